@@ -1,0 +1,111 @@
+package facts
+
+// The link layers, as sysfs names them.
+const (
+	LinkInfiniBand = "InfiniBand"
+	LinkEthernet   = "Ethernet"
+)
+
+// PortState is a port's logical state, as sysfs names it.
+type PortState string
+
+// The logical states.
+const (
+	PortDown   PortState = "DOWN"
+	PortInit   PortState = "INIT"
+	PortArmed  PortState = "ARMED"
+	PortActive PortState = "ACTIVE"
+)
+
+// PCIDevice is a PCI function that is, or could be, an RDMA adapter.
+type PCIDevice struct {
+	Address     string `json:"address"`
+	Description string `json:"description,omitempty"`
+	// Driver points to "" when no driver is bound.
+	Driver          *string  `json:"driver,omitempty"`
+	VirtualFunction bool     `json:"virtual_function,omitempty"`
+	Link            PCIeLink `json:"link,omitzero"`
+	MaxLink         PCIeLink `json:"max_link,omitzero"`
+	Source          Source   `json:"source,omitzero"`
+}
+
+// PCIeLink is a PCI Express link's speed and width.
+type PCIeLink struct {
+	// Speed is in GT/s for each lane.
+	Speed  float64 `json:"speed,omitempty"`
+	Width  int     `json:"width,omitempty"`
+	Source Source  `json:"source,omitzero"`
+}
+
+// Device is an RDMA device.
+type Device struct {
+	Name   string `json:"name"`
+	Driver string `json:"driver,omitempty"`
+	Model  string `json:"model,omitempty"`
+	// IWARP is set for a device that carries RDMA over TCP.
+	IWARP      bool   `json:"iwarp,omitempty"`
+	Firmware   string `json:"firmware,omitempty"`
+	NodeGUID   string `json:"node_guid,omitempty"`
+	PCIAddress string `json:"pci_address,omitempty"`
+	Ports      []Port `json:"ports,omitempty"`
+	Source     Source `json:"source,omitzero"`
+}
+
+// Port is one port of an RDMA device.
+type Port struct {
+	Number int       `json:"number"`
+	State  PortState `json:"state,omitempty"`
+	// PhysicalState is spelled as in sysfs: "LinkUp", "Polling", "Disabled" and so on.
+	PhysicalState string `json:"physical_state,omitempty"`
+	LinkLayer     string `json:"link_layer,omitempty"`
+	// Rate is in Gb/s, over Width lanes of the named Speed, such as "EDR".
+	Rate  float64 `json:"rate,omitempty"`
+	Width int     `json:"width,omitempty"`
+	Speed string  `json:"speed,omitempty"`
+	LID   *int    `json:"lid,omitempty"`
+	SMLID *int    `json:"sm_lid,omitempty"`
+	GUID  string  `json:"guid,omitempty"`
+	// ActiveMTU and MaxMTU are a packet's payload in bytes.
+	ActiveMTU int `json:"active_mtu,omitempty"`
+	MaxMTU    int `json:"max_mtu,omitempty"`
+	// Interface is the network interface that belongs to the port.
+	Interface string   `json:"interface,omitempty"`
+	GIDs      []GID    `json:"gids,omitempty"`
+	PKeys     []uint16 `json:"pkeys,omitempty"`
+	// Counters count since boot or the last reset.
+	Counters Counters `json:"counters,omitempty"`
+	// CounterSources quotes counters that were parsed from text, by name.
+	CounterSources map[string]Source `json:"counter_sources,omitempty"`
+	// CounterChanges is how far each counter rose during a live run.
+	CounterChanges Counters `json:"counter_changes,omitempty"`
+	// Source is where the state was seen.
+	Source Source `json:"source,omitzero"`
+}
+
+// GID is an entry in use of a port's GID table.
+type GID struct {
+	Index int    `json:"index"`
+	Value string `json:"value"`
+	// Type is "IB/RoCE v1" or "RoCE v2".
+	Type      string `json:"type,omitempty"`
+	Interface string `json:"interface,omitempty"`
+	Source    Source `json:"source,omitzero"`
+}
+
+// Counters maps a counter's name, as in sysfs, to its value.
+type Counters map[string]uint64
+
+// Since returns how far each counter rose from an earlier reading. It leaves out the counters that
+// did not move or were reset, and is nil if either reading is.
+func (c Counters) Since(earlier Counters) Counters {
+	if c == nil || earlier == nil {
+		return nil
+	}
+	risen := Counters{}
+	for name, now := range c {
+		if before, ok := earlier[name]; ok && now > before {
+			risen[name] = now - before
+		}
+	}
+	return risen
+}

@@ -1,0 +1,104 @@
+package facts
+
+import "time"
+
+// Role is the part that a host plays. It is empty when the evidence does not say.
+type Role string
+
+// The roles.
+const (
+	RoleClient Role = "client"
+	RoleServer Role = "server"
+)
+
+// Host is everything that is known about one machine.
+type Host struct {
+	// Name is empty for text that names no host.
+	Name string `json:"name,omitempty"`
+	Role Role   `json:"role,omitempty"`
+	// Run is set when the facts were observed on the running host, and nil when they come from text.
+	Run *Run `json:"run,omitempty"`
+
+	System  System      `json:"system,omitzero"`
+	Modules *Modules    `json:"modules,omitempty"`
+	PCI     []PCIDevice `json:"pci,omitempty"`
+	Devices []Device    `json:"devices,omitempty"`
+	// DeviceList is set when Devices is known to be complete, so that an empty list means "none".
+	DeviceList *Source  `json:"device_list,omitempty"`
+	Verbs      *Verbs   `json:"verbs,omitempty"`
+	Network    Network  `json:"network,omitzero"`
+	Mounts     []Mount  `json:"mounts,omitempty"`
+	Server     *Server  `json:"server,omitempty"`
+	Log        Log      `json:"log,omitzero"`
+	Tools      Tools    `json:"tools,omitzero"`
+	Targets    []Target `json:"targets,omitempty"`
+
+	Traffic []Traffic `json:"traffic,omitempty"`
+	Gaps    []Gap     `json:"gaps,omitempty"`
+}
+
+// Run describes a live observation.
+type Run struct {
+	Started Moment `json:"started"`
+	// Elapsed and Timeout are in nanoseconds.
+	Elapsed time.Duration `json:"elapsed"`
+	Timeout time.Duration `json:"timeout,omitempty"`
+	Root    bool          `json:"root"`
+	// Passive runs send and write nothing.
+	Passive     bool `json:"passive,omitempty"`
+	Interrupted bool `json:"interrupted,omitempty"`
+	// Stuck lists the workers, of this run or of an earlier one, that the kernel has not let go.
+	Stuck []StuckWorker `json:"stuck,omitempty"`
+}
+
+// StuckWorker is a process of ours that was killed and still waits inside the kernel.
+type StuckWorker struct {
+	PID        int    `json:"pid"`
+	MountPoint string `json:"mount_point,omitempty"`
+	// Earlier is set for a worker that a previous run left.
+	Earlier bool `json:"earlier,omitempty"`
+}
+
+// Gap is something that an observer tried to see and could not.
+type Gap struct {
+	// Layer is the name of the layer that the observation would have served.
+	Layer  string `json:"layer"`
+	What   string `json:"what"`
+	Reason string `json:"reason"`
+	// Advice says how to get it observed.
+	Advice string `json:"advice,omitempty"`
+	// Blocked says that the attempt never returned, which is a symptom in itself.
+	Blocked bool `json:"blocked,omitempty"`
+}
+
+// Device returns the RDMA device of that name, or nil.
+func (h *Host) Device(name string) *Device {
+	for i := range h.Devices {
+		if h.Devices[i].Name == name {
+			return &h.Devices[i]
+		}
+	}
+	return nil
+}
+
+// Port returns a port of the named RDMA device, or nil.
+func (h *Host) Port(device string, number int) *Port {
+	if d := h.Device(device); d != nil {
+		for i := range d.Ports {
+			if d.Ports[i].Number == number {
+				return &d.Ports[i]
+			}
+		}
+	}
+	return nil
+}
+
+// Interface returns the network interface of that name, or nil.
+func (h *Host) Interface(name string) *Interface {
+	for i := range h.Network.Interfaces {
+		if h.Network.Interfaces[i].Name == name {
+			return &h.Network.Interfaces[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,19 @@
+package facts
+
+// Log is what kernel logs, traces and programs' messages told about a host.
+type Log struct {
+	Events []Event `json:"events,omitempty"`
+}
+
+// Event is a recognised message, with its repeats folded into it.
+type Event struct {
+	// Signature is the identifier of the record that matched.
+	Signature string `json:"signature"`
+	// Fields holds what the pattern captured, such as "device" or "status".
+	Fields map[string]string `json:"fields,omitempty"`
+	Count  int               `json:"count"`
+	First  Moment            `json:"first,omitzero"`
+	Last   Moment            `json:"last,omitzero"`
+	// Samples quotes a few of the lines, the first and the last among them.
+	Samples []Source `json:"samples,omitempty"`
+}

@@ -1,0 +1,75 @@
+package facts
+
+import "net/netip"
+
+// Network is a host's IP configuration.
+type Network struct {
+	Interfaces []Interface `json:"interfaces,omitempty"`
+	Neighbours []Neighbour `json:"neighbours,omitempty"`
+	// Sysctls holds settings by their dotted names, such as net.ipv4.conf.all.arp_ignore.
+	Sysctls map[string]int `json:"sysctls,omitempty"`
+}
+
+// Interface is a network interface.
+type Interface struct {
+	Name string `json:"name"`
+	// Kind is "ipoib", "bond", "vlan", "device" or another of the kernel's link kinds.
+	Kind            string         `json:"kind,omitempty"`
+	Up              *bool          `json:"up,omitempty"`
+	Carrier         *bool          `json:"carrier,omitempty"`
+	MTU             int            `json:"mtu,omitempty"`
+	HardwareAddress string         `json:"hardware_address,omitempty"`
+	Addresses       []netip.Prefix `json:"addresses,omitempty"`
+	// Parent is the interface under a VLAN or an IPoIB child, and Master the bond or bridge above.
+	Parent string `json:"parent,omitempty"`
+	Master string `json:"master,omitempty"`
+	VLAN   int    `json:"vlan,omitempty"`
+	Bond   *Bond  `json:"bond,omitempty"`
+	IPoIB  *IPoIB `json:"ipoib,omitempty"`
+	Source Source `json:"source,omitzero"`
+}
+
+// Bond describes a bonding interface.
+type Bond struct {
+	Mode        string   `json:"mode,omitempty"`
+	Slaves      []string `json:"slaves,omitempty"`
+	ActiveSlave string   `json:"active_slave,omitempty"`
+	Primary     string   `json:"primary,omitempty"`
+}
+
+// IPoIB describes an IP over InfiniBand interface.
+type IPoIB struct {
+	// Mode is "datagram" or "connected".
+	Mode string `json:"mode,omitempty"`
+	PKey uint16 `json:"pkey,omitempty"`
+}
+
+// Neighbour is an entry of the ARP or neighbour discovery table.
+type Neighbour struct {
+	Address         netip.Addr `json:"address"`
+	Interface       string     `json:"interface,omitempty"`
+	HardwareAddress string     `json:"hardware_address,omitempty"`
+	// State is spelled as ip neigh prints it.
+	State  string `json:"state,omitempty"`
+	Source Source `json:"source,omitzero"`
+}
+
+// Path is the way that a connection to one server takes out of this host.
+type Path struct {
+	// RouteError is the kernel's answer when it has no route. The rest then describes the interface
+	// that holds the mount's own address or the server's subnet, if there is one.
+	RouteError    string     `json:"route_error,omitempty"`
+	SourceAddress netip.Addr `json:"source_address,omitzero"`
+	Gateway       netip.Addr `json:"gateway,omitzero"`
+	// Interfaces runs from the route's interface down through VLAN and bond to the active slave.
+	Interfaces []string `json:"interfaces,omitempty"`
+	// Device is empty when no RDMA device serves those interfaces.
+	Device string `json:"device,omitempty"`
+	Port   int    `json:"port,omitempty"`
+	// Fabric is spelled as in Endpoint.
+	Fabric string `json:"fabric,omitempty"`
+	GID    *GID   `json:"gid,omitempty"`
+	// MTU is the payload of one RDMA packet, in bytes.
+	MTU    int    `json:"mtu,omitempty"`
+	Source Source `json:"source,omitzero"`
+}

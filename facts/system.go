@@ -1,0 +1,55 @@
+package facts
+
+// System describes the operating system.
+type System struct {
+	// Kernel is the release, as uname -r prints it.
+	Kernel       string `json:"kernel,omitempty"`
+	KernelSource Source `json:"kernel_source,omitzero"`
+	Distribution string `json:"distribution,omitempty"`
+	Container    *bool  `json:"container,omitempty"`
+}
+
+// ModuleState says how a kernel module is available.
+type ModuleState string
+
+// The states of a module.
+const (
+	ModuleLoaded   ModuleState = "loaded"
+	ModuleBuiltIn  ModuleState = "built in"
+	ModuleLoadable ModuleState = "loadable"
+	// ModuleNotLoaded is all that lsmod can say: the file may or may not exist.
+	ModuleNotLoaded ModuleState = "not loaded"
+	ModuleMissing   ModuleState = "missing"
+)
+
+// Modules holds the kernel modules that matter to NFS over RDMA.
+type Modules struct {
+	ByName map[string]Module `json:"by_name,omitempty"`
+	// Complete says that every loaded module was seen, unlike in the output of lsmod | grep.
+	Complete bool   `json:"complete,omitempty"`
+	Source   Source `json:"source,omitzero"`
+}
+
+// Module is one kernel module.
+type Module struct {
+	State       ModuleState `json:"state"`
+	File        string      `json:"file,omitempty"`
+	Version     string      `json:"version,omitempty"`
+	Description string      `json:"description,omitempty"`
+	// Size is in bytes, as lsmod prints it.
+	Size   int      `json:"size,omitempty"`
+	UsedBy []string `json:"used_by,omitempty"`
+	Source Source   `json:"source,omitzero"`
+}
+
+// Verbs describes user-space access to the RDMA devices.
+type Verbs struct {
+	// Unavailable says why this program cannot use verbs at all, and Advice how to change that.
+	Unavailable string `json:"unavailable,omitempty"`
+	Advice      string `json:"advice,omitempty"`
+	// Memlock is the limit on locked memory in bytes, and -1 when there is none.
+	Memlock *int64 `json:"memlock,omitempty"`
+	// Listed names the devices that libibverbs offers. It counts only if ListSource is set.
+	Listed     []string `json:"listed,omitempty"`
+	ListSource *Source  `json:"list_source,omitempty"`
+}
