@@ -1,0 +1,54 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Judge runs the checks over the hosts and returns one report for them all.
+func Judge(checks []Check, hosts ...*facts.Host) *Report {
+	t := newTally()
+	for i, host := range hosts {
+		peers := slices.Concat(hosts[:i], hosts[i+1:])
+		for j := range checks {
+			runCheck(Pass{Host: host, Peers: peers, check: &checks[j], tally: t})
+		}
+	}
+
+	r := &Report{
+		Schema:       Schema,
+		Targets:      describeTargets(hosts),
+		Findings:     rootCausesFirst(t.findings),
+		Tables:       t.tables,
+		Measurements: t.measurements,
+		Facts:        hosts,
+	}
+	for _, n := range t.notes {
+		r.Checks = append(r.Checks, n.CheckResult)
+	}
+	for _, layer := range Layers() {
+		r.Layers = append(r.Layers, summariseLayer(layer, r.Findings, t.notes, hosts))
+	}
+	r.Verdict = decide(r.Findings, r.Layers)
+	if len(hosts) == 1 {
+		r.Host = hosts[0].Name
+		if run := hosts[0].Run; run != nil {
+			r.Time = run.Started.Wall
+		}
+	}
+	return r
+}
+
+func runCheck(p Pass) {
+	if !p.check.PerHost {
+		for i := range p.Host.Targets {
+			p.Target = &p.Host.Targets[i]
+			p.check.Run(&p)
+		}
+	}
+	if p.check.PerHost || len(p.Host.Targets) == 0 || p.Host.Server != nil {
+		p.Target = nil
+		p.check.Run(&p)
+	}
+}

@@ -1,0 +1,63 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+func describeTargets(hosts []*facts.Host) []Target {
+	var targets []Target
+	for _, host := range hosts {
+		for i := range host.Targets {
+			t := &host.Targets[i]
+			described := Target{Name: t.Name, Host: host.Name, Server: t.Server, Export: t.Export, Path: hops(t)}
+			if t.Address.IsValid() {
+				described.Server = t.Address.String()
+			}
+			if t.Mount != nil {
+				described.Version, described.Protocol = t.Mount.Version, t.Mount.Protocol
+			}
+			targets = append(targets, described)
+		}
+	}
+	return targets
+}
+
+func hops(t *facts.Target) []string {
+	path := t.Path
+	if path == nil || len(path.Interfaces) == 0 || !t.Address.IsValid() {
+		return nil
+	}
+	all := slices.Clone(path.Interfaces)
+	if path.Device != "" {
+		all = append(all, describePort(path))
+	}
+	if path.Gateway.IsValid() {
+		all = append(all, "router "+path.Gateway.String())
+	}
+	return append(all, netip.AddrPortFrom(t.Address, uint16(t.Port)).String())
+}
+
+func describePort(path *facts.Path) string {
+	var details []string
+	fabric := path.Fabric
+	if path.GID != nil && fabric == "RoCE" {
+		fabric = cmp.Or(strings.TrimPrefix(path.GID.Type, "IB/"), fabric)
+	}
+	if fabric != "" {
+		details = append(details, fabric)
+	}
+	if path.MTU > 0 {
+		details = append(details, fmt.Sprint("MTU ", path.MTU))
+	}
+	port := fmt.Sprintf("%s port %d", path.Device, path.Port)
+	if len(details) == 0 {
+		return port
+	}
+	return port + " (" + strings.Join(details, ", ") + ")"
+}
