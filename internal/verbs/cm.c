@@ -80,6 +80,11 @@ int nd_resolve_route(struct nd_link *link, int ms)
 	return nd_result(LIB(rdma_resolve_route)(link->id, ms));
 }
 
+int nd_set_ack_timeout(struct nd_link *link, uint8_t exponent)
+{
+	return nd_result(LIB(rdma_set_option)(link->id, RDMA_OPTION_ID, OPTION_ACK_TIMEOUT, &exponent, sizeof exponent));
+}
+
 int nd_establish(struct nd_link *link, const struct nd_params *params, int accept)
 {
 	struct rdma_conn_param conn = {
@@ -90,10 +95,6 @@ int nd_establish(struct nd_link *link, const struct nd_params *params, int accep
 		.retry_count = params->retry_count,
 		.rnr_retry_count = params->rnr_retry_count,
 	};
-	uint8_t ack_timeout = params->ack_timeout;
-	// Old kernels refuse the option. Failures then take longer, and the caller's deadline still holds.
-	if (ack_timeout)
-		LIB(rdma_set_option)(link->id, RDMA_OPTION_ID, OPTION_ACK_TIMEOUT, &ack_timeout, sizeof ack_timeout);
 	return nd_result(accept ? LIB(rdma_accept)(link->id, &conn) : LIB(rdma_connect)(link->id, &conn));
 }
 

@@ -22,6 +22,8 @@ func Dial(ctx context.Context, config DialConfig) (*Conn, error) {
 		if err := c.createID(); err != nil {
 			return err
 		}
+		// On RoCE, a timeout that is set before the route is resolved reaches the peer too.
+		c.setAckTimeout(config)
 		if err := c.resolveAddr(ctx, config.Source, config.Remote); err != nil {
 			return err
 		}
@@ -37,6 +39,13 @@ func Dial(ctx context.Context, config DialConfig) (*Conn, error) {
 
 func (c *Conn) createID() error {
 	return c.check(facts.StageOpen, "open the RDMA connection manager", C.nd_create_id(c.link))
+}
+
+// Old kernels refuse the option. Failures then take longer, and the caller's deadline still holds.
+func (c *Conn) setAckTimeout(config DialConfig) {
+	if exponent := cParams(config).ack_timeout; exponent > 0 {
+		C.nd_set_ack_timeout(c.link, C.uint8_t(exponent))
+	}
 }
 
 func (c *Conn) resolveAddr(ctx context.Context, source netip.Addr, remote netip.AddrPort) error {
@@ -57,9 +66,9 @@ func (c *Conn) resolveAddr(ctx context.Context, source netip.Addr, remote netip.
 
 // resolveTimeout ends before ctx does, in milliseconds, so that the kernel gets to say why it failed.
 func resolveTimeout(ctx context.Context) C.int {
-	timeout := 2 * time.Second
+	timeout := 3500 * time.Millisecond // ARP tries three times, a second apart
 	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)*3/4)
+		timeout = min(timeout, time.Until(deadline)*9/10)
 	}
 	return C.int(max(timeout.Milliseconds(), 1))
 }

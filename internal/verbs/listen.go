@@ -93,5 +93,6 @@ func (c *Conn) Accept(ctx context.Context, config DialConfig) error {
 	if c.broken != nil {
 		return c.broken
 	}
+	c.setAckTimeout(config)
 	return c.establish(ctx, config, true)
 }

@@ -117,6 +117,7 @@ ND_API(nd_adopt(struct nd_link *link, void *request))
 ND_API(nd_discard(void *request))
 ND_API(nd_resolve_addr(struct nd_link *link, const struct nd_address *source, const struct nd_address *remote, int ms))
 ND_API(nd_resolve_route(struct nd_link *link, int ms))
+ND_API(nd_set_ack_timeout(struct nd_link *link, uint8_t exponent))
 ND_API(nd_establish(struct nd_link *link, const struct nd_params *params, int accept))
 ND_API(nd_next_event(struct nd_link *link, struct nd_event *event))
 
