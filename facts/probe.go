@@ -1,26 +1,134 @@
 package facts
 
-// Probe is what the product's own NFS client saw of a server.
+import "time"
+
+// Probe is what the product's own NFS client saw of a server. Durations are in nanoseconds.
 type Probe struct {
+	// Finished is false in the partial results of a probe that was cut short.
+	Finished bool `json:"finished"`
 	// NotRun says why the RDMA part could not be tried at all.
 	NotRun string `json:"not_run,omitempty"`
 	// Endpoint is what the connection manager selected on this host.
 	Endpoint *Endpoint `json:"endpoint,omitempty"`
+	// Connects lists every RDMA connect, and Nulls the first call on each new connection.
+	Connects []Attempt `json:"connects,omitempty"`
+	Nulls    []Attempt `json:"nulls,omitempty"`
+
+	// ToServer and FromServer are the calls of rising size.
+	ToServer   Climb `json:"to_server,omitzero"`
+	FromServer Climb `json:"from_server,omitzero"`
 	// ProvenToServer and ProvenFromServer are the largest messages that crossed RDMA, in bytes.
 	ProvenToServer   int `json:"proven_to_server,omitempty"`
 	ProvenFromServer int `json:"proven_from_server,omitempty"`
+	// Repeats are calls of one size, made when the port's counters showed retransmissions.
+	Repeats []Attempt `json:"repeats,omitempty"`
 	// CounterChanges is how far the port's counters rose during our own transfers.
 	CounterChanges Counters `json:"counter_changes,omitempty"`
+
+	TCP TCPProbe `json:"tcp,omitzero"`
+
+	ExportOverRDMA *ExportAccess `json:"export_over_rdma,omitempty"`
+	ExportOverTCP  *ExportAccess `json:"export_over_tcp,omitempty"`
+	// Offered is the server's own list of exports, fetched when the export could not be reached.
+	Offered *ExportList `json:"offered,omitempty"`
+	// LeftSession says that an NFSv4.1 session could not be removed, and stays until its lease ends.
+	LeftSession bool `json:"left_session,omitempty"`
+}
+
+// Connected reports whether the server answered a call over RDMA.
+func (p *Probe) Connected() bool {
+	for _, null := range p.Nulls {
+		if null.Arrived() {
+			return true
+		}
+	}
+	return false
+}
+
+// Attempt is one connect or one call.
+type Attempt struct {
+	// Size is the length in bytes of the message, or of the file data in it.
+	Size    int           `json:"size,omitempty"`
+	Took    time.Duration `json:"took"`
+	Failure *CallFailure  `json:"failure,omitempty"`
+}
+
+// Arrived reports whether an answer came, if only a refusal.
+func (a Attempt) Arrived() bool { return a.Failure == nil || a.Failure.Answered() }
+
+// Climb is a series of calls of rising size in one direction. A size that is lost is tried once more.
+type Climb struct {
+	// Method is the call that carried the last size: "NULL", "TEST_STATEID" or "READ".
+	Method string    `json:"method,omitempty"`
+	Steps  []Attempt `json:"steps,omitempty"`
+	// Lost is the size that failed twice, while small calls were answered after each failure.
+	Lost int `json:"lost,omitempty"`
+	// Stopped says what else ended the climb early, or kept it from starting.
+	Stopped string `json:"stopped,omitempty"`
+}
+
+// TCPProbe is what the server's address does besides RDMA.
+type TCPProbe struct {
+	Port int `json:"port,omitempty"`
+	// NFS is a NULL call on that port.
+	NFS *Attempt `json:"nfs,omitempty"`
+	// RPCBind and Echo are tried when NFS does not answer: a question to rpcbind, and an ICMP echo.
+	RPCBind *Attempt `json:"rpcbind,omitempty"`
+	Echo    *Attempt `json:"echo,omitempty"`
+	// RegisteredPort is NFS's TCP port according to rpcbind, and 0 if it knows none.
+	RegisteredPort int `json:"registered_port,omitempty"`
+}
+
+// ExportAccess is an attempt to reach the export's root, as a mount would.
+type ExportAccess struct {
+	// Version is the NFS version that reached the export. After a Failure it is another than the mount's.
+	Version string       `json:"version,omitempty"`
+	Failure *CallFailure `json:"failure,omitempty"`
+	// MaxRead and MaxWrite are the server's limits, in bytes.
+	MaxRead  int `json:"max_read,omitempty"`
+	MaxWrite int `json:"max_write,omitempty"`
+}
+
+// ExportList is what "showmount -e" shows.
+type ExportList struct {
+	Exports []OfferedExport `json:"exports"`
+}
+
+// OfferedExport is a path and the clients that may mount it. No clients means all.
+type OfferedExport struct {
+	Path    string   `json:"path"`
+	Clients []string `json:"clients,omitempty"`
 }
 
 // CallFailure says how a call of the product's own NFS client failed.
 type CallFailure struct {
+	// Operation is the step that failed, such as "READ" or "MNT".
+	Operation string `json:"operation,omitempty"`
+	// Connecting says that no connection came about, so that the call was never sent.
+	Connecting bool `json:"connecting,omitempty"`
 	// TimedOut says that our own deadline passed in silence.
 	TimedOut bool         `json:"timed_out,omitempty"`
 	RDMA     *RDMAFailure `json:"rdma,omitempty"`
 	// Errno is a socket's error.
 	Errno int `json:"errno,omitempty"`
+
 	// NFSStatus is the server's answer, when it gave one.
-	NFSStatus int    `json:"nfs_status,omitempty"`
-	Message   string `json:"message"`
+	NFSStatus int `json:"nfs_status,omitempty"`
+	// AcceptStatus and AuthStatus say why the server did not run the call (RFC 5531).
+	AcceptStatus int `json:"accept_status,omitempty"`
+	AuthStatus   int `json:"auth_status,omitempty"`
+	// HeaderError is the code of an RDMA_ERROR reply: 1 for ERR_VERS, 2 for ERR_CHUNK.
+	HeaderError int `json:"header_error,omitempty"`
+	// Malformed says that a reply came and made no sense.
+	Malformed bool `json:"malformed,omitempty"`
+
+	// Obstacle is set when the failure comes from a limit of the own client, which the kernel's does not
+	// share, or from a passing state of the server. It completes "not checked, because ...".
+	Obstacle string `json:"obstacle,omitempty"`
+	Message  string `json:"message"`
+}
+
+// Answered reports whether the failure is a well-formed answer of the server, which proves the transport.
+func (f *CallFailure) Answered() bool {
+	return f.NFSStatus != 0 || f.AcceptStatus != 0 || f.AuthStatus != 0 || f.HeaderError != 0
 }
