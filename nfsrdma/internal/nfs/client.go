@@ -130,6 +130,11 @@ func (c *Client) Attach(ctx context.Context) error {
 	if c.config.Version != "" {
 		return c.attach(ctx, c.config.Version)
 	}
+	return c.AttachAny(ctx)
+}
+
+// AttachAny tries each version, whatever was configured. Its error is that of the first version on offer.
+func (c *Client) AttachAny(ctx context.Context) error {
 	var telling error
 	for _, version := range Versions {
 		if version != "3" && telling != nil && !NotOffered(telling) {

@@ -1,6 +1,11 @@
 package nfs
 
-import "github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+import (
+	"errors"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
+)
 
 // Status is an nfsstat3, nfsstat4 or mountstat3. They agree wherever they overlap.
 type Status uint32
@@ -21,6 +26,7 @@ const (
 	ErrMinorVersion Status = 10021
 	ErrSymlink      Status = 10029
 
+	errNotSupported  Status = 10004
 	errStaleClientID Status = 10022
 	errBadSession    Status = 10052
 	errNotBound      Status = 10055
@@ -42,4 +48,14 @@ func during(op string, err error) error {
 		return nil
 	}
 	return &OpError{op, err}
+}
+
+// Declined says whether err is an objection to the form of a call. It tells about this client, and nothing about a mount.
+func Declined(err error) bool {
+	if refusal, ok := errors.AsType[*rpc.Refusal](err); ok {
+		return refusal.Accept == rpc.ProcedureUnavailable || refusal.Accept == rpc.GarbageArguments
+	}
+	status, _ := errors.AsType[Status](err)
+	// From NOTSUPP upwards, all but these few concern NFSv4's state, sessions and limits.
+	return status >= errNotSupported && status != ErrServerFault && status != ErrMinorVersion
 }

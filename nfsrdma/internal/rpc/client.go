@@ -3,6 +3,7 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -125,7 +126,7 @@ func (c *Client) Do(ctx context.Context, call Call) (*Reply, error) {
 	if err := c.Connect(ctx); err != nil {
 		return nil, err
 	}
-	call.MaxReply = max(call.MaxReply, SmallReply)
+	call.MaxReply = cmp.Or(call.MaxReply, SmallReply)
 	bytes := len(call.Args) + call.MaxReply + len(call.Data)
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout+time.Duration(bytes)*time.Second/slowestRate)
 	defer cancel()

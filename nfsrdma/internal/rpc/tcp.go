@@ -74,7 +74,7 @@ func (t *TCP) RoundTrip(ctx context.Context, message []byte, call Call) (Answer,
 	mark[0] |= lastFragment >> 24
 	_, err := (&net.Buffers{mark, message}).WriteTo(t.conn)
 	if err == nil {
-		t.record, err = readRecord(t.conn, t.record[:0], call.MaxReply+xdr.Padded(len(call.Data)))
+		t.record, err = readRecord(t.conn, t.record[:0], SmallReply+call.MaxReply+len(call.Data))
 	}
 	if !stop() {
 		return Answer{}, ctx.Err()

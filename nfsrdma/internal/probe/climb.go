@@ -1,0 +1,239 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/ladder"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
+)
+
+const (
+	// smallest is the first size. Anything less is no larger than the calls that came before.
+	smallest = 512
+	// unadvertised is the largest call to a server that has named no limit. Every NFS server takes it.
+	unadvertised = 32 << 10
+
+	// A server that cannot deliver a reply may repeat it in a tight loop until we hang up, so the first
+	// wait is just longer than the transport's own retries. The second allows for a slow host.
+	firstTimeout  = 2500 * time.Millisecond
+	secondTimeout = 3500 * time.Millisecond
+
+	repeatSize   = 16 << 10
+	repeatCount  = 40
+	repeatBudget = 2 * time.Second
+)
+
+// direction picks one of the two climbs, and the size that it has proven.
+type direction func(*facts.Probe) (*facts.Climb, *int)
+
+func toServer(r *facts.Probe) (*facts.Climb, *int)   { return &r.ToServer, &r.ProvenToServer }
+func fromServer(r *facts.Probe) (*facts.Climb, *int) { return &r.FromServer, &r.ProvenFromServer }
+
+// limits returns the largest transfers that a mount of the target makes.
+func (p *prober) limits() nfs.Limits {
+	limits := p.client.Limits()
+	if mount := p.target.Mount; mount != nil && mount.RSize > 0 && mount.WSize > 0 {
+		// A tiny rsize must not hide a path that loses full packets: directory listings fill them too.
+		return nfs.Limits{Read: max(mount.RSize, unadvertised), Write: max(mount.WSize, unadvertised)}
+	}
+	if limits.Write == 0 {
+		return nfs.Limits{Read: unadvertised, Write: unadvertised}
+	}
+	return limits
+}
+
+// rpcSize makes a message that goes by Send exactly size bytes long, with its transport header.
+func rpcSize(size, inline int) int {
+	if size <= inline {
+		return size - rpcrdma.HeaderSize
+	}
+	return size
+}
+
+// climbToServer sends padded NULL calls. Like the other climbs it reports whether nothing was lost for good.
+func (p *prober) climbToServer(ctx context.Context) bool {
+	send := func(size int) error { return p.client.Null(ctx, rpcSize(size, p.inlineToServer), false) }
+	// Padding is not in the protocol. Whether this server takes it, inline and in a
+	// Read chunk, is settled with calls that are too small for any path to lose.
+	const slightlyPadded = 128
+	limit := p.limits().Write
+	if !p.takes(ctx, func() error { return p.client.Null(ctx, slightlyPadded, false) }) {
+		p.stop(ctx, toServer, "the server does not take padded NULL calls")
+		return p.reconnect(ctx)
+	}
+	if !p.takes(ctx, func() error { return p.client.Null(ctx, slightlyPadded, true) }) {
+		p.stop(ctx, toServer, "the server does not take a NULL call in a Read chunk")
+		if limit = p.inlineToServer; !p.reconnect(ctx) {
+			return false
+		}
+	}
+	return p.climb(ctx, toServer, "NULL", limit, send)
+}
+
+func (p *prober) takes(ctx context.Context, call func() error) bool {
+	for range 2 {
+		if step := attempt(0, call); crossed(step) || step.Arrived() || ctx.Err() != nil {
+			return crossed(step)
+		}
+	}
+	return false
+}
+
+// crossed says whether a NULL call reached the server's RPC layer, which may well refuse it.
+func crossed(step facts.Attempt) bool {
+	return step.Arrived() && (step.Failure == nil || step.Failure.HeaderError == 0)
+}
+
+// climbFromServer draws large replies: by TEST_STATEID, which involves no storage, or else from a file.
+func (p *prober) climbFromServer(ctx context.Context) bool {
+	const fullPacket = 4096
+	limit, err := p.client.EchoLimit(ctx)
+	if limit = min(limit, p.limits().Read, p.result.ProvenToServer/nfs.EchoCost); err == nil && limit >= smallest {
+		draw := func(size int) error { return p.client.Echo(ctx, rpcSize(size, p.inlineToClient)) }
+		if intact := p.climb(ctx, fromServer, "TEST_STATEID", limit, draw); !intact || p.result.ProvenFromServer >= fullPacket {
+			return intact
+		}
+	}
+	if p.client.Version() == "" {
+		p.stop(ctx, fromServer, "the server sends large replies only from an export that this host may use")
+		return true
+	}
+	file, size, err := p.client.FindFile(ctx, uint64(p.limits().Read))
+	switch {
+	case err != nil:
+		p.stop(ctx, fromServer, "the search for a file to read failed: "+ownclient.Failure(err).Message)
+	case size < smallest:
+		p.stop(ctx, fromServer, "a short search found no file to read")
+	default:
+		return p.climbFile(ctx, file, size)
+	}
+	return true
+}
+
+func (p *prober) climbFile(ctx context.Context, file *nfs.File, fileSize uint64) bool {
+	buffer := make([]byte, min(uint64(min(p.limits().Read, p.client.Limits().Read)), fileSize))
+	return p.climb(ctx, fromServer, "READ", len(buffer), func(size int) error {
+		_, err := file.ReadAt(ctx, buffer[:size], 0)
+		switch {
+		case err == io.EOF: //nolint:errorlint // A wrapped EOF is a lost connection.
+			return errFileShrank
+		case err == nil && p.client.Limits().Read < size:
+			return rpc.ErrTooLarge // The bytes came in several smaller replies.
+		}
+		return err
+	})
+}
+
+var errFileShrank = fmt.Errorf("the file shrank: %w", errors.ErrUnsupported)
+
+// climb tries each size above the proven one, up to limit.
+func (p *prober) climb(ctx context.Context, way direction, method string, limit int, call func(size int) error) bool {
+	defer func(usual time.Duration) { p.client.RPC.Timeout = usual }(p.client.RPC.Timeout)
+	_, proven := way(&p.result)
+	for _, size := range ladder.Sizes(limit) {
+		if size < smallest || size <= *proven {
+			continue
+		}
+		if time.Since(p.started) > budget && size > repeatSize {
+			p.stop(ctx, way, "the path is too slow to try larger sizes in time")
+			return true
+		}
+		if goOn, intact := p.step(ctx, way, method, size, call); !goOn {
+			return intact
+		}
+	}
+	return true
+}
+
+// step tries one size. A loss may be chance, so it is tried again on a new connection.
+func (p *prober) step(ctx context.Context, way direction, method string, size int, call func(size int) error) (goOn, intact bool) {
+	for _, timeout := range []time.Duration{firstTimeout, secondTimeout} {
+		p.client.RPC.Timeout = timeout
+		step := attempt(size, func() error { return call(size) })
+		passed := step.Failure == nil || method == "NULL" && crossed(step)
+		if failure := step.Failure; !passed && (failure.Obstacle != "" || failure.Answered()) {
+			p.stop(ctx, way, cmp.Or(failure.Obstacle, failure.Message))
+			return false, true
+		}
+		p.record(ctx, func(r *facts.Probe) {
+			climb, proven := way(r)
+			climb.Method, climb.Steps = method, append(climb.Steps, step)
+			if passed {
+				*proven = size
+			}
+		})
+		if passed {
+			return true, true
+		}
+		if !p.reconnect(ctx) {
+			p.stop(ctx, way, "the server no longer answers small calls")
+			return false, false
+		}
+	}
+	p.record(ctx, func(r *facts.Probe) {
+		climb, _ := way(r)
+		climb.Lost = size
+	})
+	return false, false
+}
+
+func (p *prober) stop(ctx context.Context, way direction, reason string) {
+	p.record(ctx, func(r *facts.Probe) {
+		climb, _ := way(r)
+		climb.Stopped = reason
+	})
+}
+
+// repeat makes calls of one size and several packets, whose times show what retransmissions cost.
+func (p *prober) repeat(ctx context.Context) {
+	size, started := min(repeatSize, p.result.ProvenToServer), time.Now()
+	for i := 0; i < repeatCount && time.Since(started) < repeatBudget; i++ {
+		call := attempt(size, func() error { return p.client.Null(ctx, size, false) })
+		p.record(ctx, func(r *facts.Probe) { r.Repeats = append(r.Repeats, call) })
+		if !call.Arrived() {
+			return
+		}
+	}
+}
+
+// ProveReads goes on where Run had to stop for want of a large reply: it reads the start of a file
+// at each size above target.Probe.ProvenFromServer, up to rsize. The path is relative to the export.
+// It returns the extended results, and leaves the target as it is.
+func ProveReads(ctx context.Context, target *facts.Target, path string, publish func(*facts.Probe)) *facts.Probe {
+	earlier := target.Probe
+	if earlier == nil || !earlier.Connected() || earlier.ToServer.Lost > 0 || earlier.FromServer.Lost > 0 {
+		return earlier
+	}
+	p := newProber(ctx, target, publish)
+	p.result = *snapshot(earlier)
+	if earlier.ProvenFromServer >= p.limits().Read {
+		return earlier
+	}
+	defer p.close(ctx, p.client)
+
+	var attributes nfs.Attributes
+	file, err := p.client.Open(ctx, path)
+	if err == nil {
+		attributes, err = file.Stat(ctx)
+	}
+	if err == nil && attributes.Size > 0 {
+		// Storage that is slow to start must not look like a lost reply.
+		_, err = file.ReadAt(ctx, make([]byte, 1), 0)
+	}
+	if failure := ownclient.Failure(err); failure != nil {
+		p.stop(ctx, fromServer, cmp.Or(failure.Obstacle, failure.Message))
+	} else {
+		p.stop(ctx, fromServer, "")
+		p.climbFile(ctx, file, attributes.Size)
+	}
+	return &p.result
+}

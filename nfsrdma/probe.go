@@ -1,0 +1,19 @@
+package nfsrdma
+
+import (
+	"context"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probe"
+)
+
+// Probe tests the target's server over RDMA and TCP with a user-space NFS client, and touches no mount.
+// It takes about eight seconds if nothing answers. After each step it hands publish, which may be nil,
+// a copy of the results so far; the calls do not overlap, but come from several goroutines.
+// It returns nil for a target without an address.
+func Probe(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) *facts.Probe {
+	if !target.Address.IsValid() {
+		return nil
+	}
+	return probe.Run(ctx, target, publish)
+}
