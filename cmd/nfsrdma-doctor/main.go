@@ -1,0 +1,55 @@
+// Command nfsrdma-doctor finds the layer that breaks NFS over RDMA.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
+)
+
+func main() {
+	worker.Main()
+	os.Exit(run())
+}
+
+// exitStatus is returned by a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func run() (status int) {
+	cannotTell := diagnosis.StatusUnknown.ExitCode()
+	defer func() {
+		// Go's own status for a panic is 2, which a runbook would read as a fault.
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(os.Stderr, "nfsrdma-doctor: internal error: %v\n%s", cause, debug.Stack())
+			status = cannotTell
+		}
+	}()
+
+	// The first signal asks for the partial report; a second one ends the program at once.
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer restoreSignals()
+	context.AfterFunc(ctx, restoreSignals)
+
+	err := newRootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if exit, ok := errors.AsType[exitStatus](err); ok {
+		return int(exit)
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(os.Stderr, "nfsrdma-doctor:", render.Safe(line))
+	}
+	return cannotTell
+}

@@ -1,0 +1,21 @@
+// Package doctor holds the order of a run, and the list of all checks.
+package doctor
+
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Checks returns every built-in check.
+func Checks() []diagnosis.Check {
+	return slices.Concat(
+		runChecks(),
+	)
+}
+
+// Judge runs every built-in check over the hosts.
+func Judge(hosts ...*facts.Host) *diagnosis.Report {
+	return diagnosis.Judge(Checks(), hosts...)
+}

@@ -1,0 +1,44 @@
+// Package render writes a report in each output format. It judges nothing.
+package render
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+)
+
+// Options adjusts the formats that are meant for people.
+type Options struct {
+	// Verbose adds every check, and all the evidence.
+	Verbose bool
+	// Marks uses ✓ and ✗ in place of words, and Colour uses the terminal's colours.
+	Marks  bool
+	Colour bool
+	// Width is the terminal's, and 0 leaves lines unwrapped.
+	Width int
+}
+
+// Format is one way to write a report.
+type Format struct {
+	Name  string
+	Write func(io.Writer, *diagnosis.Report, Options) error
+}
+
+// Formats returns every format, the default first.
+func Formats() []Format {
+	return []Format{
+		{"text", Text},
+		{"json", JSON},
+	}
+}
+
+// JSON writes the whole report for programs.
+func JSON(w io.Writer, r *diagnosis.Report, _ Options) error {
+	encoded, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, escapeInvisibleInJSON(string(encoded))+"\n")
+	return err
+}

@@ -1,0 +1,126 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// otherFindings lists what the verdict does not rest on: a line each, or in full when verbose.
+func (t *textReport) otherFindings(findings []diagnosis.Finding) {
+	if !t.Verbose {
+		findings = slices.DeleteFunc(slices.Clone(findings), func(f diagnosis.Finding) bool { return f.CausedBy != "" })
+	}
+	if len(findings) == 0 {
+		return
+	}
+	t.line(t.paint(bold, "Also seen"))
+	shown := t.brief(len(findings))
+	for i := range findings[:shown] {
+		t.finding(&findings[i])
+	}
+	t.more(0, len(findings)-shown, "findings")
+	t.gap()
+}
+
+func (t *textReport) finding(f *diagnosis.Finding) {
+	mark, indent := t.mark(diagnosis.Status(f.Severity))
+	title := titleOf(t.report, f)
+	if repeats := describeRepeats(f); repeats != "" {
+		title += "; " + repeats
+	}
+	if f.CausedBy != "" && t.Verbose {
+		title += "; caused by " + string(f.CausedBy)
+	}
+	t.hang(mark, indent, plain, title+" ["+f.Code+"]")
+	// With no root cause to read about, the notes are the report.
+	if t.Verbose || t.report.Verdict.Code == "" && len(t.report.Targets) == 0 {
+		t.details(f, indent)
+	}
+}
+
+func (t *textReport) verdict(root *diagnosis.Finding, consequences []diagnosis.Finding) {
+	v := t.report.Verdict
+	if t.Verbose && len(consequences) > 0 {
+		t.line(t.paint(bold, "Consequences"))
+		for i := range consequences {
+			t.finding(&consequences[i])
+		}
+		t.gap()
+	}
+
+	look := map[diagnosis.Status]style{diagnosis.StatusOK: green, diagnosis.StatusFault: red}[v.Status]
+	if look == plain {
+		look = yellow
+	}
+	title, code := headline(v), string(v.Code)
+	const usualWidth = 80
+	t.line(t.paint(look, pad(title, max(width(title)+2, min(usualWidth, t.Width)-width(code)))), t.paint(faint, code))
+	if root == nil {
+		for paragraph := range strings.SplitSeq(v.Summary, "\n") {
+			t.indented(0, plain, paragraph)
+		}
+		return
+	}
+
+	t.indented(0, bold, titleOf(t.report, root))
+	if repeats := describeRepeats(root); repeats != "" {
+		t.indented(0, plain, "Seen "+repeats+".")
+	}
+	t.indented(0, plain, root.Explanation)
+	t.evidence(root.Evidence, 2)
+	if !t.Verbose {
+		t.unlistedConsequences(consequences)
+	}
+	t.fix(root.Fix, 2)
+}
+
+// unlistedConsequences names those that no layer's line has shown.
+func (t *textReport) unlistedConsequences(consequences []diagnosis.Finding) {
+	var titles []string
+	for i, f := range consequences {
+		if !slices.ContainsFunc(t.report.Layers, func(l diagnosis.LayerResult) bool { return l.Summary == f.Title }) {
+			titles = append(titles, titleOf(t.report, &consequences[i]))
+		}
+	}
+	shown := t.brief(len(titles))
+	for _, title := range titles[:shown] {
+		t.hang("  It explains: ", 15, plain, title)
+	}
+	t.more(2, len(titles)-shown, "consequences")
+}
+
+func (t *textReport) details(f *diagnosis.Finding, indent int) {
+	t.indented(indent, plain, f.Explanation)
+	t.evidence(f.Evidence, indent)
+	t.fix(f.Fix, indent)
+}
+
+func (t *textReport) evidence(sources []facts.Source, indent int) {
+	shown := t.brief(len(sources))
+	for _, source := range sources[:shown] {
+		lead := strings.Repeat(" ", indent) + t.paint(faint, "| ")
+		t.hang(lead, indent+2, faint, place(source)+": "+source.Text)
+	}
+	t.more(indent+2, len(sources)-shown, "lines")
+}
+
+// fix never wraps a command, so that it can be copied.
+func (t *textReport) fix(steps []string, indent int) {
+	for i, step := range steps {
+		lead := fmt.Sprintf("%*s%d. ", indent, "", i+1)
+		words, command := splitStep(step)
+		switch {
+		case command == "":
+			t.hang(lead, len(lead), plain, words)
+		case t.fits(len(lead) + width(step)):
+			t.line(lead, t.paint(plain, words), "  ", t.paint(cyan, command))
+		default:
+			t.hang(lead, len(lead), plain, words)
+			t.line(strings.Repeat(" ", len(lead)+2), t.paint(cyan, command))
+		}
+	}
+}
