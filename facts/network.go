@@ -6,6 +6,9 @@ import "net/netip"
 type Network struct {
 	Interfaces []Interface `json:"interfaces,omitempty"`
 	Neighbours []Neighbour `json:"neighbours,omitempty"`
+	// Routes and Pings come from pasted text; a live run asks the kernel for each target's Path.
+	Routes []Route `json:"routes,omitempty"`
+	Pings  []Ping  `json:"pings,omitempty"`
 	// Sysctls holds settings by their dotted names, such as net.ipv4.conf.all.arp_ignore.
 	Sysctls map[string]int `json:"sysctls,omitempty"`
 }
@@ -51,6 +54,27 @@ type Neighbour struct {
 	HardwareAddress string     `json:"hardware_address,omitempty"`
 	// State is spelled as ip neigh prints it.
 	State  string `json:"state,omitempty"`
+	Source Source `json:"source,omitzero"`
+}
+
+// Route is an entry of the routing table.
+type Route struct {
+	Destination netip.Prefix `json:"destination"`
+	Gateway     netip.Addr   `json:"gateway,omitzero"`
+	Interface   string       `json:"interface"`
+	Source      Source       `json:"source,omitzero"`
+}
+
+// Ping is a run of ping.
+type Ping struct {
+	Target string `json:"target"`
+	// Bytes is the size of the payload.
+	Bytes int `json:"bytes,omitempty"`
+	// Sent is 0 when the summary was not shown.
+	Sent     int `json:"sent,omitempty"`
+	Received int `json:"received"`
+	// Error is ping's complaint, such as "Destination Host Unreachable" or "Message too long".
+	Error  string `json:"error,omitempty"`
 	Source Source `json:"source,omitzero"`
 }
 

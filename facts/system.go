@@ -6,7 +6,9 @@ type System struct {
 	Kernel       string `json:"kernel,omitempty"`
 	KernelSource Source `json:"kernel_source,omitzero"`
 	Distribution string `json:"distribution,omitempty"`
-	Container    *bool  `json:"container,omitempty"`
+	// OFED names the vendor's RDMA stack, as ofed_info -s prints it.
+	OFED      string `json:"ofed,omitempty"`
+	Container *bool  `json:"container,omitempty"`
 }
 
 // ModuleState says how a kernel module is available.
