@@ -1,16 +1,185 @@
 package facts
 
-// Verification is what reading a file back showed.
+import (
+	"slices"
+	"time"
+)
+
+// Verification is what reading a file back showed. It never holds a file's content.
+// Durations are in nanoseconds.
 type Verification struct {
-	// NotRun says why no I/O was tried.
-	NotRun    string `json:"not_run,omitempty"`
-	File      string `json:"file,omitempty"`
-	BytesRead int64  `json:"bytes_read,omitempty"`
-	// Hung names the operation that never returned.
-	Hung string `json:"hung,omitempty"`
-	// LeftFile is a scratch file that could not be removed.
+	// Finished is false in partial results, as a worker that was killed leaves them.
+	Finished bool `json:"finished"`
+	// NotRun says why no file was read, and BadInput what is wrong with the paths or the checksum given.
+	NotRun   string `json:"not_run,omitempty"`
+	BadInput string `json:"bad_input,omitempty"`
+	// Stopped says why the reading ended early.
+	Stopped Stop `json:"stopped,omitempty"`
+	// Progress is what the verification is busy with.
+	Progress Progress `json:"progress,omitzero"`
+
+	File   string     `json:"file,omitempty"`
+	Origin FileOrigin `json:"origin,omitempty"`
+	Size   int64      `json:"size,omitempty"`
+	// Pattern says that the file is a pattern file, so that every byte of it is known.
+	Pattern bool `json:"pattern,omitempty"`
+	// Changed says that the file was modified meanwhile, which voids every comparison of its bytes.
+	Changed bool `json:"changed,omitempty"`
+	// NoScratch says why no scratch file was written.
+	NoScratch string `json:"no_scratch,omitempty"`
+	// LeftFile is a file of ours that could not be removed, or whose creation never returned.
 	LeftFile string `json:"left_file,omitempty"`
+	// Shortage is set when there was no room to write.
+	Shortage *Shortage `json:"shortage,omitempty"`
+
+	// Ladder lists the transfers of rising size, in their order.
+	Ladder []Operation `json:"ladder,omitempty"`
+	// Unproven says why the mount carried sizes that the own client had not carried first.
+	Unproven string `json:"unproven,omitempty"`
+	// SizeLimit is set when transfers were kept below rsize or wsize, as the path had proven no more.
+	SizeLimit int `json:"size_limit,omitempty"`
+	// Cached says that reads may have come from the page cache.
+	Cached bool `json:"cached,omitempty"`
+
+	// BytesRead is how much of the file was read, each byte counted once.
+	BytesRead    int64 `json:"bytes_read,omitempty"`
+	BytesWritten int64 `json:"bytes_written,omitempty"`
+	// ReadRate is that of the sequential read, in bytes a second.
+	ReadRate float64   `json:"read_rate,omitempty"`
+	Slowest  Operation `json:"slowest,omitzero"`
+	// CrossChecked is how many bytes of a file of unknown content the own client read alike.
+	CrossChecked int64     `json:"cross_checked,omitempty"`
+	Checksum     *Checksum `json:"checksum,omitempty"`
+
+	Faults []ReadFault `json:"faults,omitempty"`
+	// Failed is a call whose error ended the verification.
+	Failed *Operation `json:"failed,omitempty"`
+	Hang   *Hang      `json:"hang,omitempty"`
+
+	// TransportChanges sums how far the counters of the mount's connections rose meanwhile, and
+	// PortChanges is the same for the error counters of its port. Both count other programs too.
+	TransportChanges Counters `json:"transport_changes,omitempty"`
+	PortChanges      Counters `json:"port_changes,omitempty"`
 }
 
 // Passed reports whether data was read, and nothing failed.
-func (v *Verification) Passed() bool { return v.BytesRead > 0 && v.Hung == "" }
+func (v *Verification) Passed() bool {
+	return v.BytesRead > 0 && v.Hang == nil && v.Failed == nil && len(v.Faults) == 0 && !v.Checksum.Mismatch()
+}
+
+// Undecided says why a verification that found no fault does not answer what it was asked.
+// It is empty if it does.
+func (v *Verification) Undecided() string {
+	switch {
+	case v.Stopped == StopInterrupted:
+		return "The verification was interrupted"
+	case !v.Finished:
+		return "The verification did not finish"
+	case v.Origin == FileGiven && v.NotRun != "":
+		return "The file was not read: " + v.NotRun
+	case v.Checksum != nil && v.Changed:
+		return "The file changed while it was read, so its checksum says nothing"
+	case v.Checksum != nil && v.Checksum.Got == "":
+		return "The file was not read to its end, so its checksum was not compared"
+	}
+	return ""
+}
+
+// HasWrongBytes reports whether a read returned other bytes than it should have.
+func (v *Verification) HasWrongBytes() bool {
+	return slices.ContainsFunc(v.Faults, func(f ReadFault) bool { return f.Errno == 0 })
+}
+
+// Stop is a reason to end a verification early.
+type Stop string
+
+// The reasons.
+const (
+	StopOutOfTime   Stop = "out of time"
+	StopInterrupted Stop = "interrupted"
+	StopManyFaults  Stop = "too many faults"
+)
+
+// FileOrigin says how a verification came by its file.
+type FileOrigin string
+
+// The origins.
+const (
+	FileScratch FileOrigin = "scratch" // written for the run, and removed
+	FileCreated FileOrigin = "created" // written and kept
+	FileGiven   FileOrigin = "given"
+	FileFound   FileOrigin = "found"
+)
+
+// Progress is the state of a verification under way. Total is 0 for an activity of unknown length.
+type Progress struct {
+	Activity string `json:"activity"`
+	Done     int64  `json:"done,omitempty"`
+	Total    int64  `json:"total,omitempty"`
+}
+
+// Shortage describes a file system with no room for a file.
+type Shortage struct {
+	// Total and Available are in bytes, as statfs gave them.
+	Total     int64 `json:"total"`
+	Available int64 `json:"available"`
+	NoInodes  bool  `json:"no_inodes,omitempty"`
+	// Errno is ENOSPC or EDQUOT, if a write was tried.
+	Errno int `json:"errno,omitempty"`
+}
+
+// Call is a kind of system call.
+type Call string
+
+// The calls.
+const (
+	CallStatfs Call = "statfs"
+	CallStat   Call = "stat"
+	CallList   Call = "list"
+	CallOpen   Call = "open"
+	CallCreate Call = "create"
+	CallWrite  Call = "write"
+	CallRead   Call = "read"
+	CallClose  Call = "close"
+	CallRemove Call = "remove"
+)
+
+// Modifies reports whether the call changes the file system.
+func (c Call) Modifies() bool { return c == CallCreate || c == CallWrite || c == CallRemove }
+
+// Operation is one system call on the file system under test.
+type Operation struct {
+	Call Call `json:"call"`
+	// Path is empty for a transfer of the verification's own File.
+	Path   string `json:"path,omitempty"`
+	Offset int64  `json:"offset,omitempty"`
+	Length int    `json:"length,omitempty"`
+	// Buffered says that a read went through the page cache, which was emptied first.
+	Buffered bool          `json:"buffered,omitempty"`
+	Took     time.Duration `json:"took"`
+	Errno    int           `json:"errno,omitempty"`
+	// WrongBytes marks a read that succeeded with other bytes than it should have.
+	WrongBytes bool `json:"wrong_bytes,omitempty"`
+}
+
+// Hang is a call that did not return in time, or that a soft mount gave up with Errno.
+type Hang struct {
+	Operation
+	// TCP and RDMA are the own client's tries afterwards: the same read, or for another call a look at the export.
+	TCP  Reading `json:"tcp,omitzero"`
+	RDMA Reading `json:"rdma,omitzero"`
+}
+
+// Checksum compares a file with a digest that was known beforehand. Digests are in hexadecimal.
+type Checksum struct {
+	Algorithm string `json:"algorithm,omitempty"`
+	Want      string `json:"want,omitempty"`
+	// Got is empty unless the whole file was read.
+	Got string `json:"got,omitempty"`
+	// OverTCP is the own client's digest, taken after a mismatch. NotCompared says why there is none.
+	OverTCP     string `json:"over_tcp,omitempty"`
+	NotCompared string `json:"not_compared,omitempty"`
+}
+
+// Mismatch reports whether the whole file was read, and has another digest. c may be nil.
+func (c *Checksum) Mismatch() bool { return c != nil && c.Got != "" && c.Got != c.Want }
