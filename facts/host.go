@@ -28,6 +28,7 @@ type Host struct {
 	Verbs      *Verbs   `json:"verbs,omitempty"`
 	Network    Network  `json:"network,omitzero"`
 	Mounts     []Mount  `json:"mounts,omitempty"`
+	Client     Client   `json:"client,omitzero"`
 	Server     *Server  `json:"server,omitempty"`
 	Log        Log      `json:"log,omitzero"`
 	Tools      Tools    `json:"tools,omitzero"`

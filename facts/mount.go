@@ -8,26 +8,40 @@ import (
 // Mount is an NFS mount.
 type Mount struct {
 	MountPoint string `json:"mount_point"`
-	// Server and Export are the two halves of the mount's source, as they were typed.
+	// Server and Export are the two halves of the mount's source, as they were typed. For a bind
+	// mount of a subdirectory, Export is that subdirectory.
 	Server string `json:"server"`
 	Export string `json:"export"`
-	// DeviceNumber is the "major:minor" of mountinfo.
-	DeviceNumber  string     `json:"device_number,omitempty"`
+	// DeviceNumber is the "major:minor" of mountinfo. Mounts that share it share their statistics.
+	DeviceNumber string `json:"device_number,omitempty"`
+	// Covered says that a later mount hides this one, so that MountPoint does not lead to it.
+	Covered       bool       `json:"covered,omitempty"`
 	Address       netip.Addr `json:"address,omitzero"`
 	ClientAddress netip.Addr `json:"client_address,omitzero"`
 	// Version is "3", "4.0", "4.1" or "4.2".
 	Version string `json:"version,omitempty"`
 	// Protocol is the transport really in use: "rdma", "rdma6", "tcp", "tcp6" or "udp".
 	Protocol string `json:"protocol,omitempty"`
-	Port     int    `json:"port,omitempty"`
-	RSize    int    `json:"rsize,omitempty"`
-	WSize    int    `json:"wsize,omitempty"`
+	// Port belongs to Protocol, and is 0 when the options name none.
+	Port  int `json:"port,omitempty"`
+	RSize int `json:"rsize,omitempty"`
+	WSize int `json:"wsize,omitempty"`
 	// Options holds every option in effect. A flag such as "hard" has an empty value.
 	Options map[string]string `json:"options,omitempty"`
 	// Requested holds the options that were asked for, where fstab or a typed command shows them.
-	Requested  map[string]string `json:"requested,omitempty"`
-	Transports []Transport       `json:"transports,omitempty"`
-	Source     Source            `json:"source,omitzero"`
+	Requested       map[string]string `json:"requested,omitempty"`
+	RequestedSource Source            `json:"requested_source,omitzero"`
+
+	// Age is the time since mounting, in seconds.
+	Age *uint64 `json:"age,omitempty"`
+	// Counters holds server_read_bytes, server_write_bytes, direct_read_bytes, direct_write_bytes,
+	// short_reads and short_writes. For each operation that was used it also holds READ.ops,
+	// READ.transmissions, READ.timeouts, READ.rtt_ms, READ.errors and so on.
+	Counters Counters `json:"counters,omitempty"`
+	// CounterChanges is how far each counter rose during a live run.
+	CounterChanges Counters    `json:"counter_changes,omitempty"`
+	Transports     []Transport `json:"transports,omitempty"`
+	Source         Source      `json:"source,omitzero"`
 }
 
 // OverRDMA reports whether the mount's transport is RDMA.
@@ -40,5 +54,38 @@ type Transport struct {
 	Counters Counters `json:"counters,omitempty"`
 	// CounterChanges is how far each counter rose during a live run.
 	CounterChanges Counters `json:"counter_changes,omitempty"`
-	Source         Source   `json:"source,omitzero"`
+	// State is nil unless /sys/kernel/sunrpc shows this connection beyond doubt.
+	State *TransportState `json:"state,omitempty"`
+	// EarlierState is State as it was when a live run began.
+	EarlierState *TransportState `json:"earlier_state,omitempty"`
+	Source       Source          `json:"source,omitzero"`
+}
+
+// TransportState is a connection's entry in /sys/kernel/sunrpc.
+type TransportState struct {
+	Peer netip.Addr `json:"peer,omitzero"`
+	// Flags are the kernel's: CONNECTED, CONNECTING, CWND_WAIT, OFFLINE and others.
+	Flags []string `json:"flags,omitempty"`
+	// Credits is how many calls the server allows at once, and Calls how many the client has for
+	// it. The kernel shows them only while it is connected.
+	Credits int    `json:"credits,omitempty"`
+	Calls   int    `json:"calls,omitempty"`
+	Source  Source `json:"source,omitzero"`
+}
+
+// Client describes how a host is set up to mount NFS.
+type Client struct {
+	// MountHelper says whether mount.nfs is installed.
+	MountHelper *bool `json:"mount_helper,omitempty"`
+	// Requests are the NFS lines of fstab and typed mount commands, whether or not they took effect.
+	Requests []MountRequest `json:"requests,omitempty"`
+}
+
+// MountRequest is an NFS mount as somebody asked for it.
+type MountRequest struct {
+	MountPoint string            `json:"mount_point"`
+	Server     string            `json:"server"`
+	Export     string            `json:"export"`
+	Options    map[string]string `json:"options,omitempty"`
+	Source     Source            `json:"source,omitzero"`
 }

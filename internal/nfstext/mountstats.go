@@ -1,0 +1,172 @@
+package nfstext
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// transportFields names the numbers of an "xprt:" line, in the order of the kernel's print_stats
+// functions. Kernels only ever append fields.
+var transportFields = map[string][]string{
+	"rdma": {
+		"port", "bind_count", "connect_count", "connect_time", "idle_time", "sends", "recvs", "bad_xids", "req_u", "bklog_u",
+		"read_chunk_count", "write_chunk_count", "reply_chunk_count", "total_rdma_request", "total_rdma_reply",
+		"pullup_copy_count", "fixup_copy_count", "hardway_register_count", "failed_marshal_count", "bad_reply_count",
+		"nomsg_call_count", "mrs_recycled", "mrs_orphaned", "mrs_allocated", "local_inv_needed", "empty_sendctx_q",
+		"reply_waits_for_send",
+	},
+	"tcp": {
+		"port", "bind_count", "connect_count", "connect_time", "idle_time", "sends", "recvs", "bad_xids", "req_u", "bklog_u",
+		"max_slots", "sending_u", "pending_u",
+	},
+	"udp": {"port", "bind_count", "sends", "recvs", "bad_xids", "req_u", "bklog_u", "max_slots", "sending_u", "pending_u"},
+}
+
+// The places of the short reads and writes in the "events:" line, and of the totals in "bytes:".
+const (
+	eventShortRead, eventShortWrite   = 22, 23
+	bytesDirectRead, bytesDirectWrite = 2, 3
+	bytesServerRead, bytesServerWrite = 4, 5
+)
+
+// NewTransport names the numbers of an "xprt:" line. Numbers past the known ones are dropped.
+func NewTransport(protocol string, values []uint64, seen facts.Source) facts.Transport {
+	names := transportFields[protocol]
+	t := facts.Transport{Protocol: protocol, Counters: make(facts.Counters, len(names)), Source: seen}
+	for i := range min(len(names), len(values)) {
+		t.Counters[names[i]] = values[i]
+	}
+	return t
+}
+
+// Operation is a line of the per-operation statistics.
+type Operation struct {
+	Name                                        string
+	Ops, Transmissions, Timeouts, RTTms, Errors uint64
+}
+
+// AddOperation keeps the figures of an operation that was used. READ and WRITE are always kept, so
+// that their first use shows as a change.
+func AddOperation(m *facts.Mount, op Operation) {
+	if op.Ops == 0 && op.Name != "READ" && op.Name != "WRITE" {
+		return
+	}
+	count(m, op.Name+".ops", op.Ops)
+	count(m, op.Name+".transmissions", op.Transmissions)
+	count(m, op.Name+".timeouts", op.Timeouts)
+	count(m, op.Name+".rtt_ms", op.RTTms)
+	count(m, op.Name+".errors", op.Errors)
+}
+
+// SetBytes records the totals of the "bytes:" line.
+func SetBytes(m *facts.Mount, directRead, directWrite, serverRead, serverWrite uint64) {
+	count(m, "direct_read_bytes", directRead)
+	count(m, "direct_write_bytes", directWrite)
+	count(m, "server_read_bytes", serverRead)
+	count(m, "server_write_bytes", serverWrite)
+}
+
+// SetShortTransfers records how many replies carried less than was asked for.
+func SetShortTransfers(m *facts.Mount, reads, writes uint64) {
+	count(m, "short_reads", reads)
+	count(m, "short_writes", writes)
+}
+
+func count(m *facts.Mount, name string, value uint64) {
+	if m.Counters == nil {
+		m.Counters = facts.Counters{}
+	}
+	m.Counters[name] = value
+}
+
+// StatsHeader reads "device SOURCE mounted on PATH with fstype TYPE", which starts an entry of
+// mountstats. The mount is nil if the entry is not NFS.
+func StatsHeader(seen facts.Source) (m *facts.Mount, isHeader bool) {
+	rest, ok := strings.CutPrefix(strings.TrimPrefix(strings.TrimSpace(seen.Text), "no "), "device ")
+	if !ok {
+		return nil, false
+	}
+	source, rest, _ := strings.Cut(rest, "mounted on ")
+	mountPoint, rest, ok := strings.Cut(rest, " with fstype ")
+	if fsType, _, _ := strings.Cut(rest, " "); !ok || !IsNFS(fsType) {
+		return nil, ok
+	}
+	mount := NewMount(strings.TrimSpace(source), mountPoint, seen)
+	return &mount, true
+}
+
+// StatsLine adds a line of a mountstats entry to its mount, and reports whether it is such a line.
+// A damaged line costs only the numbers from the damage on.
+func StatsLine(m *facts.Mount, seen facts.Source) bool {
+	seen.Text = strings.TrimSpace(seen.Text)
+	label, rest, _ := strings.Cut(seen.Text, ":")
+	switch label {
+	case "opts":
+		if m.Options == nil {
+			SetOptions(m, Options(rest))
+			m.Source = seen
+		}
+	case "age":
+		if n := numbers(rest); len(n) == 1 {
+			m.Age = &n[0]
+		}
+	case "events":
+		if n := numbers(rest); len(n) > eventShortWrite {
+			SetShortTransfers(m, n[eventShortRead], n[eventShortWrite])
+		}
+	case "bytes":
+		if n := numbers(rest); len(n) > bytesServerWrite {
+			SetBytes(m, n[bytesDirectRead], n[bytesDirectWrite], n[bytesServerRead], n[bytesServerWrite])
+		}
+	case "xprt":
+		return transportLine(m, strings.TrimSpace(rest), seen)
+	case "caps", "sec", "nfsv4", "impl_id", "fsc", "RPC iostats version", "per-op statistics":
+	default:
+		return operationLine(m, label, rest)
+	}
+	return true
+}
+
+func transportLine(m *facts.Mount, rest string, seen facts.Source) bool {
+	protocol, rest, _ := strings.Cut(rest, " ")
+	values := numbers(rest)
+	if transportFields[protocol] == nil || len(values) == 0 {
+		return false
+	}
+	m.Transports = append(m.Transports, NewTransport(protocol, values, seen))
+	if m.Protocol == "" {
+		m.Protocol = protocol
+	}
+	return true
+}
+
+func operationLine(m *facts.Mount, name, rest string) bool {
+	if name == "" || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != "" {
+		return false
+	}
+	if strings.HasPrefix(rest, " 0 0 0 0") && name != "READ" && name != "WRITE" {
+		return true
+	}
+	n := numbers(rest)
+	if len(n) < 8 {
+		return false
+	}
+	n = append(n, 0) // Kernels before 5.3 count no errors.
+	AddOperation(m, Operation{Name: name, Ops: n[0], Transmissions: n[1], Timeouts: n[2], RTTms: n[6], Errors: n[8]})
+	return true
+}
+
+// numbers returns the numbers at the start of s.
+func numbers(s string) []uint64 {
+	values := make([]uint64, 0, 9)
+	for field := range strings.FieldsSeq(s) {
+		n, err := strconv.ParseUint(field, 10, 64)
+		if err != nil {
+			break
+		}
+		values = append(values, n)
+	}
+	return values
+}

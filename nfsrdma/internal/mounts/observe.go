@@ -1,0 +1,130 @@
+// Package mounts observes a host's NFS mounts and judges them.
+package mounts
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
+)
+
+// Observe returns every NFS mount in the order of the mount table.
+func Observe(tree *hosttree.Tree) []facts.Mount {
+	var mounts []facts.Mount
+	for i := range tree.Mounts.Entries {
+		if e := &tree.Mounts.Entries[i]; nfstext.IsNFS(e.Type) {
+			m := FromEntry(e)
+			m.Covered = tree.Mounts.Holder(e.MountPoint) != e
+			mounts = append(mounts, m)
+		}
+	}
+	if mounts == nil {
+		return nil
+	}
+	addStatistics(mounts, readStatistics(tree))
+	addStates(mounts, tree)
+	// utab comes last and wins, because it holds what this very mount was given.
+	addRequests(mounts, slices.Concat(
+		readRequests(tree, "/etc/fstab", nfstext.TableLine), readRequests(tree, "/run/mount/utab", nfstext.UtabLine)))
+	return mounts
+}
+
+// FromEntry returns what the mount table alone says of an NFS mount.
+func FromEntry(e *hosttree.Entry) facts.Mount {
+	m := nfstext.NewMount(e.Device, e.MountPoint, e.Source)
+	m.DeviceNumber = e.DeviceNumber
+	// Linux puts a bound subdirectory into the source and prints "/" here; kernels before 2.6.39 did the reverse.
+	if e.Root != "/" && !strings.HasSuffix(m.Export, e.Root) {
+		m.Export = path.Join(m.Export, e.Root)
+	}
+	options := nfstext.Options(e.Options)
+	if _, readOnly := options["ro"]; readOnly {
+		delete(options, "rw") // The mount and its file system each have a say, and either can forbid writing.
+	}
+	nfstext.SetOptions(&m, options)
+	return m
+}
+
+func readRequests(tree *hosttree.Tree, name string, read func(facts.Source) (facts.MountRequest, bool)) []facts.MountRequest {
+	lines, _ := tree.Lines(name)
+	var requests []facts.MountRequest
+	for _, line := range lines {
+		if r, ok := read(line); ok {
+			requests = append(requests, r)
+		}
+	}
+	return requests
+}
+
+func addRequests(mounts []facts.Mount, requests []facts.MountRequest) {
+	byPath := byMountPoint(mounts)
+	for i := range requests {
+		r := &requests[i]
+		for _, m := range byPath[r.MountPoint] {
+			if nfstext.Fulfils(m, r) {
+				m.Requested, m.RequestedSource = r.Options, r.Source
+			}
+		}
+	}
+}
+
+func byMountPoint(mounts []facts.Mount) map[string][]*facts.Mount {
+	index := make(map[string][]*facts.Mount, len(mounts))
+	for i := range mounts {
+		index[mounts[i].MountPoint] = append(index[mounts[i].MountPoint], &mounts[i])
+	}
+	return index
+}
+
+// ObserveClient returns how the host is set up to mount NFS.
+func ObserveClient(tree *hosttree.Tree) facts.Client {
+	return facts.Client{MountHelper: findHelper(tree), Requests: readRequests(tree, "/etc/fstab", nfstext.TableLine)}
+}
+
+// findHelper looks where libmount does. A copy that lacks the helper may simply lack all programs.
+func findHelper(tree *hosttree.Tree) *bool {
+	sure := tree.Live()
+	for _, dir := range []string{"/sbin", "/usr/sbin", "/sbin/fs.d", "/sbin/fs", "/usr/bin", "/run/current-system/sw/bin"} {
+		_, err := tree.Resolve(dir + "/mount.nfs")
+		if err == nil {
+			return new(true)
+		}
+		sure = sure && errors.Is(err, fs.ErrNotExist)
+	}
+	if !sure {
+		return nil
+	}
+	return new(false)
+}
+
+// NoteChanges records in later how far its counters rose since earlier, a reading of the same mount.
+func NoteChanges(earlier, later *facts.Mount) {
+	if earlier.DeviceNumber != later.DeviceNumber {
+		return
+	}
+	later.CounterChanges = later.Counters.Since(withZeros(earlier.Counters, later.Counters))
+	if len(earlier.Transports) != len(later.Transports) {
+		return
+	}
+	for i := range later.Transports {
+		before, now := &earlier.Transports[i], &later.Transports[i]
+		now.CounterChanges, now.EarlierState = now.Counters.Since(before.Counters), before.State
+	}
+}
+
+// withZeros completes a reading with the operations that had not been used yet.
+func withZeros(earlier, later facts.Counters) facts.Counters {
+	if earlier == nil {
+		return nil
+	}
+	complete := make(facts.Counters, len(later))
+	for name := range later {
+		complete[name] = earlier[name]
+	}
+	return complete
+}

@@ -1,0 +1,165 @@
+package server
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
+)
+
+// defaultService is what nfs-utils looks up in /etc/services when rdma-port is not set.
+const defaultService = "nfsrdma"
+
+// maxConfigFiles ends a loop of includes.
+const maxConfigFiles = 256
+
+type configReader struct {
+	tree        *hosttree.Tree
+	server      *facts.Server
+	environment map[string]string
+	files       int
+}
+
+func readConfig(tree *hosttree.Tree, s *facts.Server) {
+	s.Config, s.ConfigComplete = map[string]facts.Setting{}, true
+	r := configReader{tree: tree, server: s, environment: map[string]string{}}
+	for _, name := range []string{"/usr/etc/nfs.conf", "/etc/nfs.conf"} {
+		for _, file := range append([]string{name}, tree.List(name+".d", "[^.]*.conf")...) {
+			r.read(file, "")
+		}
+	}
+	if r.files == 0 && !tree.Live() {
+		s.Config, s.ConfigComplete = nil, false
+	}
+	r.expandVariables()
+	s.Services = lookUpServices(tree, defaultService, s.Config["rdma"].Value, s.Config["rdma-port"].Value)
+	s.StartupHooks = startupHooks(tree)
+	s.UtilsVersion = utilsVersion(tree)
+	s.StartedByNfsdctl = startedByNfsdctl(tree)
+}
+
+func (r *configReader) read(name, section string) {
+	lines, err := r.tree.Lines(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if r.files++; err != nil || r.files > maxConfigFiles {
+		r.server.ConfigComplete = false
+		return
+	}
+	for _, line := range joinContinued(lines) {
+		if heading, ok := nfstext.ConfSection(line.Text); ok {
+			section = heading
+			continue
+		}
+		switch key, value, ok := nfstext.ConfSetting(line.Text); {
+		case !ok || section == "":
+		case key == "include":
+			if value = strings.TrimPrefix(value, "-"); !path.IsAbs(value) {
+				value = path.Join(path.Dir(name), value)
+			}
+			r.read(value, section)
+		case section == "nfsd":
+			r.server.Config[key] = facts.Setting{Value: value, Source: line}
+		case section == "environment":
+			r.environment[key] = value
+		}
+	}
+}
+
+// expandVariables replaces $NAME from the [environment] section. An unknown name unsets the key.
+func (r *configReader) expandVariables() {
+	for key, setting := range r.server.Config {
+		if name, ok := strings.CutPrefix(setting.Value, "$"); ok {
+			if setting.Value = r.environment[strings.ToLower(name)]; setting.Value == "" {
+				delete(r.server.Config, key)
+			} else {
+				r.server.Config[key] = setting
+			}
+		}
+	}
+}
+
+func lookUpServices(tree *hosttree.Tree, names ...string) map[string]int {
+	text, err := tree.Read("/etc/services")
+	if err != nil {
+		return nil
+	}
+	ports := map[string]int{}
+	for _, name := range names {
+		if _, err := strconv.Atoi(name); err != nil && name != "" {
+			ports[name] = 0
+		}
+	}
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		fields := strings.Fields(line)
+		if len(fields) < 2 || !strings.HasSuffix(fields[1], "/tcp") {
+			continue
+		}
+		for name, port := range ports {
+			if port == 0 && slices.Contains(fields, name) {
+				ports[name], _ = strconv.Atoi(strings.TrimSuffix(fields[1], "/tcp"))
+			}
+		}
+	}
+	return ports
+}
+
+// startupHooks finds the ways, other than nfs.conf, in which distributions and admins add the listener.
+func startupHooks(tree *hosttree.Tree) []facts.Source {
+	files := slices.Concat(
+		[]string{
+			"/etc/default/nfs-kernel-server", "/etc/sysconfig/nfs", "/etc/rdma/rdma.conf", "/etc/rc.local", "/etc/rc.d/rc.local",
+			"/etc/init.d/nfs-kernel-server", "/lib/systemd/system/nfs-server.service",
+		},
+		tree.List("/etc/systemd/system", "*.service"),
+		tree.List("/etc/systemd/system/nfs-server.service.d", "*.conf"),
+		tree.List("/etc/systemd/system/nfs-kernel-server.service.d", "*.conf"))
+	var hooks []facts.Source
+	for _, name := range files {
+		lines, _ := tree.Lines(name)
+		hooks = append(hooks, slices.DeleteFunc(lines, func(line facts.Source) bool { return !addsListener(line.Text) })...)
+	}
+	return hooks
+}
+
+func addsListener(line string) bool {
+	has := func(s string) bool { return strings.Contains(line, s) }
+	starts := func(s string) bool { return strings.HasPrefix(line, s) }
+	switch {
+	case starts("#"):
+		return false
+	case has("rpc.nfsd"), starts("RPCNFSD"):
+		return has("--rdma") || has(" -r") || has(`"-r`)
+	case starts("RDMA_PORT="):
+		return strings.ContainsAny(line, "123456789")
+	}
+	return starts("NFSoRDMA_LOAD=yes") || has("rdma") && (has("portlist") || has("nfsdctl"))
+}
+
+// utilsVersion asks dpkg's database, or the list of packages in a sos archive. RPM's own database
+// needs its library.
+func utilsVersion(tree *hosttree.Tree) string {
+	var version string
+	if _, entry, ok := strings.Cut("\n"+tree.Value("/var/lib/dpkg/status"), "\nPackage: nfs-kernel-server\n"); ok {
+		entry, _, _ = strings.Cut(entry, "\n\n")
+		_, version, _ = strings.Cut(entry, "\nVersion: ")
+	} else {
+		_, version, _ = strings.Cut("\n"+tree.Value("/installed-rpms"), "\nnfs-utils-")
+	}
+	version, _, _ = strings.Cut(version, "\n")
+	version, _, _ = strings.Cut(version, "-")
+	return version[strings.Index(version, ":")+1:]
+}
+
+func startedByNfsdctl(tree *hosttree.Tree) bool {
+	_, err := tree.Resolve("/usr/sbin/nfsdctl")
+	return err == nil && strings.Contains(tree.Value("/lib/systemd/system/nfs-server.service"), "nfsdctl autostart")
+}

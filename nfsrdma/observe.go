@@ -1,0 +1,80 @@
+package nfsrdma
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/mounts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/server"
+)
+
+// Mounts returns every NFS mount, with its options, connections and counters. Root is "/" or a copy
+// of a host's /proc, /sys and /etc. Like every observer here it touches no path on an NFS mount, so
+// a dead server cannot hold it up, and it follows no link out of root.
+func Mounts(root string) ([]facts.Mount, error) {
+	tree, err := openWithMounts(root)
+	if err != nil {
+		return nil, err
+	}
+	return mounts.Observe(tree), nil
+}
+
+func openWithMounts(root string) (*hosttree.Tree, error) {
+	tree := hosttree.Open(root)
+	if tree.MountsError != nil {
+		return nil, fmt.Errorf("reading the mount table: %w", tree.MountsError)
+	}
+	return tree, nil
+}
+
+// NoteMountChanges fills the CounterChanges of later from an earlier reading of the same mount.
+func NoteMountChanges(earlier, later *facts.Mount) { mounts.NoteChanges(earlier, later) }
+
+// Location says which mount a path lies on.
+type Location struct {
+	MountPoint string
+	// FileSystem is the mount's type. It is "autofs" where nothing is mounted until somebody looks.
+	FileSystem string
+	// Relative leads from the mount point to the path, and is "." for the mount point itself.
+	Relative string
+	// Mount is nil unless the file system is NFS. It holds what the mount table says; the entry of
+	// Mounts that has this mount point and is not Covered has the counters too.
+	Mount *facts.Mount
+}
+
+// Locate finds the mount that holds an absolute path with no symbolic links in it. It only compares
+// the path with the mount table, so the path need not exist.
+func Locate(root, name string) (Location, error) {
+	if !path.IsAbs(name) {
+		return Location{}, fmt.Errorf("%s is not an absolute path", name)
+	}
+	tree, err := openWithMounts(root)
+	if err != nil {
+		return Location{}, err
+	}
+	holder := tree.Mounts.Holder(name)
+	if holder == nil {
+		return Location{}, fmt.Errorf("no mount holds %s", name)
+	}
+	found := Location{
+		MountPoint: holder.MountPoint, FileSystem: holder.Type,
+		Relative: path.Join(".", strings.TrimPrefix(path.Clean(name), holder.MountPoint)),
+	}
+	if nfstext.IsNFS(holder.Type) {
+		found.Mount = new(mounts.FromEntry(holder))
+	}
+	return found, nil
+}
+
+// ObserveClient returns how the host is set up to mount NFS.
+func ObserveClient(root string) facts.Client { return mounts.ObserveClient(hosttree.Open(root)) }
+
+// ObserveServer describes the host's NFS server, and returns nil if it is none.
+func ObserveServer(root string) *facts.Server { return server.Observe(hosttree.Open(root)) }
+
+// NoteServerChanges fills the CounterChanges of later from an earlier reading of the same server.
+func NoteServerChanges(earlier, later *facts.Server) { server.NoteChanges(earlier, later) }
