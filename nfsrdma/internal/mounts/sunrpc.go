@@ -49,11 +49,7 @@ func addStates(mounts []facts.Mount, tree *hosttree.Tree) {
 
 // switchOf follows the link from a mount to its RPC client, which Linux has from 6.5 on.
 func switchOf(tree *hosttree.Tree, m *facts.Mount) string {
-	client := "/nfs_client"
-	if m.Version != "3" {
-		client = "/nfs_state_client"
-	}
-	dir, _ := tree.Resolve("/sys/fs/nfs/" + m.DeviceNumber + client + "/switch")
+	dir, _ := tree.Resolve("/sys/fs/nfs/" + m.DeviceNumber + "/nfs_client/switch")
 	return path.Base(dir)
 }
 
