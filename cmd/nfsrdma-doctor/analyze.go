@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+)
+
+func init() { commands = append(commands, newAnalyzeCommand) }
+
+func newAnalyzeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "analyze INPUT...",
+		Short: "Diagnose from logs, traces and pasted output, offline",
+		Long: `Analyze reads kernel logs, rpcdebug and tracepoint text, and the output of RDMA and NFS tools,
+mixed and untidied, and names the layer at fault. It needs no root, no RDMA and no network.
+
+An INPUT is a file, a folder, or - for standard input. It may be compressed.`,
+		Example: `  dmesg | nfsrdma-doctor analyze -
+  nfsrdma-doctor analyze client.txt server.txt /var/log/messages-*.gz`,
+		Args: arguments(1, -1),
+	}
+	out := addOutputFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
+		report, err := doctor.NewAnalysis(cmd.InOrStdin()).Run(cmd.Context(), inputs)
+		if err != nil {
+			return err
+		}
+		return out.conclude(cmd, report)
+	}
+	return cmd
+}

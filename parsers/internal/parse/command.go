@@ -1,0 +1,50 @@
+package parse
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Command is what was typed at a prompt.
+type Command struct {
+	// Text is the whole command line.
+	Text string
+	// Program is the base name of the first program, without sudo and the like, and Args are its
+	// arguments up to a pipe or a redirection.
+	Program string
+	Args    []string
+	// Piped says that the output went through another program, such as grep, and may be partial.
+	Piped  bool
+	Source facts.Source
+}
+
+var wrappers = []string{"sudo", "time", "env", "nohup", "timeout", "taskset", "numactl", "watch", "strace"}
+
+// NewCommand splits a command line.
+func NewCommand(text string, source facts.Source) *Command {
+	c := &Command{Text: strings.Clone(text), Source: source}
+	first := c.Text
+	if end := strings.IndexAny(first, "|;&>"); end >= 0 {
+		c.Piped = first[end] == '|' || strings.Contains(first[end:], "| ")
+		first = first[:end]
+		if c.Text[end] == '>' {
+			first = strings.TrimSuffix(first, " 2")
+		}
+	}
+	words := strings.Fields(first)
+	for wrapped := false; len(words) > 0; words = words[1:] {
+		word := words[0]
+		switch {
+		case slices.Contains(wrappers, word):
+			wrapped = true
+		case strings.Contains(word, "="), wrapped && strings.IndexByte("-0123456789", word[0]) >= 0:
+		default:
+			c.Program, c.Args = path.Base(word), words[1:]
+			return c
+		}
+	}
+	return c
+}

@@ -1,0 +1,196 @@
+package stream
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
+)
+
+const (
+	// MaxLine is the longest line, in bytes, that is sure to be accepted.
+	MaxLine = blockSize / 2
+	// blockSize lets a block stay in the second-level cache while it is searched.
+	blockSize = 512 << 10
+	// blocksInFlight bounds the memory of the pipeline.
+	blocksInFlight = 8
+)
+
+// Reasons to refuse an input.
+var (
+	ErrBinary   = errors.New("it is binary data, not text")
+	ErrLongLine = fmt.Errorf("a line is longer than the limit of %d KiB", MaxLine>>10)
+)
+
+// block is a run of whole lines.
+type block struct {
+	buffer, text []byte
+	// wanted lists the lines with a keyword or a possible prompt, and lines counts them all.
+	wanted  []wantedLine
+	lines   int
+	matches []keyword.Match
+	// searched receives a value when the fields above are ready.
+	searched chan struct{}
+}
+
+type wantedLine struct {
+	start, end int32
+	// index counts the lines before this one in the block.
+	index   int32
+	formats formatSet
+}
+
+// blockReader cuts an input at line ends.
+type blockReader struct {
+	input io.Reader
+	carry []byte
+	// err is io.EOF after the last block.
+	err error
+}
+
+func (r *blockReader) fill(b *block) {
+	n := copy(b.buffer, r.carry)
+	for n < len(b.buffer) && r.err == nil {
+		var more int
+		more, r.err = r.input.Read(b.buffer[n:])
+		n += more
+	}
+	b.text = b.buffer[:n]
+	if r.err != nil {
+		return
+	}
+	end := bytes.LastIndexByte(b.text, '\n') + 1
+	if end == 0 {
+		end = max(bytes.LastIndexByte(b.text, '\r'), bytes.LastIndexByte(b.text, 0)) + 1
+	}
+	if n-end > MaxLine {
+		r.err = ErrLongLine
+	}
+	r.carry = append(r.carry[:0], b.text[end:]...)
+	b.text = b.text[:end]
+}
+
+func (s *Stream) readBlocks(input io.Reader) error {
+	r := &blockReader{input: input}
+	first := s.blocks(1)[0]
+	r.fill(first)
+	if looksBinary(first.text) || errors.Is(r.err, ErrLongLine) && looksBinary(r.carry) {
+		return ErrBinary
+	}
+	lines := s.feedPaste(tidyPaste(first.text))
+	if r.err == nil {
+		s.feedRest(r, lines)
+	}
+	if errors.Is(r.err, io.EOF) {
+		return nil
+	}
+	return r.err
+}
+
+func (s *Stream) blocks(n int) []*block {
+	for len(s.spare) < n {
+		s.spare = append(s.spare, &block{buffer: make([]byte, blockSize), searched: make(chan struct{}, 1)})
+	}
+	return s.spare[:n]
+}
+
+// feedRest reads and searches blocks in the background, and feeds them in their order.
+func (s *Stream) feedRest(r *blockReader, linesBefore int) {
+	free, inOrder := make(chan *block, blocksInFlight), make(chan *block, blocksInFlight)
+	for _, b := range s.blocks(blocksInFlight) {
+		free <- b
+	}
+	// A worker searches the block that it has read, which is still in its core's cache.
+	var reading sync.Mutex
+	next := func() *block {
+		reading.Lock()
+		defer reading.Unlock()
+		if r.err != nil {
+			return nil
+		}
+		b := <-free
+		r.fill(b)
+		if inOrder <- b; r.err != nil {
+			close(inOrder)
+		}
+		return b
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), blocksInFlight/2) {
+		workers.Go(func() {
+			for b := next(); b != nil; b = next() {
+				s.search(b)
+				b.searched <- struct{}{}
+			}
+		})
+	}
+	for b := range inOrder {
+		<-b.searched
+		s.feedBlock(b, linesBefore)
+		linesBefore += b.lines
+		free <- b
+	}
+	workers.Wait()
+}
+
+var newline = []byte{'\n'}
+
+// search lists the block's wanted lines.
+func (s *Stream) search(b *block) {
+	b.text = tidy(b.text)
+	b.matches = findPrompts(s.keywords.Find(b.matches[:0], b.text), b.text)
+	b.wanted = b.wanted[:0]
+	// passed is the start of the line with the number lines.
+	passed, lines := 0, 0
+	for _, match := range b.matches {
+		if at := int(match.Start); at >= passed {
+			start := passed
+			end := lineEnd(b.text, start)
+			if end < at {
+				start += bytes.LastIndexByte(b.text[start:at], '\n') + 1
+				lines += bytes.Count(b.text[passed:start], newline)
+				end = lineEnd(b.text, at)
+			}
+			b.wanted = append(b.wanted, wantedLine{start: int32(start), end: int32(end), index: int32(lines)})
+			passed, lines = end+1, lines+1
+		}
+		if match.Index != possiblePrompt {
+			b.wanted[len(b.wanted)-1].formats |= s.wakes[match.Index]
+		}
+	}
+	b.lines = lines + bytes.Count(b.text[min(passed, len(b.text)):], newline)
+}
+
+const possiblePrompt = -1
+
+// findPrompts adds the places where a prompt may end, which are too short to be keywords.
+func findPrompts(matches []keyword.Match, text []byte) []keyword.Match {
+	before := len(matches)
+	for _, sign := range []byte("#$") {
+		for at := 0; ; at++ {
+			n := bytes.IndexByte(text[at:], sign)
+			if n < 0 {
+				break
+			}
+			if at += n; at+1 < len(text) && text[at+1] == ' ' {
+				matches = append(matches, keyword.Match{Start: int32(at), Index: possiblePrompt})
+			}
+		}
+	}
+	if len(matches) > before {
+		slices.SortFunc(matches, func(a, b keyword.Match) int { return int(a.Start - b.Start) })
+	}
+	return matches
+}
+
+func lineEnd(text []byte, from int) int {
+	if n := bytes.IndexByte(text[from:], '\n'); n >= 0 {
+		return from + n
+	}
+	return len(text)
+}

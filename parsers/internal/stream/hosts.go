@@ -1,0 +1,142 @@
+package stream
+
+import (
+	"fmt"
+	"net/netip"
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+)
+
+// MaxHosts bounds the memory that the log of a whole cluster takes.
+const MaxHosts = 4096
+
+// ErrTooManyHosts says that the hosts past the limit were taken for one.
+var ErrTooManyHosts = fmt.Errorf("it names more than %d hosts; split it by host", MaxHosts)
+
+type host struct {
+	facts *facts.Host
+	// parsers is indexed like the formats.
+	parsers   []parse.Parser
+	followers formatSet
+	command   *parse.Command
+}
+
+func (h *host) hasFacts() bool {
+	return !reflect.DeepEqual(h.facts, &facts.Host{Name: h.facts.Name, Role: h.facts.Role})
+}
+
+// hostTable decides which host a line belongs to.
+type hostTable struct {
+	all    []*host
+	byName map[string]*host
+	// current is the host of the last prompt or heading. It gets the lines that name none.
+	current *host
+	// announced is the role in a heading that no prompt has followed yet.
+	announced facts.Role
+	// fanOut says that lines start with a host's name, as pdsh and clush print them.
+	fanOut bool
+	// fannedOutBy is the last command, if it was one of those.
+	fannedOutBy *parse.Command
+	overflowed  bool
+}
+
+func (t *hostTable) startInput(name string) {
+	t.current, t.announced, t.fannedOutBy = t.named(name), "", nil
+}
+
+func (t *hostTable) of(name string) *host {
+	if name == "" {
+		return t.current
+	}
+	return t.named(name)
+}
+
+func (t *hostTable) named(name string) *host {
+	if h := t.byName[name]; h != nil {
+		return h
+	}
+	short := shortName(name)
+	h := t.byName[short]
+	if h == nil && len(t.all) >= MaxHosts {
+		t.overflowed = true
+		return t.current
+	}
+	if h == nil {
+		short = strings.Clone(short)
+		h = &host{facts: &facts.Host{Name: short, Role: roleInName(short)}, command: &parse.Command{}}
+		t.all, t.byName[short] = append(t.all, h), h
+	}
+	return h
+}
+
+// shortName makes a prompt's node1 and syslog's node1.example.org one host.
+func shortName(name string) string {
+	if _, err := netip.ParseAddr(name); err == nil {
+		return name
+	}
+	name, _, _ = strings.Cut(name, ".")
+	return strings.ToLower(name)
+}
+
+func roleInName(name string) facts.Role {
+	switch client, server := strings.Contains(name, "client"), strings.Contains(name, "server"); {
+	case client && !server:
+		return facts.RoleClient
+	case server && !client:
+		return facts.RoleServer
+	}
+	return ""
+}
+
+// enter moves to the host of a prompt. A prompt without a name stays where it is.
+func (t *hostTable) enter(name string) *host {
+	// Two machines that are both called localhost differ only by their headings.
+	if name != "" && (name != "localhost" || t.current.facts.Name != string(t.current.facts.Role) || t.current.facts.Name == "") {
+		t.current = t.named(name)
+		if t.current.facts.Role == "" {
+			t.current.facts.Role = t.announced
+		}
+	}
+	t.announced = ""
+	return t.current
+}
+
+var heading = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		mark = `[-=*#_\[\]() ]*`
+		role = `(?:the |my )?(?:nfs )?(client|server)(?:'s)?(?:[ -](?:side|node|host|machine|end))?`
+	)
+	return regexp.MustCompile(`(?i)^` + mark + `(?:(?:and |then )?(?:on|from|at) ` + role + `\b[^.:]{0,40}:|(?:on )?` +
+		role + `(?: (?:output|logs?|dmesg))?(?: \([^)]*\))?:?)` + mark + `:?$`)
+})
+
+// headingRole returns the role in a line such as "Server:" or "On the client I ran:".
+func headingRole(text string) facts.Role {
+	if len(text) > 80 || !strings.Contains(text, "erver") && !strings.Contains(text, "lient") &&
+		!strings.Contains(text, "ERVER") && !strings.Contains(text, "LIENT") {
+		return ""
+	}
+	if match := heading().FindStringSubmatch(text); match != nil && !strings.HasSuffix(text, "r#") && !strings.HasSuffix(text, "t#") {
+		return facts.Role(strings.ToLower(match[1] + match[2]))
+	}
+	return ""
+}
+
+func isHeading(text string) bool { return headingRole(text) != "" }
+
+func (t *hostTable) noteHeading(text string) {
+	role := headingRole(text)
+	if role == "" {
+		return
+	}
+	t.announced = role
+	if t.current.facts.Role == role {
+		return
+	}
+	t.current = t.named(string(role))
+}

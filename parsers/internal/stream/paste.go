@@ -1,0 +1,148 @@
+package stream
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
+)
+
+// Mailers wrap between these columns.
+const (
+	narrowestWrap = 60
+	widestWrap    = 100
+	// mostWraps is how many further lines one line may have become.
+	mostWraps = 6
+)
+
+// pastedLine is a line of the first block.
+type pastedLine struct {
+	prefix.Parts
+	// width is its length as it was written, and spaced says that it ended in a blank.
+	width  int
+	spaced bool
+}
+
+// feedPaste feeds the first block of an input and returns its number of lines. Whatever a person
+// pasted fits in it, so every line is looked at, and those that were wrapped are joined again.
+func (s *Stream) feedPaste(text string) int {
+	var window []pastedLine
+	count := strings.Count(text, "\n")
+	s.hosts.detectFanOut(text)
+	for number := 1; ; {
+		for len(window) <= 2*mostWraps && text != "" {
+			var raw string
+			raw, text, _ = strings.Cut(text, "\n")
+			window = append(window, s.splitPasted(raw))
+		}
+		if len(window) == 0 {
+			return count
+		}
+		s.line.Number = number
+		used := s.feedPasted(window)
+		window = window[:copy(window, window[used:])]
+		number += used
+	}
+}
+
+func (s *Stream) splitPasted(raw string) pastedLine {
+	line := pastedLine{width: len(strings.TrimRight(raw, " ")), spaced: strings.HasSuffix(raw, " ")}
+	line.Split(raw)
+	if !line.Logged {
+		s.hosts.cutFanOutName(&line.Parts)
+	}
+	return line
+}
+
+// feedPasted feeds the first of the lines and returns how many of them it was made of.
+func (s *Stream) feedPasted(lines []pastedLine) int {
+	if !lines[0].Logged {
+		// The command that announces such names may have been the line before.
+		s.hosts.cutFanOutName(&lines[0].Parts)
+	}
+	s.parts = lines[0].Parts
+	p := &s.parts
+	used := 1
+	if p.Logged || isTraceRecord(p.Text) {
+		for ; used <= mostWraps && s.continues(lines, used) && !s.startsMessage(lines[used-1], lines[used]); used++ {
+			p.Raw += " " + lines[used].Text
+		}
+		if used > 1 {
+			host := p.Host
+			if p.Split(p.Raw); p.Host == "" {
+				p.Host = host
+			}
+		}
+	} else {
+		s.hosts.noteHeading(p.Text)
+	}
+	wrapped := p.Text
+	for next := used; next < used+mostWraps && s.continues(lines, next); next++ {
+		wrapped += " " + lines[next].Text
+	}
+	var woken formatSet
+	s.findKeywords(wrapped)
+	for _, match := range s.matches {
+		woken |= s.wakes[match.Index]
+	}
+	s.feed(wrapped, woken)
+	return used
+}
+
+func (s *Stream) findKeywords(text string) {
+	s.scratch = append(s.scratch[:0], text...)
+	s.matches = s.keywords.Find(s.matches[:0], s.scratch)
+}
+
+// continues reports whether a mailer could have broken lines[i] off the line before it: that is so
+// if its first word would not have fitted there.
+func (s *Stream) continues(lines []pastedLine, i int) bool {
+	if i >= len(lines) {
+		return false
+	}
+	before, line := &lines[i-1], &lines[i]
+	word, _, _ := strings.Cut(line.Text, " ")
+	switch {
+	case before.Raw == "", line.Text == "", line.Logged, line.Host != "", line.Quotes > before.Quotes:
+		return false
+	case before.width+1+len(word) <= narrowestWrap:
+		return false
+	case before.width > widestWrap && strings.Contains(before.Text, " "):
+		return false
+	case line.Indent > lines[0].Indent+1, isTraceRecord(line.Text):
+		return false
+	}
+	_, _, prompt := s.cutPrompt(line.Text)
+	return !prompt
+}
+
+// startsMessage reports whether a line that could continue a log line more likely stands alone.
+func (s *Stream) startsMessage(before, line pastedLine) bool {
+	if before.spaced || strings.HasSuffix(before.Raw, ":") || strings.HasSuffix(before.Raw, ",") {
+		return false
+	}
+	word, _, _ := strings.Cut(line.Text, " ")
+	if isHeading(line.Text) || strings.HasSuffix(before.Raw, ".") {
+		return true
+	}
+	if !strings.HasSuffix(word, ":") && (word[0] < 'A' || word[0] > 'Z') {
+		return false
+	}
+	s.findKeywords(line.Text)
+	for _, match := range s.matches {
+		if int(match.Start) <= len(word)+1 {
+			return true
+		}
+	}
+	return false
+}
+
+var traceRecord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^.{1,24}-\d+ +(?:\( *[\d-]+\) +)?\[\d{3,}\] `)
+})
+
+// isTraceRecord recognises the start of a line of tracefs or trace-cmd.
+func isTraceRecord(text string) bool {
+	return strings.Contains(text, " [") && traceRecord().MatchString(text)
+}

@@ -1,0 +1,88 @@
+// Package stream feeds text to parsers. It reads in blocks, finds the parsers' keywords in whole
+// blocks on all cores, and takes apart only the lines that some parser wants.
+package stream
+
+import (
+	"io"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
+)
+
+// formatSet has a bit for each format.
+type formatSet uint64
+
+// Stream holds the state of all hosts across inputs.
+type Stream struct {
+	formats  []parse.Format
+	keywords *keyword.Set
+	// wakes gives the format of each keyword.
+	wakes    []formatSet
+	commands map[string]bool
+
+	hosts hostTable
+	// following counts the hosts that have a parser inside a block.
+	following int
+
+	line    parse.Line
+	parts   prefix.Parts
+	copies  strings.Builder
+	scratch []byte
+	matches []keyword.Match
+	spare   []*block
+}
+
+// New takes at most 64 formats.
+func New(formats []parse.Format) *Stream {
+	s := &Stream{formats: formats, commands: map[string]bool{}}
+	var words []string
+	for i, format := range formats {
+		for _, word := range format.Keywords {
+			words, s.wakes = append(words, word), append(s.wakes, 1<<i)
+		}
+		for _, command := range format.Commands {
+			s.commands[command] = true
+		}
+	}
+	s.keywords = keyword.NewSet(words)
+	s.hosts.byName = map[string]*host{}
+	return s
+}
+
+// Read parses one input. Lines that name no host belong to hostName, which may be empty. What was
+// read before an error is kept.
+func (s *Stream) Read(name, hostName string, r io.Reader) error {
+	s.line = parse.Line{Input: name}
+	s.hosts.startInput(hostName)
+	err := s.readBlocks(decode(r))
+	for _, h := range s.hosts.all {
+		if h.parsers != nil {
+			s.parts = prefix.Parts{}
+			s.feedPrompt(h, "")
+			s.setFollowers(h, 0)
+		}
+	}
+	if err == nil && s.hosts.overflowed {
+		return ErrTooManyHosts
+	}
+	return err
+}
+
+// Finish ends the parsers and returns the hosts of which something is known.
+func (s *Stream) Finish() []*facts.Host {
+	var known []*facts.Host
+	for _, h := range s.hosts.all {
+		for _, parser := range h.parsers {
+			if parser != nil {
+				parser.Finish()
+			}
+		}
+		if h.hasFacts() {
+			known = append(known, h.facts)
+		}
+	}
+	return known
+}
