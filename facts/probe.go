@@ -1,6 +1,9 @@
 package facts
 
-import "time"
+import (
+"slices"
+"time"
+)
 
 // Probe is what the product's own NFS client saw of a server. Durations are in nanoseconds.
 type Probe struct {
@@ -43,6 +46,25 @@ func (p *Probe) Connected() bool {
 		}
 	}
 	return false
+}
+
+// Calls returns every call over RDMA that was timed.
+func (p *Probe) Calls() []Attempt {
+	return slices.Concat(p.Nulls, p.ToServer.Steps, p.FromServer.Steps, p.Repeats)
+}
+
+// Stalls counts the calls that took at least a retransmission timeout longer than their size explains.
+func (p *Probe) Stalls() (stalls int) {
+	const (
+		retransmission = 250 * time.Millisecond // a little under the own client's ACK timeout
+		perKiB         = time.Millisecond       // slower than Soft-RoCE under emulation
+	)
+	for _, call := range p.Calls() {
+		if call.Took > retransmission+time.Duration(call.Size>>10)*perKiB {
+			stalls++
+		}
+	}
+	return stalls
 }
 
 // Attempt is one connect or one call.

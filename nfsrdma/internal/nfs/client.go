@@ -38,7 +38,7 @@ const (
 )
 
 // ErrUnreservedPort marks a refusal that a source port below 1024 might have avoided.
-var ErrUnreservedPort = errors.New("the server may want a privileged source port, which needs root")
+var ErrUnreservedPort = errors.New("the source port was not privileged")
 
 // Config says whom to ask, and how.
 type Config struct {
@@ -154,7 +154,7 @@ func (c *Client) AttachAny(ctx context.Context) error {
 	return telling
 }
 
-func (c *Client) attach(ctx context.Context, version string) (err error) {
+func (c *Client) attach(ctx context.Context, version string) error {
 	var d dialect
 	switch version {
 	case "3":
@@ -164,10 +164,11 @@ func (c *Client) attach(ctx context.Context, version string) (err error) {
 	default:
 		return fmt.Errorf("NFS version %q: %w", version, errors.ErrUnsupported)
 	}
-	if c.root, c.limits, err = d.attach(ctx); err != nil {
+	root, limits, err := d.attach(ctx)
+	if err != nil {
 		return blameSourcePort(c.RPC, err)
 	}
-	c.dialect, c.version = d, version
+	c.dialect, c.version, c.root, c.limits = d, version, root, limits
 	return nil
 }
 

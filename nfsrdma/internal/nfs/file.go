@@ -55,6 +55,9 @@ func (c *Client) Open(ctx context.Context, path string) (*File, error) {
 	return &File{c, found}, nil
 }
 
+// Via returns the same file for another client, which has attached with the same version.
+func (f *File) Via(other *Client) *File { return &File{other, f.handle} }
+
 // Stat asks the server for the file's attributes.
 func (f *File) Stat(ctx context.Context) (Attributes, error) {
 	attributes, err := f.client.dialect.getattr(ctx, f.handle)

@@ -42,7 +42,8 @@ func (c *Client) EchoLimit(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return min((s.maxRequest-rpc.SmallReply)/EchoCost, s.maxReply, (s.maxOperations-1)*idsPerOperation*xdr.Unit), nil
+	// Linux builds the reply in the pages that the call leaves free.
+	return min((s.maxRequest-headroom)/(EchoCost+1), s.maxReply, (s.maxOperations-1)*idsPerOperation*xdr.Unit), nil
 }
 
 // Echo draws a reply of about size bytes from the server, and touches no file.

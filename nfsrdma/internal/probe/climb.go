@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"math/bits"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -19,6 +19,8 @@ import (
 const (
 	// smallest is the first size. Anything less is no larger than the calls that came before.
 	smallest = 512
+	// fullPacket is the largest payload of an RDMA packet.
+	fullPacket = 4096
 	// unadvertised is the largest call to a server that has named no limit. Every NFS server takes it.
 	unadvertised = 32 << 10
 
@@ -29,7 +31,9 @@ const (
 
 	repeatSize   = 16 << 10
 	repeatCount  = 40
-	repeatBudget = 2 * time.Second
+	repeatBudget = 3 * time.Second
+	// enoughStalls shows a path to be slow or lossy. More calls, and larger ones, would only cost time.
+	enoughStalls = 5
 )
 
 // direction picks one of the two climbs, and the size that it has proven.
@@ -81,6 +85,7 @@ func (p *prober) climbToServer(ctx context.Context) bool {
 
 func (p *prober) takes(ctx context.Context, call func() error) bool {
 	for range 2 {
+		p.client.RPC.Timeout = p.patience(firstTimeout)
 		if step := attempt(0, call); crossed(step) || step.Arrived() || ctx.Err() != nil {
 			return crossed(step)
 		}
@@ -88,62 +93,40 @@ func (p *prober) takes(ctx context.Context, call func() error) bool {
 	return false
 }
 
+// patience stretches a timeout for a server that is slow to answer even small calls.
+func (p *prober) patience(timeout time.Duration) time.Duration {
+	var slowest time.Duration
+	for _, null := range p.result.Nulls {
+		if null.Arrived() {
+			slowest = max(slowest, null.Took)
+		}
+	}
+	return timeout + min(4*slowest, timeout)
+}
+
 // crossed says whether a NULL call reached the server's RPC layer, which may well refuse it.
 func crossed(step facts.Attempt) bool {
 	return step.Arrived() && (step.Failure == nil || step.Failure.HeaderError == 0)
 }
 
-// climbFromServer draws large replies: by TEST_STATEID, which involves no storage, or else from a file.
-func (p *prober) climbFromServer(ctx context.Context) bool {
-	const fullPacket = 4096
-	limit, err := p.client.EchoLimit(ctx)
-	if limit = min(limit, p.limits().Read, p.result.ProvenToServer/nfs.EchoCost); err == nil && limit >= smallest {
-		draw := func(size int) error { return p.client.Echo(ctx, rpcSize(size, p.inlineToClient)) }
-		if intact := p.climb(ctx, fromServer, "TEST_STATEID", limit, draw); !intact || p.result.ProvenFromServer >= fullPacket {
-			return intact
-		}
-	}
-	if p.client.Version() == "" {
-		p.stop(ctx, fromServer, "the server sends large replies only from an export that this host may use")
-		return true
-	}
-	file, size, err := p.client.FindFile(ctx, uint64(p.limits().Read))
-	switch {
-	case err != nil:
-		p.stop(ctx, fromServer, "the search for a file to read failed: "+ownclient.Failure(err).Message)
-	case size < smallest:
-		p.stop(ctx, fromServer, "a short search found no file to read")
-	default:
-		return p.climbFile(ctx, file, size)
-	}
-	return true
-}
+// giveUp is a reason to end a climb that says nothing about the path.
+type giveUp string
 
-func (p *prober) climbFile(ctx context.Context, file *nfs.File, fileSize uint64) bool {
-	buffer := make([]byte, min(uint64(min(p.limits().Read, p.client.Limits().Read)), fileSize))
-	return p.climb(ctx, fromServer, "READ", len(buffer), func(size int) error {
-		_, err := file.ReadAt(ctx, buffer[:size], 0)
-		switch {
-		case err == io.EOF: //nolint:errorlint // A wrapped EOF is a lost connection.
-			return errFileShrank
-		case err == nil && p.client.Limits().Read < size:
-			return rpc.ErrTooLarge // The bytes came in several smaller replies.
-		}
-		return err
-	})
-}
+func (g giveUp) Error() string { return string(g) }
 
-var errFileShrank = fmt.Errorf("the file shrank: %w", errors.ErrUnsupported)
+const (
+	errFileShrank  giveUp = "the file shrank"
+	errSlowStorage giveUp = "the file does not read over TCP either"
+)
 
 // climb tries each size above the proven one, up to limit.
 func (p *prober) climb(ctx context.Context, way direction, method string, limit int, call func(size int) error) bool {
-	defer func(usual time.Duration) { p.client.RPC.Timeout = usual }(p.client.RPC.Timeout)
 	_, proven := way(&p.result)
 	for _, size := range ladder.Sizes(limit) {
 		if size < smallest || size <= *proven {
 			continue
 		}
-		if time.Since(p.started) > budget && size > repeatSize {
+		if size > repeatSize && (time.Since(p.started) > budget || p.result.Stalls() >= enoughStalls) {
 			p.stop(ctx, way, "the path is too slow to try larger sizes in time")
 			return true
 		}
@@ -157,10 +140,12 @@ func (p *prober) climb(ctx context.Context, way direction, method string, limit 
 // step tries one size. A loss may be chance, so it is tried again on a new connection.
 func (p *prober) step(ctx context.Context, way direction, method string, size int, call func(size int) error) (goOn, intact bool) {
 	for _, timeout := range []time.Duration{firstTimeout, secondTimeout} {
-		p.client.RPC.Timeout = timeout
-		step := attempt(size, func() error { return call(size) })
+		p.client.RPC.Timeout = p.patience(timeout)
+		var err error
+		step := attempt(size, func() error { err = call(size); return err })
+		_, pointless := errors.AsType[giveUp](err)
 		passed := step.Failure == nil || method == "NULL" && crossed(step)
-		if failure := step.Failure; !passed && (failure.Obstacle != "" || failure.Answered()) {
+		if failure := step.Failure; !passed && (pointless || failure.Obstacle != "" || failure.Answered()) {
 			p.stop(ctx, way, cmp.Or(failure.Obstacle, failure.Message))
 			return false, true
 		}
@@ -196,7 +181,7 @@ func (p *prober) stop(ctx context.Context, way direction, reason string) {
 // repeat makes calls of one size and several packets, whose times show what retransmissions cost.
 func (p *prober) repeat(ctx context.Context) {
 	size, started := min(repeatSize, p.result.ProvenToServer), time.Now()
-	for i := 0; i < repeatCount && time.Since(started) < repeatBudget; i++ {
+	for i := 0; i < repeatCount && time.Since(started) < repeatBudget && p.result.Stalls() < enoughStalls; i++ {
 		call := attempt(size, func() error { return p.client.Null(ctx, size, false) })
 		p.record(ctx, func(r *facts.Probe) { r.Repeats = append(r.Repeats, call) })
 		if !call.Arrived() {
@@ -205,35 +190,3 @@ func (p *prober) repeat(ctx context.Context) {
 	}
 }
 
-// ProveReads goes on where Run had to stop for want of a large reply: it reads the start of a file
-// at each size above target.Probe.ProvenFromServer, up to rsize. The path is relative to the export.
-// It returns the extended results, and leaves the target as it is.
-func ProveReads(ctx context.Context, target *facts.Target, path string, publish func(*facts.Probe)) *facts.Probe {
-	earlier := target.Probe
-	if earlier == nil || !earlier.Connected() || earlier.ToServer.Lost > 0 || earlier.FromServer.Lost > 0 {
-		return earlier
-	}
-	p := newProber(ctx, target, publish)
-	p.result = *snapshot(earlier)
-	if earlier.ProvenFromServer >= p.limits().Read {
-		return earlier
-	}
-	defer p.close(ctx, p.client)
-
-	var attributes nfs.Attributes
-	file, err := p.client.Open(ctx, path)
-	if err == nil {
-		attributes, err = file.Stat(ctx)
-	}
-	if err == nil && attributes.Size > 0 {
-		// Storage that is slow to start must not look like a lost reply.
-		_, err = file.ReadAt(ctx, make([]byte, 1), 0)
-	}
-	if failure := ownclient.Failure(err); failure != nil {
-		p.stop(ctx, fromServer, cmp.Or(failure.Obstacle, failure.Message))
-	} else {
-		p.stop(ctx, fromServer, "")
-		p.climbFile(ctx, file, attributes.Size)
-	}
-	return &p.result
-}

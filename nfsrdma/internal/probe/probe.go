@@ -22,7 +22,7 @@ const (
 	// connects is enough to meet a fault that takes every other connection, nine times in ten.
 	connects = 5
 	// budget is the time after which no larger size is begun, so that a slow path leaves time for other tests.
-	budget = 12 * time.Second
+	budget = 8 * time.Second
 )
 
 type prober struct {
@@ -32,6 +32,8 @@ type prober struct {
 	client *nfs.Client
 	// inlineToServer and inlineToClient are those of the latest connection.
 	inlineToServer, inlineToClient int
+	// portCounters is the reading of the port's counters that the next change is measured from.
+	portCounters facts.Counters
 
 	mutex   sync.Mutex
 	result  facts.Probe
@@ -66,6 +68,7 @@ func (p *prober) overRDMA(ctx context.Context) {
 		return
 	}
 	defer p.close(ctx, p.client)
+	defer p.count(ctx)
 	if !p.connectRepeatedly(ctx) {
 		return
 	}
@@ -73,18 +76,27 @@ func (p *prober) overRDMA(ctx context.Context) {
 		access := p.reachExport(ctx, p.client)
 		p.record(ctx, func(r *facts.Probe) { r.ExportOverRDMA = access })
 	}
-
-	endpoint := p.result.Endpoint
-	before := counters.Read("/", endpoint.Device, endpoint.Port)
-	count := func() facts.Counters {
-		changes := counters.Troubles(counters.Read("/", endpoint.Device, endpoint.Port).Since(before))
-		p.record(ctx, func(r *facts.Probe) { r.CounterChanges = changes })
-		return changes
-	}
 	intact := p.climbToServer(ctx) && p.climbFromServer(ctx)
-	if changes := count(); intact && len(counters.Of(changes, counters.Loss)) > 0 {
+	p.count(ctx)
+	if intact && len(counters.Of(p.result.CounterChanges, counters.Loss)) > 0 {
 		p.repeat(ctx)
-		count()
+	}
+}
+
+// count adds how far the port's counters have risen since the last count.
+func (p *prober) count(ctx context.Context) {
+	endpoint := p.result.Endpoint
+	if endpoint == nil {
+		return
+	}
+	now := counters.Read("/", endpoint.Device, endpoint.Port)
+	changes := counters.Troubles(now.Since(p.portCounters))
+	p.portCounters = now
+	for name, earlier := range p.result.CounterChanges {
+		changes[name] += earlier
+	}
+	if len(changes) > 0 {
+		p.record(ctx, func(r *facts.Probe) { r.CounterChanges = changes })
 	}
 }
 
@@ -138,6 +150,9 @@ func (p *prober) recordConnect(ctx context.Context, conn *rpcrdma.Conn, took tim
 		}
 		r.Connects = append(r.Connects, connect)
 	})
+	if err == nil && p.portCounters == nil {
+		p.count(ctx)
+	}
 }
 
 func (p *prober) close(ctx context.Context, client *nfs.Client) {

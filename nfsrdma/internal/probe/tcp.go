@@ -76,8 +76,8 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.ExportAccess {
 	err := client.Attach(ctx)
 	failure := ownclient.Failure(err)
-	if failure != nil && !failure.Answered() && !failure.Connecting && failure.Obstacle == "" && time.Since(p.started) < budget {
-		err = client.Attach(ctx) // One lost call may be chance.
+	if failure != nil && !failure.Answered() && !failure.Connecting && !failure.TimedOut && failure.Obstacle == "" {
+		err = client.Attach(ctx) // One broken connection may be chance.
 	}
 	if nfs.NotOffered(err) && p.target.Mount != nil {
 		_ = client.AttachAny(ctx) // Its outcome is the version below.
@@ -89,7 +89,7 @@ func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.Exp
 // listExports asks what the server does export, if it turned down the export that was named.
 func (p *prober) listExports(ctx context.Context) {
 	refused := func(access *facts.ExportAccess) bool {
-		return access != nil && access.Failure != nil && access.Failure.Answered()
+		return access != nil && access.Failure != nil && access.Failure.Answered() && access.Failure.Obstacle == ""
 	}
 	if !refused(p.result.ExportOverRDMA) && !refused(p.result.ExportOverTCP) {
 		return

@@ -1,0 +1,265 @@
+package nfsrdma
+
+import (
+	"fmt"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
+)
+
+// connectEnd is how an RDMA connect ended, from the least progress to the most.
+type connectEnd int
+
+const (
+	connectNotTried connectEnd = iota
+	connectUnresolved
+	connectSilent
+	connectBroken
+	connectRejected
+	connectNoListener
+	connectEstablished
+)
+
+func endOfConnect(connect facts.Attempt) connectEnd {
+	if connect.Failure == nil {
+		return connectEstablished
+	}
+	failure := connect.Failure.RDMA
+	if failure == nil {
+		return connectBroken
+	}
+	event := cmEventName(failure)
+	switch {
+	case failure.Stage == facts.StageResolveAddr, failure.Stage == facts.StageResolveRoute:
+		return connectUnresolved
+	case failure.TimedOut, event == "UNREACHABLE":
+		return connectSilent
+	case event != "REJECTED":
+		return connectBroken
+	case failure.EventStatus == -probeECONNREFUSED, codes.Reject(failure.EventStatus).Name == "INVALID_SERVICE_ID":
+		return connectNoListener
+	}
+	return connectRejected
+}
+
+func cmEventName(failure *facts.RDMAFailure) string {
+	if failure.Event == nil {
+		return ""
+	}
+	return codes.CMEvent(*failure.Event).Name
+}
+
+// furthestConnect returns the connect that got furthest. It alone is judged, so that one fault has one finding.
+func (p probed) furthestConnect() (end connectEnd, failure facts.RDMAFailure) {
+	for _, connect := range p.Connects {
+		if this := endOfConnect(connect); this > end {
+			end = this
+			if connect.Failure != nil && connect.Failure.RDMA != nil {
+				failure = *connect.Failure.RDMA
+			}
+		}
+	}
+	return end, failure
+}
+
+// deadEnds are the faults of this host that keep any packet from the server.
+var deadEnds = []string{"port.down", "port.no-subnet-manager", "port.pkey", "network.no-route", "adapter.firmware-failure"}
+
+var nameUnresolved = diagnosis.Check{
+	Code: "network.name-unresolved", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
+	Summary:     "The server's name does not resolve to an address",
+	Explanation: "Nothing can be sent to the server, and mount fails in the same way.",
+	Fix:         []string{"Check the spelling, /etc/hosts and DNS, or give the address of the server's RDMA interface"},
+	Run: func(p *diagnosis.Pass) {
+		if t := p.Target; t != nil && t.ResolveError != "" {
+			p.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("The server's name %q does not resolve", t.Server),
+				Evidence: []facts.Source{{Name: "resolver", Text: t.ResolveError}},
+				Fix: []string{
+					"Check the spelling, /etc/hosts and DNS:  getent ahosts " + diagnosis.Shell(t.Server),
+					"Or give the address of the server's RDMA interface in place of the name",
+				},
+			})
+		}
+	},
+}
+
+var serverUnreachable = diagnosis.Check{
+	Code: "network.server-unreachable", Layer: diagnosis.Network, Side: diagnosis.UnknownSide,
+	Summary: "The server answers neither over RDMA nor over TCP",
+	Explanation: "The fault is not in RDMA or NFS. The server is down or has lost its link, the address is wrong, " +
+		"or the network between the hosts carries nothing. A hard mount hangs until the server is back.",
+	Fix:      []string{"Check that the server is up, that its link is up and that it holds this address", "Check the switch ports, VLAN and firewalls between the hosts"},
+	CausedBy: deadEnds,
+	Run: onProbe(func(p probed) {
+		end, _ := p.furthestConnect()
+		if p.hostAnswers() || end >= connectRejected {
+			p.Clear("%s answers", p.server())
+			return
+		}
+		if p.TCP.NFS == nil {
+			return
+		}
+		f := diagnosis.Finding{
+			Title:    fmt.Sprintf("The server %s answers neither over RDMA nor over TCP", p.server()),
+			Evidence: p.connectEvidence(),
+			Fix: []string{
+				"On the server's console, check that it is up, has a link and holds this address:  ip -br address",
+				"See whether this host finds it on the wire:  ip neigh show " + diagnosis.Shell(p.server()),
+				"Try from another client. If that works, check this host's switch port, VLAN and firewall",
+			},
+		}
+		if end == connectNotTried {
+			f.Title = fmt.Sprintf("The server %s does not answer over TCP; RDMA could not be tried", p.server())
+			f.Confidence = diagnosis.Possible
+		}
+		p.fail(f)
+	}),
+}
+
+var addressError = diagnosis.Check{
+	Code: "traffic.address-error", Layer: diagnosis.Traffic,
+	Summary: "The connection manager finds no RDMA path to the server's address",
+	Explanation: "No connect request left this host. An RDMA mount fails at the same step, with \"Protocol error\" " +
+		"or \"Network is unreachable\".",
+	Fix: []string{"Use the address of the server's RDMA interface, and route it through an interface that has an RDMA device"},
+	CausedBy: append([]string{
+		"adapter.no-device", "adapter.no-driver", "network.route-not-rdma", "network.no-gid", "network.server-unreachable",
+	}, deadEnds...),
+	Run: onProbe(func(p probed) {
+		end, failure := p.furthestConnect()
+		if end != connectUnresolved {
+			return
+		}
+		route := "See which interface leads there:  ip route get " + diagnosis.Shell(p.server())
+		f := diagnosis.Finding{
+			Title:    fmt.Sprintf("RDMA cannot resolve the address %s", p.server()),
+			Evidence: p.connectEvidence(),
+			Fix:      []string{route, "See whether the server answers ARP there:  ip neigh show " + diagnosis.Shell(p.server())},
+		}
+		switch {
+		case failure.Errno == probeENODEV || failure.EventStatus == -probeENODEV:
+			f.Title = fmt.Sprintf("No RDMA device serves the route to %s", p.server())
+			f.Fix = []string{route, "Compare with the interfaces that have an RDMA device, and use the server's address on that network:  rdma link"}
+		case failure.Stage == facts.StageResolveRoute && p.fabric() == verbs.InfiniBand:
+			f.Title, f.Side = fmt.Sprintf("The subnet manager gives no path to %s", p.server()), diagnosis.Fabric
+			f.Fix = []string{"Check that a subnet manager answers:  sminfo", "Check in its partitions.conf that both ports share a partition, one as a full member"}
+		}
+		p.fail(f)
+	}),
+}
+
+var connectUnanswered = diagnosis.Check{
+	Code: "traffic.no-answer", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide,
+	Summary: "RDMA connect requests to the server get no answer",
+	Explanation: "A server without a listener would reject the request. Silence means that the request or its answer is dropped " +
+		"on the way (RoCE v2 uses UDP port 4791), or that the server has no working RDMA device behind this address. " +
+		"The client alone cannot tell which.",
+	Fix:      []string{"On the server, check that the interface with this address has an ACTIVE RDMA port:  rdma link", "Let RDMA through every firewall and switch ACL"},
+	CausedBy: append([]string{"network.server-unreachable", "network.no-gid", "network.arp-flux", "adapter.server-no-device"}, deadEnds...),
+	Run: onProbe(func(p probed) {
+		if end, _ := p.furthestConnect(); end != connectSilent {
+			return
+		}
+		f := diagnosis.Finding{Title: fmt.Sprintf("RDMA connect requests to %s get no answer", p.listener()), Evidence: p.connectEvidence()}
+		if p.hostAnswers() {
+			f.Title += ", though the host is up"
+		}
+		const device = "On the server, check that the interface with this address has an ACTIVE RDMA port:  rdma link"
+		const silence = "A server without a listener would reject the request. "
+		switch p.fabric() {
+		case verbs.InfiniBand:
+			f.Explanation = silence + "Silence means that management datagrams do not get through: the ports share no partition, " +
+				"the subnet manager's routes are stale, or the server's adapter is stuck."
+			f.Fix = []string{device, "Compare the partition keys of both hosts:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*", "Look for a break in the fabric:  iblinkinfo"}
+		case verbs.IWARP:
+			f.Explanation = silence + fmt.Sprintf("iWARP runs over TCP, so silence means that a firewall drops port %d, "+
+				"or that the server has no iWARP device behind this address.", p.rdmaPort())
+			f.Fix = []string{device, fmt.Sprintf("Allow TCP port %d, and UDP port 3935 for the iWARP port mapper, in every firewall on the way", p.rdmaPort())}
+		default:
+			f.Fix = []string{
+				"Allow UDP port 4791 in both directions, in the firewalls of both hosts and the switches' ACLs. On each host:  nft list ruleset",
+				device,
+				"If the port is ACTIVE, check that its queue pair 1 (type GSI) is in state RTS, or else reload the driver:  rdma resource show qp",
+				"Check that both hosts use the same RoCE version:  grep . /sys/class/infiniband/*/ports/*/gid_attrs/types/* 2>/dev/null",
+			}
+		}
+		p.fail(f)
+	}),
+}
+
+var connectFailed = diagnosis.Check{
+	Code: "traffic.connect-failed", Layer: diagnosis.Traffic, Confidence: diagnosis.Possible,
+	Summary:     "RDMA connects to the server fail for another reason than a missing listener",
+	Explanation: "The connect request was sent, and one of the two hosts could not set the connection up. The status says why.",
+	Fix:         []string{"Read the kernel log of both hosts just after a try:  dmesg | tail"},
+	CausedBy:    append([]string{"network.no-gid", "network.arp-flux", "network.server-unreachable"}, deadEnds...),
+	Run: onProbe(func(p probed) {
+		end, failure := p.furthestConnect()
+		f := diagnosis.Finding{Evidence: p.connectEvidence()}
+		switch end {
+		case connectBroken:
+			f.Title = fmt.Sprintf("RDMA connects to %s fail: %s", p.listener(), failure.Message)
+		case connectRejected:
+			reason := codes.Reject(failure.EventStatus)
+			if failure.EventStatus < 0 {
+				reason = codes.Errno(failure.EventStatus)
+			}
+			f.Title, f.Side = fmt.Sprintf("%s rejects RDMA connects with reason %s", p.listener(), reason), diagnosis.Server
+			if reason.Cause != "" {
+				f.Explanation, f.Confidence = "The fabric carried the request and the answer. This reason usually means that "+reason.Cause+".", diagnosis.Likely
+			}
+			f.Fix = []string{
+				"On the server, see which address and device the listener is bound to:  rdma resource show cm_id",
+				"On the server, read why the accept failed:  dmesg | tail",
+				"Compare the GIDs, VLAN and MTU of both hosts:  ibv_devinfo -v",
+			}
+		default:
+			return
+		}
+		p.fail(f)
+	}),
+}
+
+var flakyConnects = diagnosis.Check{
+	Code: "traffic.flaky-connects", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, Severity: diagnosis.Warning,
+	Summary: "Some RDMA connects to the server succeed and others fail",
+	Explanation: "Connections do not all take the same way. Two ports in one subnet that answer ARP for each other, a bad member " +
+		"of a bond or a link aggregate, a duplicate address and a restarting server all do this. A mount hangs when it draws a bad one.",
+	Fix: []string{
+		"If either host has two ports in one subnet, set on it:  sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2",
+		"Test the members of each bond and link aggregate on the way, one at a time",
+		"On the server, look for restarts and failed accepts:  dmesg | tail",
+	},
+	CausedBy: []string{"network.arp-flux", "traffic.packet-loss"},
+	Run: onProbe(func(p probed) {
+		ends := map[connectEnd]int{}
+		for _, connect := range p.Connects {
+			ends[endOfConnect(connect)]++
+		}
+		failed := len(p.Connects) - ends[connectEstablished]
+		switch {
+		case p.NotRun != "":
+			p.Skip("no connect was tried: %s", p.NotRun)
+		case ends[connectEstablished] == 0:
+			if ends[connectNoListener] > 0 {
+				p.Vouch("connect requests reach the server")
+			}
+		case failed == 0, failed == 1 && ends[connectSilent] == 1: // One lost datagram is no fault.
+			took := medianTime(p.Connects)
+			p.Clear("%d of %d connects succeed", ends[connectEstablished], len(p.Connects))
+			p.Measure("connect_seconds", took.Seconds(), nil)
+		default:
+			f := diagnosis.Finding{
+				Title:    fmt.Sprintf("%d of %d RDMA connects to %s fail", failed, len(p.Connects), p.listener()),
+				Evidence: p.connectEvidence(),
+			}
+			if failed-ends[connectSilent] > 1 && !p.Working() {
+				f.Severity = diagnosis.Fault
+			}
+			p.Report(f)
+		}
+	}),
+}

@@ -1,0 +1,231 @@
+package nfsrdma
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
+)
+
+// exportEnd is how the attempt to reach the export ended.
+type exportEnd int
+
+const (
+	exportNotTried exportEnd = iota
+	exportReached
+	exportNotChecked
+	exportNoVersion
+	exportRefused
+	exportAbsent
+	exportBroken
+)
+
+// exportAccess prefers what was seen over RDMA, unless only TCP drew an answer.
+func (p probed) exportAccess() (access *facts.ExportAccess, transport string) {
+	answered := func(a *facts.ExportAccess) bool { return a != nil && (a.Failure == nil || a.Failure.Answered()) }
+	if p.ExportOverRDMA == nil || !answered(p.ExportOverRDMA) && answered(p.ExportOverTCP) {
+		return p.ExportOverTCP, "TCP"
+	}
+	return p.ExportOverRDMA, "RDMA"
+}
+
+func (p probed) exportEnd() exportEnd {
+	access, _ := p.exportAccess()
+	switch {
+	case access == nil:
+		return exportNotTried
+	case access.Failure == nil:
+		return exportReached
+	case p.exportObstacle(access.Failure) != "":
+		return exportNotChecked
+	}
+	failure := access.Failure
+	status := nfs.Status(failure.NFSStatus)
+	absent := status == nfs.ErrNoEntry || status == nfs.ErrNotDirectory
+	switch {
+	case status == nfs.ErrMinorVersion, failure.AcceptStatus == rpc.VersionMismatch, failure.AcceptStatus == rpc.ProgramUnavailable:
+		return exportNoVersion
+	case !absent && failure.AuthStatus == 0 && status != nfs.ErrAccess && status != nfs.ErrPerm:
+		return exportBroken
+	}
+	// NFSv4 hides what is exported to others, and NFSv3 denies what is not exported, so the list decides.
+	covering := p.coveringExport()
+	switch {
+	case covering != nil && path.Clean(covering.Path) == path.Clean(p.Target.Export):
+		return exportRefused
+	case absent, covering == nil && p.Offered != nil:
+		return exportAbsent
+	}
+	return exportRefused
+}
+
+func (p probed) exportObstacle(failure *facts.CallFailure) string {
+	if mount := p.Target.Mount; mount != nil && strings.HasPrefix(mount.Options["sec"], "krb5") {
+		return "the mount uses Kerberos, and this program speaks only sec=sys"
+	}
+	if run := p.Host.Run; failure.Obstacle == "" && run != nil && !run.Root && nfs.Status(failure.NFSStatus) == nfs.ErrAccess {
+		return "this user may not enter the export's path; run as root"
+	}
+	return failure.Obstacle
+}
+
+// coveringExport returns the server's deepest export that holds the target's path.
+func (p probed) coveringExport() (deepest *facts.OfferedExport) {
+	if p.Offered == nil {
+		return nil
+	}
+	wanted := path.Clean(p.Target.Export) + "/"
+	for i, export := range p.Offered.Exports {
+		if strings.HasPrefix(wanted, strings.TrimSuffix(export.Path, "/")+"/") && (deepest == nil || len(export.Path) > len(deepest.Path)) {
+			deepest = &p.Offered.Exports[i]
+		}
+	}
+	return deepest
+}
+
+func (p probed) exportName() string { return p.server() + ":" + p.Target.Export }
+
+func (p probed) clientAddress() string {
+	if route := p.Target.Path; route != nil && route.SourceAddress.IsValid() {
+		return route.SourceAddress.String()
+	}
+	if p.Endpoint != nil {
+		return p.Endpoint.Address
+	}
+	return ""
+}
+
+func (p probed) exportEvidence() (lines []facts.Source) {
+	for i, access := range []*facts.ExportAccess{p.ExportOverRDMA, p.ExportOverTCP} {
+		transport := []string{"RDMA", "TCP"}[i]
+		if access != nil && access.Failure != nil {
+			lines = append(lines, probeLine("over %s: %s", transport, access.Failure.Message))
+		} else if access != nil {
+			lines = append(lines, probeLine("over %s: NFSv%s reaches the export", transport, access.Version))
+		}
+	}
+	if p.Offered == nil {
+		return lines
+	}
+	const few = 5
+	exports := p.Offered.Exports
+	if covering := p.coveringExport(); covering != nil {
+		exports = []facts.OfferedExport{*covering}
+	}
+	for _, export := range exports[:min(len(exports), few)] {
+		clients := cmp.Or(strings.Join(export.Clients[:min(len(export.Clients), few)], ", "), "everyone")
+		if more := len(export.Clients) - few; more > 0 {
+			clients += fmt.Sprintf(" and %d more", more)
+		}
+		lines = append(lines, probeLine("the server exports %s to %s", export.Path, clients))
+	}
+	switch {
+	case len(exports) == 0:
+		lines = append(lines, probeLine("the server exports nothing"))
+	case len(exports) > few:
+		lines = append(lines, probeLine("and %d more exports", len(exports)-few))
+	}
+	return lines
+}
+
+var exportDenied = diagnosis.Check{
+	Code: "nfs.export-denied", Layer: diagnosis.NFS, Side: diagnosis.Server,
+	Summary: "The server does not let this host use the export",
+	Explanation: "The transport works, and the server turns the request down. Exports go by the client's address, " +
+		"and the address of an RDMA interface is often not the one that the host's name stands for.",
+	Fix: []string{"On the server, add this host's address to the export in /etc/exports, and then:  exportfs -ra"},
+	Run: onProbe(func(p probed) {
+		access, transport := p.exportAccess()
+		switch p.exportEnd() {
+		case exportReached:
+			p.Vouch("export reachable by NFSv%s over %s", access.Version, transport)
+		case exportNotChecked:
+			p.Skip("the export was not checked, because %s", p.exportObstacle(access.Failure))
+		case exportNotTried:
+			if p.Target.Export != "" && p.TCP.NFS != nil {
+				p.Skip("the export was not checked, because the server answered no call")
+			}
+		case exportRefused:
+			client := cmp.Or(p.clientAddress(), "this host")
+			f := diagnosis.Finding{
+				Title:    fmt.Sprintf("The server denies %s the export %s", client, p.exportName()),
+				Evidence: p.exportEvidence(),
+				Fix: []string{
+					"On the server, see who may use the export:  exportfs -v",
+					"Add " + client + " to its line in /etc/exports, and then:  exportfs -ra",
+				},
+			}
+			if tcp := p.ExportOverTCP; tcp != nil && tcp.Failure == nil {
+				f.Explanation = "The same request passes over TCP. RDMA connections have no privileged source port, which some servers insist on."
+				f.Fix = []string{"On the server, add the option insecure to the export in /etc/exports, and then:  exportfs -ra"}
+			} else if nfs.Status(access.Failure.NFSStatus) == nfs.ErrNoEntry {
+				f.Fix = append(f.Fix, "If it is listed already: with an fsid=0 export, NFSv4 paths start at that export, so leave its path out")
+			}
+			p.fail(f)
+		}
+	}),
+}
+
+var exportMissing = diagnosis.Check{
+	Code: "nfs.export-missing", Layer: diagnosis.NFS, Side: diagnosis.Server,
+	Summary: "The server has no such export for this host",
+	Explanation: "The transport works. The path is mistyped, does not exist or is not exported. " +
+		"To NFSv4, an export that is meant for other clients looks the same.",
+	Fix: []string{
+		"Compare the path with what the server exports. On the server:  exportfs -v",
+		"If it is missing, add it to /etc/exports, and then:  exportfs -ra",
+	},
+	Run: onProbe(func(p probed) {
+		if p.exportEnd() == exportAbsent {
+			p.fail(diagnosis.Finding{Title: fmt.Sprintf("%s does not export %s to this host", p.server(), p.Target.Export), Evidence: p.exportEvidence()})
+		}
+	}),
+}
+
+var exportFailed = diagnosis.Check{
+	Code: "nfs.export-failed", Layer: diagnosis.NFS, Side: diagnosis.Server, Confidence: diagnosis.Possible,
+	Summary: "The server answers NULL calls, but fails or hangs when asked for the export",
+	Explanation: "To look an export up, nfsd asks rpc.mountd (for NFSv4 too) and reads the exported directory. " +
+		"Either mountd is stopped or waits for a name service, or the exported file system fails.",
+	Fix: []string{
+		"On the server, check that mountd runs:  systemctl status nfs-mountd",
+		"On the server, list the exported directory, and look for storage errors:  dmesg | tail -50",
+	},
+	CausedBy: []string{"network.path-mtu", "traffic.packet-loss", "traffic.flaky-connects", "traffic.transfer-failed", "data.server-io-error", "data.frozen"},
+	Run: onProbe(func(p probed) {
+		if p.exportEnd() == exportBroken {
+			p.fail(diagnosis.Finding{Title: fmt.Sprintf("The server answers NULL calls, but cannot look up %s", p.exportName()), Evidence: p.exportEvidence()})
+		}
+	}),
+}
+
+var versionUnsupported = diagnosis.Check{
+	Code: "nfs.version-unsupported", Layer: diagnosis.NFS, Side: diagnosis.Server, Confidence: diagnosis.Certain,
+	Summary:     "The server does not offer the NFS version",
+	Explanation: "The transport works, and the version is switched off on the server. mount says \"Protocol not supported\".",
+	Fix: []string{
+		"On the server, see the versions:  cat /proc/fs/nfsd/versions",
+		"Switch it on under [nfsd] in /etc/nfs.conf, and restart nfs-server",
+	},
+	Run: onProbe(func(p probed) {
+		if p.exportEnd() != exportNoVersion {
+			return
+		}
+		f := diagnosis.Finding{Title: p.server() + " offers no NFS version from 3 to 4.2", Evidence: p.exportEvidence()}
+		if mount := p.Target.Mount; mount != nil && mount.Version != "" {
+			f.Title = fmt.Sprintf("%s does not offer NFSv%s", p.server(), mount.Version)
+		}
+		if access, _ := p.exportAccess(); access.Version != "" {
+			f.Fix = []string{
+				"Mount with the version that works:  vers=" + access.Version,
+				"Or switch the version on under [nfsd] in the server's /etc/nfs.conf, and restart nfs-server",
+			}
+		}
+		p.fail(f)
+	}),
+}
