@@ -1,8 +1,8 @@
 package facts
 
 import (
-"slices"
-"time"
+	"slices"
+	"time"
 )
 
 // Probe is what the product's own NFS client saw of a server. Durations are in nanoseconds.

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"math/bits"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/ladder"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
 )
 
@@ -189,4 +185,3 @@ func (p *prober) repeat(ctx context.Context) {
 		}
 	}
 }
-

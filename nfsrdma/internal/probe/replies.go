@@ -6,14 +6,11 @@ import (
 	"errors"
 	"io"
 	"math/bits"
-	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/ladder"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
 )
 
 // climbFromServer draws large replies: by TEST_STATEID, which involves no storage, or else from a file.

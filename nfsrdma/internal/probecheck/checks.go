@@ -1,4 +1,5 @@
-package nfsrdma
+// Package probecheck judges what the own NFS client saw of a server.
+package probecheck
 
 import (
 	"cmp"
@@ -13,18 +14,20 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 )
 
-// probeChecks judge what the own NFS client saw.
-var probeChecks = []diagnosis.Check{
-	nameUnresolved, serverUnreachable, pathMTU,
-	addressError, connectUnanswered, connectFailed, flakyConnects, transferFailed, packetLoss,
-	nfsdDown, noListener, noReply,
-	exportDenied, exportMissing, exportFailed, versionUnsupported, sessionLeft,
+// Checks returns the checks of facts.Probe.
+func Checks() []diagnosis.Check {
+	return []diagnosis.Check{
+		nameUnresolved, serverUnreachable, pathMTU,
+		addressError, connectUnanswered, connectFailed, flakyConnects, transferFailed, packetLoss,
+		nfsdDown, noListener, noReply,
+		exportDenied, exportMissing, exportFailed, versionUnsupported, sessionLeft,
+	}
 }
 
 // Linux's numbers, whichever system judges the facts.
 const (
-	probeENODEV       = 19
-	probeECONNREFUSED = 111
+	errnoNoDevice = 19
+	errnoRefused  = 111
 )
 
 // probed is a pass over a target that has been probed.
@@ -89,7 +92,7 @@ func socketAnswered(a *facts.Attempt) bool {
 }
 
 func socketRefused(a *facts.Attempt) bool {
-	return a != nil && a.Failure != nil && a.Failure.Errno == probeECONNREFUSED
+	return a != nil && a.Failure != nil && a.Failure.Errno == errnoRefused
 }
 
 // connectEvidence has a line for each way in which connects ended, and then what happened without RDMA.
@@ -107,7 +110,7 @@ func (p probed) connectEvidence() []facts.Source {
 	}
 	var evidence []facts.Source
 	for _, outcome := range outcomes {
-		evidence = append(evidence, probeLine("RDMA to %s, %d of %d tries: %s", p.listener(), count[outcome], len(p.Connects), outcome))
+		evidence = append(evidence, line("RDMA to %s, %d of %d tries: %s", p.listener(), count[outcome], len(p.Connects), outcome))
 	}
 	return append(evidence,
 		attemptLine(fmt.Sprintf("NFS over TCP, port %d", p.TCP.Port), p.TCP.NFS),
@@ -115,7 +118,7 @@ func (p probed) connectEvidence() []facts.Source {
 		attemptLine("ping", p.TCP.Echo))
 }
 
-func probeLine(format string, args ...any) facts.Source {
+func line(format string, args ...any) facts.Source {
 	return facts.Source{Name: "probe", Text: fmt.Sprintf(format, args...)}
 }
 
@@ -124,9 +127,9 @@ func attemptLine(what string, a *facts.Attempt) facts.Source {
 	case a == nil:
 		return facts.Source{}
 	case a.Arrived():
-		return probeLine("%s: answered in %s", what, units.Duration(a.Took))
+		return line("%s: answered in %s", what, units.Duration(a.Took))
 	}
-	return probeLine("%s: %s (after %s)", what, a.Failure.Message, units.Duration(a.Took))
+	return line("%s: %s (after %s)", what, a.Failure.Message, units.Duration(a.Took))
 }
 
 // medianTime is that of the attempts that were answered, and 0 if none was.

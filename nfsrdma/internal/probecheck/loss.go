@@ -1,14 +1,12 @@
-package nfsrdma
+package probecheck
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
@@ -19,7 +17,7 @@ var packetLoss = diagnosis.Check{
 	Summary: "Packets between this host and the server are lost and sent again",
 	Explanation: "RDMA recovers from each dropped packet by waiting and repeating all that followed it, so a loss of one percent " +
 		"costs most of the throughput. The causes are a bad cable or optic, and congestion without flow control.",
-	Fix: []string{"Look for drops and errors on both hosts' ports and on the switch ports between them"},
+	Fix:      []string{"Look for drops and errors on both hosts' ports and on the switch ports between them"},
 	CausedBy: []string{"port.errors"},
 	Run: onProbe(func(p probed) {
 		// The counters include other programs' traffic, and a busy host stalls a call now and then: it takes both, several times.
@@ -40,8 +38,8 @@ var packetLoss = diagnosis.Check{
 		f := diagnosis.Finding{
 			Title: fmt.Sprintf("Packets to or from %s are lost: %d of %d calls waited for a retransmission", p.server(), stalls, len(p.Calls())),
 			Evidence: []facts.Source{
-				probeLine("the port's counters during these calls: %s", counters.DescribeChanges(resent)),
-				probeLine("a typical call took %s, the slowest %s", units.Duration(medianTime(p.Calls())),
+				line("the port's counters during these calls: %s", counters.DescribeChanges(resent)),
+				line("a typical call took %s, the slowest %s", units.Duration(medianTime(p.Calls())),
 					units.Duration(slices.MaxFunc(p.Calls(), func(a, b facts.Attempt) int { return cmp.Compare(a.Took, b.Took) }).Took)),
 			},
 			Fix: []string{

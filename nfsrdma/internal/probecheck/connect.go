@@ -1,4 +1,4 @@
-package nfsrdma
+package probecheck
 
 import (
 	"fmt"
@@ -38,7 +38,7 @@ func endOfConnect(connect facts.Attempt) connectEnd {
 		return connectSilent
 	case event != "REJECTED":
 		return connectBroken
-	case failure.EventStatus == -probeECONNREFUSED, codes.Reject(failure.EventStatus).Name == "INVALID_SERVICE_ID":
+	case failure.EventStatus == -errnoRefused, codes.Reject(failure.EventStatus).Name == "INVALID_SERVICE_ID":
 		return connectNoListener
 	}
 	return connectRejected
@@ -140,7 +140,7 @@ var addressError = diagnosis.Check{
 			Fix:      []string{route, "See whether the server answers ARP there:  ip neigh show " + diagnosis.Shell(p.server())},
 		}
 		switch {
-		case failure.Errno == probeENODEV || failure.EventStatus == -probeENODEV:
+		case failure.Errno == errnoNoDevice || failure.EventStatus == -errnoNoDevice:
 			f.Title = fmt.Sprintf("No RDMA device serves the route to %s", p.server())
 			f.Fix = []string{route, "Compare with the interfaces that have an RDMA device, and use the server's address on that network:  rdma link"}
 		case failure.Stage == facts.StageResolveRoute && p.fabric() == verbs.InfiniBand:

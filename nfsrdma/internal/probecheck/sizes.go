@@ -1,4 +1,4 @@
-package nfsrdma
+package probecheck
 
 import (
 	"cmp"
@@ -9,29 +9,28 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 )
 
-// probeClimb is one direction's calls of rising size.
-type probeClimb struct {
+// climb is one direction's calls of rising size.
+type climb struct {
 	facts.Climb
 	// way is "to" or "from".
 	way    string
 	proven int
 }
 
-func (p probed) climbs() []probeClimb {
-	return []probeClimb{{p.ToServer, "to", p.ProvenToServer}, {p.FromServer, "from", p.ProvenFromServer}}
+func (p probed) climbs() []climb {
+	return []climb{{p.ToServer, "to", p.ProvenToServer}, {p.FromServer, "from", p.ProvenFromServer}}
 }
 
-func (c probeClimb) failures() []facts.Attempt {
+func (c climb) failures() []facts.Attempt {
 	return slices.DeleteFunc(slices.Clone(c.Steps), facts.Attempt.Arrived)
 }
 
 // evidence shows the largest size that passed, and each failure.
-func (c probeClimb) evidence() (lines []facts.Source) {
+func (c climb) evidence() (lines []facts.Source) {
 	for _, step := range c.Steps {
 		if step.Size == c.proven || !step.Arrived() {
 			lines = append(lines, attemptLine(fmt.Sprintf("%s %s the server", units.Bytes(step.Size), c.way), &step))
@@ -52,7 +51,7 @@ func (p probed) fullPacket() int {
 }
 
 // dropsFullPackets reports whether a size vanishes each time, and no full packet has ever crossed.
-func (p probed) dropsFullPackets(c probeClimb) bool {
+func (p probed) dropsFullPackets(c climb) bool {
 	vanished := func(step facts.Attempt) bool {
 		rdma := step.Failure.RDMA
 		return rdma != nil && (!sendFailed(step.Failure) || codes.Completion(rdma.Completion).Name == "RETRY_EXC_ERR")
@@ -81,7 +80,7 @@ var pathMTU = diagnosis.Check{
 	}),
 }
 
-func mtuFinding(p probed, c probeClimb) diagnosis.Finding {
+func mtuFinding(p probed, c climb) diagnosis.Finding {
 	f := diagnosis.Finding{
 		Title:    fmt.Sprintf("Messages of %s %s %s arrive, %s never do: an MTU mismatch", units.Bytes(c.proven), c.way, p.server(), units.Bytes(c.Lost)),
 		Evidence: c.evidence(),
@@ -105,7 +104,7 @@ func mtuFinding(p probed, c probeClimb) diagnosis.Finding {
 	if path := p.Target.Path; path != nil && len(path.Interfaces) > 0 {
 		if link := p.Host.Interface(path.Interfaces[0]); link != nil && link.MTU > 0 {
 			ours = fmt.Sprintf("MTU %d", link.MTU)
-			f.Evidence = append(f.Evidence, probeLine("%s has MTU %d, which makes RDMA packets of %s", link.Name, link.MTU, units.Bytes(p.fullPacket())))
+			f.Evidence = append(f.Evidence, line("%s has MTU %d, which makes RDMA packets of %s", link.Name, link.MTU, units.Bytes(p.fullPacket())))
 		}
 	}
 	onServer := "Set " + ours + " on the server's interface; see what it has there:  ip link"
@@ -159,7 +158,7 @@ var transferFailed = diagnosis.Check{
 	}),
 }
 
-func judgeClimb(p probed, c probeClimb) (sound bool) {
+func judgeClimb(p probed, c climb) (sound bool) {
 	failures := c.failures()
 	if len(failures) == 0 {
 		if c.proven < p.fullPacket() && (c.Stopped != "" || !p.Finished) {
@@ -212,4 +211,3 @@ func showClimbs(p probed) {
 		p.Show(table)
 	}
 }
-

@@ -1,4 +1,4 @@
-package nfsrdma
+package probecheck
 
 import (
 	"cmp"
@@ -104,9 +104,9 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	for i, access := range []*facts.ExportAccess{p.ExportOverRDMA, p.ExportOverTCP} {
 		transport := []string{"RDMA", "TCP"}[i]
 		if access != nil && access.Failure != nil {
-			lines = append(lines, probeLine("over %s: %s", transport, access.Failure.Message))
+			lines = append(lines, line("over %s: %s", transport, access.Failure.Message))
 		} else if access != nil {
-			lines = append(lines, probeLine("over %s: NFSv%s reaches the export", transport, access.Version))
+			lines = append(lines, line("over %s: NFSv%s reaches the export", transport, access.Version))
 		}
 	}
 	if p.Offered == nil {
@@ -122,13 +122,13 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 		if more := len(export.Clients) - few; more > 0 {
 			clients += fmt.Sprintf(" and %d more", more)
 		}
-		lines = append(lines, probeLine("the server exports %s to %s", export.Path, clients))
+		lines = append(lines, line("the server exports %s to %s", export.Path, clients))
 	}
 	switch {
 	case len(exports) == 0:
-		lines = append(lines, probeLine("the server exports nothing"))
+		lines = append(lines, line("the server exports nothing"))
 	case len(exports) > few:
-		lines = append(lines, probeLine("and %d more exports", len(exports)-few))
+		lines = append(lines, line("and %d more exports", len(exports)-few))
 	}
 	return lines
 }

@@ -1,4 +1,4 @@
-package nfsrdma
+package probecheck
 
 import (
 	"fmt"
