@@ -28,6 +28,9 @@ type Probe struct {
 	// CounterChanges is how far the port's counters rose during our own transfers.
 	CounterChanges Counters `json:"counter_changes,omitempty"`
 
+	// Pings sums up the calls of the ping command.
+	Pings *Pings `json:"pings,omitempty"`
+
 	TCP TCPProbe `json:"tcp,omitzero"`
 
 	ExportOverRDMA *ExportAccess `json:"export_over_rdma,omitempty"`
@@ -87,6 +90,18 @@ type Climb struct {
 	Lost int `json:"lost,omitempty"`
 	// Stopped says what else ended the climb early, or kept it from starting.
 	Stopped string `json:"stopped,omitempty"`
+}
+
+// Pings sums up equal calls that were made at intervals. The times are those of the answered ones.
+type Pings struct {
+	Sent      int           `json:"sent"`
+	Answered  int           `json:"answered"`
+	Min       time.Duration `json:"min"`
+	Mean      time.Duration `json:"mean"`
+	Max       time.Duration `json:"max"`
+	Deviation time.Duration `json:"deviation"`
+	// LastLoss is how the last unanswered call ended.
+	LastLoss *CallFailure `json:"last_loss,omitempty"`
 }
 
 // TCPProbe is what the server's address does besides RDMA.

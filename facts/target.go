@@ -14,6 +14,8 @@ type Target struct {
 	// Address is invalid when the server's name did not resolve, and ResolveError then says why.
 	Address      netip.Addr `json:"address,omitzero"`
 	ResolveError string     `json:"resolve_error,omitempty"`
+	// Version is the NFS version that was asked for in place of a mount's, spelled as in Mount.
+	Version string `json:"version,omitempty"`
 	// Port is the server's NFS/RDMA port.
 	Port int `json:"port,omitempty"`
 

@@ -2,6 +2,8 @@ package nfsrdma
 
 import (
 	"context"
+	"iter"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probe"
@@ -16,4 +18,10 @@ func Probe(ctx context.Context, target *facts.Target, publish func(*facts.Probe)
 		return nil
 	}
 	return probe.Run(ctx, target, publish)
+}
+
+// Ping makes a NULL call over RDMA at each interval, padded to about size bytes, until ctx ends or
+// the caller stops. It connects again after a loss.
+func Ping(ctx context.Context, target *facts.Target, size int, interval time.Duration) iter.Seq[facts.Attempt] {
+	return probe.Ping(ctx, target, size, interval)
 }

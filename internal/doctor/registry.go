@@ -6,11 +6,13 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 )
 
 // Checks returns every built-in check.
 func Checks() []diagnosis.Check {
 	return slices.Concat(
+		nfsrdma.Checks(),
 		runChecks(),
 	)
 }

@@ -36,7 +36,7 @@ func Dialer(target *facts.Target) rpcrdma.Dialer {
 
 // Config follows the options of the target's mount, if it has one.
 func Config(target *facts.Target) nfs.Config {
-	config := nfs.Config{Server: target.Address, Export: target.Export, TCPPort: nfs.TCPPort}
+	config := nfs.Config{Server: target.Address, Export: target.Export, Version: target.Version, TCPPort: nfs.TCPPort}
 	mount := target.Mount
 	if mount == nil {
 		return config

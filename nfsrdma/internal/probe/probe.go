@@ -164,7 +164,7 @@ func (p *prober) close(ctx context.Context, client *nfs.Client) {
 // record changes the results and publishes them. After ctx has ended it does not: a call that
 // was cut short by the run's own deadline says nothing about the server.
 func (p *prober) record(ctx context.Context, change func(*facts.Probe)) {
-	if deadline, ok := ctx.Deadline(); ctx.Err() != nil || ok && !time.Now().Before(deadline) {
+	if ended(ctx) {
 		return
 	}
 	p.mutex.Lock()
@@ -173,6 +173,12 @@ func (p *prober) record(ctx context.Context, change func(*facts.Probe)) {
 	if p.publish != nil {
 		p.publish(snapshot(&p.result))
 	}
+}
+
+// ended does not wait for the context's timer, which may fire after that of a socket.
+func ended(ctx context.Context) bool {
+	deadline, ok := ctx.Deadline()
+	return ctx.Err() != nil || ok && !time.Now().Before(deadline)
 }
 
 // snapshot copies the results. Lists only grow and nothing else is changed in place, so a shallow copy will do.

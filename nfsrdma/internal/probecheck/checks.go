@@ -19,7 +19,7 @@ func Checks() []diagnosis.Check {
 	return []diagnosis.Check{
 		nameUnresolved, serverUnreachable, pathMTU,
 		addressError, connectUnanswered, connectFailed, flakyConnects, transferFailed, packetLoss,
-		nfsdDown, noListener, noReply,
+		nfsdDown, noListener, noReply, pingsLost,
 		exportDenied, exportMissing, exportFailed, versionUnsupported, sessionLeft,
 	}
 }

@@ -217,8 +217,12 @@ var versionUnsupported = diagnosis.Check{
 			return
 		}
 		f := diagnosis.Finding{Title: p.server() + " offers no NFS version from 3 to 4.2", Evidence: p.exportEvidence()}
-		if mount := p.Target.Mount; mount != nil && mount.Version != "" {
-			f.Title = fmt.Sprintf("%s does not offer NFSv%s", p.server(), mount.Version)
+		version := p.Target.Version
+		if mount := p.Target.Mount; mount != nil {
+			version = mount.Version
+		}
+		if version != "" {
+			f.Title = fmt.Sprintf("%s does not offer NFSv%s", p.server(), version)
 		}
 		if access, _ := p.exportAccess(); access.Version != "" {
 			f.Fix = []string{

@@ -2,6 +2,7 @@ package probecheck
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -121,6 +122,41 @@ func silentListener(p probed, tcpSilent bool) diagnosis.Finding {
 		}
 	}
 	return f
+}
+
+var pingsLost = diagnosis.Check{
+	Code: "rpc.pings-lost", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Severity: diagnosis.Warning, Symptom: true,
+	Summary:     "Calls of the ping command went unanswered",
+	Explanation: "RDMA repeats lost packets by itself, so each unanswered call is an outage, which stalls a mount as well.",
+	Fix:         []string{"Look at the kernel logs of both hosts for that moment:  dmesg -T | tail -50"},
+	CausedBy:    []string{"network.*", "traffic.*", "rpc.*"},
+	Run: onProbe(func(p probed) {
+		pings := p.Pings
+		if pings == nil {
+			return
+		}
+		p.Measure("pings_sent", float64(pings.Sent), nil)
+		p.Measure("pings_answered", float64(pings.Answered), nil)
+		if pings.Answered > 0 {
+			for _, figure := range []struct {
+				name string
+				time time.Duration
+			}{{"min", pings.Min}, {"mean", pings.Mean}, {"max", pings.Max}, {"deviation", pings.Deviation}} {
+				p.Measure("ping_round_trip_seconds", figure.time.Seconds(), map[string]string{"statistic": figure.name})
+			}
+		}
+		if pings.LastLoss == nil {
+			return
+		}
+		f := diagnosis.Finding{
+			Title:    fmt.Sprintf("%d of %d calls to %s went unanswered", pings.Sent-pings.Answered, pings.Sent, p.listener()),
+			Evidence: []facts.Source{line("the last of them: %s", pings.LastLoss.Message)},
+		}
+		if pings.Answered == 0 {
+			f.Severity = diagnosis.Fault
+		}
+		p.Report(f)
+	}),
 }
 
 var sessionLeft = diagnosis.Check{

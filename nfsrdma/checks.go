@@ -1,0 +1,15 @@
+package nfsrdma
+
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probecheck"
+)
+
+// Checks returns the checks of mounts, servers, the probe and the read verification.
+func Checks() []diagnosis.Check {
+	return slices.Concat(
+		probecheck.Checks(),
+	)
+}
