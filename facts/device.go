@@ -26,7 +26,28 @@ type PCIDevice struct {
 	VirtualFunction bool     `json:"virtual_function,omitempty"`
 	Link            PCIeLink `json:"link,omitzero"`
 	MaxLink         PCIeLink `json:"max_link,omitzero"`
-	Source          Source   `json:"source,omitzero"`
+	// Errors is nil where the platform does not report PCIe errors.
+	Errors *PCIeErrors      `json:"errors,omitempty"`
+	Health []HealthReporter `json:"health,omitempty"`
+	Source Source           `json:"source,omitzero"`
+}
+
+// PCIeErrors counts the errors that Advanced Error Reporting saw since boot.
+type PCIeErrors struct {
+	Correctable uint64 `json:"correctable"`
+	NonFatal    uint64 `json:"non_fatal"`
+	Fatal       uint64 `json:"fatal"`
+	Source      Source `json:"source,omitzero"`
+}
+
+// HealthReporter is an entry of devlink health, such as "fw" or "fw_fatal".
+type HealthReporter struct {
+	Name string `json:"name"`
+	// Failed is the state now; the counts run from when the driver was loaded.
+	Failed     bool   `json:"failed,omitempty"`
+	Errors     uint64 `json:"errors,omitempty"`
+	Recoveries uint64 `json:"recoveries,omitempty"`
+	Source     Source `json:"source,omitzero"`
 }
 
 // PCIeLink is a PCI Express link's speed and width.
@@ -48,7 +69,10 @@ type Device struct {
 	NodeGUID   string `json:"node_guid,omitempty"`
 	PCIAddress string `json:"pci_address,omitempty"`
 	Ports      []Port `json:"ports,omitempty"`
-	Source     Source `json:"source,omitzero"`
+	// Unresponsive is a query of the device that failed or, if Blocked is set, never returned.
+	Unresponsive *Source `json:"unresponsive,omitempty"`
+	Blocked      bool    `json:"blocked,omitempty"`
+	Source       Source  `json:"source,omitzero"`
 }
 
 // Port is one port of an RDMA device.
@@ -72,6 +96,10 @@ type Port struct {
 	Interface string   `json:"interface,omitempty"`
 	GIDs      []GID    `json:"gids,omitempty"`
 	PKeys     []uint16 `json:"pkeys,omitempty"`
+	// DefaultGIDType is the RoCE version that the connection manager was told to use, spelled as in GID.
+	DefaultGIDType string `json:"default_gid_type,omitempty"`
+	// QP1 is the state of the queue pair that carries connection requests: "RTS" when all is well.
+	QP1 string `json:"qp1,omitempty"`
 	// Counters count since boot or the last reset.
 	Counters Counters `json:"counters,omitempty"`
 	// CounterSources quotes counters that were parsed from text, by name.
@@ -81,6 +109,12 @@ type Port struct {
 	// Source is where the state was seen.
 	Source Source `json:"source,omitzero"`
 }
+
+// The types of a GID, as sysfs names them.
+const (
+	GIDRoCEv1 = "IB/RoCE v1"
+	GIDRoCEv2 = "RoCE v2"
+)
 
 // GID is an entry in use of a port's GID table.
 type GID struct {

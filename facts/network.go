@@ -6,7 +6,7 @@ import "net/netip"
 type Network struct {
 	Interfaces []Interface `json:"interfaces,omitempty"`
 	Neighbours []Neighbour `json:"neighbours,omitempty"`
-	// Routes and Pings come from pasted text; a live run asks the kernel for each target's Path.
+	// Routes and Pings come from text or a copied tree; a live run asks the kernel for each target's Path.
 	Routes []Route `json:"routes,omitempty"`
 	Pings  []Ping  `json:"pings,omitempty"`
 	// Sysctls holds settings by their dotted names, such as net.ipv4.conf.all.arp_ignore.
@@ -29,7 +29,19 @@ type Interface struct {
 	VLAN   int    `json:"vlan,omitempty"`
 	Bond   *Bond  `json:"bond,omitempty"`
 	IPoIB  *IPoIB `json:"ipoib,omitempty"`
-	Source Source `json:"source,omitzero"`
+	// PCIAddress is that of the function behind a physical interface.
+	PCIAddress  string       `json:"pci_address,omitempty"`
+	FlowControl *FlowControl `json:"flow_control,omitempty"`
+	Source      Source       `json:"source,omitzero"`
+}
+
+// FlowControl holds the settings that keep an Ethernet link from dropping RoCE packets under load.
+type FlowControl struct {
+	// PFC and ECN have a bit for each priority that they are enabled on.
+	PFC *uint8 `json:"pfc,omitempty"`
+	ECN *uint8 `json:"ecn,omitempty"`
+	// Pause says whether the link sends and obeys global pause frames.
+	Pause *bool `json:"pause,omitempty"`
 }
 
 // Bond describes a bonding interface.
@@ -62,6 +74,7 @@ type Route struct {
 	Destination netip.Prefix `json:"destination"`
 	Gateway     netip.Addr   `json:"gateway,omitzero"`
 	Interface   string       `json:"interface"`
+	Metric      int          `json:"metric,omitempty"`
 	Source      Source       `json:"source,omitzero"`
 }
 
@@ -82,7 +95,11 @@ type Ping struct {
 type Path struct {
 	// RouteError is the kernel's answer when it has no route. The rest then describes the interface
 	// that holds the mount's own address or the server's subnet, if there is one.
-	RouteError    string     `json:"route_error,omitempty"`
+	RouteError string `json:"route_error,omitempty"`
+	// Detour is the interface that the route has fallen back to because the one described is down.
+	Detour string `json:"detour,omitempty"`
+	// Local is set when the server's address is this host's own.
+	Local         bool       `json:"local,omitempty"`
 	SourceAddress netip.Addr `json:"source_address,omitzero"`
 	Gateway       netip.Addr `json:"gateway,omitzero"`
 	// Interfaces runs from the route's interface down through VLAN and bond to the active slave.

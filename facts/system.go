@@ -38,6 +38,10 @@ type Module struct {
 	File        string      `json:"file,omitempty"`
 	Version     string      `json:"version,omitempty"`
 	Description string      `json:"description,omitempty"`
+	// OutOfTree is set for a module that did not come with the kernel, such as a vendor's.
+	OutOfTree bool `json:"out_of_tree,omitempty"`
+	// Forbidden is the setting that keeps the module from being loaded.
+	Forbidden *Source `json:"forbidden,omitempty"`
 	// Size is in bytes, as lsmod prints it.
 	Size   int      `json:"size,omitempty"`
 	UsedBy []string `json:"used_by,omitempty"`
@@ -51,7 +55,22 @@ type Verbs struct {
 	Advice      string `json:"advice,omitempty"`
 	// Memlock is the limit on locked memory in bytes, and -1 when there is none.
 	Memlock *int64 `json:"memlock,omitempty"`
+	// MemlockExempt is set for a process that the limit does not apply to.
+	MemlockExempt bool `json:"memlock_exempt,omitempty"`
+	// Nodes are the files under /dev/infiniband that user space needs. It is nil if they were not looked at.
+	Nodes []VerbsNode `json:"nodes,omitempty"`
 	// Listed names the devices that libibverbs offers. It counts only if ListSource is set.
 	Listed     []string `json:"listed,omitempty"`
 	ListSource *Source  `json:"list_source,omitempty"`
+}
+
+// VerbsNode is a device file of user-space RDMA.
+type VerbsNode struct {
+	// Device is empty for the connection manager's node.
+	Device string `json:"device,omitempty"`
+	// Path is empty when the kernel offers no node, because the module behind it is not loaded.
+	Path string `json:"path,omitempty"`
+	// Errno is the result of opening the node, and OpenErrno that of libibverbs opening the device.
+	Errno     int `json:"errno,omitempty"`
+	OpenErrno int `json:"open_errno,omitempty"`
 }
