@@ -121,7 +121,7 @@ var networkFaults = []Fault{{
 }, {
 	Name: "server-no-rdma-device", Summary: "the server has no RDMA device, and serves TCP (unmounted)",
 	inject: steps(unmount, onServer("rpc.nfsd 0; rdma link delete rxe0; restart_nfsd --rdma=20049")),
-	undo:   steps(onServer("add_rxe eth0"), listenAgain, mount),
+	undo:   steps(unmount, onServer("add_rxe eth0"), listenAgain, mount),
 }}
 
 var (
@@ -132,11 +132,11 @@ var (
 var serviceFaults = []Fault{{
 	Name: "no-listener", Summary: "nfsd listens on TCP only (unmounted)",
 	inject: steps(unmount, onServer("restart_nfsd")),
-	undo:   steps(listenAgain, mount),
+	undo:   steps(unmount, listenAgain, mount),
 }, {
 	Name: "listener-other-port", Summary: "nfsd's RDMA listener is on port 20050 (unmounted)",
 	inject: steps(unmount, onServer("restart_nfsd --rdma=20050")),
-	undo:   steps(listenAgain, mount),
+	undo:   steps(unmount, listenAgain, mount),
 }, {
 	Name: "nfsd-stopped", Summary: "nfsd is stopped under the mount",
 	inject: steps(onServer("rpc.nfsd 0")),

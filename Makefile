@@ -1,0 +1,48 @@
+SHELL := bash
+.SHELLFLAGS := -eo pipefail -c
+.NOTPARALLEL:
+.PHONY: build run test quick lint lab lab-image clean
+
+PROGRAM := bin/nfsrdma-doctor
+LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
+SCRIPTS = $(wildcard .ci/run scripts/*) $(shell find . -name '*.sh' -not -path './bin/*' -not -path './dist/*' -not -path '*/testdata/*')
+
+# How many labs the tests run at once.
+LAB_PARALLEL ?= 2
+
+build:
+	go build -o $(PROGRAM) ./cmd/nfsrdma-doctor
+
+# Any verdict on this host will do: 1, 2 and 3 are a warning, a fault and "could not tell".
+run:
+	scripts/install-tools build
+	$(MAKE) --no-print-directory build
+	$(PROGRAM) diagnose || [ $$? -le 3 ]
+	$(PROGRAM) demo
+
+test: lab-image quick
+	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab -count=1 -p 1 -timeout 60m -v $(TESTFLAGS) $(LAB_PACKAGES) | \
+		grep --line-buffered -vE '^=== (RUN|PAUSE|CONT)'
+
+quick:
+	go test $(TESTFLAGS) ./...
+
+lint:
+	scripts/install-tools build lint
+	go vet -tags lab ./...
+	scripts/golangci-lint run --allow-serial-runners ./...
+	shellcheck $(SCRIPTS)
+	CGO_ENABLED=0 go build ./...
+	GOOS=darwin GOARCH=arm64 go build ./...
+
+lab: lab-image
+	go run ./internal/lab/cmd/lab
+
+lab-image:
+	scripts/install-tools build lab
+	go run ./internal/lab/cmd/lab -bare 'client uname -sr'
+
+clean:
+	rm -rf bin dist
+
+-include packaging/*.mk
