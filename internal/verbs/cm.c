@@ -106,7 +106,9 @@ int nd_next_event(struct nd_link *link, struct nd_event *event)
 		return EAGAIN;
 	if (LIB(rdma_get_cm_event)(link->events, &got))
 		return nd_errno();
-	*event = (struct nd_event){.kind = got->event, .status = got->status};
+	*event = (struct nd_event){.kind = got->event, .status = got->status,
+				   .responder_resources = got->param.conn.responder_resources,
+				   .initiator_depth = got->param.conn.initiator_depth};
 	if (got->event == RDMA_CM_EVENT_CONNECT_REQUEST)
 		event->request = got->id;
 	if (got->param.conn.private_data) {

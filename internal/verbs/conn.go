@@ -21,7 +21,9 @@ type Conn struct {
 	link        *C.struct_nd_link
 	info        C.struct_nd_info
 	peerPrivate []byte
-	buffers     map[*Buffer]struct{}
+	// request is the event that an accepting end was made from.
+	request C.struct_nd_event
+	buffers map[*Buffer]struct{}
 	// broken is the failure that ended the connection. Later calls repeat it instead of the flushes that follow.
 	broken error
 }

@@ -75,7 +75,7 @@ func (l *Listener) Request(ctx context.Context) (*Conn, error) {
 	}
 	adopted := false
 	conn, err := build(func(c *Conn) error {
-		adopted = true
+		adopted, c.request = true, *event
 		c.keepPrivateData(event)
 		if err := c.check(facts.StageOpen, "take the request over", C.nd_adopt(c.link, event.request)); err != nil {
 			return err
@@ -93,6 +93,8 @@ func (c *Conn) Accept(ctx context.Context, config DialConfig) error {
 	if c.broken != nil {
 		return c.broken
 	}
+	config.ResponderResources = min(config.ResponderResources, int(c.request.responder_resources))
+	config.InitiatorDepth = min(config.InitiatorDepth, int(c.request.initiator_depth))
 	c.setAckTimeout(config)
 	return c.establish(ctx, config, true)
 }

@@ -71,6 +71,7 @@ struct nd_peer {
 
 struct nd_event {
 	int kind, status;
+	int responder_resources, initiator_depth; // what a request allows this end
 	void *request; // the identifier of a connection request, for nd_adopt
 	uint8_t private_len, private_data[255];
 };
