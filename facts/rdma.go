@@ -5,7 +5,8 @@ type Stage string
 
 // The stages, in the order in which an exchange passes them.
 const (
-	StageOpen         Stage = "open" // loading the libraries, opening the device, creating queues
+	StageSelect       Stage = "select" // choosing a port, when no connection manager does it
+	StageOpen         Stage = "open"   // loading the libraries, opening the device, creating queues
 	StageResolveAddr  Stage = "resolve address"
 	StageResolveRoute Stage = "resolve route"
 	StageConnect      Stage = "connect"

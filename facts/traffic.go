@@ -10,30 +10,30 @@ type Traffic struct {
 	PeerName string `json:"peer_name,omitempty"`
 	// Tests holds the test that was asked for and, if it got no connection, one without the connection manager.
 	Tests []TrafficTest `json:"tests,omitempty"`
-	// Stop is set when the run ended early for a reason outside the RDMA path.
-	Stop *TrafficStop `json:"stop,omitempty"`
+	// Halt is set when the run ended early for a reason outside the RDMA path.
+	Halt *TrafficHalt `json:"halt,omitempty"`
 }
 
-// StopReason says what ended a traffic run early.
-type StopReason string
+// HaltReason says what ended a traffic run early.
+type HaltReason string
 
 // The reasons. "TCP" is the side channel over which the two ends agree on each step.
 const (
-	StopNoVerbs     StopReason = "no verbs"        // this program cannot use RDMA
-	StopBadName     StopReason = "bad name"        // the peer's name does not resolve
-	StopUnreachable StopReason = "unreachable"     // TCP got no answer
-	StopRefused     StopReason = "refused"         // nothing listens on the TCP port
-	StopStranger    StopReason = "stranger"        // what listens there does not speak our protocol
-	StopDeclined    StopReason = "declined"        // the server is busy, of another version, or cannot use RDMA
-	StopPeerClosed  StopReason = "peer closed"     // TCP was closed in mid-test
-	StopPeerSilent  StopReason = "peer silent"     // TCP fell silent in mid-test
-	StopOutOfTime   StopReason = "out of time"     // the run's deadline passed, or it was interrupted
-	StopUnfinished  StopReason = "never came back" // the last that was heard from a run in progress
+	HaltNoVerbs     HaltReason = "no verbs"        // this program cannot use RDMA
+	HaltBadName     HaltReason = "bad name"        // the peer's name does not resolve
+	HaltUnreachable HaltReason = "unreachable"     // TCP got no answer
+	HaltRefused     HaltReason = "refused"         // nothing listens on the TCP port
+	HaltStranger    HaltReason = "stranger"        // what listens there does not speak our protocol
+	HaltDeclined    HaltReason = "declined"        // the server is busy, of another version, or cannot use RDMA
+	HaltPeerClosed  HaltReason = "peer closed"     // TCP was closed in mid-test
+	HaltPeerSilent  HaltReason = "peer silent"     // TCP fell silent in mid-test
+	HaltOutOfTime   HaltReason = "out of time"     // the run's deadline passed, or it was interrupted
+	HaltUnfinished  HaltReason = "never came back" // the last that was heard from a run in progress
 )
 
-// TrafficStop is why, and during what, a run ended early.
-type TrafficStop struct {
-	Reason  StopReason `json:"reason"`
+// TrafficHalt is why, and during what, a run ended early.
+type TrafficHalt struct {
+	Reason  HaltReason `json:"reason"`
 	During  string     `json:"during,omitempty"`
 	Message string     `json:"message,omitempty"`
 	Advice  string     `json:"advice,omitempty"`
@@ -109,20 +109,20 @@ const (
 	ForBandwidth Purpose = "bandwidth"
 )
 
-// Operation is a way of moving bytes over RDMA.
-type Operation string
+// Verb is a way of moving bytes over RDMA.
+type Verb string
 
-// The operations.
+// The verbs.
 const (
-	OpSend  Operation = "Send"
-	OpWrite Operation = "Write"
-	OpRead  Operation = "Read"
+	VerbSend  Verb = "Send"
+	VerbWrite Verb = "Write"
+	VerbRead  Verb = "Read"
 )
 
 // Transfer is one message of the ladder, or one measurement.
 type Transfer struct {
-	Purpose   Purpose   `json:"purpose"`
-	Operation Operation `json:"operation"`
+	Purpose   Purpose `json:"purpose"`
+	Operation Verb    `json:"operation"`
 	// ToServer is the way that the payload travels. A Read to the server is posted by the server.
 	ToServer bool `json:"to_server"`
 	Size     int  `json:"size"`

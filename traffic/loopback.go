@@ -25,8 +25,8 @@ type LoopbackOptions struct {
 func Loopback(ctx context.Context, options LoopbackOptions) facts.Traffic {
 	// Several packets long, and both ends together fit a memlock limit of 64 KiB.
 	const maxSize = 8 << 10
-	if stop := withoutVerbs(); stop != nil {
-		return facts.Traffic{Stop: stop}
+	if halt := withoutVerbs(); halt != nil {
+		return facts.Traffic{Halt: halt}
 	}
 	var answering sync.WaitGroup
 	defer answering.Wait()

@@ -56,13 +56,13 @@ type RunOptions struct {
 
 // Run tests RDMA against another host. It fits its steps to ctx's deadline and returns what it has by then.
 func Run(ctx context.Context, options RunOptions) facts.Traffic {
-	if stop := withoutVerbs(); stop != nil {
-		return facts.Traffic{Peer: options.Host, Stop: stop}
+	if halt := withoutVerbs(); halt != nil {
+		return facts.Traffic{Peer: options.Host, Halt: halt}
 	}
 	dialer := net.Dialer{Timeout: 5 * time.Second, Control: wire.SmallSegments}
 	conn, err := dialer.DialContext(ctx, "tcp", withPort(options.Host))
 	if err != nil {
-		return facts.Traffic{Peer: options.Host, Stop: notReached(err)}
+		return facts.Traffic{Peer: options.Host, Halt: notReached(err)}
 	}
 	return client.Run(ctx, conn, client.Plan{
 		Peer: options.Host, Local: wire.HostOf(conn.LocalAddr()), Remote: wire.HostOf(conn.RemoteAddr()),
@@ -77,9 +77,9 @@ func Run(ctx context.Context, options RunOptions) facts.Traffic {
 
 func positiveOr[T int | time.Duration](value, fallback T) T { return cmp.Or(max(value, 0), fallback) }
 
-func withoutVerbs() *facts.TrafficStop {
+func withoutVerbs() *facts.TrafficHalt {
 	if missing, ok := errors.AsType[*verbs.UnavailableError](verbs.Load()); ok {
-		return &facts.TrafficStop{Reason: facts.StopNoVerbs, Message: missing.Detail, Advice: missing.Advice}
+		return &facts.TrafficHalt{Reason: facts.HaltNoVerbs, Message: missing.Detail, Advice: missing.Advice}
 	}
 	return nil
 }
@@ -92,17 +92,17 @@ func withPort(host string) string {
 	return net.JoinHostPort(strings.Trim(host, "[]"), strconv.Itoa(DefaultPort))
 }
 
-func notReached(err error) *facts.TrafficStop {
-	stop := &facts.TrafficStop{Reason: facts.StopUnreachable, Message: err.Error()}
+func notReached(err error) *facts.TrafficHalt {
+	halt := &facts.TrafficHalt{Reason: facts.HaltUnreachable, Message: err.Error()}
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	_, malformed := errors.AsType[*net.AddrError](err)
 	switch {
 	case errors.Is(err, context.Canceled):
-		stop.Reason, stop.Message = facts.StopOutOfTime, "the test was interrupted"
+		halt.Reason, halt.Message = facts.HaltOutOfTime, "the test was interrupted"
 	case unresolved, malformed:
-		stop.Reason = facts.StopBadName
+		halt.Reason = facts.HaltBadName
 	case errors.Is(err, syscall.ECONNREFUSED):
-		stop.Reason = facts.StopRefused
+		halt.Reason = facts.HaltRefused
 	}
-	return stop
+	return halt
 }

@@ -30,8 +30,8 @@ type ServeOptions struct {
 // Serve answers Run, for one client at a time, until ctx ends. It asks for no credentials: a client
 // can use the link's bandwidth, and can reach no memory but a zeroed buffer that is made for it.
 func Serve(ctx context.Context, options ServeOptions) error {
-	if stop := withoutVerbs(); stop != nil {
-		return fmt.Errorf("%w; %s", verbs.Load(), stop.Advice)
+	if halt := withoutVerbs(); halt != nil {
+		return fmt.Errorf("%w; %s", verbs.Load(), halt.Advice)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", withPort(options.Listen))
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"slices"
@@ -60,7 +61,7 @@ func Run(ctx context.Context, conn net.Conn, plan Plan) facts.Traffic {
 		err = c.runTest(ctx, true, true)
 	}
 	if err != nil {
-		c.run.Stop = c.stopFor(err)
+		c.run.Halt = c.haltFor(err)
 	}
 	return c.run
 }
@@ -127,7 +128,7 @@ func (c *client) announce(during, line string) {
 	}
 	soFar := c.run
 	soFar.Tests = slices.Clone(c.run.Tests)
-	soFar.Stop = &facts.TrafficStop{Reason: facts.StopUnfinished, During: during}
+	soFar.Halt = &facts.TrafficHalt{Reason: facts.HaltUnfinished, During: during}
 	c.Progress(words.Printable(line), soFar)
 }
 
@@ -138,22 +139,22 @@ func (r refusal) Error() string { return string(r) }
 
 var errOutOfTime = errors.New("the time for the test ran out")
 
-func (c *client) stopFor(err error) *facts.TrafficStop {
-	stop := &facts.TrafficStop{Reason: facts.StopPeerSilent, During: c.during, Message: err.Error()}
+func (c *client) haltFor(err error) *facts.TrafficHalt {
+	halt := &facts.TrafficHalt{Reason: facts.HaltPeerSilent, During: c.during, Message: err.Error()}
 	_, refused := errors.AsType[refusal](err)
 	switch {
 	case errors.Is(err, context.Canceled):
-		stop.Reason, stop.Message = facts.StopOutOfTime, "the test was interrupted"
+		halt.Reason, halt.Message = facts.HaltOutOfTime, "the test was interrupted"
 	case errors.Is(err, errOutOfTime), errors.Is(err, context.DeadlineExceeded):
-		stop.Reason, stop.Message = facts.StopOutOfTime, errOutOfTime.Error()
+		halt.Reason, halt.Message = facts.HaltOutOfTime, errOutOfTime.Error()
 	case refused:
-		stop.Reason = facts.StopDeclined
+		halt.Reason = facts.HaltDeclined
 	case errors.Is(err, wire.ErrMalformed), c.terms.Newest == 0:
-		stop.Reason = facts.StopStranger
+		halt.Reason = facts.HaltStranger
 	case wire.HungUp(err):
-		stop.Reason, stop.Message = facts.StopPeerClosed, "the server closed the TCP side channel"
+		halt.Reason, halt.Message = facts.HaltPeerClosed, "the server closed the TCP side channel"
 	}
-	return stop
+	return halt
 }
 
 // ask sends a request and returns the answer, which is of one of the kinds given.
@@ -204,7 +205,7 @@ func (c *client) together(ctx context.Context, share func(context.Context) wire.
 		// Our own deadline is no failure of the path.
 		return wire.Outcome{}, wire.Message{}, errors.Join(errOutOfTime, err)
 	case err == nil && (own.Aborted || done.Outcome.Aborted) && own.Failure == nil && done.Outcome.Failure == nil:
-		err = refusal("it was stopped in mid-test")
+		err = io.EOF // the server is shutting down
 	}
 	return own, done, err
 }

@@ -25,7 +25,7 @@ const (
 // everyWay returns each operation in each direction. The first is a Send to the server, with which
 // every connection must begin.
 func everyWay(purpose facts.Purpose, size int) (steps []wire.Step) {
-	for _, operation := range []facts.Operation{facts.OpSend, facts.OpWrite, facts.OpRead} {
+	for _, operation := range []facts.Verb{facts.VerbSend, facts.VerbWrite, facts.VerbRead} {
 		for _, toServer := range []bool{true, false} {
 			steps = append(steps, wire.Step{Purpose: purpose, Operation: operation, ToServer: toServer, Size: size})
 		}
@@ -85,7 +85,7 @@ func (c *client) retry(ctx context.Context, step wire.Step) (facts.Transfer, err
 // measure takes the latency and the bandwidth, more briefly than asked if time is short.
 func (c *client) measure(ctx context.Context) error {
 	size := min(c.Size, c.largest())
-	latency := wire.Step{Purpose: facts.ForLatency, Operation: facts.OpSend, ToServer: true, Size: min(latencySize, size)}
+	latency := wire.Step{Purpose: facts.ForLatency, Operation: facts.VerbSend, ToServer: true, Size: min(latencySize, size)}
 	steps := []wire.Step{latency}
 	if size > latency.Size {
 		latency.Size = size

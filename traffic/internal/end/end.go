@@ -142,6 +142,9 @@ func (e *End) Conclude(outcome wire.Outcome, err error) wire.Outcome {
 		outcome.Failure = &failed.RDMAFailure
 		e.note(failed.Endpoint)
 	}
+	if errors.As(err, new(ports.ChoiceError)) {
+		outcome.Failure.Stage = facts.StageSelect
+	}
 	if errors.Is(err, context.Canceled) {
 		outcome.Failure, outcome.Aborted = nil, true
 	}

@@ -22,6 +22,11 @@ const Dir = "/sys/class/infiniband"
 // Tree is the content of [Dir].
 type Tree struct{ fs.FS }
 
+// ChoiceError says that the user has to choose, or has chosen what does not exist.
+type ChoiceError struct{ error }
+
+func choiceError(format string, args ...any) error { return ChoiceError{fmt.Errorf(format, args...)} }
+
 type port struct {
 	device string
 	number int
@@ -106,7 +111,7 @@ func (t Tree) Choose(wanted, route facts.PortChoice, local netip.Addr) (verbs.Po
 	}
 	fitting := keep(all, func(p port) bool { return p.is(wanted) })
 	if len(fitting) == 0 {
-		return verbs.Port{}, fmt.Errorf("no port fits --device and --port; this host has %s", list(all))
+		return verbs.Port{}, choiceError("no port fits --device and --port; this host has %s", list(all))
 	}
 	if routed := keep(fitting, func(p port) bool { return route.Device != "" && p.is(route) }); len(routed) > 0 {
 		fitting = routed
@@ -116,9 +121,9 @@ func (t Tree) Choose(wanted, route facts.PortChoice, local netip.Addr) (verbs.Po
 	case len(active) == 0:
 		return verbs.Port{}, fmt.Errorf("not active: %s", list(fitting))
 	case len(active) > 1:
-		return verbs.Port{}, fmt.Errorf("the address does not select one of %s: name it with --device and --port", list(active))
+		return verbs.Port{}, choiceError("the address does not select one of %s: name it with --device and --port", list(active))
 	case strings.HasSuffix(t.text(path.Join(active[0].device, "node_type")), "RNIC"):
-		return verbs.Port{}, fmt.Errorf("%s is an iWARP device, which connects only through the connection manager", active[0].device)
+		return verbs.Port{}, choiceError("%s is an iWARP device, which connects only through the connection manager", active[0].device)
 	}
 	index, err := t.chooseGID(active[0], wanted.GIDIndex, local.WithZone(""))
 	return verbs.Port{Device: active[0].device, Number: active[0].number, GIDIndex: index}, err
@@ -146,7 +151,7 @@ func (t Tree) chooseGID(p port, wanted *int, local netip.Addr) (int, error) {
 	gids := t.gids(p)
 	if wanted != nil {
 		if !slices.ContainsFunc(gids, func(g gid) bool { return g.index == *wanted }) {
-			return 0, fmt.Errorf("GID index %d of %s is empty", *wanted, p)
+			return 0, choiceError("GID index %d of %s is empty", *wanted, p)
 		}
 		return *wanted, nil
 	}

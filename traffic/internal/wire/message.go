@@ -109,10 +109,10 @@ func (c Connect) Validate() error {
 
 // Step asks for one transfer.
 type Step struct {
-	Purpose   facts.Purpose   `json:"purpose"`
-	Operation facts.Operation `json:"operation"`
-	ToServer  bool            `json:"to_server,omitempty"`
-	Size      int             `json:"size"`
+	Purpose   facts.Purpose `json:"purpose"`
+	Operation facts.Verb    `json:"operation"`
+	ToServer  bool          `json:"to_server,omitempty"`
+	Size      int           `json:"size"`
 	// Seed selects the payload.
 	Seed uint64 `json:"seed"`
 	// Duration is how long a measurement lasts.
@@ -121,7 +121,7 @@ type Step struct {
 }
 
 // ServerLeads reports whether it is the server that posts the requests.
-func (s Step) ServerLeads() bool { return s.ToServer == (s.Operation == facts.OpRead) }
+func (s Step) ServerLeads() bool { return s.ToServer == (s.Operation == facts.VerbRead) }
 
 // Transfer starts the record of the step.
 func (s Step) Transfer() facts.Transfer {
@@ -130,13 +130,13 @@ func (s Step) Transfer() facts.Transfer {
 
 // Validate checks a request from the network.
 func (s Step) Validate(maxSize int) error {
-	known := s.Operation == facts.OpSend || s.Operation == facts.OpWrite || s.Operation == facts.OpRead
+	known := s.Operation == facts.VerbSend || s.Operation == facts.VerbWrite || s.Operation == facts.VerbRead
 	switch s.Purpose {
 	case facts.ForLadder:
 	case facts.ForBandwidth:
 		known = known && s.Duration > 0
 	case facts.ForLatency:
-		known = s.Operation == facts.OpSend && s.ToServer && s.Duration > 0
+		known = s.Operation == facts.VerbSend && s.ToServer && s.Duration > 0
 	default:
 		known = false
 	}

@@ -1,0 +1,182 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
+)
+
+// tooBigForPath returns the message that was lost twice although it, or its first packet, is merely
+// larger than any that passed. Above the path's MTU the packets no longer grow, so size is not the reason.
+func (t test) tooBigForPath() (facts.Transfer, bool) {
+	const largestTCPSegment = 16 << 10 // iWARP has no MTU of its own
+	x, twice := t.failedTwice()
+	return x, twice && cause(x.EndFailures).silence() && t.passedUpTo() > 0 && x.Size <= cmp.Or(t.Client.Endpoint.PathMTU, largestTCPSegment)
+}
+
+var jumboFrames = diagnosis.Check{
+	Code: "network.test-mtu", Layer: diagnosis.Network, Side: diagnosis.Fabric, PerHost: true,
+	Summary: "Small RDMA messages arrive and larger ones never do",
+	Explanation: "The path drops packets above a size, and RDMA neither splits them nor discovers the path's MTU. " +
+		"On an NFS mount small files work while large ones hang.",
+	Fix: []string{
+		"Set the same MTU on both hosts and on every switch port between them: at least 4200 for RDMA packets of 4096 bytes.",
+		"Or lower it on both hosts, and remount:  ip link set INTERFACE mtu 1500",
+	},
+	CausedBy: []string{"network.path-mtu"},
+	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
+		x, tooBig := t.tooBigForPath()
+		if !tooBig {
+			return
+		}
+		f := diagnosis.Finding{
+			Title:    fmt.Sprintf("Messages of %s pass, but those of %s never arrive (%s)", units.Bytes(t.passedUpTo()), units.Bytes(x.Size), words.Direction(x.ToServer)),
+			Evidence: t.evidence(),
+		}
+		if path, theirs := t.Client.Endpoint.PathMTU, t.Server.PortMTU; theirs > 0 && theirs < path && theirs < x.Size {
+			f.Side, f.Confidence = diagnosis.Server, diagnosis.Certain
+			f.Explanation = fmt.Sprintf("The connection takes its MTU of %d from this host's port, but %s of %s carries only %d. "+
+				"On an NFS mount small files work while large ones hang.", path, words.Port(t.Server.Endpoint), r.host(), theirs)
+			f.Fix = []string{"Give both hosts' interfaces the same MTU, and remount:  ip link set INTERFACE mtu BYTES"}
+		}
+		p.Report(f)
+	}),
+}
+
+// timerCounters rise when an acknowledgement is late, which a busy peer causes too. The other loss
+// counters need a packet to be missing.
+var timerCounters = []string{
+	"duplicate_request", "dup_req", "completer_retry_err", "local_ack_timeout_err", "to_retransmits", "roce_adp_retrans",
+}
+
+func (t test) missingPackets() (sum uint64) {
+	for _, side := range bothSides {
+		missing := counters.Of(t.end(side).CounterChanges, counters.Loss, counters.Damage, counters.Discards)
+		maps.DeleteFunc(missing, func(name string, _ uint64) bool { return slices.Contains(timerCounters, name) })
+		sum += counters.Sum(missing)
+	}
+	return sum
+}
+
+// stalls counts the transfers that waited about as long as a retransmission takes to start.
+func (t test) stalls() (n int) {
+	for _, x := range t.Transfers {
+		if t.AckTimeout > 0 && x.LongestWait >= t.AckTimeout*9/10 || x.Failed() && cause(x.EndFailures).silence() {
+			n++
+		}
+	}
+	return n
+}
+
+var loss = diagnosis.Check{
+	Code: "traffic.test-loss", Layer: diagnosis.Traffic, Side: diagnosis.Fabric, PerHost: true,
+	Summary: "The path loses packets",
+	Explanation: "RDMA repeats everything from a lost packet on, and waits for a timer when the last one is lost. " +
+		"Even slight loss makes NFS crawl or stall.",
+	Fix: []string{
+		"Look for drops and CRC errors on both hosts and on each switch port between them:  ip -s -s link",
+		"CRC or symbol errors mean a bad cable or optic. Drops without them mean congestion: on RoCE, set up PFC or ECN along the whole path.",
+	},
+	CausedBy: []string{"port.errors", "traffic.packet-loss"},
+	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
+		_, tooBig := t.tooBigForPath()
+		if t.missingPackets() == 0 || tooBig || !t.carried() || r.haltedBy(facts.HaltPeerClosed) {
+			return
+		}
+		const manyStalls = 3
+		f := diagnosis.Finding{Evidence: append(t.counterChanges(), t.firstFailures()...)}
+		_, isSlow := t.slowest()
+		switch stalls := t.stalls(); {
+		case stalls > 0:
+			f.Title = fmt.Sprintf("Packets to or from %s are lost: %d of %d transfers stalled", r.host(), stalls, len(t.Transfers))
+			if stalls < manyStalls && len(t.failedTransfers()) == 0 {
+				f.Severity = diagnosis.Warning
+			}
+		case isSlow:
+			f.Title, f.Severity = fmt.Sprintf("Packets to or from %s are lost, and the bandwidth is low", r.host()), diagnosis.Warning
+		default:
+			f.Title, f.Severity = "The ports counted lost packets during the test, which did not suffer", diagnosis.Info
+			f.Explanation, f.Confidence = "A port's counters include other programs' traffic.", diagnosis.Possible
+		}
+		p.Report(f)
+	}),
+}
+
+const corruptionExplained = "Every completion reported success, so the damage is where no checksum guards: in a host's memory, on its PCIe bus, " +
+	"in an adapter, or in a device on the path that rewrites packets. NFS would pass such data on without an error."
+
+func (t test) corrupted() (first facts.Transfer, evidence []facts.Source) {
+	for _, x := range t.Transfers {
+		if x.Corruption == nil {
+			continue
+		}
+		if evidence == nil {
+			first = x
+		}
+		text := words.Transfer(x) + ": " + words.Corruption(x.Corruption)
+		if x.Corruption.Untouched == x.Corruption.Bytes {
+			text += "; they were never written"
+		}
+		evidence = append(evidence, facts.Source{Name: "payload", Text: text})
+	}
+	return first, evidence
+}
+
+var corruption = diagnosis.Check{
+	Code: "traffic.test-corrupt", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, Confidence: diagnosis.Certain, PerHost: true,
+	Summary:     "A payload arrived corrupted",
+	Explanation: corruptionExplained,
+	Fix: []string{
+		"Stop writing valuable data over this path.",
+		"Test each of the two hosts against a third, to see which one the damage follows.",
+		"On that host, look for memory, PCIe and IOMMU errors:  dmesg | nfsrdma-doctor analyze -",
+	},
+	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
+		if first, evidence := t.corrupted(); evidence != nil {
+			p.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("Data exchanged with %s arrived corrupted, first in a %s", r.host(), words.Transfer(first)),
+				Evidence: append(evidence, t.counterChanges()...),
+			})
+		}
+	}),
+}
+
+var transferFailed = diagnosis.Check{
+	Code: "traffic.test-transfer", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, PerHost: true, Symptom: true,
+	Summary:     "An RDMA transfer failed",
+	Explanation: "The connection was made, and then a transfer on it failed.",
+	Fix:         []string{"Read the kernel log on both hosts:  dmesg | nfsrdma-doctor analyze -"},
+	CausedBy: []string{
+		"adapter.*", "port.*", "network.test-mtu", "network.test-peer-silent", "traffic.test-loss", "traffic.test-blocked", "tool.test-peer-left",
+	},
+	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
+		failed := t.failedTransfers()
+		if _, tooBig := t.tooBigForPath(); len(failed) == 0 || tooBig || t.mute() && r.barrier() == wholeFabric {
+			return // those findings quote the failure themselves
+		}
+		why := cause(failed[0].EndFailures)
+		sequel := "It did not pass again."
+		if _, twice := t.failedTwice(); twice {
+			sequel = "It failed again on a new connection, on which a small message passed."
+		} else if t.Climbed && failed[0].Purpose == facts.ForLadder {
+			sequel = "It passed on a new connection, so the fault comes and goes."
+		} else if t.Climbed {
+			sequel = "Single messages of every size had passed, so the fault comes with load, or came later."
+		}
+		f := diagnosis.Finding{
+			Title:       fmt.Sprintf("A %s, failed on %s: %s", words.Transfer(failed[0]), r.name(why.side), why.Message),
+			Explanation: sequel + why.usualCause(), Evidence: t.evidence(),
+		}
+		if r.haltedBy(facts.HaltPeerClosed) {
+			f.Severity = unlessMountsWork(p)
+		}
+		p.Report(f)
+	}),
+}
