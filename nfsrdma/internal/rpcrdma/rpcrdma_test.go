@@ -94,13 +94,13 @@ func TestStaggeredConnects(t *testing.T) {
 		"a quick answer": {[]time.Duration{time.Millisecond}, 1, 0},
 		"a slow host":    {[]time.Duration{2 * time.Second, 2 * time.Second}, 2, 0},
 		"a lost request": {[]time.Duration{never, time.Millisecond}, 2, 1},
-		"a dead path":    {[]time.Duration{never, never, never, never, never}, 4, -1},
+		"a dead path":    {[]time.Duration{never, never, never, never, never}, 5, -1},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+			ctx, cancel := context.WithTimeout(t.Context(), connectTimeout)
 			defer cancel()
 			var started atomic.Int32
-			outcomes, first := staggered(ctx, 1100*time.Millisecond, func(ctx context.Context) (bool, error) {
+			outcomes, first := staggered(ctx, connectStagger, func(ctx context.Context) (bool, error) {
 				select {
 				case <-time.After(c.takes[started.Add(1)-1]):
 					return true, nil
