@@ -101,6 +101,12 @@ func mountWorks(t *facts.Target) {
 	t.Mount, t.Verification = &facts.Mount{Protocol: "rdma"}, &facts.Verification{Finished: true, BytesRead: 1 << 20}
 }
 
+func readStalls(counter string) change {
+	return func(t *facts.Target) {
+		t.Verification.Slowest.Took, t.Verification.PortChanges = 2*time.Second, facts.Counters{counter: 51}
+	}
+}
+
 func also(changes ...change) []change { return changes }
 
 func TestVerdicts(t *testing.T) {
@@ -167,9 +173,11 @@ func TestVerdicts(t *testing.T) {
 		"bursts are lost":       {also(loses("READ", 65536, 262144, silence(facts.StageComplete))), "fault traffic.transfer-failed", "not the MTU"},
 		"large padding refused": {also(loses("NULL", 16384, 65536, hangUp)), "ok", "hangs up"},
 
-		"loss":                   {also(stalls, resends), "warning traffic.packet-loss", "duplicate_request +11"},
-		"a slow host":            {also(stalls), "ok", ""},
-		"another program's loss": {also(resends), "ok", ""},
+		"loss":                      {also(stalls, resends), "warning traffic.packet-loss", "duplicate_request +11"},
+		"loss under load":           {also(mountWorks, readStalls("out_of_sequence")), "warning traffic.packet-loss", "possible"},
+		"slow reads on a slow host": {also(mountWorks, readStalls("duplicate_request")), "ok", ""},
+		"a slow host":               {also(stalls), "ok", ""},
+		"another program's loss":    {also(resends), "ok", ""},
 
 		"denied":            {also(exportFails(facts.CallFailure{AuthStatus: 1}, forOthers)), "fault nfs.export-denied", "Add 192.0.2.2"},
 		"hidden by NFSv4":   {also(exportFails(facts.CallFailure{NFSStatus: 2}, forOthers)), "fault nfs.export-denied", "192.0.2.99"},

@@ -3,7 +3,9 @@ package probecheck
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -20,37 +22,72 @@ var packetLoss = diagnosis.Check{
 	Fix:      []string{"Look for drops and errors on both hosts' ports and on the switch ports between them"},
 	CausedBy: []string{"port.errors"},
 	Run: onProbe(func(p probed) {
-		// The counters include other programs' traffic, and a busy host stalls a call now and then: it takes both, several times.
-		const several = 3
-		resent := counters.Of(p.CounterChanges, counters.Loss)
-		stalls := p.Stalls()
-		for _, c := range p.climbs() {
-			if p.dropsFullPackets(c) {
-				return // Those retransmissions have another cause.
-			}
+		if slices.ContainsFunc(p.climbs(), p.dropsFullPackets) {
+			return // Those retransmissions have another cause.
 		}
-		if counters.Sum(resent) < several || stalls < several || !p.Connected() {
+		f := lossInCalls(p)
+		if f == nil {
+			f = lossInReads(p)
+		}
+		if f == nil {
 			if p.ProvenToServer > 0 {
-				p.Clear("no calls suffer from retransmissions")
+				p.Clear("no transfers suffer from retransmissions")
 			}
 			return
 		}
-		f := diagnosis.Finding{
-			Title: fmt.Sprintf("Packets to or from %s are lost: %d of %d calls waited for a retransmission", p.server(), stalls, len(p.Calls())),
-			Evidence: []facts.Source{
-				line("the port's counters during these calls: %s", counters.DescribeChanges(resent)),
-				line("a typical call took %s, the slowest %s", units.Duration(medianTime(p.Calls())),
-					units.Duration(slices.MaxFunc(p.Calls(), func(a, b facts.Attempt) int { return cmp.Compare(a.Took, b.Took) }).Took)),
-			},
-			Fix: []string{
-				"Look for drops and CRC errors here, on the server and on the switch ports between:  ethtool -S " + p.routeInterface() + " | grep -Ei 'drop|disc|err|pause'",
-				"See whether plain packets are lost too, which points to a link and not to congestion:  ping -q -c 500 -i 0.01 " + diagnosis.Shell(p.server()),
-				"If only RDMA suffers, give its priority flow control (PFC) or ECN on both hosts and every switch",
-			},
+		f.Fix = []string{
+			"Look for drops and CRC errors here, on the server and on the switch ports between:  ethtool -S " + p.routeInterface() + " | grep -Ei 'drop|disc|err|pause'",
+			"See whether plain packets are lost too, which points to a link and not to congestion:  ping -q -c 500 -i 0.01 " + diagnosis.Shell(p.server()),
+			"If only RDMA suffers, give its priority flow control (PFC) or ECN on both hosts and every switch",
 		}
 		if p.fabric() == verbs.InfiniBand {
 			f.Fix = []string{"Find the link that damages or discards packets, and reseat or replace its cable:  ibqueryerrors"}
 		}
-		p.Report(f)
+		p.Report(*f)
 	}),
+}
+
+// lossInCalls wants both retransmissions and stalls, several times: the counters include
+// other programs' traffic, and a busy host stalls a call now and then.
+func lossInCalls(p probed) *diagnosis.Finding {
+	const several = 3
+	resent, stalls, calls := counters.Of(p.CounterChanges, counters.Loss), p.Stalls(), p.Calls()
+	if counters.Sum(resent) < several || stalls < several || !p.Connected() {
+		return nil
+	}
+	slowest := slices.MaxFunc(calls, func(a, b facts.Attempt) int { return cmp.Compare(a.Took, b.Took) })
+	return &diagnosis.Finding{
+		Title: fmt.Sprintf("Packets to or from %s are lost: %d of %d calls waited for a retransmission", p.server(), stalls, len(calls)),
+		Evidence: []facts.Source{
+			line("the port's counters during these calls: %s", counters.DescribeChanges(resent)),
+			line("a typical call took %s, the slowest %s", units.Duration(medianTime(calls)), units.Duration(slowest.Took)),
+		},
+	}
+}
+
+// timeoutCounters also rise when nothing is lost, and a host is only late with its acknowledgement.
+var timeoutCounters = []string{"duplicate_request", "dup_req", "completer_retry_err", "local_ack_timeout_err", "roce_adp_retrans", "to_retransmits"}
+
+// lossInReads finds a loss that is too rare for the probe's few packets, or that only load brings about.
+// Storage can stall a read too, so it takes many gaps in the sequence of packets, and stays a possibility.
+func lossInReads(p probed) *diagnosis.Finding {
+	const many, stall = 20, time.Second
+	v := p.Target.Verification
+	if v == nil || v.Hang == nil && v.Slowest.Took < stall {
+		return nil
+	}
+	gaps := counters.Of(v.PortChanges, counters.Loss)
+	maps.DeleteFunc(gaps, func(name string, _ uint64) bool { return slices.Contains(timeoutCounters, name) })
+	if counters.Sum(gaps) < many {
+		return nil
+	}
+	suffering := "one transfer took " + units.Duration(v.Slowest.Took)
+	if v.Hang != nil {
+		suffering = "one transfer never ended"
+	}
+	return &diagnosis.Finding{
+		Title:      fmt.Sprintf("Packets to or from %s are lost while the mount carries data: %s", p.server(), suffering),
+		Confidence: diagnosis.Possible,
+		Evidence:   []facts.Source{{Name: "verification", Text: "the port's counters meanwhile: " + counters.DescribeChanges(gaps)}},
+	}
 }
