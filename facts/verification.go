@@ -56,10 +56,10 @@ type Verification struct {
 	Failed *Operation `json:"failed,omitempty"`
 	Hang   *Hang      `json:"hang,omitempty"`
 
-	// TransportChanges sums how far the counters of the mount's connections rose meanwhile, and
+	// MountChanges is how far the counters of the mount, and the sums over its connections, rose meanwhile.
 	// PortChanges is the same for the error counters of its port. Both count other programs too.
-	TransportChanges Counters `json:"transport_changes,omitempty"`
-	PortChanges      Counters `json:"port_changes,omitempty"`
+	MountChanges Counters `json:"mount_changes,omitempty"`
+	PortChanges  Counters `json:"port_changes,omitempty"`
 }
 
 // Passed reports whether data was read, and nothing failed.
@@ -75,6 +75,8 @@ func (v *Verification) Undecided() string {
 		return "The verification was interrupted"
 	case !v.Finished:
 		return "The verification did not finish"
+	case v.Stopped == StopOutOfTime && v.BytesRead == 0:
+		return "The time ran out before anything was read"
 	case v.Origin == FileGiven && v.NotRun != "":
 		return "The file was not read: " + v.NotRun
 	case v.Checksum != nil && v.Changed:

@@ -5,11 +5,13 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probecheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/readcheck"
 )
 
 // Checks returns the checks of mounts, servers, the probe and the read verification.
 func Checks() []diagnosis.Check {
 	return slices.Concat(
 		probecheck.Checks(),
+		readcheck.Checks(),
 	)
 }

@@ -1,0 +1,161 @@
+package readcheck
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+var scratchLeft = diagnosis.Check{
+	Code: "data.scratch-left", Layer: diagnosis.Data, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
+	Summary:     "A file that this program began to write could not be removed",
+	Explanation: "It holds only a test pattern. If the server was still to create it, it appears when the server recovers.",
+	Fix:         []string{"Remove it when the mount works again"},
+	Run: onVerification(func(v verified) {
+		if v.LeftFile != "" {
+			v.Report(diagnosis.Finding{
+				Title: "The test file " + v.LeftFile + " may be left behind",
+				Fix:   []string{"Remove it when the file system works again:  rm -f " + diagnosis.Shell(v.LeftFile)},
+			})
+		}
+	}),
+}
+
+// contentUnknown speaks for the data layer: how much was read, and what that cannot show.
+var contentUnknown = diagnosis.Check{
+	Code: "data.content-unknown", Layer: diagnosis.Data, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
+	Summary: "A file was read without errors, but what it should hold is not known",
+	Explanation: "Errors, hangs and reads that disagree would have shown. Bytes that are wrong in the same way each time, as after damage " +
+		"on the server's disk, show only against a checksum or in a pattern file.",
+	Fix: []string{"Give the file's known checksum with --checksum"},
+	Run: onVerification(func(v verified) {
+		v.showLadder()
+		v.showFaults()
+		v.measure()
+		if !v.Passed() {
+			v.skipUnread()
+			return
+		}
+		v.vouch()
+		v.skipUntested()
+		if !v.Pattern && v.Checksum == nil {
+			v.Report(diagnosis.Finding{Title: fmt.Sprintf("Without a checksum, damage that the server holds in %s would go unnoticed", v.File)})
+		}
+	}),
+}
+
+func (v verified) skipUnread() {
+	switch {
+	case v.NotRun != "" || v.BadInput != "":
+		v.Skip("%s", cmp.Or(v.NotRun, v.BadInput))
+	case v.Hang != nil && v.BytesRead > 0:
+		v.Skip("the mount hung after %s were read", units.About(v.BytesRead))
+	case v.Hang != nil:
+		v.Skip("the mount hangs")
+	case v.Failed != nil:
+		v.Skip("%s fails", describeCall(*v.Failed))
+	case len(v.Faults) > 0 || v.Checksum.Mismatch():
+		v.Skip("reading %s went wrong", v.fileName())
+	default:
+		v.Skip("nothing was read: %s", cmp.Or(v.Stopped, "the verification did not finish"))
+	}
+}
+
+func (v verified) vouch() {
+	amount := units.About(v.BytesRead)
+	if v.BytesRead < v.Size {
+		amount += " of " + units.About(v.Size)
+	}
+	switch {
+	case v.Origin == facts.FileScratch:
+		amount += " written and read back intact"
+	case v.Origin == facts.FileCreated:
+		amount += " written to " + v.File + " and read back intact"
+	case v.Pattern:
+		amount += " of the pattern file " + v.File + " intact"
+	case v.Checksum != nil && v.Checksum.Got != "":
+		amount = fmt.Sprintf("%s matches its %s checksum, %s", v.File, v.Checksum.Algorithm, amount)
+	default:
+		amount += " of " + v.File + " read without errors"
+	}
+	chunks := v.MountChanges["write_chunk_count"]
+	if v.overRDMA() && chunks > 0 {
+		amount += " over RDMA"
+		v.Clear("the mount's count of RDMA Write chunks rose by %s while it read", units.Count(chunks))
+	}
+	if v.ReadRate > 0 && v.BytesRead >= wellSized {
+		amount += ", " + units.ByteRate(v.ReadRate)
+	}
+	v.Vouch("%s", amount)
+	if v.CrossChecked > 0 {
+		v.Clear("the own client read the same %s over TCP", units.Bytes(v.CrossChecked))
+	}
+	if v.Unproven != "" {
+		v.Clear("the mount tried the rising sizes without the own client ahead of it: %s", v.Unproven)
+	}
+}
+
+// wellSized is the least that tests large reads, and gives a rate some meaning.
+const wellSized = 64 << 10
+
+// skipUntested names the limits of a verification that passed.
+func (v verified) skipUntested() {
+	if v.NoScratch != "" {
+		v.Skip("writing was not tested, as %s", v.NoScratch)
+	}
+	if v.Size < wellSized && v.Origin != facts.FileCreated {
+		v.Skip("large reads were not tested, as the file is small; name a larger one with --file")
+	}
+	if v.SizeLimit > 0 {
+		v.Skip("transfers above %s were not tried, as the path is too slow to prove them", units.Exact(v.SizeLimit))
+	}
+	if v.Cached && v.local() {
+		v.Skip("this file system has no direct I/O, so reads may have come from memory")
+	} else if v.Cached {
+		v.Skip("buffered reads came from a cache that could not be emptied")
+	}
+	switch {
+	case v.Changed:
+		v.Skip("the bytes were not compared, as the file changed meanwhile")
+	case v.BytesRead < v.Size && v.Origin == facts.FileGiven && v.Stopped == facts.StopOutOfTime:
+		v.Skip("the time ran out; read it all with: nfsrdma-doctor verify %s", diagnosis.Shell(v.File))
+	case v.Stopped == facts.StopInterrupted:
+		v.Skip("the rest, as the run was interrupted")
+	}
+}
+
+func (v verified) measure() {
+	if v.BytesRead == 0 {
+		return
+	}
+	v.Measure("verified_bytes", float64(v.BytesRead), nil)
+	if v.ReadRate > 0 {
+		v.Measure("read_bytes_per_second", v.ReadRate, nil)
+	}
+}
+
+func (v verified) showLadder() {
+	table := diagnosis.Table{Title: "Transfers of rising size, by the kernel", Columns: []string{"size", "call", "offset", "time", "result"}, Detail: true}
+	add := func(step facts.Operation, result string) {
+		table.Rows = append(table.Rows, []string{units.Exact(step.Length), transferKind(step), units.Count(step.Offset), units.Duration(step.Took), result})
+	}
+	for _, step := range v.Ladder {
+		switch {
+		case step.Errno != 0:
+			add(step, errnoName(step.Errno))
+		case step.WrongBytes:
+			add(step, "wrong bytes")
+		default:
+			add(step, "ok")
+		}
+	}
+	if v.Hang != nil && v.Hang.Path == "" {
+		add(v.Hang.Operation, "hung")
+	}
+	if len(table.Rows) > 0 {
+		v.Show(table)
+	}
+}

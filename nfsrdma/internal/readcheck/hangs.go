@@ -1,0 +1,204 @@
+package readcheck
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+// stall is longer than two lost packets or a disk's spin-up cost.
+const stall = 10 * time.Second
+
+// hangCause is the best explanation of a call that did not return.
+type hangCause int
+
+const (
+	noHang hangCause = iota
+	unexplained
+	packetSize
+	deferral
+	storageStalls
+)
+
+func (v verified) hangCause() hangCause {
+	hang := v.Hang
+	if hang == nil {
+		return noHang
+	}
+	// A client repeats a call that the server puts off, at first ten times a second.
+	const repeats = 3
+	serverAnswers := hang.TCP.Outcome == facts.ReadWell && hang.RDMA.Outcome != facts.ReadFailed
+	switch {
+	case v.local():
+		return storageStalls
+	case v.hungAtPacketSize():
+		return packetSize
+	case v.MountChanges[nfsOperation(hang.Call)+".errors"] >= repeats && hang.Errno == 0 && hang.TCP.Outcome != facts.ReadFailed:
+		return deferral
+	case hang.TCP.Failure != nil && hang.TCP.Failure.TimedOut && hang.TCP.Failure.Operation == "READ":
+		return storageStalls
+	case hang.Call.Modifies() && serverAnswers && v.MountChanges["connect_count"] == 0 && !v.losesPackets():
+		return storageStalls
+	}
+	return unexplained
+}
+
+func nfsOperation(call facts.Call) string {
+	return map[facts.Call]string{facts.CallOpen: "OPEN", facts.CallCreate: "OPEN", facts.CallRead: "READ", facts.CallWrite: "WRITE"}[call]
+}
+
+// largestPassed is the largest step of the ladder in the direction of the hang.
+func (v verified) largestPassed() (largest int) {
+	for _, step := range v.Ladder {
+		if step.Call == v.Hang.Call && step.Errno == 0 {
+			largest = max(largest, step.Length)
+		}
+	}
+	return largest
+}
+
+// hungAtPacketSize reports whether the first transfer to fill a larger packet is the one that hung.
+func (v verified) hungAtPacketSize() bool {
+	const largestPacket = 4096
+	hang, passed := v.Hang, v.largestPassed()
+	if !v.overRDMA() || hang.Path != "" || passed == 0 || passed >= min(hang.Length, largestPacket) || hang.TCP.Outcome == facts.ReadFailed && hang.TCP.Failure.Operation != "READ" {
+		return false
+	}
+	probe := v.Target.Probe
+	return probe == nil || min(probe.ProvenToServer, probe.ProvenFromServer) < largestPacket && hang.RDMA.Outcome != facts.ReadWell
+}
+
+func (v verified) losesPackets() bool {
+	const several = 3
+	return counters.Sum(counters.Of(v.PortChanges, counters.Loss)) >= several
+}
+
+func (v verified) hangEvidence() []facts.Source {
+	hang := v.Hang
+	waited := line("%s: no answer in %s", describeCall(hang.Operation), units.Duration(hang.Took))
+	if hang.Errno != 0 {
+		waited = line("%s: %s after %s, as the mount gave up", describeCall(hang.Operation), errnoName(hang.Errno), units.Duration(hang.Took))
+	}
+	return slices.Concat([]facts.Source{waited, readingLine("TCP", hang.TCP), readingLine("RDMA", hang.RDMA)}, v.circumstances())
+}
+
+var mountHangs = diagnosis.Check{
+	Code: "nfs.mount-hangs", Layer: diagnosis.NFS, Side: diagnosis.UnknownSide, Confidence: diagnosis.Possible, Symptom: true,
+	Summary: "A call on the mount does not return",
+	Explanation: "The kernel waits for an answer that does not come. The path or the server may have failed just now, " +
+		"or the mount's connection is stuck.",
+	Fix: []string{"Run the diagnosis again, which now meets the fault from its start", "Read the kernel log of both hosts:  dmesg | tail -50"},
+	CausedBy: []string{
+		"adapter.*", "modules.*", "port.*", "network.*", "traffic.*", "traffic.packet-loss", "rpc.*", "nfs.export-denied", "nfs.version-unsupported",
+	},
+	Run: onVerification(func(v verified) {
+		switch {
+		case v.hangCause() == unexplained:
+			v.Report(v.unexplainedHang())
+		case v.Hang == nil && v.Slowest.Took >= stall && !v.local():
+			v.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("%s stalled: %s took %s", v.Target.Name, describeCall(v.Slowest), units.Duration(v.Slowest.Took)),
+				Severity: diagnosis.Warning, Evidence: v.circumstances(),
+				Explanation: "The mount recovered by itself. A reconnect, lost packets or a busy server can do this.",
+				Fix:         []string{"Catch it when it happens again:  nfsrdma-doctor watch " + diagnosis.Shell(v.Target.Name)},
+			})
+		}
+	}),
+}
+
+func (v verified) unexplainedHang() diagnosis.Finding {
+	hang := v.Hang
+	f := diagnosis.Finding{
+		Title:    fmt.Sprintf("%s hangs: %s got no answer in %s", v.Target.Name, describeCall(hang.Operation), units.Duration(hang.Took)),
+		Evidence: v.hangEvidence(),
+	}
+	again := "Run the diagnosis again, which now meets the fault from its start:  nfsrdma-doctor diagnose " + diagnosis.Shell(v.Target.Name)
+	switch tcpWell := hang.TCP.Outcome == facts.ReadWell; {
+	case hang.TCP.Outcome == facts.ReadFailed:
+		f.Title = fmt.Sprintf("%s stopped answering, over TCP too, during %s on %s", v.server(), describeCall(hang.Operation), v.Target.Name)
+		f.Explanation = "The server answered a moment ago. It has gone down, its nfsd has stopped or is stuck, or the way to it is broken."
+		f.Fix = []string{again, "On the server, read the kernel log:  dmesg | tail -50"}
+	case tcpWell && hang.RDMA.Outcome == facts.ReadFailed:
+		f.Explanation = "The server still answers over TCP, and no longer over RDMA. The RDMA path or the server's listener failed just now."
+		f.Fix = []string{again}
+	case tcpWell && (hang.RDMA.Outcome == facts.ReadWell || !v.overRDMA()) && !v.losesPackets():
+		f.Side = diagnosis.Client
+		f.Explanation = "The server answers this program's own client on a new connection, so it is the mount's connection or its state that is stuck. " +
+			"A kernel bug after a reconnect does this, and so does one bad member of a link aggregate."
+		f.Fix = []string{
+			"Read this host's kernel log:  dmesg | tail -50",
+			"Stop what uses the mount, unmount it and mount it again:  umount -f " + diagnosis.Shell(v.Target.Mount.MountPoint),
+		}
+	}
+	return f
+}
+
+var largeTransfersHang = diagnosis.Check{
+	Code: "network.large-transfers-hang", Layer: diagnosis.Network, Side: diagnosis.Fabric,
+	Summary: "Small transfers through the mount work, and the first that fills a larger packet hangs",
+	Explanation: "Most likely the MTU of the server or of a switch port is smaller than this host's. The kernel repeats the lost transfer " +
+		"until the path is repaired.",
+	Fix: []string{
+		"Set the same MTU on both hosts and on every switch port between them; see a host's with:  ip link",
+		"Or lower this host's MTU to 1500",
+	},
+	CausedBy: []string{"network.path-mtu", "network.mtu-mismatch", "port.down", "traffic.packet-loss"},
+	Run: onVerification(func(v verified) {
+		if v.hangCause() == packetSize {
+			v.Report(diagnosis.Finding{
+				Title: fmt.Sprintf("On %s a %s of %s works and one of %s hangs, as with an MTU mismatch",
+					v.Target.Name, v.Hang.Call, units.Bytes(v.largestPassed()), units.Bytes(v.Hang.Length)),
+				Evidence: v.hangEvidence(),
+			})
+		}
+	}),
+}
+
+var serverDefers = diagnosis.Check{
+	Code: "nfs.server-defers", Layer: diagnosis.NFS, Side: diagnosis.Server, Severity: diagnosis.Warning,
+	Summary: "The server answers, but keeps asking the client to try again later",
+	Explanation: "After a restart a server opens no file during its grace period, usually 90 seconds. It also puts calls off while it " +
+		"recalls a file from another client or from tape.",
+	Fix: []string{"Wait two minutes and try again", "If it lasts, see on the server whether nfsd keeps restarting:  dmesg | grep -i nfsd"},
+	Run: onVerification(func(v verified) {
+		if v.hangCause() == deferral {
+			operation := nfsOperation(v.Hang.Call)
+			v.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("%s keeps putting off %s, as in its grace period", v.server(), describeCall(v.Hang.Operation)),
+				Evidence: append(v.hangEvidence(), line("%d %s calls were answered with an error meanwhile", v.MountChanges[operation+".errors"], operation)),
+			})
+		}
+	}),
+}
+
+var frozen = diagnosis.Check{
+	Code: "data.frozen", Layer: diagnosis.Data, Side: diagnosis.Server,
+	Summary: "The server answers, but its file system does not",
+	Explanation: "Calls that only ask are answered at once, and one that writes is not. The file system is frozen, as by a snapshot or a backup " +
+		"that did not finish, or its disk has stalled. Each waiting call ties up one of the server's threads.",
+	Fix: []string{"On the server, see what nfsd waits for, and thaw the file system if it is frozen"},
+	Run: onVerification(func(v verified) {
+		if v.hangCause() != storageStalls {
+			return
+		}
+		f := diagnosis.Finding{
+			Title: fmt.Sprintf("The file system of %s is frozen or stalled: %s got no answer in %s", v.Target.Name, describeCall(v.Hang.Operation), units.Duration(v.Hang.Took)),
+			Side:  v.storageSide(), Evidence: v.hangEvidence(),
+			Fix: []string{v.onStorageHost() + ", see who waits for what:  ps -eo stat,wchan:32,comm | grep ^D"},
+		}
+		if v.Hang.Call.Modifies() {
+			f.Fix = append(f.Fix, "If it is frozen and no snapshot is under way, thaw it at its mount point:  fsfreeze --unfreeze "+v.atStorage(v.Target.Name))
+		} else {
+			f.Explanation = "The server answers other calls, but the read hangs over TCP as well, so it waits for its own disk."
+		}
+		if f.Fix = append(f.Fix, v.lookAtTheDisk()); v.local() {
+			f.Explanation = "No NFS is involved. The file system is frozen, or its disk has stalled."
+		}
+		v.Report(f)
+	}),
+}

@@ -1,0 +1,95 @@
+package readcheck
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+func (v verified) failedWith(errnos ...int) bool {
+	return v.Failed != nil && !v.local() && slices.Contains(errnos, v.Failed.Errno)
+}
+
+func (v verified) failureEvidence() []facts.Source {
+	return append([]facts.Source{line("%s: %s", describeCall(*v.Failed), errnoName(v.Failed.Errno))}, v.circumstances()...)
+}
+
+// wholeMountFails is false when the mount's root still answered, and only one file failed.
+func (v verified) wholeMountFails() bool { return v.Failed.Call == facts.CallStatfs }
+
+var staleHandle = diagnosis.Check{
+	Code: "nfs.stale-handle", Layer: diagnosis.NFS, Side: diagnosis.Server, Confidence: diagnosis.Certain,
+	Summary: "The server no longer knows the directory that is mounted",
+	Explanation: "The export was withdrawn, its directory was removed or replaced, or its file system came back with another fsid. " +
+		"The path to the server works, since the server says so itself.",
+	Fix:      []string{"On the server, see that the directory exists and is exported", "Unmount it here and mount it again"},
+	CausedBy: []string{"nfs.export-denied", "nfs.export-missing"},
+	Run: onVerification(func(v verified) {
+		if !v.failedWith(errnoStale) {
+			return
+		}
+		mount := v.Target.Mount
+		f := diagnosis.Finding{
+			Title: fmt.Sprintf("%s is stale: %s no longer knows %s", mount.MountPoint, v.server(), mount.Export), Evidence: v.failureEvidence(),
+			Fix: []string{
+				"On the server, see that the directory exists and is exported to this client:  exportfs -v",
+				"Then unmount it here, and mount it again:  umount -l " + diagnosis.Shell(mount.MountPoint),
+			},
+		}
+		if !v.wholeMountFails() {
+			f.Title, f.Severity = fmt.Sprintf("%s met a stale file handle", capitalise(describeCall(*v.Failed))), diagnosis.Warning
+			f.Explanation = "The mount itself is sound. Somebody removed or replaced the file, or a directory above it, on the server or on another client."
+			f.Fix = []string{"Try again when nothing else changes the file"}
+		}
+		v.Report(f)
+	}),
+}
+
+var accessDenied = diagnosis.Check{
+	Code: "nfs.access-denied", Layer: diagnosis.NFS, Side: diagnosis.Server,
+	Summary: "The server denies this client what it allowed before",
+	Explanation: "The export was withdrawn or no longer names this client, or it now wants another sec= option. " +
+		"The path to the server works, since the server says so itself.",
+	Fix:      []string{"On the server, see that the export still names this client's address:  exportfs -v"},
+	CausedBy: []string{"nfs.export-denied", "nfs.export-missing"},
+	Run: onVerification(func(v verified) {
+		if !v.failedWith(errnoAccess, errnoPermission) {
+			return
+		}
+		f := diagnosis.Finding{Title: fmt.Sprintf("%s denies access to the mounted export %s", v.server(), v.Target.Mount.Export), Evidence: v.failureEvidence()}
+		if !v.wholeMountFails() {
+			f.Title, f.Severity = fmt.Sprintf("%s let %s be opened, and denied %s", v.server(), v.fileName(), describeCall(*v.Failed)), diagnosis.Warning
+			f.Explanation = "The mount itself is sound. The file's mode, its owner or the export's options changed meanwhile."
+		}
+		v.Report(f)
+	}),
+}
+
+var callFailed = diagnosis.Check{
+	Code: "nfs.call-failed", Layer: diagnosis.NFS, Side: diagnosis.UnknownSide, Confidence: diagnosis.Possible, Symptom: true,
+	Summary: "A call on the mount returns an error, and the evidence does not say whose",
+	Explanation: "The server's storage, either host's RPC-over-RDMA code and a connection that broke under a soft mount can all cause this. " +
+		"If the same test passes on the server's own disk, the storage is sound.",
+	Fix:      []string{"Repeat the test on the server's own disk", "Read the kernel log of both hosts:  dmesg | tail -50"},
+	CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.*", "nfs.export-failed", "nfs.version-unsupported", "data.server-io-error"},
+	Run: onVerification(func(v verified) {
+		fix := func(subject string) []string {
+			return []string{"Repeat it on the server's own disk:  nfsrdma-doctor verify " + v.atStorage(subject), "Read the kernel log of both hosts:  dmesg | tail -50"}
+		}
+		if c, found := v.charge(undecided, isError); found {
+			if c.Title = fmt.Sprintf("Reading %s gives %s", v.fileName(), c.what); !c.first.Steady() {
+				c.Title += ", but not each time"
+			}
+			c.Fix = fix(v.subject())
+			v.Report(c.Finding)
+		}
+		if v.Failed != nil && !v.local() && !v.failedWith(errnoStale, errnoAccess, errnoPermission) {
+			v.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("On %s, %s fails with %s", v.Target.Name, describeCall(*v.Failed), errnoName(v.Failed.Errno)),
+				Evidence: v.failureEvidence(), Fix: fix(v.directory()),
+			})
+		}
+	}),
+}

@@ -1,0 +1,166 @@
+package readcheck
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+const localStorageFails = "No NFS is involved, so the disk, the array or the file system is at fault."
+
+func (v verified) lookAtTheDisk() string {
+	return v.onStorageHost() + ", look for disk and file system errors:  dmesg --level=err,warn | tail -50"
+}
+
+var serverIOError = diagnosis.Check{
+	Code: "data.server-io-error", Layer: diagnosis.Data, Side: diagnosis.Server,
+	Summary: "The server cannot read a part of the file from its own storage",
+	Explanation: "The server itself answers with the error, whatever the transport, so RDMA and this client are not at fault. " +
+		"Its disk, array or file system is.",
+	Fix: []string{"On the server, look for disk and file system errors", "Repair or replace the disk, and restore the file from a backup"},
+	Run: onVerification(func(v verified) {
+		if v.local() && v.Failed != nil {
+			v.Report(diagnosis.Finding{
+				Title: fmt.Sprintf("On %s, %s fails with %s", v.Target.Name, describeCall(*v.Failed), errnoName(v.Failed.Errno)),
+				Side:  v.storageSide(), Explanation: localStorageFails, Evidence: v.failureEvidence(), Fix: []string{v.lookAtTheDisk()},
+			})
+		}
+		c, found := v.charge(storage, isError)
+		if !found {
+			return
+		}
+		c.Title = fmt.Sprintf("The server %s cannot read %s: %s", v.server(), v.fileName(), c.what)
+		switch c.Side = v.storageSide(); {
+		case v.local():
+			c.Title = fmt.Sprintf("This host's storage cannot read %s: %s", v.fileName(), c.what)
+			c.Explanation = localStorageFails
+		case !c.sure:
+			c.Explanation = "The server itself answers with the error, so this client is not at fault. It could not be asked over TCP, " +
+				"so besides its storage its RPC-over-RDMA code may be the cause."
+		}
+		if v.Origin != facts.FileScratch && !v.local() {
+			const block = 4096
+			c.Fix = []string{fmt.Sprintf("Confirm it on the server:  dd if=%s of=/dev/null bs=%d skip=%d count=1 iflag=direct",
+				v.atStorage(v.File), block, (c.first.Offset+int64(max(c.first.SmallestSize-1, 0)))/block)}
+		}
+		c.Fix = append(c.Fix, v.lookAtTheDisk(), "Repair or replace the disk, and restore the damaged files from a backup")
+		v.Report(c.Finding)
+	}),
+}
+
+var corrupt = diagnosis.Check{
+	Code: "data.corrupt", Layer: diagnosis.Data, Side: diagnosis.Server,
+	Summary: "The file does not hold the bytes that were written to it",
+	Explanation: "The server returns wrong bytes over TCP as well, so reading over RDMA is not at fault. They went wrong on the server's " +
+		"storage, or on their way there when the file was written.",
+	Fix: []string{"Write a pattern file on the server itself and read it from the client, which tells the storage from the write path"},
+	Run: onVerification(func(v verified) {
+		c, found := v.charge(storage, isDamage)
+		if !found {
+			if c, found = v.charge(undecided, func(f facts.ReadFault) bool { return isDamage(f) && f.Steady() }); !found {
+				return
+			}
+		}
+		c.Title = fmt.Sprintf("%s has %s", capitalise(v.fileName()), c.what)
+		c.Fix = append(v.separateWritesFromReads(), v.lookAtTheDisk())
+		switch c.Side = v.storageSide(); {
+		case v.local():
+			c.Explanation = "No NFS was involved in reading it. Unless the file was damaged when it was written or copied, this host's " +
+				"disk, file system or memory changed it."
+			c.Fix = []string{v.lookAtTheDisk(), "Test the storage with a fresh file:  nfsrdma-doctor verify " + diagnosis.Shell(v.directory())}
+		case !c.sure:
+			c.Side = diagnosis.UnknownSide
+			c.Explanation = "The own client could not read the range over TCP, so the cause is open: the server's storage, or the way " +
+				"that the bytes were written or read."
+		case v.Origin == facts.FileScratch || v.Origin == facts.FileCreated:
+			c.Side, c.Confidence = diagnosis.UnknownSide, diagnosis.Possible
+		}
+		v.Report(c.Finding)
+	}),
+}
+
+var checksumMismatch = diagnosis.Check{
+	Code: "data.checksum-mismatch", Layer: diagnosis.Data, Side: diagnosis.Server,
+	Summary: "The file does not have the checksum that it should have",
+	Explanation: "A read over TCP gives the same digest as the mount, so the server holds these bytes and RDMA delivers them faithfully. " +
+		"Either the file was damaged on the server's storage or when it was written, or the checksum is of another version of it.",
+	Fix:      []string{"Take the checksum on the server, and compare the file with a good copy"},
+	CausedBy: []string{"data.corrupt", "rpc.client-wrong-bytes", "rpc.server-wrong-bytes"},
+	Run: onVerification(func(v verified) {
+		sum := v.Checksum
+		if !sum.Mismatch() {
+			return
+		}
+		f := diagnosis.Finding{
+			Title: fmt.Sprintf("%s does not match its %s checksum", v.File, sum.Algorithm), Side: v.storageSide(), Evidence: v.checksumEvidence(),
+			Fix: []string{
+				fmt.Sprintf("%s, take the checksum again:  %ssum %s", v.onStorageHost(), sum.Algorithm, v.atStorage(v.File)),
+				"If it is wrong there too, restore the file from a good copy; cmp -l shows where they differ",
+				v.lookAtTheDisk(),
+			},
+		}
+		switch {
+		case v.Pattern && len(v.Faults) == 0:
+			f.Explanation = "Every byte of this pattern file is as it was written, so the checksum belongs to another file."
+			f.Side, f.Fix = diagnosis.UnknownSide, []string{"Leave --checksum out: a pattern file needs none"}
+		case v.local():
+			f.Explanation = "No NFS was involved in reading it. Either the file is damaged, or the checksum is of another version of it."
+			f.Fix = f.Fix[1:]
+			f.Fix[0] = "Restore the file from a good copy; cmp -l shows where they differ"
+		case sum.OverTCP == sum.Got:
+			f.Title += ", and the server holds the same wrong bytes"
+		default:
+			f.Side, f.Confidence = diagnosis.UnknownSide, diagnosis.Possible
+			f.Explanation = "The file may be damaged on the server, or go wrong on its way here, or the checksum may be of another version of it. " +
+				"If the checksum is right on the server, the fault is in NFS or RDMA."
+		}
+		v.Report(f)
+	}),
+}
+
+func (v verified) checksumEvidence() []facts.Source {
+	sum := v.Checksum
+	evidence := []facts.Source{line("expected %s: %s", sum.Algorithm, sum.Want), line("as read: %s", sum.Got)}
+	if overTCP := cmp.Or(sum.OverTCP, sum.NotCompared); overTCP != "" {
+		evidence = append(evidence, line("own client over TCP: %s", overTCP))
+	}
+	return evidence
+}
+
+var full = diagnosis.Check{
+	Code: "data.full", Layer: diagnosis.Data, Side: diagnosis.Server, Confidence: diagnosis.Certain,
+	Summary: "The file system is full",
+	Explanation: "Reads work, and writes fail. On NFS a program often learns of that only when it closes the file, " +
+		"and is left with an empty or short one.",
+	Fix: []string{"Free some space on the server, or enlarge the file system"},
+	Run: onVerification(func(v verified) {
+		shortage := v.Shortage
+		if shortage == nil {
+			return
+		}
+		there := v.atStorage(v.Target.Name)
+		f := diagnosis.Finding{
+			Title: fmt.Sprintf("The file system of %s is full: %s of %s are free", v.Target.Name, units.About(shortage.Available), units.About(shortage.Total)),
+			Side:  v.storageSide(), Evidence: []facts.Source{line("statfs: %s available", units.Bytes(shortage.Available))},
+			Fix: []string{v.onStorageHost() + ", free some space or enlarge the file system; see what fills it:  du -xh --max-depth=2 " + there + " | sort -h | tail"},
+		}
+		switch {
+		case shortage.Errno == errnoQuota:
+			f.Title = fmt.Sprintf("This user's quota on %s is full", v.Target.Name)
+			f.Severity, f.Fix = diagnosis.Warning, []string{"Remove some files, or have the quota raised; see it with:  quota -s"}
+		case shortage.NoInodes:
+			f.Title = fmt.Sprintf("The file system of %s is full: it has no free inode", v.Target.Name)
+			f.Explanation = "Existing files can be read and written, but no new one can be made."
+			f.Fix = []string{v.onStorageHost() + ", remove files; see where the most are:  du -x --inodes " + there + " | sort -n | tail"}
+		case shortage.Errno != 0:
+			f.Title = fmt.Sprintf("The file system of %s has no space for a write, though it reports %s free", v.Target.Name, units.About(shortage.Available))
+		}
+		if shortage.Errno != 0 {
+			f.Evidence = append(f.Evidence, line("writing: %s", errnoName(shortage.Errno)))
+		}
+		v.Report(f)
+	}),
+}

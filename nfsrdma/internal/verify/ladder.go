@@ -1,0 +1,250 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/ladder"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/pattern"
+)
+
+const (
+	// smallestPacket is also the inline limit of old kernels. That of today's is a page.
+	smallestPacket = 1024
+	// oddOffset makes even a short read cross a page, in the file and in memory.
+	oddOffset = pageSize - 3
+	// tailLength holds a whole sector, and is no multiple of four.
+	tailLength = 1021
+	// ladderFaults is enough to describe wrong bytes that return at every size.
+	ladderFaults = 3
+)
+
+// request is the shape of a read.
+type request struct {
+	offset   int64
+	length   int
+	buffered bool
+}
+
+// reading is a request with the bytes that it brought.
+type reading struct {
+	request
+	data []byte
+	// step is its place in the ladder.
+	step int
+}
+
+func (e *engine) ladderSizes(l limit) []int {
+	packet := 0
+	if path := e.target.Path; path != nil {
+		packet = path.MTU
+	}
+	top := l.single
+	if !l.capped {
+		top = max(top, pageSize) + 1 // The last step takes two RPCs.
+	}
+	return ladder.Sizes(top, smallestPacket, packet, pageSize, l.single)
+}
+
+// read makes one read into a poisoned buffer, which lies in memory as the bytes do in their page.
+func (e *engine) read(r request) (outcome[[]byte], error) {
+	f := e.file
+	operation := facts.Operation{Call: facts.CallRead, Offset: r.offset, Length: r.length, Buffered: r.buffered}
+	return call(e, operation, func() ([]byte, error) {
+		lead := int(r.offset % pageSize)
+		buffer := newBuffer(lead + r.length)[lead:]
+		poison(buffer)
+		if r.buffered {
+			// The cache drops only whole folios, which reach 2 MiB.
+			const folio = 2 << 20
+			start := r.offset - r.offset%folio
+			_ = f.forget(start, int64(roundUp(int(r.offset-start)+r.length, folio))) // The counters tell whether it worked.
+			_ = setDirect(f.fd, false)
+			defer setDirect(f.fd, f.direct) //nolint:errcheck // It worked when the file was opened.
+		}
+		n, err := f.readAt(buffer, r.offset)
+		return buffer[:n], err
+	})
+}
+
+func poison(buffer []byte) {
+	for filled := copy(buffer, []byte{pattern.Poison}); filled < len(buffer); {
+		filled += copy(buffer[filled:], buffer[:filled])
+	}
+}
+
+// climb reads at rising sizes, one read at a time. Where it meets a bad range it starts again behind it.
+func (e *engine) climb() error {
+	e.begin("reading at rising sizes", 0)
+	until := e.clock.share(2)
+	for base := int64(0); base < e.result.Size; {
+		readings, failed, err := e.climbFrom(base, until)
+		if err == nil && failed.Errno == 0 {
+			return e.judgeLadder(readings)
+		}
+		if e.result.Hang != nil {
+			return err
+		}
+		if judged := e.judgeLadder(readings); err != nil || judged != nil {
+			return errOver
+		}
+		fault, err := e.examineError(failed)
+		if err != nil {
+			return err
+		}
+		if fault.Steady() {
+			if fault.Offset+tailLength >= e.result.Size && len(readings) > 0 {
+				return nil // Only the end of the file is bad, and it comes last.
+			}
+			base = int64(roundUp(int(fault.End()-base), pageSize)) + base
+		}
+	}
+	return nil
+}
+
+func (e *engine) climbFrom(base int64, until time.Time) (readings []reading, failed facts.Operation, err error) {
+	direct, buffered := e.ladderRequests(base)
+	climb := func(requests []request) bool {
+		for _, r := range requests {
+			if past(until) {
+				err = e.stop(facts.StopOutOfTime)
+				return false
+			}
+			var step outcome[[]byte]
+			if step, err = e.read(r); err != nil {
+				return false
+			}
+			if e.result.Ladder = append(e.result.Ladder, step.Operation); step.Errno != 0 {
+				failed = step.Operation
+				failed.Offset, failed.Length = r.offset+int64(len(step.value)), r.length-len(step.value)
+				return false
+			}
+			readings = append(readings, reading{r, step.value, len(e.result.Ladder) - 1})
+			e.result.BytesRead = max(e.result.BytesRead, int64(len(step.value)))
+			e.advance(0)
+		}
+		return true
+	}
+	if climb(direct) && len(buffered) > 0 {
+		before := e.countMount()
+		if climb(buffered) && before != nil && e.countMount().Since(before)["sends"] < uint64(len(buffered)) {
+			e.result.Cached = true
+		}
+	}
+	return readings, failed, err
+}
+
+// ladderRequests lists each size at an aligned and at an odd offset, the end of the file, and then a few
+// sizes through the page cache.
+func (e *engine) ladderRequests(base int64) (direct, buffered []request) {
+	l, size := e.readLimit(), e.result.Size
+	add := func(to *[]request, r request) {
+		r.length = int(min(int64(r.length), size-r.offset))
+		if r.length > 0 && !slices.Contains(*to, r) {
+			*to = append(*to, r)
+		}
+	}
+	for _, length := range e.ladderSizes(l) {
+		add(&direct, request{offset: base, length: length})
+		add(&direct, request{offset: base + oddOffset, length: length})
+	}
+	if tail := (request{offset: max(size-tailLength, base), length: min(tailLength, l.largest())}); !e.knownBad(tail) {
+		add(&direct, tail)
+	}
+	if e.target.Mount != nil && !l.capped {
+		for _, length := range []int{pageSize, 4*pageSize + 1, max(l.single, 16*pageSize)} {
+			add(&buffered, request{offset: base, length: length, buffered: true})
+		}
+	}
+	return direct, buffered
+}
+
+// judgeLadder comes after the climb, when there are enough bytes to recognise a damaged pattern file by.
+// The reads of any other file are held against the largest of them.
+func (e *engine) judgeLadder(readings []reading) error {
+	if len(readings) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(readings, func(a, b reading) int { return cmp.Compare(len(b.data), len(a.data)) })
+	if err := e.identify(readings); err != nil {
+		return err
+	}
+	var suspects []reading
+	for _, r := range readings {
+		if !e.agrees(r, readings[0]) {
+			e.result.Ladder[r.step].WrongBytes = true
+			suspects = append(suspects, r)
+		}
+	}
+	if e.content == nil && len(suspects) > 0 {
+		return e.arbitrate(suspects[len(suspects)-1], readings[0])
+	}
+	for _, r := range suspects {
+		if len(e.result.Faults) >= ladderFaults {
+			break
+		}
+		if err := e.examineBytes(r, e.expected(r.request)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *engine) agrees(r, reference reading) bool {
+	if e.content != nil {
+		want := e.expectedLength(r.request)
+		return len(r.data) >= want && e.content.Matching(r.data[:want], r.offset) == want
+	}
+	return len(r.data) == r.length && bytes.Equal(r.data, overlay(r, reference))
+}
+
+// overlay returns the bytes of r, with those of other wherever it has any.
+func overlay(r, other reading) []byte {
+	merged := make([]byte, r.length)
+	copy(merged, r.data)
+	if shift := other.offset - r.offset; shift >= 0 && shift < int64(len(merged)) {
+		copy(merged[shift:], other.data)
+	} else if shift < 0 && -shift < int64(len(other.data)) {
+		copy(merged, other.data[-shift:])
+	}
+	return merged
+}
+
+// identify learns whether an existing file is a pattern file.
+func (e *engine) identify(readings []reading) error {
+	if e.content != nil {
+		return nil
+	}
+	samples := make([]pattern.Sample, len(readings))
+	for i, r := range readings {
+		samples[i] = pattern.Sample{Offset: r.offset, Data: r.data}
+	}
+	content, err := pattern.Identify(e.result.Size, samples...)
+	if err != nil && e.result.Origin == facts.FileGiven {
+		return e.refuse(e.result.File + ": " + err.Error())
+	}
+	e.content, e.result.Pattern = content, content != nil
+	return nil
+}
+
+// length is how long the file should be.
+func (e *engine) length() int64 {
+	if e.content != nil && e.content.Size > 0 {
+		return e.content.Size
+	}
+	return e.result.Size
+}
+
+func (e *engine) expectedLength(r request) int {
+	return int(max(min(int64(r.length), e.length()-r.offset), 0))
+}
+
+// expected needs a pattern file.
+func (e *engine) expected(r request) []byte {
+	want := make([]byte, e.expectedLength(r))
+	e.content.Fill(want, r.offset)
+	return want
+}

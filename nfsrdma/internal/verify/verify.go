@@ -1,0 +1,173 @@
+// Package verify reads a file back through a mount, and narrows down whatever goes wrong. It judges
+// nothing: it fills a facts.Verification.
+//
+// One goroutine runs the steps and owns the results. Every call on the file system runs in a goroutine
+// of its own, which is abandoned if it does not return; after that the file system is left alone.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/digest"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/pattern"
+)
+
+// Options are documented at nfsrdma.VerifyOptions.
+type Options struct {
+	Path        string
+	File        string
+	Checksum    string
+	ReadOnly    bool
+	Create      bool
+	Size        int64
+	Whole       bool
+	StepTimeout time.Duration
+}
+
+// Helpers are the other views of a mount. Each may be nil.
+type Helpers struct {
+	// TCP and RDMA read the export without the kernel's client.
+	TCP, RDMA Witness
+	// ProveReads has the own client read the file at rising sizes, and returns the extended probe.
+	ProveReads func(ctx context.Context, target *facts.Target, path string, publish func(*facts.Probe)) *facts.Probe
+	// MountCounters reads the counters of the mount and its connections, and PortCounters those of its port.
+	MountCounters, PortCounters func() facts.Counters
+}
+
+// errOver ends the run. Whoever returns it has recorded why.
+var errOver = errors.New("the verification is over")
+
+type engine struct {
+	Options
+	Helpers
+	ctx     context.Context
+	system  system
+	clock   clock
+	publish func(facts.Target)
+
+	target facts.Target
+	result facts.Verification
+
+	// file is the one under test, and opened its state at that time.
+	file   *file
+	opened status
+	// exported is the file's path below the export, and nil if that is not known.
+	exported *string
+	// content is nil for a file that is no pattern file, and checksum if none was given.
+	content  *pattern.Pattern
+	checksum *digest.Digest
+
+	// abandoned holds the calls that were not waited for.
+	abandoned []<-chan struct{}
+	published time.Time
+	counts    counts
+}
+
+// Run verifies a file of the target. It returns the target with its Verification, and with a Probe
+// that may have proven more. publish, which may be nil, is handed copies of the results so far.
+func Run(ctx context.Context, target facts.Target, options Options, helpers Helpers, publish func(facts.Target)) facts.Target {
+	return newEngine(ctx, target, options, helpers, publish).run()
+}
+
+func newEngine(ctx context.Context, target facts.Target, options Options, helpers Helpers, publish func(facts.Target)) *engine {
+	if target.Mount != nil {
+		options.Path = cmp.Or(options.Path, target.Mount.MountPoint)
+	}
+	return &engine{
+		Options: options, Helpers: helpers, ctx: ctx, system: realSystem, clock: newClock(ctx, options),
+		publish: publish, target: target,
+	}
+}
+
+func (e *engine) run() facts.Target {
+	if e.File != "" && !e.Create {
+		e.result.File, e.result.Origin = e.File, facts.FileGiven
+	}
+	if e.result.NotRun = e.danger(); e.result.NotRun == "" {
+		e.counts = e.count()
+		_ = e.steps() // The results say what ended them.
+		if e.result.Hang != nil {
+			e.recordCounts()
+			e.examineHang()
+		}
+		e.cleanUp()
+		e.recordCounts()
+	}
+	e.result.Finished, e.result.Progress = true, facts.Progress{}
+	e.announce()
+	return e.snapshot()
+}
+
+func (e *engine) steps() error {
+	for _, step := range []func() error{e.reachMount, e.chooseFile, e.proveReads, e.climb, e.loadChecksum, e.readThrough, e.crossCheck} {
+		if err := step(); err != nil {
+			e.noteChange()
+			return err
+		}
+	}
+	e.noteChange()
+	return nil
+}
+
+// cleanUp closes the file and removes what is ours, unless a call is still out.
+func (e *engine) cleanUp() {
+	e.clock.startCleanup()
+	if e.settled() {
+		_ = e.discardFile() // LeftFile stays set if this fails.
+	}
+}
+
+func (e *engine) begin(activity string, total int64) {
+	e.result.Progress = facts.Progress{Activity: activity, Total: total}
+	e.announce()
+}
+
+// advance publishes as often as a progress line needs.
+func (e *engine) advance(done int64) {
+	if e.result.Progress.Done = done; time.Since(e.published) >= tick {
+		e.announce()
+	}
+}
+
+func (e *engine) announce() {
+	if e.published = time.Now(); e.publish != nil {
+		e.publish(e.snapshot())
+	}
+}
+
+// snapshot copies whatever is later changed in place.
+func (e *engine) snapshot() facts.Target {
+	target, v := e.target, e.result
+	v.Ladder, v.Faults = slices.Clone(v.Ladder), slices.Clone(v.Faults)
+	for i := range v.Faults {
+		v.Faults[i].Damage = slices.Clone(v.Faults[i].Damage)
+	}
+	if v.Hang != nil {
+		v.Hang = new(*v.Hang)
+	}
+	if v.Checksum != nil {
+		v.Checksum = new(*v.Checksum)
+	}
+	target.Verification = &v
+	return target
+}
+
+func (e *engine) stop(reason facts.Stop) error {
+	e.result.Stopped = cmp.Or(e.result.Stopped, reason)
+	return errOver
+}
+
+func (e *engine) refuse(badInput string) error {
+	e.result.BadInput = badInput
+	return errOver
+}
+
+func (e *engine) decline(notRun string) error {
+	e.result.NotRun = notRun
+	return errOver
+}

@@ -1,0 +1,82 @@
+package nfsrdma
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probe"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/verify"
+)
+
+// VerifyOptions says what Verify reads. Paths are absolute.
+type VerifyOptions struct {
+	// Path is a file to read, or a directory for a scratch file. It defaults to the target's mount point.
+	Path string
+	// File is read instead, and must be a regular file.
+	File string
+	// Checksum is the file's MD5 or SHA digest in hexadecimal, or a file that md5sum or one of its kin wrote.
+	Checksum string
+	// ReadOnly reads a file that a short search finds, instead of a scratch file.
+	ReadOnly bool
+	// Create writes File as a new pattern file, reads it back and keeps it.
+	Create bool
+	// Size is that of the file to write, in bytes. The default is 1 GiB, or less where space is short.
+	Size int64
+	// Whole moves all the data. Otherwise a file that was not given gets about three seconds.
+	Whole bool
+	// StepTimeout is how long one call may take before it counts as hung. It has a default.
+	StepTimeout time.Duration
+}
+
+// Verify reads a file back through the target's mount, or from a local file system if it has none, and
+// narrows down what goes wrong. Run Probe first: the mount is spared what the probe lost.
+//
+// It returns the target with a Verification, and with a Probe that may have proven more. It fits its work
+// into ctx's deadline, and needs up to three seconds to clean up after ctx is cancelled. A call that hangs
+// stays behind and can keep the process from exiting, so use a process that can be abandoned: publish,
+// which may be nil, is handed the results so far.
+func Verify(ctx context.Context, target facts.Target, options VerifyOptions, publish func(facts.Target)) facts.Target {
+	var helpers verify.Helpers
+	if mount := target.Mount; mount != nil {
+		helpers.MountCounters = func() facts.Counters { return mountCounters(mount.DeviceNumber) }
+	}
+	if path := target.Path; path != nil && path.Device != "" && target.Mount != nil && target.Mount.OverRDMA() {
+		helpers.PortCounters = func() facts.Counters { return counters.Read("/", path.Device, path.Port) }
+	}
+	if target.Mount != nil && target.Address.IsValid() {
+		tcp, rdma := verify.NewOwnClient(ownclient.OverTCP(&target)), verify.NewOwnClient(ownclient.OverRDMA(&target))
+		helpers.TCP, helpers.RDMA, helpers.ProveReads = tcp, rdma, probe.ProveReads
+		defer func() {
+			var closing sync.WaitGroup
+			closing.Go(func() { tcp.Close(ctx) })
+			closing.Go(func() { rdma.Close(ctx) })
+			closing.Wait()
+		}()
+	}
+	return verify.Run(ctx, target, verify.Options(options), helpers, publish)
+}
+
+// mountCounters returns a mount's own counters with the sums of its connections', or nil.
+func mountCounters(deviceNumber string) facts.Counters {
+	mounts, _ := Mounts("/") // Without them the report says less.
+	for _, mount := range mounts {
+		if mount.DeviceNumber != deviceNumber || len(mount.Transports) == 0 {
+			continue
+		}
+		// An operation has no counters until it is first used.
+		sums := facts.Counters{"OPEN.errors": 0, "READ.errors": 0, "WRITE.errors": 0}
+		maps.Copy(sums, mount.Counters)
+		for _, transport := range mount.Transports {
+			for name, value := range transport.Counters {
+				sums[name] += value
+			}
+		}
+		return sums
+	}
+	return nil
+}
