@@ -39,13 +39,23 @@ type Mount struct {
 	// READ.transmissions, READ.timeouts, READ.rtt_ms, READ.errors and so on.
 	Counters Counters `json:"counters,omitempty"`
 	// CounterChanges is how far each counter rose during a live run.
-	CounterChanges Counters    `json:"counter_changes,omitempty"`
-	Transports     []Transport `json:"transports,omitempty"`
-	Source         Source      `json:"source,omitzero"`
+	CounterChanges Counters `json:"counter_changes,omitempty"`
+	// ChangeSeconds is the time that these changes, and those of the transports, took.
+	ChangeSeconds uint64      `json:"change_seconds,omitempty"`
+	Transports    []Transport `json:"transports,omitempty"`
+	Source        Source      `json:"source,omitzero"`
 }
 
 // OverRDMA reports whether the mount's transport is RDMA.
 func (m *Mount) OverRDMA() bool { return strings.HasPrefix(m.Protocol, "rdma") }
+
+// AskedForRDMA reports whether RDMA is known to have been asked for, whatever came of it.
+func (m *Mount) AskedForRDMA() bool { return namesRDMA(m.Requested) }
+
+func namesRDMA(options map[string]string) bool {
+	_, flag := options["rdma"]
+	return flag || strings.HasPrefix(options["proto"], "rdma")
+}
 
 // Transport is one connection of a mount: an "xprt:" line of mountstats.
 type Transport struct {
@@ -79,6 +89,16 @@ type Client struct {
 	MountHelper *bool `json:"mount_helper,omitempty"`
 	// Requests are the NFS lines of fstab and typed mount commands, whether or not they took effect.
 	Requests []MountRequest `json:"requests,omitempty"`
+	// Listings are what rpcinfo said about servers.
+	Listings []RPCListing `json:"listings,omitempty"`
+}
+
+// RPCListing is the list of a host's rpcbind. An RDMA listener is never in it.
+type RPCListing struct {
+	// Server is empty when rpcinfo asked its own host, or its command line is unknown.
+	Server   string `json:"server,omitempty"`
+	Programs []int  `json:"programs"`
+	Source   Source `json:"source,omitzero"`
 }
 
 // MountRequest is an NFS mount as somebody asked for it.
@@ -89,3 +109,6 @@ type MountRequest struct {
 	Options    map[string]string `json:"options,omitempty"`
 	Source     Source            `json:"source,omitzero"`
 }
+
+// AsksForRDMA reports whether the options name the RDMA transport.
+func (r *MountRequest) AsksForRDMA() bool { return namesRDMA(r.Options) }

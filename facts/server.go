@@ -12,8 +12,6 @@ type Server struct {
 	Listeners []Listener `json:"listeners,omitempty"`
 	// ListenerList is set when portlist was seen, so that an empty list means "none".
 	ListenerList *Source `json:"listener_list,omitempty"`
-	// Programs are the RPC services that rpcinfo listed. The RDMA listener is never among them.
-	Programs []RPCProgram `json:"programs,omitempty"`
 
 	Exports []Export `json:"exports,omitempty"`
 	// ExportList is set when Exports is the whole table in effect.
@@ -30,6 +28,8 @@ type Server struct {
 	Services map[string]int `json:"services,omitempty"`
 	// UtilsVersion is that of nfs-utils, such as "2.6.2".
 	UtilsVersion string `json:"utils_version,omitempty"`
+	// StartedBySystemd says that the service is enabled, so that nfs.conf decides how it next starts.
+	StartedBySystemd bool `json:"started_by_systemd,omitempty"`
 	// StartedByNfsdctl says that the service runs nfsdctl before it tries rpc.nfsd.
 	StartedByNfsdctl bool `json:"started_by_nfsdctl,omitempty"`
 
@@ -47,12 +47,6 @@ type Listener struct {
 	Protocol string `json:"protocol"`
 	Port     int    `json:"port"`
 	Source   Source `json:"source,omitzero"`
-}
-
-// RPCProgram is a service that is registered with rpcbind.
-type RPCProgram struct {
-	Number int    `json:"number"`
-	Source Source `json:"source,omitzero"`
 }
 
 // Export offers one directory to one set of clients.

@@ -32,7 +32,7 @@ func openWithMounts(root string) (*hosttree.Tree, error) {
 }
 
 // NoteMountChanges fills the CounterChanges of later from an earlier reading of the same mount.
-func NoteMountChanges(earlier, later *facts.Mount) { mounts.NoteChanges(earlier, later) }
+func NoteMountChanges(earlier, later *facts.Mount) { nfstext.NoteChanges(earlier, later) }
 
 // Location says which mount a path lies on.
 type Location struct {

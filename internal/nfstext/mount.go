@@ -12,6 +12,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
+// RDMAPort is the port that IANA assigned to NFS over RDMA.
+const RDMAPort = 20049
+
 // IsNFS reports whether a file system type is that of an NFS mount.
 func IsNFS(fsType string) bool { return fsType == "nfs" || fsType == "nfs4" }
 

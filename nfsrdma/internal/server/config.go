@@ -41,6 +41,8 @@ func readConfig(tree *hosttree.Tree, s *facts.Server) {
 	s.Services = lookUpServices(tree, defaultService, s.Config["rdma"].Value, s.Config["rdma-port"].Value)
 	s.StartupHooks = startupHooks(tree)
 	s.UtilsVersion = utilsVersion(tree)
+	s.StartedBySystemd = tree.List("/run/systemd", "system") != nil &&
+		tree.List("/etc/systemd/system/multi-user.target.wants", "nfs*server.service") != nil
 	s.StartedByNfsdctl = startedByNfsdctl(tree)
 }
 

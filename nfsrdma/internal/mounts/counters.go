@@ -1,0 +1,248 @@
+package mounts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+// idleClose is how long a connection lasts without a call, in seconds. The next call makes a new one.
+const idleClose = 300
+
+var lowerFaults = []string{"adapter.*", "modules.*", "port.*", "network.*", "traffic.*", "rpc.*"}
+
+const captureTrace = "Catch it in the act, while the mount is in use:  nfsrdma-doctor diagnose --trace MOUNTPOINT"
+
+func counterChecks() []diagnosis.Check {
+	return []diagnosis.Check{{
+		Code: "rpc.reconnects", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Symptom: true, CausedBy: lowerFaults,
+		Summary: "The mount's RDMA connection keeps being lost and made again",
+		Explanation: "Closing after five idle minutes cannot account for that many reconnects. Each one stalls all I/O for seconds. " +
+			"The usual causes are lost packets, an MTU that the path cannot carry, a link that flaps, and a server that restarts.",
+		Fix: []string{
+			"Test the path with messages of every size:  nfsrdma-doctor diagnose MOUNTPOINT",
+			"If that passes, wait for the next disconnect:  nfsrdma-doctor watch MOUNTPOINT",
+		},
+		Run: eachRDMAMount(reconnects),
+	}, {
+		Code: "rpc.bad-replies", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide,
+		Summary: "The client received RPC/RDMA replies that it could not use",
+		Explanation: "bad_reply_count rises when a reply's header is malformed or the server answers RDMA_ERROR, most often because " +
+			"the reply did not fit the chunk that was offered. The call fails with EIO. It is a defect in one of the two kernels, not in the network.",
+		Fix: []string{captureTrace, "Update the kernels of client and server; until then, mount over TCP"},
+		Run: eachRDMAMount(errorCounter{names: []string{"bad_reply_count"}, what: "bad replies", inRun: 1, sinceMount: 1}.judge),
+	}, {
+		Code: "rpc.marshal-failures", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Side: diagnosis.Client,
+		CausedBy: []string{"rpc.reconnects"},
+		Summary:  "The client often fails to build its RDMA calls",
+		Explanation: "failed_marshal_count rises when a call finds no free memory region or send context, or loses its connection " +
+			"while it is built. The call is tried again, so a few are harmless; many cost time.",
+		Fix: []string{captureTrace, "Look for DMA mapping and memory errors:  dmesg | nfsrdma-doctor analyze -"},
+		// A new connection runs out of memory regions a few times while its pool grows.
+		Run: eachRDMAMount(errorCounter{names: []string{"failed_marshal_count"}, what: "failed marshals", inRun: 100, sinceMount: 1000}.judge),
+	}, {
+		Code: "rpc.region-recovery", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Side: diagnosis.Client,
+		CausedBy: []string{"rpc.reconnects"},
+		Summary:  "The client had to recover or abandon RDMA memory regions",
+		Explanation: "Kernels up to 5.4 count a memory region whose registration or invalidation failed. " +
+			"Every disconnect and every interrupted call leaves a few.",
+		Fix: []string{"Look for failed completions:  dmesg | nfsrdma-doctor analyze -", "Update the kernel and the adapter's firmware"},
+		Run: eachRDMAMount(errorCounter{
+			names: []string{"mrs_recycled", "mrs_orphaned"}, what: "recovered or lost memory regions", inRun: 10, sinceMount: 1000,
+		}.judge),
+	}, {
+		Code: "rpc.stray-replies", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: diagnosis.UnknownSide,
+		Symptom: true, CausedBy: lowerFaults,
+		Summary:     "Replies arrive for calls that no longer wait",
+		Explanation: "bad_xids rises when a reply matches no call: the call timed out or was interrupted first, or the server answered twice.",
+		Fix:         []string{captureTrace},
+		Run:         eachRDMAMount(errorCounter{names: []string{"bad_xids"}, what: "replies that matched no call", inRun: 100, sinceMount: 100_000}.judge),
+	}, {
+		Code: "rpc.calls-waiting", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Side: diagnosis.UnknownSide,
+		Symptom: true, CausedBy: lowerFaults,
+		Summary:     "The kernel's calls wait for a connection or an answer",
+		Explanation: "Programs that use the mount hang meanwhile. The kernel's statistics do not say why.",
+		Fix:         []string{"Find the layer, without --passive:  nfsrdma-doctor diagnose MOUNTPOINT"},
+		Run:         eachRDMAMount(callsWaiting),
+	}, {
+		Code: "nfs.failing-operations", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: diagnosis.UnknownSide,
+		Symptom: true, CausedBy: append([]string{"data.*", "nfs.*"}, lowerFaults...),
+		Summary:     "A notable share of the mount's reads or writes failed or timed out",
+		Explanation: "mountstats counts them since the mount was made, and does not say when or why.",
+		Fix:         []string{"Test the mount:  nfsrdma-doctor diagnose MOUNTPOINT"},
+		Run:         eachRDMAMount(failingOperations),
+	}, {
+		Code: "rpc.connections", Layer: diagnosis.RPC, Severity: diagnosis.Info,
+		Summary:     "The counters of each RDMA connection",
+		Explanation: "This check raises nothing. It shows each connection in a verbose report, and gives programs its figures.",
+		Run:         eachRDMAMount(showConnections),
+	}}
+}
+
+// errorCounter judges counters that should stay near zero. The thresholds are for one connection.
+type errorCounter struct {
+	names             []string
+	what              string
+	inRun, sinceMount uint64
+}
+
+func (e errorCounter) sum(c facts.Counters) (n uint64) {
+	for _, name := range e.names {
+		n += c[name]
+	}
+	return n
+}
+
+func (e errorCounter) judge(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+	if n, seen := tally(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.CounterChanges), e.inRun) }); n > 0 {
+		return fresh(p, fmt.Sprintf("%s counted %s %s %s", name(m), units.Count(n), e.what, lately(m)), seen)
+	}
+	if n, seen := tally(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.Counters), e.sinceMount) }); n > 0 {
+		return &diagnosis.Finding{
+			Title: fmt.Sprintf("%s has counted %s %s since it was mounted", name(m), units.Count(n), e.what), Evidence: seen, Suspicion: true,
+		}
+	}
+	return nil
+}
+
+func atLeast(n, threshold uint64) uint64 {
+	if n < threshold {
+		return 0
+	}
+	return n
+}
+
+// tally adds a figure up over a mount's connections, and quotes those for which it is not zero.
+func tally(m *facts.Mount, figure func(*facts.Transport) uint64) (total uint64, seen []facts.Source) {
+	for i := range m.Transports {
+		if n := figure(&m.Transports[i]); n > 0 {
+			total, seen = total+n, append(seen, m.Transports[i].Source)
+		}
+	}
+	return total, seen
+}
+
+// fresh makes the finding for something that happened between two readings.
+func fresh(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Finding {
+	f := &diagnosis.Finding{Title: title, Evidence: seen}
+	if p.Working() {
+		f.Severity = diagnosis.Warning
+	}
+	return f
+}
+
+func lately(m *facts.Mount) string {
+	if m.ChangeSeconds == 0 {
+		return "between two readings"
+	}
+	return "in " + span(m.ChangeSeconds)
+}
+
+func span(seconds uint64) string {
+	const day = 24 * 60 * 60
+	if seconds >= 2*day {
+		return units.Count(seconds/day) + " days"
+	}
+	return units.Duration(time.Duration(seconds) * time.Second)
+}
+
+func inState(s *facts.TransportState, flag string) bool {
+	return s != nil && slices.Contains(s.Flags, flag)
+}
+
+func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+	n, seen := tally(m, func(t *facts.Transport) uint64 {
+		excused := m.ChangeSeconds / idleClose
+		if !inState(t.EarlierState, "CONNECTED") {
+			excused++ // It may have been idle, and our own test woke it.
+		}
+		return atLeast(t.CounterChanges["connect_count"], excused+1)
+	})
+	if n > 0 {
+		f := fresh(p, fmt.Sprintf("%s lost its connection and made a new one %s %s", name(m), times(n), lately(m)), seen)
+		if n == 1 {
+			f.Severity = diagnosis.Warning
+		}
+		return f
+	}
+
+	// Restarts of the server and planned work explain a handful. With no age, idle closes may explain many.
+	const handful, many = 10, 1000
+	threshold, period := uint64(many), "since it was mounted"
+	if m.Age != nil {
+		if n, _ := tally(m, func(t *facts.Transport) uint64 { return atLeast(t.Counters["connect_count"], handful) }); n == 0 {
+			return nil
+		}
+		age := connectionAge(p.Host, m)
+		threshold, period = handful+age/idleClose, "in "+span(age)
+		if strings.HasPrefix(m.Version, "4") && len(m.Transports) == 1 {
+			threshold = handful + age/(24*60*60) // Renewing the lease keeps it from ever being idle.
+		}
+	}
+	if n, seen = tally(m, func(t *facts.Transport) uint64 { return atLeast(t.Counters["connect_count"], threshold) }); n == 0 {
+		return nil
+	}
+	return &diagnosis.Finding{Title: fmt.Sprintf("%s has had to connect %s %s", name(m), times(n), period), Evidence: seen, Suspicion: true}
+}
+
+// connectionAge is the age of the oldest mount that may have made m's connection.
+func connectionAge(host *facts.Host, m *facts.Mount) uint64 {
+	age := *m.Age
+	for i := range host.Mounts {
+		if other := &host.Mounts[i]; other.Age != nil && other.Address == m.Address && other.Version == m.Version {
+			age = max(age, *other.Age)
+		}
+	}
+	return age
+}
+
+func times(n uint64) string {
+	if n == 1 {
+		return "once"
+	}
+	return units.Count(n) + " times"
+}
+
+func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+	const patience = 10 // seconds
+	for i := range m.Transports {
+		t := &m.Transports[i]
+		if p.Working() || t.State == nil || t.EarlierState == nil || t.CounterChanges["recvs"] > 0 {
+			continue
+		}
+		f := &diagnosis.Finding{Evidence: []facts.Source{t.State.Source, t.Source}}
+		switch {
+		case inState(t.State, "CONNECTING") && inState(t.EarlierState, "CONNECTING"):
+			f.Title = "The kernel has lost its connection to " + serverOf(m) + " and is trying to make a new one"
+		case t.State.Calls > 0 && t.EarlierState.Calls > 0 && t.Counters["idle_time"] >= patience:
+			f.Title = "Calls to " + serverOf(m) + " are waiting, and no answer has come lately"
+			f.Confidence = diagnosis.Possible
+		default:
+			continue
+		}
+		return f
+	}
+	return nil
+}
+
+func failingOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+	if p.Host.Run != nil {
+		return nil // A live run has its own reads and writes to go by.
+	}
+	for _, op := range []string{"READ", "WRITE"} {
+		// Interrupted calls count as errors too, so a busy mount always has some.
+		ops, failed := m.Counters[op+".ops"], max(m.Counters[op+".errors"], m.Counters[op+".timeouts"])
+		if failed > 0 && failed > ops/100 {
+			return &diagnosis.Finding{
+				Title:    fmt.Sprintf("%s of the %s %s calls on %s failed or timed out", units.Count(failed), units.Count(ops), op, name(m)),
+				Evidence: []facts.Source{m.Source}, Suspicion: true,
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,212 @@
+package mounts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+const sharing = "Linux keeps one connection for all NFSv4 mounts of a server that have the same minor version, " +
+	"whatever address, export and transport each of them names. The first mount decides, and the others follow it without a word."
+
+func transportChecks() []diagnosis.Check {
+	return []diagnosis.Check{{
+		Code: "nfs.shares-tcp", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Side: diagnosis.Client,
+		Summary:     "The mount runs over the TCP connection of an earlier mount",
+		Explanation: sharing + " So a mount with proto=rdma succeeds and no byte of it crosses RDMA.",
+		Fix:         []string{"Unmount every TCP mount of the server and mount over RDMA first, or give the TCP mounts another NFS version"},
+		Run:         eachMount(sharesTCP),
+	}, {
+		Code: "nfs.tcp-mount", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Certain, Side: diagnosis.Client,
+		Summary:     "The mount runs over TCP, not RDMA",
+		Explanation: "A mount uses RDMA only when its options ask for it. Without proto=rdma it uses TCP, even on an RDMA network.",
+		Fix:         []string{"Unmount it, and mount it again with proto=rdma,port=20049"},
+		Run:         eachMount(tcpMount),
+	}, {
+		Code: "nfs.shares-rdma", Layer: diagnosis.NFS, Severity: diagnosis.Info, Side: diagnosis.Client,
+		Summary:     "A mount that asked for TCP runs over the RDMA connection of another",
+		Explanation: sharing + " A comparison of the two mounts therefore says nothing about RDMA; use vers=3 for the one over TCP.",
+		Run:         eachRDMAMount(sharesRDMA),
+	}, {
+		Code: "nfs.would-share-tcp", Layer: diagnosis.NFS, Severity: diagnosis.Info, Side: diagnosis.Client,
+		Summary:     "A new RDMA mount would end up on the TCP connection of an existing mount",
+		Explanation: sharing,
+		Run:         wouldShareTCP,
+	}, {
+		Code: "nfs.no-mount-helper", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Certain, Side: diagnosis.Client,
+		Summary:     "mount.nfs is not installed",
+		Explanation: `mount needs it to look up the server and agree on a version. Without it, it answers "bad option" or "wrong fs type".`,
+		Fix:         []string{"On Debian and Ubuntu:  apt install nfs-common", "On RHEL and its relatives:  dnf install nfs-utils"},
+		Run:         noMountHelper,
+	}}
+}
+
+func overTCP(m *facts.Mount) bool { return m.Protocol != "" && !m.OverRDMA() }
+
+// meantForRDMA also counts the port, which outlives the rest of the request on some kernels.
+func meantForRDMA(m *facts.Mount) bool { return m.AskedForRDMA() || m.Port == nfstext.RDMAPort }
+
+// matters tells a TCP mount that somebody is asking about from a home directory beside the RDMA mounts.
+func matters(p *diagnosis.Pass, m *facts.Mount) bool {
+	if p.Target != nil || meantForRDMA(m) {
+		return true
+	}
+	return p.Host.Run == nil && m.Requested == nil && p.Host.Server == nil && len(p.Host.Tools.Runs) == 0 &&
+		!slices.ContainsFunc(p.Host.Mounts, func(other facts.Mount) bool { return other.OverRDMA() || meantForRDMA(&other) })
+}
+
+// sameConnection goes by the socket's local port where mountstats was seen.
+func sameConnection(a, b *facts.Mount) bool {
+	if a.MountPoint == b.MountPoint || a.Protocol != b.Protocol || a.Version != b.Version || !strings.HasPrefix(a.Version, "4") {
+		return false
+	}
+	if a.Address.IsValid() && a.Address == b.Address {
+		return true
+	}
+	if len(a.Transports) == 0 || len(b.Transports) == 0 {
+		return a.Server != "" && a.Server == b.Server
+	}
+	x, y := a.Transports[0].Counters, b.Transports[0].Counters
+	return x["port"] != 0 && x["port"] == y["port"] && x["sends"] == y["sends"] && x["req_u"] == y["req_u"]
+}
+
+// sharers returns the other mounts on m's connection, and how many of them came before it.
+func sharers(host *facts.Host, m *facts.Mount) (others []*facts.Mount, earlier int) {
+	passed := false
+	for i := range host.Mounts {
+		other := &host.Mounts[i]
+		passed = passed || other.MountPoint == m.MountPoint
+		if sameConnection(m, other) {
+			if others = append(others, other); !passed {
+				earlier++
+			}
+		}
+	}
+	return others, earlier
+}
+
+// rides reports whether m is on TCP because of another mount, as far as can be told.
+func rides(m *facts.Mount, others []*facts.Mount, earlier int) bool {
+	return len(others) > 0 && (meantForRDMA(m) || m.Requested == nil && earlier > 0)
+}
+
+func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+	if !overTCP(m) || !matters(p, m) {
+		return nil
+	}
+	others, earlier := sharers(p.Host, m)
+	if !rides(m, others, earlier) {
+		return nil
+	}
+	first := others[0]
+	f := &diagnosis.Finding{
+		Title:    fmt.Sprintf("%s runs over TCP, on the connection of %s", name(m), name(first)),
+		Evidence: append(optionEvidence(m), first.Source),
+		Fix: []string{
+			unmountOthers(others),
+			"Then mount over RDMA, before anything else mounts that server:  " + remount(m, ""),
+			"To keep a TCP mount beside it, give that one vers=3 or another minor version",
+		},
+	}
+	if len(m.Transports) > 0 {
+		f.Evidence = append(f.Evidence, m.Transports[0].Source)
+	}
+	if m.AskedForRDMA() {
+		f.Title = fmt.Sprintf("%s asked for RDMA but runs over TCP, on the connection of %s", name(m), name(first))
+		f.Severity, f.Confidence = diagnosis.Fault, diagnosis.Certain
+	}
+	return f
+}
+
+func unmountOthers(others []*facts.Mount) string {
+	var points []string
+	for _, other := range others[:min(len(others), mostFindings)] {
+		points = append(points, diagnosis.Shell(other.MountPoint))
+	}
+	what := "what holds the TCP connection"
+	if more := len(others) - len(points); more > 0 {
+		what = fmt.Sprintf("these and the %d other mounts on the TCP connection", more)
+	}
+	return "Unmount " + what + ":  umount " + strings.Join(points, " ")
+}
+
+func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+	if m.OverRDMA() {
+		p.Vouch("%s", describe(m))
+	}
+	if !overTCP(m) {
+		return nil
+	}
+	if !matters(p, m) {
+		return &diagnosis.Finding{
+			Title: "NFS mounts of " + serverOf(m) + " run over TCP", Severity: diagnosis.Info, Evidence: []facts.Source{m.Source},
+		}
+	}
+	others, earlier := sharers(p.Host, m)
+	if rides(m, others, earlier) || p.Target == nil && slices.ContainsFunc(others, func(o *facts.Mount) bool { return o.Requested == nil }) {
+		return nil // nfs.shares-tcp speaks for the whole connection.
+	}
+	protocol := strings.ToUpper(strings.TrimSuffix(m.Protocol, "6"))
+	f := &diagnosis.Finding{
+		Title:    fmt.Sprintf("%s runs over %s, not RDMA", name(m), protocol),
+		Evidence: optionEvidence(m),
+		Fix:      []string{"Mount it again over RDMA, and put the same options in /etc/fstab:  " + remount(m, "")},
+	}
+	if len(others) > 0 {
+		f.Fix = slices.Insert(f.Fix, 0, unmountOthers(others))
+	}
+	if m.AskedForRDMA() {
+		f.Title, f.Severity = fmt.Sprintf("%s should use RDMA but runs over %s", name(m), protocol), diagnosis.Fault
+		f.Explanation = "Either it was mounted with other options than these, or it took over the TCP connection of a mount " +
+			"that cannot be seen from here, such as a container's. " + sharing
+	}
+	return f
+}
+
+func describe(m *facts.Mount) string {
+	text := "NFS over RDMA"
+	if m.Version != "" {
+		text = "NFSv" + m.Version + " over RDMA"
+	}
+	if m.RSize != 0 {
+		text += ", rsize " + units.Exact(m.RSize)
+	}
+	return text
+}
+
+func sharesRDMA(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+	if !strings.HasPrefix(nfstext.Protocol(m.Requested), "tcp") {
+		return nil
+	}
+	return &diagnosis.Finding{Title: name(m) + " asked for TCP but runs over RDMA", Evidence: optionEvidence(m)}
+}
+
+func wouldShareTCP(p *diagnosis.Pass) {
+	if p.Target == nil || p.Target.Mount != nil || !p.Target.Address.IsValid() {
+		return
+	}
+	for i := range p.Host.Mounts {
+		if m := &p.Host.Mounts[i]; overTCP(m) && m.Address == p.Target.Address && strings.HasPrefix(m.Version, "4") {
+			p.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("A new NFSv%s mount of %s would share the TCP connection of %s", m.Version, m.Address, name(m)),
+				Evidence: []facts.Source{m.Source},
+			})
+			return
+		}
+	}
+}
+
+func noMountHelper(p *diagnosis.Pass) {
+	if installed := p.Host.Client.MountHelper; installed == nil || *installed {
+		return
+	}
+	unmounted := p.Target != nil && p.Target.Mount == nil && p.Target.Export != ""
+	if unmounted || len(p.Host.Client.Requests) > 0 && len(p.Host.Mounts) == 0 {
+		p.Report(diagnosis.Finding{Evidence: []facts.Source{{Name: "/sbin/mount.nfs", Text: "no such file"}}})
+	}
+}

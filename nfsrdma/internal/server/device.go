@@ -1,0 +1,135 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// silences are the ways in which a client sees a server whose RDMA side is dead.
+var silences = []string{
+	"traffic.no-answer", "traffic.connect-failed", "traffic.trace-no-answer", "traffic.retry-exceeded",
+	"nfs.mount-hangs", "nfs.not-responding",
+}
+
+const listenerProvesNothing = "nfsd accepts an RDMA listener whether or not a device is behind it, so portlist looks right " +
+	"and TCP works while RDMA clients get no answer."
+
+func deviceChecks() []diagnosis.Check {
+	return []diagnosis.Check{{
+		Code: "adapter.server-no-device", Layer: diagnosis.Adapter, Confidence: diagnosis.Certain,
+		CausedBy:    []string{"adapter.no-driver", "adapter.firmware-failure", "modules.symbol-mismatch"},
+		Explains:    slices.Concat([]string{"adapter.no-device", "rpc.server-no-listener"}, silences, rejections),
+		Summary:     "The NFS server has no RDMA device",
+		Explanation: listenerProvesNothing,
+		Fix: []string{
+			"On the server, see whether the adapter has its driver:  lspci -k",
+			"For Soft-RoCE, add the device:  rdma link add rxe0 type rxe netdev INTERFACE",
+		},
+		Run: onServer(noDevice),
+	}, {
+		Code: "port.server-inactive", Layer: diagnosis.Port, Confidence: diagnosis.Certain,
+		CausedBy:    []string{"port.down", "port.no-subnet-manager", "adapter.*"},
+		Explains:    append([]string{"network.server-unreachable"}, silences...),
+		Summary:     "No active RDMA port is behind the server's listener",
+		Explanation: listenerProvesNothing,
+		Fix:         []string{"On the server, see the state of its ports:  rdma link"},
+		Run:         onServer(noActivePort),
+	}, {
+		Code: "network.server-address-not-rdma", Layer: diagnosis.Network,
+		Explains: slices.Concat(silences, rejections),
+		Summary:  "The client uses an address of the server that no RDMA device serves",
+		Explanation: "An RDMA connection can end only on the device of the interface that has the address. " +
+			"TCP and ping work through any interface, which hides the mistake.",
+		Fix: []string{"Mount the address of the server's RDMA interface. See which that is, on the server:  rdma link"},
+		Run: onServer(addressNotRDMA),
+	}}
+}
+
+func noDevice(p *diagnosis.Pass, s *facts.Server) {
+	if p.Host.DeviceList == nil || len(p.Host.Devices) > 0 || !listens(s) && len(visitors(p)) == 0 {
+		return
+	}
+	_, seen := rdmaPorts(s)
+	p.Report(diagnosis.Finding{
+		Title: "There is no RDMA device behind nfsd on " + hostName(p.Host), Evidence: append(seen, *p.Host.DeviceList),
+	})
+}
+
+// devicePort is a port and the name of its device.
+type devicePort struct {
+	device *facts.Device
+	*facts.Port
+}
+
+func (d devicePort) String() string { return fmt.Sprintf("%s port %d", d.device.Name, d.Number) }
+
+func (d devicePort) active() bool { return d.State == facts.PortActive }
+
+func allPorts(host *facts.Host) []devicePort {
+	var ports []devicePort
+	for i := range host.Devices {
+		for j := range host.Devices[i].Ports {
+			ports = append(ports, devicePort{&host.Devices[i], &host.Devices[i].Ports[j]})
+		}
+	}
+	return ports
+}
+
+// portsUnder returns the RDMA ports that serve an interface, through any VLAN and bond.
+func portsUnder(host *facts.Host, top *facts.Interface) []devicePort {
+	names := []string{top.Name}
+	for i := 0; i < len(names); i++ {
+		upper := host.Interface(names[i])
+		for _, lower := range host.Network.Interfaces {
+			if (lower.Master == names[i] || upper != nil && upper.Parent == lower.Name) && !slices.Contains(names, lower.Name) {
+				names = append(names, lower.Name)
+			}
+		}
+	}
+	return slices.DeleteFunc(allPorts(host), func(d devicePort) bool {
+		return !slices.Contains(names, d.Interface) &&
+			!slices.ContainsFunc(d.GIDs, func(gid facts.GID) bool { return slices.Contains(names, gid.Interface) })
+	})
+}
+
+func noActivePort(p *diagnosis.Pass, s *facts.Server) {
+	if !listens(s) || p.Host.DeviceList == nil {
+		return
+	}
+	// A spare port that is down is nobody's business, so judge those that clients use where that is known.
+	groups := [][]devicePort{allPorts(p.Host)}
+	for _, v := range visitors(p) {
+		if own := interfaceWith(p.Host, v.address); own != nil && !v.works() {
+			groups = append(groups, portsUnder(p.Host, own))
+		}
+	}
+	for _, ports := range groups {
+		if len(ports) > 0 && !slices.ContainsFunc(ports, func(d devicePort) bool { return d.active() || d.State == "" }) {
+			p.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("nfsd on %s listens for RDMA, but %s is %s", hostName(p.Host), ports[0], ports[0].State),
+				Evidence: []facts.Source{ports[0].Source},
+			})
+			return
+		}
+	}
+}
+
+func addressNotRDMA(p *diagnosis.Pass, _ *facts.Server) {
+	// Only a live run ties every port to its interface.
+	if p.Host.Run == nil || len(p.Host.Devices) == 0 {
+		return
+	}
+	for _, v := range visitors(p) {
+		own := interfaceWith(p.Host, v.address)
+		if own == nil || own.IPoIB != nil || len(portsUnder(p.Host, own)) > 0 || v.works() || v.probe().Connected() {
+			continue
+		}
+		p.Report(diagnosis.Finding{
+			Title:    fmt.Sprintf("%s is on %s of %s, which no RDMA device serves", v.address, own.Name, hostName(p.Host)),
+			Evidence: []facts.Source{own.Source, v.source},
+		})
+	}
+}

@@ -1,0 +1,179 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// largeLosses are the ways in which either end sees large packets vanish.
+var largeLosses = []string{
+	"network.path-mtu", "traffic.transfer-failed", "traffic.retry-exceeded", "traffic.trace-large-lost", "traffic.trace-unacknowledged",
+	"nfs.mount-hangs", "nfs.not-responding",
+}
+
+func pathChecks() []diagnosis.Check {
+	return []diagnosis.Check{{
+		Code: "network.mtu-mismatch", Layer: diagnosis.Network, Severity: diagnosis.Warning,
+		Explains: largeLosses,
+		Summary:  "The client's MTU is larger than the server's",
+		Explanation: "On RoCE the client chooses the packet size of a connection from its own MTU alone. A server with a smaller one " +
+			"cannot carry those packets, so the mount and small files work and large ones hang. The other way round does no harm.",
+		Fix: []string{"Give both hosts, and every switch port between them, the same MTU"},
+		Run: onServer(mtuMismatch),
+	}, {
+		Code: "network.mtu-between", Layer: diagnosis.Network, Side: diagnosis.Fabric,
+		Explains:    largeLosses,
+		Summary:     "Both hosts have a large MTU, and something between them does not",
+		Explanation: "Large messages are lost although each end can carry them, so a switch or a router on the way drops jumbo frames.",
+		Fix:         []string{"Raise the MTU of every switch port on the way, or lower it on the client"},
+		Run:         onServer(mtuBetween),
+	}, {
+		Code: "traffic.filtered", Layer: diagnosis.Traffic, Side: diagnosis.Fabric,
+		Explains: silences,
+		Summary:  "RDMA packets are dropped between two sound hosts",
+		Explanation: "The server has an active RDMA port on that address and listens, and TCP gets through, yet the client's " +
+			"connection requests are never answered. Something drops RDMA alone: a firewall on either host, or a switch's access list.",
+		Fix: []string{
+			"Allow UDP port 4791 (RoCE v2) in both directions. See the rules on each host:  nft list ruleset",
+			"If neither host filters, check the switches' access lists, and that both ends use the same VLAN and RoCE version",
+		},
+		Run: onServer(filtered),
+	}, {
+		Code: "network.other-server", Layer: diagnosis.Network, Severity: diagnosis.Info, Side: diagnosis.UnknownSide,
+		Summary:     "The server in the evidence is not the one that the client uses",
+		Explanation: "None of its addresses is one that a client here mounts, so the two ends were not compared.",
+		Run:         onServer(otherServer),
+	}}
+}
+
+// rocePayload is the kernel's iboe_get_mtu: the largest packet size that fits with its headers.
+func rocePayload(mtu int) int {
+	const headers = 96
+	size := 4096
+	for size > 256 && size+headers > mtu {
+		size /= 2
+	}
+	return size
+}
+
+// roceEnds returns the two interfaces of a visitor's connection, if it is RoCE and both MTUs are known.
+func roceEnds(p *diagnosis.Pass, v visitor) (client, server *facts.Interface, ok bool) {
+	client, server = v.leavesBy(), interfaceWith(p.Host, v.address)
+	if client == nil || server == nil || client.MTU == 0 || server.MTU == 0 {
+		return nil, nil, false
+	}
+	if v.target != nil && v.target.Path != nil && v.target.Path.Fabric != "" {
+		return client, server, v.target.Path.Fabric == "RoCE"
+	}
+	// Text may show no more than the names. IPoIB's MTU has no bearing on RDMA, and iWARP's TCP adapts.
+	ipoib := func(i *facts.Interface) bool {
+		return i.IPoIB != nil || i.Kind == "ipoib" || strings.HasPrefix(i.Name, "ib")
+	}
+	other := slices.ContainsFunc(portsUnder(p.Host, server), func(d devicePort) bool { return d.device.IWARP || d.LinkLayer == facts.LinkInfiniBand })
+	return client, server, !ipoib(client) && !ipoib(server) && !other
+}
+
+func lostLargeMessages(v visitor) bool {
+	return v.probe().ToServer.Lost > 0 || v.probe().FromServer.Lost > 0
+}
+
+func mtuMismatch(p *diagnosis.Pass, _ *facts.Server) {
+	for _, v := range visitors(p) {
+		client, server, ok := roceEnds(p, v)
+		if !ok {
+			continue
+		}
+		if rocePayload(client.MTU) <= rocePayload(server.MTU) {
+			p.Clear("MTU %d on %s and %d on %s", client.MTU, v.name(), server.MTU, hostName(p.Host))
+			continue
+		}
+		f := diagnosis.Finding{
+			Title: fmt.Sprintf("The MTU is %d on %s of %s, but only %d on %s of %s",
+				client.MTU, client.Name, v.name(), server.MTU, server.Name, hostName(p.Host)),
+			Evidence: []facts.Source{client.Source, server.Source},
+			Fix: []string{
+				fmt.Sprintf("Raise it on the server, if the switches allow:  ip link set %s mtu %d", diagnosis.Shell(server.Name), client.MTU),
+				fmt.Sprintf("Or lower it on the client, and mount again:  ip link set %s mtu %d", diagnosis.Shell(client.Name), server.MTU),
+			},
+		}
+		if lostLargeMessages(v) {
+			f.Severity, f.Confidence = diagnosis.Fault, diagnosis.Certain
+		}
+		p.Report(f)
+	}
+}
+
+func mtuBetween(p *diagnosis.Pass, _ *facts.Server) {
+	const standardMTU = 1500
+	for _, v := range visitors(p) {
+		client, server, ok := roceEnds(p, v)
+		if !ok || rocePayload(client.MTU) > rocePayload(server.MTU) || client.MTU <= standardMTU {
+			continue
+		}
+		// A size that is lost only after several full packets have crossed has some other cause.
+		if lost := max(v.probe().ToServer.Lost, v.probe().FromServer.Lost); lost == 0 || lost > 2*rocePayload(client.MTU) {
+			continue
+		}
+		p.Report(diagnosis.Finding{
+			Title: fmt.Sprintf("The MTU is %d on %s and %d on %s, but the path between them drops jumbo frames",
+				client.MTU, v.name(), server.MTU, hostName(p.Host)),
+			Evidence: []facts.Source{client.Source, server.Source},
+			Fix: []string{
+				fmt.Sprintf("Set an MTU of at least %d on every switch and router port on the way", client.MTU),
+				fmt.Sprintf("Or lower it on the client, and mount again:  ip link set %s mtu %d", diagnosis.Shell(client.Name), standardMTU),
+			},
+		})
+	}
+}
+
+// unanswered reports whether every connection request went out and met with silence.
+func unanswered(probe *facts.Probe) bool {
+	const unreachable = 7 // RDMA_CM_EVENT_UNREACHABLE
+	return len(probe.Connects) > 0 && !slices.ContainsFunc(probe.Connects, func(a facts.Attempt) bool {
+		if a.Failure == nil || a.Failure.RDMA == nil {
+			return a.Failure == nil || !a.Failure.TimedOut
+		}
+		f := a.Failure.RDMA
+		return f.Stage != facts.StageConnect || !f.TimedOut && (f.Event == nil || *f.Event != unreachable)
+	})
+}
+
+func filtered(p *diagnosis.Pass, s *facts.Server) {
+	_, seen := rdmaPorts(s)
+	for _, v := range visitors(p) {
+		own, probe := interfaceWith(p.Host, v.address), v.probe()
+		if own == nil || !listens(s) || !unanswered(probe) || probe.TCP.NFS == nil || !probe.TCP.NFS.Arrived() {
+			continue
+		}
+		ports := portsUnder(p.Host, own)
+		i := slices.IndexFunc(ports, devicePort.active)
+		if i < 0 {
+			continue
+		}
+		f := diagnosis.Finding{
+			Title: fmt.Sprintf("%s of %s is active and nfsd listens, so something drops the RDMA packets of %s",
+				ports[i], hostName(p.Host), v.name()),
+			Evidence: append(slices.Clone(seen), ports[i].Source),
+		}
+		switch {
+		case ports[i].device.IWARP:
+			f.Fix = []string{fmt.Sprintf("Allow TCP port %d, which iWARP uses, on both hosts and on the way:  nft list ruleset", v.port)}
+		case ports[i].LinkLayer == facts.LinkInfiniBand:
+			f.Confidence = diagnosis.Possible
+			f.Explanation = "Both ends are sound and IPoIB gets through, yet connection requests are never answered. " +
+				"InfiniBand has no firewall, so suspect the partitions, or ARP answered by a port of another adapter."
+			f.Fix = []string{"Compare the partition keys of both ports:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*"}
+		}
+		p.Report(f)
+	}
+}
+
+func otherServer(p *diagnosis.Pass, _ *facts.Server) {
+	if p.Host.Run != nil && len(visitors(p)) == 0 && slices.ContainsFunc(p.Peers, func(h *facts.Host) bool { return len(h.Targets) > 0 }) {
+		p.Report(diagnosis.Finding{Title: "No client in the evidence uses an address of " + hostName(p.Host)})
+	}
+}

@@ -1,0 +1,90 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+)
+
+// plan is what nfs-utils will make of nfs.conf the next time that it starts the server.
+type plan struct {
+	// intended says that somebody set out to configure RDMA.
+	intended bool
+	// port is 0 if there will be no listener, or if that cannot be told.
+	port int
+	// off says that no listener is asked for, and trap why one that is asked for will not appear.
+	off  bool
+	trap string
+	seen []facts.Source
+}
+
+// The words that conf_get_bool knows.
+var (
+	trueWords  = []string{"1", "t", "true", "y", "yes", "on"}
+	falseWords = []string{"0", "f", "false", "n", "no", "off"}
+)
+
+// planListener follows main in nfs-utils' nfsd.c, and nfssvc_set_rdmaport.
+func planListener(s *facts.Server) plan {
+	rdma, rdmaPort := s.Config["rdma"], s.Config["rdma-port"]
+	p := plan{seen: []facts.Source{rdma.Source, rdmaPort.Source}, intended: true}
+	value := strings.ToLower(rdma.Value)
+	switch on := slices.Contains(trueWords, value); {
+	case value == "" && rdmaPort.Value != "":
+		p.trap = "rdma-port= does nothing without rdma=y"
+	case value == "" || slices.Contains(falseWords, value):
+		p.off, p.intended = true, false
+	case on && olderThan(s.UtilsVersion, 2, 4, 2):
+		p.trap = fmt.Sprintf("nfs-utils %s takes the %s of rdma=%[2]s for a port's name", s.UtilsVersion, rdma.Value)
+	case on && rdmaPort.Value != "":
+		p.resolve(s, rdmaPort.Value, "rdma-port="+rdmaPort.Value+" names a service that /etc/services lacks")
+	case on:
+		p.resolve(s, defaultService, "rdma="+rdma.Value+" without rdma-port= needs the name nfsrdma, which /etc/services lacks")
+	case s.StartedByNfsdctl:
+		p.trap = "nfsdctl, which starts this server, ignores the old form rdma=" + rdma.Value
+	default:
+		p.resolve(s, rdma.Value, "rdma="+rdma.Value+" is neither y, a number nor a name in /etc/services")
+	}
+	return p
+}
+
+func (p *plan) resolve(s *facts.Server, name, trap string) {
+	if port, err := strconv.ParseUint(name, 10, 16); err == nil {
+		p.port = int(port)
+	} else if port, known := s.Services[name]; known && port == 0 {
+		p.trap = trap
+	} else {
+		p.port = port
+	}
+}
+
+// configFix gives the form that this version of nfs-utils understands.
+func configFix(s *facts.Server, port int) string {
+	switch {
+	case olderThan(s.UtilsVersion, 2, 1, 1):
+		return fmt.Sprintf("Keep it across restarts: give rpc.nfsd the option --rdma=%d in the distribution's NFS settings", port)
+	case olderThan(s.UtilsVersion, 2, 4, 2):
+		return fmt.Sprintf("Keep it across restarts: write rdma=%d under [nfsd] in /etc/nfs.conf", port)
+	}
+	return configure(port)
+}
+
+// swappedPort is 20049 with its bytes swapped, as nfs-utils up to 1.3.3 made of the name nfsrdma.
+const swappedPort = nfstext.RDMAPort>>8 | nfstext.RDMAPort&0xff<<8
+
+// olderThan is false for a version that is unknown.
+func olderThan(version string, than ...int) bool {
+	var numbers []int
+	for part := range strings.SplitSeq(version, ".") {
+		n, err := strconv.Atoi(part)
+		if err != nil {
+			break
+		}
+		numbers = append(numbers, n)
+	}
+	return len(numbers) > 0 && slices.Compare(numbers, than) < 0
+}

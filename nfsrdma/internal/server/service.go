@@ -1,0 +1,138 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+func serviceChecks() []diagnosis.Check {
+	return []diagnosis.Check{{
+		Code: "rpc.server-threads-stuck", Layer: diagnosis.RPC,
+		CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*"},
+		Explains: []string{"rpc.no-reply", "rpc.nfsd-down", "nfs.mount-hangs", "nfs.not-responding"},
+		Summary:  "The server's threads are blocked in the RDMA transport",
+		Explanation: "A thread waits until the adapter has delivered its reply. One client that cannot be reached with large packets " +
+			"can tie up every thread, and then NFS hangs for all clients, over TCP too.",
+		Fix: []string{"Compare the MTU here with the clients' and the switches':  ip link", "Then test from each client:  nfsrdma-doctor ping SERVER"},
+		Run: onServer(threadsStuck),
+	}, {
+		Code: "rpc.server-few-threads", Layer: diagnosis.RPC, Severity: diagnosis.Info,
+		Summary:     "The server has fewer threads than clients",
+		Explanation: "Each thread serves one call at a time, and one RDMA client alone may have 64 or more under way.",
+		Fix:         []string{"If the server is slow under load, raise threads= under [nfsd] in /etc/nfs.conf"},
+		Run:         onServer(fewThreads),
+	}, {
+		Code: "rpc.server-queues", Layer: diagnosis.RPC, Severity: diagnosis.Warning,
+		Summary: "The server's RDMA queues hold its clients back",
+		Explanation: "svc_rdma.max_requests limits the calls that a connection may have under way, and sizes its send queue. " +
+			"rdma_stat_sq_starve counts each time that a thread had to wait for room in that queue.",
+		Fix: []string{"Raise it; new connections then get more:  sysctl -w sunrpc.svc_rdma.max_requests=128"},
+		Run: onServer(queues),
+	}, {
+		Code: "nfs.server-clients", Layer: diagnosis.NFS, Severity: diagnosis.Info,
+		Summary:     "Clients have stopped renewing their lease, or cannot be called back",
+		Explanation: "Such a client is switched off or cut off. If it should be working, run nfsrdma-doctor diagnose on it.",
+		Run:         onServer(clients),
+	}}
+}
+
+// counted writes "1 export" and "2 exports".
+func counted(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return strconv.Itoa(n) + " " + thing
+}
+
+func threadsStuck(p *diagnosis.Pass, s *facts.Server) {
+	// It takes two readings, with no call served between them, to tell stuck from busy.
+	if len(s.ThreadsInRDMA) == 0 || s.Threads == nil || s.CounterChanges == nil || s.CounterChanges["rpc_calls"] > 0 {
+		return
+	}
+	f := diagnosis.Finding{
+		Title:    fmt.Sprintf("%d of the %d nfsd threads are blocked, waiting for the RDMA adapter", len(s.ThreadsInRDMA), *s.Threads),
+		Evidence: s.ThreadsInRDMA[:min(len(s.ThreadsInRDMA), 4)],
+	}
+	if len(s.ThreadsInRDMA) < *s.Threads {
+		f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Possible
+	}
+	p.Report(f)
+}
+
+func fewThreads(p *diagnosis.Pass, s *facts.Server) {
+	if !running(s) {
+		return
+	}
+	p.Measure("server_threads", float64(*s.Threads), nil)
+	if len(s.Clients) <= *s.Threads {
+		p.Clear("%s", counted(*s.Threads, "nfsd thread"))
+		return
+	}
+	p.Report(diagnosis.Finding{
+		Title:    fmt.Sprintf("nfsd has %s for %d clients", counted(*s.Threads, "thread"), len(s.Clients)),
+		Evidence: []facts.Source{s.ThreadsSource},
+	})
+}
+
+func queues(p *diagnosis.Pass, s *facts.Server) {
+	const (
+		starved = "rdma_stat_sq_starve"
+		// fewestCredits is the default of the oldest kernels.
+		fewestCredits = 16
+	)
+	quote := func(name string, value uint64) []facts.Source {
+		return []facts.Source{{Name: svcrdmaDir + name, Text: strconv.FormatUint(value, 10)}}
+	}
+	if credits, seen := s.Settings["max_requests"]; seen && credits < fewestCredits && listens(s) {
+		p.Report(diagnosis.Finding{
+			Title: fmt.Sprintf("The server allows each connection only %s at a time", counted(int(credits), "call")), Evidence: quote("max_requests", credits),
+		})
+	}
+	switch total, seen := s.Counters[starved]; {
+	case s.CounterChanges[starved] > 0:
+		p.Report(diagnosis.Finding{
+			Title: "Replies had to wait for a full send queue during the run, " + units.Count(s.CounterChanges[starved]) + " in all", Evidence: quote(starved, total),
+		})
+	case total > 0:
+		p.Report(diagnosis.Finding{
+			Title: "Replies have had to wait for a full send queue since boot, " + units.Count(total) + " in all", Evidence: quote(starved, total),
+			Severity: diagnosis.Info,
+		})
+	case seen:
+		p.Clear("svcrdma has received %s calls, and its send queues were never full", units.Count(s.Counters["rdma_stat_recv"]))
+	}
+}
+
+func clients(p *diagnosis.Pass, s *facts.Server) {
+	if len(s.Clients) == 0 {
+		return
+	}
+	table := diagnosis.Table{Title: "NFSv4 clients", Columns: []string{"address", "version", "status", "callback", "last heard"}, Detail: true}
+	var absent []facts.Source
+	for _, c := range s.Clients {
+		heard := "-"
+		if c.SinceRenewal != nil {
+			heard = strconv.Itoa(*c.SinceRenewal) + " s ago"
+		}
+		table.Rows = append(table.Rows, []string{c.Address.String(), c.Version, cmp.Or(c.Status, "-"), cmp.Or(c.Callback, "-"), heard})
+		// NFSv4.0 calls back over a TCP connection of its own, which firewalls often stop, to no harm.
+		if c.Status == "courtesy" || c.Status == "expirable" || c.Version != "4.0" && (c.Callback == "DOWN" || c.Callback == "FAULT") {
+			absent = append(absent, c.Source)
+		}
+	}
+	p.Show(table)
+	p.Measure("server_clients", float64(len(s.Clients)), nil)
+	if absent == nil {
+		p.Vouch("%s", counted(len(s.Clients), "NFSv4 client"))
+		return
+	}
+	p.Report(diagnosis.Finding{
+		Title:    fmt.Sprintf("Out of touch with the server: %d of %s", len(absent), counted(len(s.Clients), "NFSv4 client")),
+		Evidence: absent[:min(len(absent), 4)],
+	})
+}
