@@ -31,6 +31,9 @@ const (
 	bytesServerRead, bytesServerWrite = 4, 5
 )
 
+// These limits are far above what a kernel prints, and bound the memory that damaged text takes.
+const maxTransports, maxCounters = 256, 1024
+
 // NewTransport names the numbers of an "xprt:" line. Numbers past the known ones are dropped.
 func NewTransport(protocol string, values []uint64, seen facts.Source) facts.Transport {
 	names := transportFields[protocol]
@@ -99,13 +102,13 @@ func StatsHeader(seen facts.Source) (m *facts.Mount, isHeader bool) {
 
 // StatsLine adds a line of a mountstats entry to its mount, and reports whether it is such a line.
 // A damaged line costs only the numbers from the damage on.
-func StatsLine(m *facts.Mount, seen facts.Source) bool {
-	seen.Text = strings.TrimSpace(seen.Text)
-	label, rest, _ := strings.Cut(seen.Text, ":")
+func StatsLine(m *facts.Mount, line string, seen facts.Source) bool {
+	label, rest, _ := strings.Cut(line, ":")
 	switch label {
 	case "opts":
 		if m.Options == nil {
-			SetOptions(m, Options(rest))
+			list, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+			SetOptions(m, Options(list))
 			m.Source = seen
 		}
 	case "age":
@@ -132,7 +135,7 @@ func StatsLine(m *facts.Mount, seen facts.Source) bool {
 func transportLine(m *facts.Mount, rest string, seen facts.Source) bool {
 	protocol, rest, _ := strings.Cut(rest, " ")
 	values := numbers(rest)
-	if transportFields[protocol] == nil || len(values) == 0 {
+	if transportFields[protocol] == nil || len(values) == 0 || len(m.Transports) == maxTransports {
 		return false
 	}
 	m.Transports = append(m.Transports, NewTransport(protocol, values, seen))
@@ -143,7 +146,7 @@ func transportLine(m *facts.Mount, rest string, seen facts.Source) bool {
 }
 
 func operationLine(m *facts.Mount, name, rest string) bool {
-	if name == "" || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != "" {
+	if name == "" || len(m.Counters) > maxCounters || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != "" {
 		return false
 	}
 	if strings.HasPrefix(rest, " 0 0 0 0") && name != "READ" && name != "WRITE" {

@@ -31,7 +31,7 @@ func readStatistics(tree *hosttree.Tree) []facts.Mount {
 				mounts = append(mounts, *m)
 			}
 		} else if inEntry {
-			nfstext.StatsLine(&mounts[len(mounts)-1], line)
+			nfstext.StatsLine(&mounts[len(mounts)-1], line.Text, line)
 		}
 	}
 	return mounts

@@ -46,7 +46,12 @@ func transportChecks() []diagnosis.Check {
 	}}
 }
 
-func overTCP(m *facts.Mount) bool { return m.Protocol != "" && !m.OverRDMA() }
+func overTCP(m *facts.Mount) bool {
+	return strings.HasPrefix(m.Protocol, "tcp") || strings.HasPrefix(m.Protocol, "udp")
+}
+
+// choseTCP reports whether TCP was asked for by name.
+func choseTCP(m *facts.Mount) bool { return strings.HasPrefix(nfstext.Protocol(m.Requested), "tcp") }
 
 // meantForRDMA also counts the port, which outlives the rest of the request on some kernels.
 func meantForRDMA(m *facts.Mount) bool { return m.AskedForRDMA() || m.Port == nfstext.RDMAPort }
@@ -56,7 +61,7 @@ func matters(p *diagnosis.Pass, m *facts.Mount) bool {
 	if p.Target != nil || meantForRDMA(m) {
 		return true
 	}
-	return p.Host.Run == nil && m.Requested == nil && p.Host.Server == nil && len(p.Host.Tools.Runs) == 0 &&
+	return p.Host.Run == nil && !choseTCP(m) && p.Host.Server == nil &&
 		!slices.ContainsFunc(p.Host.Mounts, func(other facts.Mount) bool { return other.OverRDMA() || meantForRDMA(&other) })
 }
 
@@ -148,7 +153,7 @@ func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		}
 	}
 	others, earlier := sharers(p.Host, m)
-	if rides(m, others, earlier) || p.Target == nil && slices.ContainsFunc(others, func(o *facts.Mount) bool { return o.Requested == nil }) {
+	if rides(m, others, earlier) || p.Target == nil && slices.ContainsFunc(others, func(o *facts.Mount) bool { return o.Requested == nil || meantForRDMA(o) }) {
 		return nil // nfs.shares-tcp speaks for the whole connection.
 	}
 	protocol := strings.ToUpper(strings.TrimSuffix(m.Protocol, "6"))
@@ -180,7 +185,7 @@ func describe(m *facts.Mount) string {
 }
 
 func sharesRDMA(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
-	if !strings.HasPrefix(nfstext.Protocol(m.Requested), "tcp") {
+	if !choseTCP(m) {
 		return nil
 	}
 	return &diagnosis.Finding{Title: name(m) + " asked for TCP but runs over RDMA", Evidence: optionEvidence(m)}

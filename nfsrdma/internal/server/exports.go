@@ -13,7 +13,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-var refusals = []string{"nfs.export-denied", "nfs.access-denied", "nfs.stale-handle", "nfs.trace-denied", "nfs.trace-stale"}
+var refusals = []string{"nfs.export-denied", "nfs.export-missing", "nfs.access-denied", "nfs.stale-handle", "nfs.trace-denied", "nfs.trace-stale"}
 
 func exportChecks() []diagnosis.Check {
 	return []diagnosis.Check{{

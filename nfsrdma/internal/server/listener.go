@@ -10,7 +10,7 @@ import (
 )
 
 // rejections are the ways in which a client sees a port on which nothing listens.
-var rejections = []string{"rpc.no-listener", "rpc.trace-rejected", "traffic.rejected", "nfs.mount-hangs", "nfs.not-responding"}
+var rejections = []string{"rpc.no-listener", "rpc.trace-rejected", "nfs.mount-hangs", "nfs.not-responding"}
 
 const (
 	nfsProgram    = 100003
