@@ -3,12 +3,14 @@ package parsers
 import (
 	"slices"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
 // formats lists the kinds of text that are understood, apart from the log signatures.
 func formats() []parse.Format {
 	return slices.Concat[[]parse.Format](
-	// One line for each package of parsers.
+		// One line for each package of parsers.
+		nfs.Formats(),
 	)
 }
