@@ -82,7 +82,7 @@ func ProveReads(ctx context.Context, target *facts.Target, path string, publish 
 	}
 	p := newProber(ctx, target, publish)
 	p.result = *snapshot(earlier)
-	if earlier.ProvenFromServer >= p.limits().Read {
+	if mount := target.Mount; mount != nil && mount.RSize > 0 && earlier.ProvenFromServer >= mount.RSize {
 		return earlier
 	}
 	defer p.close(ctx, p.client)

@@ -19,7 +19,7 @@ func Checks() []diagnosis.Check {
 	return []diagnosis.Check{
 		nameUnresolved, serverUnreachable, pathMTU,
 		addressError, connectUnanswered, connectFailed, flakyConnects, transferFailed, packetLoss,
-		nfsdDown, noListener, noReply, pingsLost,
+		nfsdDown, noListener, noReply, callsFail, pingsLost,
 		exportDenied, exportMissing, exportFailed, versionUnsupported, sessionLeft,
 	}
 }

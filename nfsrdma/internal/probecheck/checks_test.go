@@ -184,6 +184,7 @@ func TestVerdicts(t *testing.T) {
 		"denied, no list":   {also(exportFails(facts.CallFailure{AuthStatus: 1})), "fault nfs.export-denied", ""},
 		"mistyped, NFSv3":   {also(exportFails(facts.CallFailure{NFSStatus: 13}, facts.OfferedExport{Path: "/exp"})), "fault nfs.export-missing", "/exp to everyone"},
 		"no such directory": {also(exportFails(facts.CallFailure{NFSStatus: 2}, facts.OfferedExport{Path: "/"})), "fault nfs.export-missing", ""},
+		"only RDMA fails":   {also(func(t *facts.Target) { t.Probe.ExportOverRDMA.Failure = &facts.CallFailure{HeaderError: 2} }), "warning rpc.calls-fail", ""},
 		"mountd hangs":      {also(exportFails(facts.CallFailure{TimedOut: true})), "fault nfs.export-failed", "mountd"},
 		"version off":       {also(exportFails(facts.CallFailure{NFSStatus: 10021})), "fault nfs.version-unsupported", ""},
 		"grace period":      {also(exportFails(facts.CallFailure{NFSStatus: 10013, Obstacle: "grace"})), "ok", "not checked, because grace"},

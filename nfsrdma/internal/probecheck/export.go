@@ -25,10 +25,19 @@ const (
 	exportBroken
 )
 
+// failsOnlyOverRDMA reports whether TCP reached the export, and the same calls broke down over RDMA.
+func (p probed) failsOnlyOverRDMA() bool {
+	rdma, tcp := p.ExportOverRDMA, p.ExportOverTCP
+	return rdma != nil && rdma.Failure != nil && rdma.Failure.Obstacle == "" && !answeredByNFS(rdma) && tcp != nil && tcp.Failure == nil
+}
+
+func answeredByNFS(a *facts.ExportAccess) bool {
+	return a != nil && (a.Failure == nil || a.Failure.Answered() && a.Failure.HeaderError == 0)
+}
+
 // exportAccess prefers what was seen over RDMA, unless only TCP drew an answer.
 func (p probed) exportAccess() (access *facts.ExportAccess, transport string) {
-	answered := func(a *facts.ExportAccess) bool { return a != nil && (a.Failure == nil || a.Failure.Answered()) }
-	if p.ExportOverRDMA == nil || !answered(p.ExportOverRDMA) && answered(p.ExportOverTCP) {
+	if p.ExportOverRDMA == nil || !answeredByNFS(p.ExportOverRDMA) && answeredByNFS(p.ExportOverTCP) {
 		return p.ExportOverTCP, "TCP"
 	}
 	return p.ExportOverRDMA, "RDMA"

@@ -124,6 +124,20 @@ func silentListener(p probed, tcpSilent bool) diagnosis.Finding {
 	return f
 }
 
+var callsFail = diagnosis.Check{
+	Code: "rpc.calls-fail", Layer: diagnosis.RPC, Side: diagnosis.Server, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
+	Summary: "The calls that reach the export over TCP fail over RDMA",
+	Explanation: "NULL calls cross RDMA, and the export is sound. Either the server's RDMA transport mishandles real calls, " +
+		"or the path failed for a moment.",
+	Fix:      []string{"Run this again, to see whether it lasts", "On the server, look for errors of svcrdma and nfsd:  dmesg | tail -50"},
+	CausedBy: []string{"network.path-mtu", "traffic.packet-loss", "traffic.flaky-connects", "traffic.transfer-failed"},
+	Run: onProbe(func(p probed) {
+		if p.failsOnlyOverRDMA() {
+			p.fail(diagnosis.Finding{Title: p.exportName() + " is reached over TCP, but the same calls fail over RDMA", Evidence: p.exportEvidence()})
+		}
+	}),
+}
+
 var pingsLost = diagnosis.Check{
 	Code: "rpc.pings-lost", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Severity: diagnosis.Warning, Symptom: true,
 	Summary:     "Calls of the ping command went unanswered",
