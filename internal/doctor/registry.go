@@ -7,12 +7,14 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
 )
 
 // Checks returns every built-in check.
 func Checks() []diagnosis.Check {
 	return slices.Concat(
+		stack.Checks(),
 		traffic.Checks(),
 		nfsrdma.Checks(),
 		runChecks(),

@@ -1,0 +1,105 @@
+package checks
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+var arpFlux = diagnosis.Check{
+	Code: "network.arp-flux", Layer: diagnosis.Network, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
+	Summary: "Several RDMA ports share a network, and any of them may answer ARP for the others",
+	Explanation: "By default Linux answers ARP for all its addresses on every interface. When the wrong port answers first, ping still " +
+		"works, but RDMA arrives at a device that does not have the address, and is rejected or lost. It comes and goes with the ARP cache.",
+	Fix: []string{
+		"Let each interface answer only for itself:  sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2",
+		"Addresses in one subnet also need a routing rule for each source address.",
+		"On the other hosts, forget the wrong answers:  ip neigh flush all",
+	},
+	PerHost: true,
+	Run: func(p *diagnosis.Pass) {
+		attachments := slices.DeleteFunc(topology.Attachments(p.Host), func(a topology.Attachment) bool {
+			return !isActive(a.Port) || topology.IsDown(a.Interface) ||
+				!slices.ContainsFunc(a.Interface.Addresses, func(prefix netip.Prefix) bool { return prefix.Addr().Is4() })
+		})
+		if reportWrongAnswer(p, attachments) {
+			return
+		}
+		wholeHost := len(p.Host.Targets) == 0 || p.Host.Server != nil
+		var mildest *diagnosis.Finding
+		for _, own := range attachments {
+			if !wholeHost && !onAnyPath(p.Host, own.Port) {
+				continue
+			}
+			for _, other := range attachments {
+				if other.Port == own.Port || !answersForOthers(p.Host, other.Interface.Name) {
+					continue
+				}
+				f := diagnosis.Finding{Evidence: evidence(own.Interface.Source, other.Interface.Source), Suspicion: true}
+				names := own.Interface.Name + " and " + other.Interface.Name
+				if shareSubnet(own.Interface, other.Interface) {
+					f.Title = names + " are in one subnet, and with arp_ignore=0 either may answer ARP for the other"
+					p.Report(f)
+					return
+				}
+				if mildest == nil && sameFabric(own.Port, other.Port) && samePartition(p.Host, own, other) {
+					f.Title = names + " seem to share an InfiniBand fabric, and with arp_ignore=0 either may answer ARP for the other"
+					mildest = &f
+				}
+			}
+		}
+		if mildest != nil {
+			if !wholeHost { // on InfiniBand only the end that is called is looked up by ARP
+				mildest.Severity = diagnosis.Info
+			}
+			p.Report(*mildest)
+		}
+	},
+}
+
+// answersForOthers is false where the settings were not seen. The kernel takes the larger of the
+// interface's value and that of "all".
+func answersForOthers(host *facts.Host, iface string) bool {
+	settings := host.Network.Sysctls
+	if _, seen := settings[topology.ARPSetting("all", "arp_ignore")]; !seen {
+		return false
+	}
+	effective := func(name string) int {
+		return max(settings[topology.ARPSetting("all", name)], settings[topology.ARPSetting(iface, name)])
+	}
+	return effective("arp_ignore") == 0 && effective("arp_filter") == 0
+}
+
+func samePartition(host *facts.Host, a, b topology.Attachment) bool {
+	x, y := ipoibOf(host, a), ipoibOf(host, b)
+	return x != nil && y != nil && x.IPoIB.PKey == y.IPoIB.PKey
+}
+
+// reportWrongAnswer looks in the other hosts' neighbour tables for one of our addresses under the
+// hardware address of another of our ports, which is proof.
+func reportWrongAnswer(p *diagnosis.Pass, attachments []topology.Attachment) bool {
+	for _, peer := range p.Peers {
+		for _, n := range peer.Network.Neighbours {
+			owner := slices.IndexFunc(attachments, func(a topology.Attachment) bool {
+				return slices.ContainsFunc(a.Interface.Addresses, func(prefix netip.Prefix) bool { return prefix.Addr() == n.Address })
+			})
+			answered := slices.IndexFunc(attachments, func(a topology.Attachment) bool {
+				return a.Port.HasGUID(topology.GUIDOf(n.HardwareAddress)) || n.HardwareAddress != "" && n.HardwareAddress == a.Interface.HardwareAddress
+			})
+			if owner < 0 || answered < 0 || attachments[owner].Port == attachments[answered].Port {
+				continue
+			}
+			p.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("%v belongs to %v, but the other host learnt %v for it by ARP", n.Address, attachments[owner].Port, attachments[answered].Port),
+				Severity: diagnosis.Fault, Confidence: diagnosis.Likely,
+				Evidence: evidence(facts.Source{Name: "ip neigh on " + peer.Name, Text: fmt.Sprintf("%v lladdr %s", n.Address, n.HardwareAddress)}),
+			})
+			return true
+		}
+	}
+	return false
+}

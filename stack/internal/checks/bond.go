@@ -1,0 +1,103 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// eachBond visits the bonds in scope.
+func eachBond(p *diagnosis.Pass, visit func(a topology.Attachment, bond *facts.Interface)) {
+	for _, a := range attachmentsInScope(p) {
+		for _, name := range a.Chain {
+			if iface := p.Host.Interface(name); iface != nil && iface.Bond != nil {
+				visit(a, iface)
+			}
+		}
+	}
+}
+
+var bondDegraded = diagnosis.Check{
+	Code: "network.bond-degraded", Layer: diagnosis.Network, Severity: diagnosis.Warning, Confidence: diagnosis.Certain,
+	Summary:     "A slave of the bond is down",
+	Explanation: "The bond works on its other slaves, with less to spare for the next failure.",
+	Fix:         []string{cableStep, "See what the bond says:  cat /proc/net/bonding/*"},
+	Run: func(p *diagnosis.Pass) {
+		eachBond(p, func(_ topology.Attachment, bond *facts.Interface) {
+			var down []string
+			// It is certain, but it explains nothing, and must not stand before what does.
+			f := diagnosis.Finding{Suspicion: true}
+			for _, name := range bond.Bond.Slaves {
+				if slave := p.Host.Interface(name); topology.IsDown(slave) {
+					down, f.Evidence = append(down, name), append(f.Evidence, slave.Source)
+				}
+			}
+			if len(down) > 0 && len(down) < len(bond.Bond.Slaves) {
+				f.Title = fmt.Sprintf("%s runs on %d of its %d slaves: %s %s down", bond.Name, len(bond.Bond.Slaves)-len(down), len(bond.Bond.Slaves), few(down), isAre(down))
+				p.Report(f)
+			}
+		})
+	},
+}
+
+var bondWithoutLAG = diagnosis.Check{
+	Code: "network.bond-no-lag", Layer: diagnosis.Network,
+	Summary: "A load-balancing bond spans separate RoCE ports",
+	Explanation: "The switch spreads packets over all slaves, but a connection lives on one port, and what arrives on another is lost. " +
+		"Some connections then work and others hang. Only hardware LAG, where the driver joins the two ports of one adapter " +
+		"into one RDMA device, can balance RoCE.",
+	Fix: []string{
+		"Bond the two ports of one adapter, without virtual functions, so that one device such as mlx5_bond_0 appears.",
+		"Across adapters, use the mode active-backup.",
+	},
+	Run: func(p *diagnosis.Pass) {
+		eachBond(p, func(a topology.Attachment, bond *facts.Interface) {
+			if a.Port.Fabric() != topology.RoCE || !slices.Contains([]string{"802.3ad", "balance-xor", "balance-rr"}, bond.Bond.Mode) {
+				return
+			}
+			var ports []string
+			f := diagnosis.Finding{Evidence: evidence(bond.Source)}
+			for _, port := range topology.Ports(p.Host) {
+				if isActive(port) && slices.Contains(bond.Bond.Slaves, port.Interface) {
+					ports = append(ports, port.String())
+					f.Evidence = append(f.Evidence, facts.Source{Name: port.String(), Text: "serves " + port.Interface})
+				}
+			}
+			if len(ports) > 1 {
+				f.Title = fmt.Sprintf("%s (%s) spreads packets over %s, without hardware LAG", bond.Name, bond.Bond.Mode, few(ports))
+				// One connection that got through says little: the next may be hashed to the other port.
+				f.Suspicion = p.Working()
+				if overTCP(p) {
+					f.Severity = diagnosis.Warning
+				}
+				p.Report(f)
+			}
+		})
+	},
+}
+
+var benchmarkPort = diagnosis.Check{
+	Code: "network.benchmark-port", Layer: diagnosis.Network, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
+	Summary: "A benchmark left to its defaults would test another port than the bond uses",
+	Explanation: "Without -d and -i, perftest and the pingpong programs take the first device and its port 1; the address that they " +
+		"are given carries only their side channel. NFS follows the bond's active slave.",
+	Run: func(p *diagnosis.Pass) {
+		eachBond(p, func(a topology.Attachment, bond *facts.Interface) {
+			first := p.Host.Devices[0].Name
+			if v := p.Host.Verbs; v != nil && len(v.Listed) > 0 {
+				first = v.Listed[0]
+			}
+			if bond.Bond.ActiveSlave == "" || a.Port.Device.Name == first && a.Port.Number == 1 {
+				return
+			}
+			p.Report(diagnosis.Finding{
+				Title:    fmt.Sprintf("%s uses %s (%v), but perftest would take %s port 1", bond.Name, bond.Bond.ActiveSlave, a.Port, first),
+				Fix:      []string{fmt.Sprintf("Test the port in use:  ib_write_bw -R -d %s -i %d", diagnosis.Shell(a.Port.Device.Name), a.Port.Number)},
+				Evidence: evidence(bond.Source),
+			})
+		})
+	},
+}

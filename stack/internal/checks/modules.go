@@ -1,0 +1,182 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
+)
+
+// moduleOf returns a module with no state if it was not observed.
+func moduleOf(host *facts.Host, name string) facts.Module {
+	if host.Modules == nil {
+		return facts.Module{}
+	}
+	return host.Modules.ByName[name]
+}
+
+func isRunning(m facts.Module) bool {
+	return m.State == facts.ModuleLoaded || m.State == facts.ModuleBuiltIn
+}
+
+// transportModule returns rpcrdma or, on a kernel that still has two modules in its place, one of those.
+func transportModule(host *facts.Host) (string, facts.Module) {
+	if current := moduleOf(host, "rpcrdma"); !isRunning(current) {
+		for _, name := range []string{"xprtrdma", "svcrdma"} {
+			if old := moduleOf(host, name); isRunning(old) || old.State == facts.ModuleLoadable {
+				return name, old
+			}
+		}
+	}
+	return "rpcrdma", moduleOf(host, "rpcrdma")
+}
+
+// reportTransport reports a fault of the kernel's transport. The product's own client does without it,
+// so only a mount over RDMA speaks against the finding.
+func reportTransport(p *diagnosis.Pass, f diagnosis.Finding) {
+	f.Suspicion = p.Working()
+	if overTCP(p) {
+		f.Severity = diagnosis.Warning
+	}
+	p.Report(f)
+}
+
+const vendorTransportStep = "With MLNX_OFED or DOCA, install its NFS/RDMA package (mlnx-nfsrdma-dkms or kmod-mlnx-nfsrdma; " +
+	"mlnxofedinstall --with-nfsrdma), or go back to the distribution's inbox drivers."
+
+var rpcrdmaMissing = diagnosis.Check{
+	Code: "modules.rpcrdma-missing", Layer: diagnosis.Modules, Confidence: diagnosis.Certain,
+	Summary: "The kernel has no rpcrdma module",
+	Explanation: "rpcrdma is the kernel's transport for NFS over RDMA. Without it a mount fails with \"an incorrect mount option " +
+		"was specified\" and a server cannot listen, although user-space RDMA programs work.",
+	Fix: []string{
+		"Install or reinstall the running kernel's modules (Ubuntu: linux-modules-extra-$(uname -r)), or boot the kernel whose modules are installed.",
+		vendorTransportStep,
+		"Load it:  modprobe rpcrdma",
+	},
+	Explains: []string{"nfs.tcp-mount"},
+	Run: func(p *diagnosis.Pass) {
+		name, module := transportModule(p.Host)
+		switch {
+		case isStub(module):
+		case module.Forbidden != nil:
+			reportTransport(p, diagnosis.Finding{
+				Title: "rpcrdma is installed, but a setting forbids loading it", Evidence: evidence(*module.Forbidden),
+				Fix: []string{"Remove the setting in " + module.Forbidden.Name + " (modules_disabled lasts until a reboot).", "Load it:  modprobe rpcrdma"},
+			})
+		case module.State == facts.ModuleMissing:
+			reportTransport(p, diagnosis.Finding{
+				Title:    "The module rpcrdma is not loaded, and kernel " + cmp.Or(p.Host.System.Kernel, "in use") + " has no file for it",
+				Evidence: evidence(module.Source),
+			})
+		case isRunning(module):
+			p.Vouch("%s", strings.Join(append(driverModules(p), name+origin(p.Host, module)), ", "))
+		case module.State == facts.ModuleLoadable:
+			p.Vouch("%s", strings.Join(append(driverModules(p), name+" loads on demand"), ", "))
+		case p.Host.Modules != nil && p.Host.Modules.Complete:
+			p.Skip("rpcrdma is not loaded, and whether a mount could load it is not known (try modprobe -n -v rpcrdma)")
+		}
+	},
+}
+
+func driverModules(p *diagnosis.Pass) (names []string) {
+	for _, d := range devicesInScope(p) {
+		if name := drivers.OfDevice(d).Module; isRunning(moduleOf(p.Host, name)) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func origin(host *facts.Host, module facts.Module) string {
+	switch {
+	case module.State == facts.ModuleBuiltIn:
+		return " (built in)"
+	case module.OutOfTree:
+		return " (" + vendorStack(host) + ")"
+	}
+	return ""
+}
+
+func vendorStack(host *facts.Host) string {
+	if compat := moduleOf(host, "mlx_compat"); host.System.OFED == "" && compat.State != "" && compat.State != facts.ModuleMissing && compat.State != facts.ModuleNotLoaded {
+		return "OFED or DOCA"
+	}
+	return cmp.Or(strings.TrimSuffix(host.System.OFED, ":"), "a vendor's stack")
+}
+
+// isStub goes by what the stub says of itself or by its size: it is a few pages, and the real module
+// has never been under 40 KB.
+func isStub(module facts.Module) bool {
+	const stubSize = 32 << 10
+	return strings.Contains(strings.ToLower(module.Description), "dummy") ||
+		module.State == facts.ModuleLoaded && module.Size > 0 && module.Size < stubSize
+}
+
+var rpcrdmaStub = diagnosis.Check{
+	Code: "modules.rpcrdma-stub", Layer: diagnosis.Modules,
+	Summary: "rpcrdma is a vendor's empty stub",
+	Explanation: "MLNX_OFED and DOCA replace the kernel's RDMA modules. Installed without NFS/RDMA, they put a dummy rpcrdma in " +
+		"place of the real one: it loads, shows in lsmod and does nothing.",
+	Fix:      []string{vendorTransportStep, "Load the real module:  modprobe -r rpcrdma && modprobe rpcrdma"},
+	Explains: []string{"nfs.tcp-mount"},
+	Run: func(p *diagnosis.Pass) {
+		module := moduleOf(p.Host, "rpcrdma")
+		if !isStub(module) {
+			return
+		}
+		f := diagnosis.Finding{Evidence: evidence(module.Source)}
+		if module.Description != "" {
+			f.Confidence = diagnosis.Certain
+			f.Evidence = append(f.Evidence, facts.Source{Name: cmp.Or(module.File, "modinfo"), Text: module.Description})
+		}
+		reportTransport(p, f)
+	},
+}
+
+var mixedStacks = diagnosis.Check{
+	Code: "modules.mixed-stacks", Layer: diagnosis.Modules,
+	Summary: "rpcrdma comes from the kernel, and the RDMA core from a vendor",
+	Explanation: "A vendor's OFED replaces ib_core and rdma_cm. The inbox rpcrdma was built against the kernel's own, " +
+		"so loading it fails with \"disagrees about version of symbol\" or \"Invalid argument\".",
+	Fix:      []string{"Confirm it:  modprobe rpcrdma", vendorTransportStep},
+	Explains: []string{"nfs.tcp-mount", "modules.symbol-mismatch"},
+	Run: func(p *diagnosis.Pass) {
+		core, transport := moduleOf(p.Host, "ib_core"), moduleOf(p.Host, "rpcrdma")
+		if core.OutOfTree && transport.State == facts.ModuleLoadable && transport.File != "" && !transport.OutOfTree {
+			reportTransport(p, diagnosis.Finding{
+				Title:    "rpcrdma is the kernel's own, but ib_core comes from " + vendorStack(p.Host),
+				Evidence: evidence(core.Source, transport.Source),
+			})
+		}
+	},
+}
+
+var driverNotLoaded = diagnosis.Check{
+	Code: "modules.driver-not-loaded", Layer: diagnosis.Modules, Severity: diagnosis.Warning,
+	Summary: "The adapter's base driver is loaded without its RDMA half",
+	Explanation: "The base driver runs the adapter, and a second module registers the RDMA device. " +
+		"udev loads that one only where rdma-core is installed.",
+	Fix:     []string{"Load the RDMA driver, such as mlx5_ib.", "Install rdma-core, so that it is loaded at boot."},
+	PerHost: true,
+	Run: func(p *diagnosis.Pass) {
+		// With a PCI device's driver in view, adapter.no-driver says it better.
+		if len(p.Host.Devices) > 0 || slices.ContainsFunc(p.Host.PCI, func(f facts.PCIDevice) bool { return f.Driver != nil }) {
+			return
+		}
+		// Only Mellanox's base drivers: the others run plenty of adapters that have no RDMA.
+		for _, name := range []string{"mlx4_core", "mlx5_core"} {
+			base, rdma := moduleOf(p.Host, name), drivers.OfDriver(name).Module
+			if base.State == facts.ModuleLoaded && !slices.Contains(base.UsedBy, rdma) && !isRunning(moduleOf(p.Host, rdma)) {
+				p.Report(diagnosis.Finding{
+					Title: fmt.Sprintf("%s is loaded and %s is not, so the adapter has no RDMA device", name, rdma), Evidence: evidence(base.Source),
+					Fix: []string{"Load it:  modprobe " + rdma, "Install rdma-core, so that it is loaded at boot."},
+				})
+			}
+		}
+	},
+}

@@ -1,0 +1,114 @@
+package checks
+
+import (
+	"fmt"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+var pcieLink = diagnosis.Check{
+	Code: "adapter.pcie-link", Layer: diagnosis.Adapter, Severity: diagnosis.Warning,
+	Summary: "The adapter's PCIe link is narrower or slower than it should be",
+	Explanation: "The slot has fewer lanes or an older generation than the adapter, or the link trained down because of a bad " +
+		"contact. Everything works, but the PCIe link caps the bandwidth.",
+	Fix: []string{
+		"Move the adapter to a slot with all its lanes wired, or reseat it.",
+		"In the BIOS, check the slot's speed and bifurcation.",
+	},
+	Run: func(p *diagnosis.Pass) {
+		for _, function := range functionsInScope(p) {
+			link, best := function.Link, function.MaxLink
+			if link.Speed == 0 || link.Width == 0 || function.VirtualFunction {
+				continue
+			}
+			name, carries, needs := nameFunction(p.Host, function), linkCapacity(link), fastestPort(p.Host, function)
+			downgraded := link.Width < best.Width || link.Speed < best.Speed
+			f := diagnosis.Finding{
+				Title:    fmt.Sprintf("The PCIe link of %s runs at %s", name, describeLink(link)),
+				Evidence: evidence(link.Source, best.Source),
+			}
+			if downgraded {
+				f.Title += ", not " + describeLink(best)
+			}
+			switch {
+			case carries < needs:
+				f.Title += fmt.Sprintf(": %.0f Gb/s for a port of %.0f Gb/s", carries, needs)
+				if !downgraded {
+					f.Severity, f.Explanation, f.Fix = diagnosis.Info, "The adapter was built that way: its port is faster than its PCIe link.", []string{}
+				}
+			case !downgraded:
+				if len(p.Host.Devices) == 0 {
+					p.Vouch("PCIe %s", describeLink(link))
+				} else {
+					p.Clear("%s: PCIe %s", name, describeLink(link))
+				}
+				continue
+			case needs > 0:
+				f.Title += ", which is still enough for its port"
+				f.Severity = diagnosis.Info
+			}
+			if f.Evidence[0] == f.Evidence[1] {
+				f.Evidence = f.Evidence[:1]
+			}
+			p.Report(f)
+		}
+	},
+}
+
+func describeLink(link facts.PCIeLink) string {
+	return fmt.Sprintf("%g GT/s x%d", link.Speed, link.Width)
+}
+
+// linkCapacity is in Gb/s after line coding: 8b/10b up to 5 GT/s, then 128b/130b.
+func linkCapacity(link facts.PCIeLink) float64 {
+	coding := 128.0 / 130
+	if link.Speed < 8 {
+		coding = 0.8
+	}
+	return link.Speed * coding * float64(link.Width)
+}
+
+// fastestPort returns the data rate in Gb/s of a function's fastest active port, or 0. The ports are
+// not added up: two-port adapters are commonly built with a link for one.
+func fastestPort(host *facts.Host, function *facts.PCIDevice) (fastest float64) {
+	for _, port := range portsOn(host, function) {
+		rate := port.Rate
+		if port.Fabric() == topology.InfiniBand && (port.Speed == "SDR" || port.Speed == "DDR" || port.Speed == "QDR") {
+			rate *= 0.8 // these count the bits of 8b/10b coding
+		}
+		if isActive(port) {
+			fastest = max(fastest, rate)
+		}
+	}
+	return fastest
+}
+
+var pcieErrors = diagnosis.Check{
+	Code: "adapter.pcie-errors", Layer: diagnosis.Adapter, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
+	Summary: "The adapter's PCIe link has had errors",
+	Explanation: "Corrected errors cost only time, but many of them point to a bad contact, riser or slot. An uncorrected one can " +
+		"reset the adapter. The counts run from boot, so they may be history.",
+	Fix: []string{
+		"See when they happened:  journalctl -k | grep -i AER",
+		"If they go on, reseat the adapter or try another slot, and switch ASPM off in the BIOS.",
+	},
+	Run: func(p *diagnosis.Pass) {
+		// Healthy links collect a few corrected errors, and probing at boot a few unsupported requests.
+		const manyCorrectable, manyNonFatal = 1000, 10
+		for _, function := range functionsInScope(p) {
+			switch e := function.Errors; {
+			case e == nil:
+			case e.Fatal > 0 || e.NonFatal >= manyNonFatal || e.Correctable >= manyCorrectable:
+				p.Report(diagnosis.Finding{
+					Title: fmt.Sprintf("The PCIe link of %s has had %d fatal, %d non-fatal and %d corrected errors since boot",
+						nameFunction(p.Host, function), e.Fatal, e.NonFatal, e.Correctable),
+					Evidence: evidence(e.Source), Suspicion: true,
+				})
+			default:
+				p.Clear("%s: no PCIe errors to speak of", function.Address)
+			}
+		}
+	},
+}

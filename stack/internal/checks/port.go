@@ -1,0 +1,283 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// standing says how much a port that is not working matters.
+type standing int
+
+const (
+	spare  standing = iota // nothing is known to need it, and another port works
+	wanted                 // someone means to use it, though another port works
+	needed                 // it is on the path, or no port works
+)
+
+// standingOf takes a port from portsInScope.
+func standingOf(p *diagnosis.Pass, port topology.Port) standing {
+	if _, onPath := pathPort(p); onPath {
+		return needed
+	}
+	all := topology.Ports(p.Host)
+	if !slices.ContainsFunc(all, isActive) {
+		// A port with a link is the one in use, and its subnet manager the thing to look for.
+		if port.State == facts.PortDown && slices.ContainsFunc(all, awaitsManager) {
+			return spare
+		}
+		return needed
+	}
+	if isTraining(port) || p.Target == nil && hasAddress(p.Host, port) {
+		return wanted
+	}
+	return spare
+}
+
+// hasAddress leaves out the slaves of a bond, which network.bond-degraded judges.
+func hasAddress(host *facts.Host, port topology.Port) bool {
+	return slices.ContainsFunc(topology.Attachments(host), func(a topology.Attachment) bool { return a.Port == port })
+}
+
+// isTraining reports whether something is plugged in and the link still does not come up.
+func isTraining(port topology.Port) bool {
+	return port.State == facts.PortDown && (port.PhysicalState == "PortConfigurationTraining" || port.PhysicalState == "LinkErrorRecovery")
+}
+
+func awaitsManager(port topology.Port) bool {
+	unconfigured := isActive(port) && port.Fabric() == topology.InfiniBand && port.LID != nil && *port.LID == 0 && port.SMLID != nil && *port.SMLID == 0
+	return unconfigured || port.LinkLayer != facts.LinkEthernet && (port.State == facts.PortInit || port.State == facts.PortArmed)
+}
+
+// isDown includes an Ethernet port in INIT, which mlx4 reports while it has no link.
+func isDown(port topology.Port) bool {
+	return port.State != "" && !isActive(port) && !awaitsManager(port)
+}
+
+var portDown = diagnosis.Check{
+	Code: "port.down", Layer: diagnosis.Port, Confidence: diagnosis.Certain,
+	Summary:     "The RDMA port is down",
+	Explanation: "The port has no link, so nothing crosses it: a hard mount hangs until the link is back, and a new mount fails.",
+	Fix:         []string{cableStep, "On Ethernet, bring the interface up:  ip link set INTERFACE up"},
+	Explains:    []string{"nfs.tcp-mount"},
+	Run: func(p *diagnosis.Pass) {
+		if hasNoDevice(p.Host) && p.Host.Run != nil {
+			p.Skip("there is no RDMA device")
+		}
+		_, onPath := pathPort(p)
+		var dead []topology.Port
+		for _, port := range portsInScope(p) {
+			switch {
+			case isActive(port) && !awaitsManager(port):
+				p.Vouch("%s", describeActive(port, onPath))
+			case port.State == "" && onPath:
+				p.Skip("the state of %v could not be read", port)
+			case !isDown(port):
+			case standingOf(p, port) == needed:
+				dead = append(dead, port)
+			case standingOf(p, port) == wanted:
+				f := describeDown(p.Host, port)
+				f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Likely
+				p.Report(f)
+			}
+		}
+		if len(dead) == 0 {
+			return
+		}
+		f := describeAllDown(p.Host, dead)
+		if onPath && overTCP(p) {
+			p.Report(f) // TCP runs over the same link
+		} else {
+			reportObstacle(p, f)
+		}
+	},
+}
+
+const cableStep = "Check the cable and its transceivers at both ends, and that the switch port is enabled."
+
+func describeActive(port topology.Port, alone bool) string {
+	text := "ACTIVE"
+	if !alone {
+		text = port.String() + " ACTIVE"
+	}
+	if port.Rate > 0 && !drivers.OfDevice(port.Device).Software {
+		text += ", " + gigabits(port.Rate)
+	}
+	if port.Fabric() == topology.InfiniBand && port.LID != nil {
+		text += fmt.Sprint(", LID ", *port.LID)
+	}
+	return text
+}
+
+// describeAllDown makes one finding of many ports, led by the one that says most.
+func describeAllDown(host *facts.Host, ports []topology.Port) diagnosis.Finding {
+	lead := ports[max(0, slices.IndexFunc(ports, isTraining))]
+	f := describeDown(host, lead)
+	if len(ports) > 1 {
+		f.Title = fmt.Sprintf("All %d RDMA ports are down; %s", len(ports), f.Title)
+		for _, port := range ports[:min(len(ports), 8)] {
+			if port != lead {
+				f.Evidence = append(f.Evidence, port.Source)
+			}
+		}
+	}
+	return f
+}
+
+func describeDown(host *facts.Host, port topology.Port) diagnosis.Finding {
+	f := diagnosis.Finding{Title: port.String() + " is down", Evidence: evidence(port.Source)}
+	iface, name := host.Interface(port.Interface), word(port.Interface, "INTERFACE")
+	if iface != nil {
+		f.Evidence = append(f.Evidence, iface.Source)
+	}
+	bringUp := "Bring the interface up:  ip link set " + name + " up"
+	ethernet := port.LinkLayer == facts.LinkEthernet
+	switch {
+	case ethernet && topology.SwitchedOff(iface):
+		f.Title += ": " + iface.Name + " is administratively down"
+		f.Fix = []string{bringUp}
+	case ethernet && topology.IsDown(iface):
+		f.Title += ": " + iface.Name + " has no carrier"
+		f.Fix = []string{cableStep, "See that both ends agree on speed and FEC:  ethtool " + name}
+	case ethernet:
+		f.Title += ": its Ethernet interface is switched off or has no link"
+		f.Fix = []string{bringUp, cableStep}
+	case isTraining(port):
+		f.Title += ": something is plugged in, but the link is stuck in " + port.PhysicalState
+		f.Fix = []string{"Reseat or swap the cable, and try another switch port.", "See that the adapter, the cable and the switch have a speed in common."}
+	case port.PhysicalState == "Disabled":
+		f.Title += " and disabled"
+		f.Fix = []string{
+			"Some adapters disable a port that has no cable, or one that they do not support. " + cableStep,
+			fmt.Sprintf("If it was switched off, enable it:  ibportstate%s -D 0 %d enable", selectPort(port), max(port.Number, 1)),
+		}
+	default:
+		if port.PhysicalState == "Polling" {
+			f.Title += ": it is polling, and hears nothing from the other end"
+		}
+		f.Fix = []string{cableStep, "See that the other end is powered, and set to InfiniBand and not to Ethernet."}
+	}
+	return f
+}
+
+var noSubnetManager = diagnosis.Check{
+	Code: "port.no-subnet-manager", Layer: diagnosis.Port, Side: diagnosis.Fabric,
+	Summary: "The InfiniBand link is up, but no subnet manager has configured the port",
+	Explanation: "Every InfiniBand fabric, even one cable between two hosts, needs a subnet manager to hand out LIDs and routes. " +
+		"Until it has, the port carries no traffic.",
+	Fix: []string{
+		"See whether one answers:  sminfo",
+		"If none does, enable it on a managed switch, or start it on one host of the fabric:  systemctl enable --now opensm",
+		"One opensm serves one port's fabric. If it runs, see why it passes this port over:  tail /var/log/opensm*.log",
+	},
+	Run: func(p *diagnosis.Pass) {
+		var names []string
+		f := diagnosis.Finding{Severity: diagnosis.Warning}
+		var first topology.Port
+		for _, port := range portsInScope(p) {
+			if !awaitsManager(port) {
+				continue
+			}
+			standing := standingOf(p, port)
+			if standing == spare && !isActive(port) && p.Target != nil {
+				continue
+			}
+			if standing == needed || isActive(port) {
+				f.Severity = diagnosis.Fault
+			}
+			if names == nil {
+				first = port
+			}
+			names, f.Evidence = append(names, port.String()), append(f.Evidence, port.Source)
+		}
+		if names == nil {
+			return
+		}
+		f.Title = fmt.Sprintf("%s %s %s: the link is up, but no subnet manager has configured it", few(names), isAre(names), stateWords(first))
+		if first.SMLID != nil && *first.SMLID != 0 {
+			f.Title = fmt.Sprintf("%s %s %s: the subnet manager that it last knew (LID %d) has not activated it",
+				few(names), isAre(names), stateWords(first), *first.SMLID)
+		}
+		reportObstacle(p, f)
+	},
+}
+
+func stateWords(port topology.Port) string {
+	if isActive(port) {
+		return "without a LID"
+	}
+	return "in " + string(port.State)
+}
+
+var sparePort = diagnosis.Check{
+	Code: "port.spare-down", Layer: diagnosis.Port, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
+	Summary:     "A port that is not in use is down",
+	Explanation: "Nothing that was seen depends on it. Most likely it has no cable.",
+	PerHost:     true,
+	Run: func(p *diagnosis.Pass) {
+		ports := topology.Ports(p.Host)
+		if !slices.ContainsFunc(ports, isActive) {
+			return
+		}
+		wholeHost := len(p.Host.Targets) == 0 || p.Host.Server != nil
+		var names []string
+		var f diagnosis.Finding
+		for _, port := range ports {
+			judged := onAnyPath(p.Host, port) || wholeHost && (awaitsManager(port) || isDown(port) && standingOf(p, port) != spare)
+			if port.State != "" && !isActive(port) && !judged {
+				names, f.Evidence = append(names, port.String()), append(f.Evidence, port.Source)
+			}
+		}
+		if names != nil {
+			f.Title = fmt.Sprintf("%s %s down, but not in use", few(names), isAre(names))
+			f.Evidence = f.Evidence[:min(len(names), 8)]
+			p.Report(f)
+		}
+	},
+}
+
+func onAnyPath(host *facts.Host, port topology.Port) bool {
+	for i := range host.Targets {
+		if path := host.Targets[i].Path; path != nil && path.Device == port.Device.Name && path.Port == port.Number {
+			return true
+		}
+	}
+	return false
+}
+
+var qp1NotReady = diagnosis.Check{
+	Code: "port.qp1-not-ready", Layer: diagnosis.Port,
+	Summary: "The port is active but cannot set up connections: its QP 1 is not ready to send",
+	Explanation: "Every connection request and answer passes through queue pair 1. Once that has failed, ping and existing " +
+		"connections still work, and every new connection goes unanswered. Soft-RoCE ends up so after its link was down.",
+	Fix: []string{"Unmount or stop nfsd, and reload the adapter's driver, or reboot."},
+	Run: func(p *diagnosis.Pass) {
+		for _, port := range portsInScope(p) {
+			// The kernel itself brings a queue pair back from SQE, which one failed send causes.
+			if !isActive(port) || port.QP1 == "" || port.QP1 == "SQE" {
+				continue
+			}
+			if port.QP1 == "RTS" {
+				p.Clear("%v: QP 1 is in RTS", port)
+				continue
+			}
+			f := diagnosis.Finding{
+				Title:    fmt.Sprintf("%v is ACTIVE but cannot set up connections: its QP 1 is in %s, not RTS", port, port.QP1),
+				Evidence: evidence(facts.Source{Name: "rdma resource show qp", Text: fmt.Sprintf("link %s/%d lqpn 1 type GSI state %s", port.Device.Name, port.Number, port.QP1)}),
+			}
+			if drivers.OfDevice(port.Device).Module == drivers.SoftRoCE {
+				device := diagnosis.Shell(port.Device.Name)
+				f.Fix = []string{
+					"Unmount what uses it, or on a server stop nfsd.",
+					strings.Join([]string{"Make the device again:  rdma link delete", device, "&& rdma link add", device, "type rxe netdev", word(port.Interface, "INTERFACE")}, " "),
+				}
+			}
+			reportObstacle(p, f)
+		}
+	},
+}

@@ -1,0 +1,135 @@
+package checks
+
+import (
+	"fmt"
+	"net/netip"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// ownAddress returns the address that an attachment's connections come from.
+func ownAddress(p *diagnosis.Pass, a topology.Attachment) netip.Addr {
+	if path := pathOf(p); path != nil {
+		return path.SourceAddress
+	}
+	return topology.Routable(a.Interface)[0].Addr()
+}
+
+var noGID = diagnosis.Check{
+	Code: "network.no-gid", Layer: diagnosis.Network,
+	Summary: "The RoCE port has no GID for the address that the route uses",
+	Explanation: "RoCE sends from a GID, which the kernel makes for each IP address above the port. Without it address resolution " +
+		"fails, and a mount says \"Protocol error\". The table may be full, or the kernel missed a change of the interfaces.",
+	Fix:      []string{"Remove the address and add it again, or take the interface down and up.", "See whether the table is full:  dmesg | grep -i gid"},
+	CausedBy: append([]string{"network.interface-down"}, portFaults...),
+	Run: func(p *diagnosis.Pass) {
+		for _, a := range attachmentsInScope(p) {
+			address := ownAddress(p, a)
+			// Pasted text shows a part of the table, if any; the observer's GIDs name their interface.
+			tableSeen := len(a.Port.GIDs) > 0 && (p.Host.Run != nil || a.Port.GIDs[0].Interface != "")
+			if a.Port.Fabric() != topology.RoCE || !isActive(a.Port) || !tableSeen || !address.IsValid() || topology.IsDown(a.Interface) {
+				continue
+			}
+			if gid := topology.GIDFor(a.Port.Port, address, a.Interface.Name); gid != nil {
+				p.Clear("%v has GID %d for %v", a.Port, gid.Index, address)
+				continue
+			}
+			f := diagnosis.Finding{Title: fmt.Sprintf("%v has no GID for %v on %s", a.Port, address, a.Interface.Name), Evidence: evidence(a.Interface.Source)}
+			for _, gid := range a.Port.GIDs[:min(len(a.Port.GIDs), 6)] {
+				f.Evidence = append(f.Evidence, gid.Source)
+			}
+			f.Suspicion = p.Target == nil
+			reportObstacle(p, f)
+		}
+	},
+}
+
+var roceV1 = diagnosis.Check{
+	Code: "network.roce-v1", Layer: diagnosis.Network,
+	Summary: "Connections use RoCE v1, which crosses no router and does not talk to RoCE v2",
+	Explanation: "RoCE v1 is bare Ethernet and RoCE v2 is UDP. The client picks the version, and the server must offer the same; " +
+		"Soft-RoCE and Intel's adapters have only v2, and the first ConnectX generations only v1.",
+	Fix: []string{"Where the adapter has both, choose v2:  cma_roce_mode -d DEVICE -m 2", "Otherwise keep both hosts on one subnet, with v1 on both."},
+	Run: func(p *diagnosis.Pass) {
+		path := pathOf(p)
+		port, ok := pathPort(p)
+		if !ok || path.Fabric != topology.RoCE || path.GID == nil || path.GID.Type != facts.GIDRoCEv1 {
+			return
+		}
+		f := diagnosis.Finding{Evidence: evidence(path.GID.Source, path.Source)}
+		hasV2 := offers(port.Port, facts.GIDRoCEv2)
+		if hasV2 {
+			f.Fix = []string{fmt.Sprintf("Choose v2:  echo 'RoCE v2' > %s",
+				diagnosis.Shell(fmt.Sprintf("/sys/kernel/config/rdma_cm/%s/ports/%d/default_roce_mode", port.Device.Name, port.Number)))}
+		}
+		switch {
+		case path.Gateway.IsValid() && hasV2:
+			return // behind a router the kernel takes v2, whatever the default
+		case path.Gateway.IsValid():
+			f.Title = fmt.Sprintf("%v has only RoCE v1, which cannot cross the router %v", port, path.Gateway)
+		case serverLacksV1(p):
+			f.Title = fmt.Sprintf("%v connects with RoCE v1, and the server has only v2", port)
+		default:
+			f.Title, f.Severity = fmt.Sprintf("%v connects with RoCE v1, which the server must offer too", port), diagnosis.Info
+			if p.Target.Probe != nil && p.Target.Probe.NotRun == "" && !rdmaWorks(p) {
+				f.Severity, f.Confidence, f.Suspicion = diagnosis.Warning, diagnosis.Possible, true
+			}
+		}
+		reportObstacle(p, f)
+	},
+}
+
+func offers(port *facts.Port, gidType string) bool {
+	for _, gid := range port.GIDs {
+		if gid.Type == gidType {
+			return true
+		}
+	}
+	return false
+}
+
+func serverLacksV1(p *diagnosis.Pass) bool {
+	for _, peer := range p.Peers {
+		for _, a := range topology.Attachments(peer) {
+			if topology.GIDFor(a.Port.Port, p.Target.Address, a.Interface.Name) != nil {
+				return offers(a.Port.Port, facts.GIDRoCEv2) && !offers(a.Port.Port, facts.GIDRoCEv1)
+			}
+		}
+	}
+	return false
+}
+
+var interfaceMTU = diagnosis.Check{
+	Code: "network.interface-mtu", Layer: diagnosis.Network,
+	Summary: "An interface's MTU does not fit the RoCE packets that go through it",
+	Explanation: "RoCE sends packets of 256 to 4,096 bytes plus up to 96 bytes of headers, and picks the largest size that fits the " +
+		"MTU of the interface that has the address. They are never fragmented, so every interface below must take them.",
+	Fix: []string{"Give all interfaces on the way the same MTU, 4200 or more for full-size packets:  ip link set INTERFACE mtu 9000"},
+	Run: func(p *diagnosis.Pass) {
+		for _, a := range attachmentsInScope(p) {
+			if a.Port.Fabric() != topology.RoCE || a.Interface.MTU == 0 {
+				continue
+			}
+			packet := topology.RoCEMTU(a.Interface.MTU)
+			for _, name := range a.Chain[1:] {
+				if lower := p.Host.Interface(name); lower != nil && lower.MTU > 0 && topology.RoCEMTU(lower.MTU) < packet {
+					p.Report(diagnosis.Finding{
+						Title:    fmt.Sprintf("%s has MTU %d, but %s under it only %d: large RoCE packets do not fit", a.Interface.Name, a.Interface.MTU, name, lower.MTU),
+						Fix:      []string{fmt.Sprintf("Raise it:  ip link set %s mtu %d", diagnosis.Shell(name), a.Interface.MTU)},
+						Evidence: evidence(a.Interface.Source, lower.Source), Suspicion: p.Working(),
+					})
+				}
+			}
+			// Someone who sets 4096 wants packets of that size, and gets half.
+			if next := 2 * packet; packet > 0 && next <= 4096 && a.Interface.MTU >= next {
+				p.Report(diagnosis.Finding{
+					Title: fmt.Sprintf("%s has MTU %d, which leaves RoCE packets of %d bytes; %d would allow %d",
+						a.Interface.Name, a.Interface.MTU, packet, next+topology.RoCEHeaders, next),
+					Evidence: evidence(a.Interface.Source), Severity: diagnosis.Info,
+				})
+			}
+		}
+	},
+}

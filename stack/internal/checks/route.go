@@ -1,0 +1,246 @@
+package checks
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// portFaults leave the interfaces above the port without a link.
+var portFaults = []string{"port.down", "port.no-subnet-manager", "port.pkey"}
+
+var noRoute = diagnosis.Check{
+	Code: "network.no-route", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
+	Summary:     "This host has no route to the server",
+	Explanation: "RDMA finds its device and its peer through the IP routing table. An interface that goes down takes its routes with it.",
+	Fix:         []string{"Give the RDMA interface an address in the server's subnet, or a route to it:  ip addr add ADDRESS/BITS dev INTERFACE"},
+	CausedBy:    append([]string{"network.interface-down", "adapter.no-driver"}, portFaults...),
+	Run: func(p *diagnosis.Pass) {
+		path := pathOf(p)
+		switch {
+		case p.Target != nil && path == nil && p.Target.Address.IsValid() && len(p.Host.Network.Interfaces) > 0:
+			p.Skip("the route to %v is not known", p.Target.Address)
+		case path == nil:
+		case path.RouteError != "":
+			p.Report(diagnosis.Finding{
+				Title: fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError), Evidence: evidence(path.Source), Suspicion: p.Working(),
+			})
+		case path.Detour != "":
+			reportObstacle(p, diagnosis.Finding{
+				Title:    fmt.Sprintf("The route to %v has left %s for %s, which has no RDMA device", p.Target.Address, path.Interfaces[0], path.Detour),
+				Evidence: evidence(path.Source),
+			})
+		}
+	},
+}
+
+var interfaceDown = diagnosis.Check{
+	Code: "network.interface-down", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
+	Summary:     "A network interface on the way to the server is down",
+	Explanation: "RDMA connections are set up through the IP interface, so it must be up even where the RDMA port under it is active.",
+	Fix:         []string{"Bring it up:  ip link set INTERFACE up"},
+	CausedBy:    portFaults,
+	Run: func(p *diagnosis.Pass) {
+		if path := pathOf(p); path != nil {
+			port, _ := pathPort(p)
+			if f, down := describeLowestDown(p.Host, path.Interfaces, port); down {
+				f.Suspicion = p.Working()
+				p.Report(f)
+			}
+			return
+		}
+		attachments := attachmentsInScope(p)
+		for _, a := range attachments {
+			if f, down := describeLowestDown(p.Host, a.Chain, a.Port); down {
+				if len(attachments) > 1 {
+					f.Severity = diagnosis.Warning
+				}
+				p.Report(f)
+			}
+		}
+	},
+}
+
+func describeLowestDown(host *facts.Host, chain []string, port topology.Port) (diagnosis.Finding, bool) {
+	if port.Port != nil && isDown(port) {
+		return diagnosis.Finding{}, false // port.down names the interface too
+	}
+	for _, name := range slices.Backward(chain) {
+		iface := host.Interface(name)
+		if !topology.IsDown(iface) {
+			continue
+		}
+		f := diagnosis.Finding{Title: name + " is down: it has no carrier", Evidence: evidence(iface.Source), Fix: []string{cableStep}}
+		if topology.SwitchedOff(iface) {
+			f.Title, f.Fix = name+" is administratively down", []string{"Bring it up:  ip link set " + diagnosis.Shell(name) + " up"}
+		} else if iface.IPoIB != nil {
+			f.Fix = []string{
+				"IPoIB has a carrier once it has joined its broadcast group; see why that failed:  dmesg | grep -i 'multicast join'",
+				"On the subnet manager, the partition needs the ipoib flag, and a rate and MTU that this port can meet.",
+			}
+		}
+		return f, true
+	}
+	return diagnosis.Finding{}, false
+}
+
+var routeNotRDMA = diagnosis.Check{
+	Code: "network.route-not-rdma", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
+	Summary: "The route to the server leaves through an interface that has no RDMA device",
+	Explanation: "An RDMA connection uses the device under the interface that the IP route picks. There is none, so a mount fails " +
+		"with \"Protocol error\", although ping and NFS over TCP work.",
+	Fix:      []string{"Mount the server by its address on the RDMA network, or route that address through the RDMA interface."},
+	CausedBy: append([]string{"network.interface-down"}, portFaults...),
+	Explains: []string{"nfs.tcp-mount"},
+	Run: func(p *diagnosis.Pass) {
+		path := pathOf(p)
+		switch {
+		case path == nil:
+			vouchForAttachments(p)
+		case path.RouteError != "" || len(path.Interfaces) == 0:
+		case path.Device != "":
+			vouchForAttachments(p)
+		case hasNoDevice(p.Host):
+			p.Skip("there is a route through %s, but no RDMA device", path.Interfaces[0])
+		case p.Host.DeviceList == nil || slices.ContainsFunc(topology.Ports(p.Host), func(port topology.Port) bool { return port.State == "" }):
+			p.Skip("which RDMA device serves %s is not known", path.Interfaces[0])
+		default:
+			reportObstacle(p, describeWrongRoute(p, path))
+		}
+	},
+}
+
+func vouchForAttachments(p *diagnosis.Pass) {
+	for _, a := range attachmentsInScope(p) {
+		text := a.Interface.Name
+		if path := pathOf(p); path != nil && path.SourceAddress.IsValid() {
+			text += " " + path.SourceAddress.String()
+		} else if addresses := topology.Routable(a.Interface); len(addresses) > 0 {
+			text += " " + addresses[0].Addr().String()
+		}
+		if iface := ipoibOf(p.Host, a); iface != nil && iface.IPoIB.Mode != "" {
+			text += ", " + iface.IPoIB.Mode + " mode"
+		}
+		if a.Interface.MTU > 0 {
+			text += fmt.Sprint(", MTU ", a.Interface.MTU)
+		}
+		p.Vouch("%s", text)
+	}
+}
+
+func describeWrongRoute(p *diagnosis.Pass, path *facts.Path) diagnosis.Finding {
+	top, lowest := path.Interfaces[0], path.Interfaces[len(path.Interfaces)-1]
+	f := diagnosis.Finding{
+		Title:    fmt.Sprintf("The route to %v leaves through %s, which has no RDMA device", p.Target.Address, top),
+		Evidence: evidence(path.Source),
+	}
+	if lowest != top {
+		f.Title = fmt.Sprintf("The route to %v leaves through %s and then %s, which has no RDMA device", p.Target.Address, top, lowest)
+	}
+	if standby := standbyWithRDMA(p.Host, lowest); standby != nil {
+		f.Fix = []string{
+			fmt.Sprintf("Make the slave that has one active:  ip link set %s type bond active_slave %s", diagnosis.Shell(standby.Master), diagnosis.Shell(standby.Name)),
+			"Bond only interfaces that all have an RDMA device, or the next failover breaks the mount again.",
+		}
+		return f
+	}
+
+	var networks []string
+	for _, a := range topology.Attachments(p.Host) {
+		networks = append(networks, fmt.Sprintf("%v on %s", topology.Routable(a.Interface)[0].Masked(), a.Interface.Name))
+		f.Evidence = append(f.Evidence, facts.Source{Name: a.Port.String(), Text: "serves " + networks[len(networks)-1]})
+	}
+	if networks == nil {
+		f.Fix = []string{"No RDMA interface has an address. " + addressStep(p.Host)}
+	} else {
+		f.Fix = []string{"Mount the server by its address on the RDMA network (" + few(networks) + "), or route it through there."}
+	}
+	soft := slices.ContainsFunc(p.Host.Devices, func(d facts.Device) bool { return drivers.OfDevice(&d).Module == drivers.SoftRoCE })
+	if soft && !p.Target.Address.IsLoopback() {
+		f.Fix = append(f.Fix, "Or put Soft-RoCE on that interface too:  rdma link add NAME type rxe netdev "+diagnosis.Shell(lowest))
+	}
+	return f
+}
+
+func standbyWithRDMA(host *facts.Host, active string) *facts.Interface {
+	iface := host.Interface(active)
+	if iface == nil {
+		return nil
+	}
+	for _, slave := range slavesBeside(host, iface) {
+		if slave != nil && slave != iface {
+			if _, ok := topology.PortUnder(host, slave.Name, netip.Addr{}); ok {
+				return slave
+			}
+		}
+	}
+	return nil
+}
+
+// addressStep says how to give the first active port an address.
+func addressStep(host *facts.Host) string {
+	ports := topology.Ports(host)
+	port := ports[max(0, slices.IndexFunc(ports, isActive))]
+	if port.Interface == "" && port.Fabric() == topology.InfiniBand {
+		return "On InfiniBand it comes from IPoIB:  modprobe ib_ipoib && ip addr add ADDRESS/BITS dev ib0 && ip link set ib0 up"
+	}
+	return "Give one an address in the subnet that it shares with the other host:  ip addr add ADDRESS/BITS dev " + word(port.Interface, "INTERFACE")
+}
+
+var noAddress = diagnosis.Check{
+	Code: "network.no-address", Layer: diagnosis.Network,
+	Summary: "No active RDMA port has an IP address",
+	Explanation: "NFS finds an RDMA device by IP address, on InfiniBand too, where that takes IPoIB. " +
+		"Programs that connect by LID or GID, such as ibv_rc_pingpong, work without one.",
+	Fix: []string{"Give the port's interface an address:  ip addr add ADDRESS/BITS dev INTERFACE"},
+	Run: func(p *diagnosis.Pass) {
+		// Only a live host's list of interfaces is known to be whole.
+		if p.Target != nil || p.Host.Run == nil || len(p.Host.Network.Interfaces) == 0 {
+			return
+		}
+		ports := topology.Ports(p.Host)
+		i := slices.IndexFunc(ports, isActive)
+		if i < 0 || len(topology.Attachments(p.Host)) > 0 {
+			return
+		}
+		f := diagnosis.Finding{
+			Title: fmt.Sprintf("%v is active, but no RDMA interface has an IP address", ports[i]), Evidence: evidence(ports[i].Source),
+			Fix: []string{addressStep(p.Host)},
+		}
+		// A container sees the host's devices without their interfaces.
+		f.Suspicion = inContainer(p.Host)
+		p.Report(f)
+	},
+}
+
+var noNeighbour = diagnosis.Check{
+	Code: "network.no-neighbour", Layer: diagnosis.Network, Severity: diagnosis.Warning, Side: diagnosis.UnknownSide,
+	Summary:     "The server, or the router to it, does not answer ARP",
+	Explanation: "The kernel's last attempt to learn its hardware address failed: it is down, or on another VLAN, partition or cable.",
+	Fix:         []string{"See that it is up, and that both ends are on one VLAN or partition:  ping ADDRESS"},
+	CausedBy:    append([]string{"network.interface-down"}, portFaults...),
+	Run: func(p *diagnosis.Pass) {
+		path := pathOf(p)
+		// A probe has asked the server itself, and knows better.
+		if path == nil || len(path.Interfaces) == 0 || p.Target.Probe != nil || p.Working() {
+			return
+		}
+		next := p.Target.Address
+		if path.Gateway.IsValid() {
+			next = path.Gateway
+		}
+		for _, n := range p.Host.Network.Neighbours {
+			if n.Address == next && n.Interface == path.Interfaces[0] && n.State == "FAILED" {
+				p.Report(diagnosis.Finding{
+					Title:    fmt.Sprintf("%v does not answer ARP on %s", next, n.Interface),
+					Evidence: evidence(facts.Source{Name: "ip neigh", Text: fmt.Sprintf("%v dev %s FAILED", next, n.Interface)}),
+				})
+			}
+		}
+	},
+}

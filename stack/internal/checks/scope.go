@@ -1,0 +1,128 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// pathOf returns the target's path, or nil.
+func pathOf(p *diagnosis.Pass) *facts.Path {
+	if p.Target == nil {
+		return nil
+	}
+	return p.Target.Path
+}
+
+// pathPort returns the port that the target's path leads to.
+func pathPort(p *diagnosis.Pass) (topology.Port, bool) {
+	if path := pathOf(p); path != nil && path.Device != "" {
+		if port := p.Host.Port(path.Device, path.Port); port != nil {
+			return topology.Port{Port: port, Device: p.Host.Device(path.Device)}, true
+		}
+	}
+	return topology.Port{}, false
+}
+
+// portsInScope returns the path's port or, where no path names one, all of them.
+func portsInScope(p *diagnosis.Pass) []topology.Port {
+	if port, ok := pathPort(p); ok {
+		return []topology.Port{port}
+	}
+	return topology.Ports(p.Host)
+}
+
+// devicesInScope is portsInScope for devices.
+func devicesInScope(p *diagnosis.Pass) []*facts.Device {
+	if port, ok := pathPort(p); ok {
+		return []*facts.Device{port.Device}
+	}
+	all := make([]*facts.Device, len(p.Host.Devices))
+	for i := range all {
+		all[i] = &p.Host.Devices[i]
+	}
+	return all
+}
+
+// attachmentsInScope returns the path's interfaces and port or, without a target, every such pair.
+func attachmentsInScope(p *diagnosis.Pass) []topology.Attachment {
+	if p.Target == nil {
+		return topology.Attachments(p.Host)
+	}
+	if port, ok := pathPort(p); ok && len(p.Target.Path.Interfaces) > 0 {
+		chain := p.Target.Path.Interfaces
+		if top := p.Host.Interface(chain[0]); top != nil {
+			return []topology.Attachment{{Interface: top, Chain: chain, Port: port}}
+		}
+	}
+	return nil
+}
+
+func hasNoDevice(host *facts.Host) bool { return host.DeviceList != nil && len(host.Devices) == 0 }
+
+func isActive(port topology.Port) bool { return port.State == facts.PortActive }
+
+func overTCP(p *diagnosis.Pass) bool {
+	return p.Target != nil && p.Target.Mount != nil && p.Target.Mount.Protocol != "" && !p.Target.Mount.OverRDMA()
+}
+
+// rdmaWorks reports whether a test of this run reached the target's server over RDMA.
+func rdmaWorks(p *diagnosis.Pass) bool {
+	return p.Working() || p.Target != nil && p.Target.Probe != nil && p.Target.Probe.Connected()
+}
+
+// reportObstacle reports something that should rule RDMA out. A passing test shows that it does not,
+// and a mount over TCP does not depend on it.
+func reportObstacle(p *diagnosis.Pass, f diagnosis.Finding) {
+	f.Suspicion = f.Suspicion || rdmaWorks(p)
+	if overTCP(p) && f.Severity != diagnosis.Info {
+		f.Severity = diagnosis.Warning
+	}
+	p.Report(f)
+}
+
+func inContainer(host *facts.Host) bool {
+	return host.System.Container != nil && *host.System.Container
+}
+
+// few lists the first items of what may be hundreds.
+func few(items []string) string {
+	const most = 4
+	if len(items) > most {
+		items = append(slices.Clone(items[:most-1]), fmt.Sprintf("%d more", len(items)-most+1))
+	}
+	return diagnosis.List(items)
+}
+
+// isAre agrees with the number of items.
+func isAre(items []string) string {
+	if len(items) == 1 {
+		return "is"
+	}
+	return "are"
+}
+
+// word quotes a name for a suggested command, or gives a placeholder where it is not known.
+func word(name, placeholder string) string {
+	if name == "" {
+		return placeholder
+	}
+	return diagnosis.Shell(name)
+}
+
+// selectPort returns the options that point the InfiniBand tools at a port.
+func selectPort(port topology.Port) string {
+	if port.Device.Name == "" || strings.Contains(port.Device.Name, " ") || port.Number == 0 {
+		return "" // the output of perfquery names only a LID
+	}
+	return fmt.Sprintf(" -C %s -P %d", diagnosis.Shell(port.Device.Name), port.Number)
+}
+
+func gigabits(rate float64) string { return strconv.FormatFloat(rate, 'f', -1, 64) + " Gb/s" }
+
+func evidence(sources ...facts.Source) []facts.Source { return sources }

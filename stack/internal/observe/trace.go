@@ -1,0 +1,59 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"syscall"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// Trace finds the route to a server and follows it down to a port. It returns nil if the routes are
+// not known.
+func Trace(ctx context.Context, root string, host *facts.Host, server, source netip.Addr) *facts.Path {
+	if !server.IsValid() || len(host.Network.Interfaces) == 0 {
+		return nil
+	}
+	server = server.Unmap()
+	var route *facts.Path
+	if dir := hostfs.Open(root); root != "" && dir.Live() {
+		route, _ = hostfs.Within(ctx, dir, func(hostfs.Dir) *facts.Path { return askRoute(server) })
+	}
+	if route == nil {
+		route = topology.LookUp(host, server)
+	}
+	if route != nil {
+		topology.Follow(host, route, server, source.Unmap())
+	}
+	return route
+}
+
+func askRoute(server netip.Addr) *facts.Path {
+	command := "ip route get " + server.String()
+	route, err := kernel.RouteTo(server)
+	// These are the answers for no route, and for the types unreachable, prohibit and blackhole.
+	for _, refusal := range []error{syscall.ENETUNREACH, syscall.EHOSTUNREACH, syscall.EACCES, syscall.EINVAL} {
+		if errors.Is(err, refusal) {
+			return &facts.Path{RouteError: err.Error(), Source: facts.Source{Name: command, Text: err.Error()}}
+		}
+	}
+	if err != nil {
+		return nil
+	}
+	text := "dev " + route.Interface
+	if route.Gateway.IsValid() {
+		text = fmt.Sprintf("via %v %s", route.Gateway, text)
+	}
+	if route.Source.IsValid() {
+		text += " src " + route.Source.String()
+	}
+	return &facts.Path{
+		Interfaces: []string{route.Interface}, SourceAddress: route.Source, Gateway: route.Gateway, Local: route.Local,
+		Source: facts.Source{Name: command, Text: text},
+	}
+}
