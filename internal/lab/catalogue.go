@@ -64,7 +64,7 @@ var hostFaults = []Fault{{
 }, {
 	Name: "link-down", Summary: "the client's eth0 is set down under the mount",
 	inject: steps(onClient("ip link set eth0 down")),
-	undo:   steps(onClient("ip link set eth0 up")),
+	// No undo: a mount that sent something meanwhile stays hung over Soft-RoCE. cable-pulled recovers.
 }, {
 	Name: "cable-pulled", Summary: "the client's eth0 loses its carrier under the mount",
 	inject: steps(clientCarrier(false)),
@@ -97,7 +97,7 @@ var networkFaults = []Fault{{
 }, {
 	Name: "mtu-server-small", Summary: "the server's MTU is 1500 and the client's 9000: large reads hang",
 	inject: steps(unmount, onServer("ip link set eth0 mtu 1500"), mount),
-	undo:   steps(onServer("ip link set eth0 mtu 9000"), remount),
+	// No undo: on 6.1 a read that was lost leaves the connection stuck, whatever the MTU is afterwards.
 }, {
 	Name: "mtu-switch-small", Summary: "both MTUs are 9000, but the path drops frames over 1500 bytes",
 	inject: steps(dropJumboFrames),
