@@ -8,7 +8,13 @@ import (
 
 // runChecks judge what became of the run itself.
 func runChecks() []diagnosis.Check {
-	return []diagnosis.Check{stuckWorker}
+	return []diagnosis.Check{
+		stuckWorker,
+		untested(diagnosis.Traffic, "RDMA traffic was not tested"),
+		untested(diagnosis.RPC, "The server was not called"),
+		untested(diagnosis.NFS, "No export was tried"),
+		untested(diagnosis.Data, "No file was read"),
+	}
 }
 
 var stuckWorker = diagnosis.Check{
@@ -35,4 +41,27 @@ var stuckWorker = diagnosis.Check{
 			p.Report(f)
 		}
 	},
+}
+
+// untested says why a live run made no test in a layer, where the reason lies in the run's own terms.
+func untested(layer diagnosis.Layer, summary string) diagnosis.Check {
+	return diagnosis.Check{
+		Code: string(layer) + ".untested", Layer: layer, Severity: diagnosis.Info,
+		Summary:     summary,
+		Explanation: "The run was passive, or had no mount or server to test.",
+		Run: func(p *diagnosis.Pass) {
+			switch host := p.Host; {
+			case host.Run == nil:
+			case len(host.Targets) == 0 && host.Server == nil:
+				p.Skip("this host has no NFS/RDMA mount; to test a server, give SERVER:/EXPORT")
+			case len(host.Targets) == 0 && (layer == diagnosis.Traffic || layer == diagnosis.Data):
+				p.Skip("that takes a client: run diagnose on one")
+			case p.Target == nil:
+			case host.Run.Passive:
+				p.Skip("--passive sends and writes nothing")
+			case layer == diagnosis.Data && p.Target.Mount == nil && p.Target.Server != "":
+				p.Skip("the export is not mounted; mount it and give its path")
+			}
+		},
+	}
 }

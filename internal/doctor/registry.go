@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
@@ -19,9 +18,4 @@ func Checks() []diagnosis.Check {
 		nfsrdma.Checks(),
 		runChecks(),
 	)
-}
-
-// Judge runs every built-in check over the hosts.
-func Judge(hosts ...*facts.Host) *diagnosis.Report {
-	return diagnosis.Judge(Checks(), hosts...)
 }

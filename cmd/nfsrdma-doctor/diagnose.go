@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+)
+
+func init() { commands = append(commands, newDiagnoseCommand) }
+
+func newDiagnoseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diagnose [PATH | SERVER:/EXPORT]",
+		Short: "Walk the stack under a mount, and name the layer at fault",
+		Long: `Diagnose follows the path that a mount really uses, from the adapter to the file's bytes. It calls
+the server with an NFS client of its own, then writes a small scratch file, reads it back and removes it.
+
+Give any path on the mount, or SERVER:/EXPORT for an export that will not mount. With no argument
+it takes every NFS/RDMA mount, and the NFS server if this host is one.
+
+It changes no setting, and ends by its deadline even on a mount that hangs.`,
+		Example: `  nfsrdma-doctor diagnose /mnt/ib
+  nfsrdma-doctor diagnose /mnt/ib --file /mnt/ib/big --checksum /mnt/ib/big.sha256
+  nfsrdma-doctor diagnose 192.0.2.1:/export
+  nfsrdma-doctor diagnose --passive -o json`,
+		Args: arguments(0, 1),
+	}
+	out := addOutputFlags(cmd)
+	options := doctor.Options{Timeout: 30 * time.Second}
+	flags := cmd.Flags()
+	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
+	flags.StringVar(&options.Verify.File, "file", "", "read this existing `file` on the mount")
+	flags.StringVar(&options.Verify.Checksum, "checksum", "", "compare the file with this `digest`, or with an md5sum or sha256sum file")
+	flags.BoolVar(&options.Verify.ReadOnly, "read-only", false, "write nothing: read a large existing file")
+	flags.BoolVar(&options.Passive, "passive", false, "send and write nothing: judge only what this host shows")
+	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")
+	flags.IntVar(&options.Port, "port", doctor.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			options.Target = args[0]
+		}
+		if err := checkDiagnoseOptions(options, len(args)); err != nil {
+			return err
+		}
+		progress := newProgressLine(cmd)
+		options.OnStep = progress.show
+		host, err := doctor.Observe(cmd.Context(), options)
+		progress.clear()
+		if err != nil {
+			return err
+		}
+		return out.conclude(cmd, doctor.Judge(host))
+	}
+	return cmd
+}
+
+func checkDiagnoseOptions(o doctor.Options, argumentCount int) error {
+	switch {
+	case argumentCount == 1 && o.Target == "":
+		return errors.New("the path is empty; to take every mount, give no argument")
+	case o.Timeout < doctor.LeastTimeout:
+		return fmt.Errorf("--timeout must be at least %s", doctor.LeastTimeout)
+	case o.Port < 1 || o.Port > math.MaxUint16:
+		return fmt.Errorf("--port %d is not a port", o.Port)
+	case o.Passive && (o.Verify.File != "" || o.Verify.Checksum != "" || o.Peer != ""):
+		return errors.New("--passive sends nothing, so it cannot go with --file, --checksum or --peer")
+	case o.Verify.Checksum != "" && o.Verify.File == "" && o.Target == "":
+		return errors.New("--checksum needs the file that it belongs to: give --file")
+	}
+	return nil
+}
+
+// seconds is a duration flag that also takes a bare number, as timeout(1) does.
+type seconds time.Duration
+
+func (s *seconds) String() string { return time.Duration(*s).String() }
+
+func (*seconds) Type() string { return "duration" }
+
+func (s *seconds) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		return errors.New("want a time such as 30, 45s or 2m")
+	}
+	*s = seconds(d)
+	return nil
+}

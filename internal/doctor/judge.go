@@ -1,0 +1,53 @@
+package doctor
+
+import (
+	"fmt"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Judge runs the built-in checks over the hosts.
+func Judge(hosts ...*facts.Host) *diagnosis.Report { return JudgeWith(nil, hosts...) }
+
+// JudgeWith runs extra checks beside the built-in ones.
+func JudgeWith(extra []diagnosis.Check, hosts ...*facts.Host) *diagnosis.Report {
+	report := diagnosis.Judge(append(Checks(), extra...), hosts...)
+	for _, host := range hosts {
+		if why := undecided(host); why != "" {
+			report.CannotTell(why)
+		}
+	}
+	return report
+}
+
+// undecided says why a live run that found nothing wrong has still not answered its question.
+func undecided(host *facts.Host) string {
+	if host.Run == nil {
+		return ""
+	}
+	if host.Run.Interrupted {
+		return "The run was interrupted; nothing was wrong in what it had checked"
+	}
+	if host.Run.Passive {
+		return ""
+	}
+	var untested []string
+	for _, target := range host.Targets {
+		v := target.Verification
+		switch {
+		case v != nil && len(host.Targets) == 1 && v.Undecided() != "":
+			return v.Undecided()
+		case v != nil && (v.Passed() || v.BytesWritten > 0), target.Probe != nil && target.Probe.Connected():
+		default:
+			untested = append(untested, target.Name)
+		}
+	}
+	switch len(untested) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("Nothing is wrong on this host, but %s could not be tested; the layers say why", untested[0])
+	}
+	return fmt.Sprintf("Nothing is wrong in what was seen, but %d of %d mounts could not be tested; the layers say why", len(untested), len(host.Targets))
+}
