@@ -138,9 +138,9 @@ func (c *comparison) follow(position int, h header) run {
 }
 
 // slipped looks for the wrong bytes a little to either side of their place.
-func (c *comparison) slipped(at int) run {
+func (c *comparison) slipped(at int) (best run) {
 	if at+convincing > len(c.got) {
-		return run{}
+		return best
 	}
 	from := max(at-nearby, 0)
 	around, start := c.want[from:min(at+nearby, len(c.want))], c.offset+int64(from)
@@ -150,23 +150,30 @@ func (c *comparison) slipped(at int) run {
 		c.pattern.Fill(around, start)
 	}
 	needle := c.got[at : at+convincing]
-	found := bytes.Index(around, needle)
-	if found < 0 || found != bytes.LastIndex(around, needle) {
-		return run{}
+	if c.pattern == nil && bytes.Index(around, needle) != bytes.LastIndex(around, needle) {
+		return best // Such bytes could have come from anywhere.
 	}
-	source := start + int64(found)
-	shift := c.offset + int64(at) - source
-	r := run{start: at, kind: kindOfShift(shift), shift: shift}
+	for position := range occurrences(around, needle) {
+		source := start + int64(position)
+		shift := c.offset + int64(at) - source
+		if end := at + c.continuing(at, source); end > max(best.end, at) {
+			best = run{start: at, end: end, kind: kindOfShift(shift), shift: shift}
+		}
+	}
+	return best
+}
+
+// continuing returns how many bytes from at are those of the offset source.
+func (c *comparison) continuing(at int, source int64) int {
 	if c.pattern == nil {
-		r.end = at + commonPrefix(c.got[at:], c.want[source-c.offset:])
-		return r
+		return commonPrefix(c.got[at:], c.want[source-c.offset:])
 	}
 	// A header with one wrong digit can look like its neighbour's: only bytes of a body convince.
-	r.end = at + c.pattern.Matching(c.got[at:], source)
-	if int(source%SectorSize)+r.end-at < headerSize+convincing {
-		return run{}
+	matching := c.pattern.Matching(c.got[at:], source)
+	if int(source%SectorSize)+matching < headerSize+convincing {
+		return 0
 	}
-	return r
+	return matching
 }
 
 func kindOfShift(shift int64) facts.DamageKind {

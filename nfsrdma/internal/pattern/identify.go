@@ -39,13 +39,19 @@ func parseHeader(text []byte) (h header, ok bool) {
 // headers yields each well-formed header in data, with its position.
 func headers(data []byte) iter.Seq2[int, header] {
 	return func(yield func(int, header) bool) {
-		for at := 0; ; at++ {
-			skipped := bytes.Index(data[at:], []byte(magic))
-			if skipped < 0 {
+		for at := range occurrences(data, []byte(magic)) {
+			if h, ok := parseHeader(data[at:]); ok && !yield(at, h) {
 				return
 			}
-			at += skipped
-			if h, ok := parseHeader(data[at:]); ok && !yield(at, h) {
+		}
+	}
+}
+
+func occurrences(data, needle []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; at++ {
+			skipped := bytes.Index(data[at:], needle)
+			if at += skipped; skipped < 0 || !yield(at) {
 				return
 			}
 		}

@@ -19,7 +19,7 @@ const SectorSize = 512
 const Poison = 0xa5
 
 const (
-	family = "NFSRDMADOC:v"
+	family = "NFSRDMADOC:"
 	magic  = family + "1"
 
 	// A header is a line of text: the magic, then three fields of a space and 16 hexadecimal digits.
@@ -93,23 +93,38 @@ func hexDigits(value uint32) uint64 {
 	return x + '0'*ones + letters*('a'-'0'-10)
 }
 
-func (p *Pattern) body(offset int64) []byte {
-	start := uint64(offset) / SectorSize % bodyCount * bodyStride % bodyCount
-	return p.table[start : start+uint64(bodySize)]
+// bodyStart is where in the table the body of the sector at offset starts.
+func bodyStart(offset int64) int {
+	return int(uint64(offset) / SectorSize % bodyCount * bodyStride % bodyCount)
 }
 
 func (p *Pattern) putSector(to *[SectorSize]byte, offset int64) {
 	*(*[headerSize]byte)(to[:]) = p.header
 	putHex(to[offsetAt:], uint64(offset))
-	copy(to[headerSize:], p.body(offset))
+	copy(to[headerSize:], p.table[bodyStart(offset):])
 }
 
-func (p *Pattern) isSector(got *[SectorSize]byte, offset int64) bool {
-	return string(got[:offsetAt]) == string(p.header[:offsetAt]) &&
-		binary.BigEndian.Uint64(got[offsetAt:]) == hexDigits(uint32(offset>>32)) &&
-		binary.BigEndian.Uint64(got[offsetAt+8:]) == hexDigits(uint32(offset)) &&
-		got[headerSize-1] == '\n' &&
-		bytes.Equal(got[headerSize:], p.body(offset))
+// matchingSectors is the inner loop of checking. It returns the length of the whole sectors at the
+// start of got that are those at offset, and may stop early: at each 4 GiB, where the upper digits change.
+func (p *Pattern) matchingSectors(got []byte, offset int64) (done int) {
+	const lowDigitsAt = offsetAt + 8
+	common := p.header
+	putHex(common[offsetAt:], uint64(offset))
+	for low, body := uint32(offset), bodyStart(offset); len(got)-done >= SectorSize; done += SectorSize {
+		sector := (*[SectorSize]byte)(got[done:])
+		if *(*[lowDigitsAt]byte)(sector[:]) != *(*[lowDigitsAt]byte)(common[:]) ||
+			binary.BigEndian.Uint64(sector[lowDigitsAt:]) != hexDigits(low) || sector[headerSize-1] != '\n' ||
+			!bytes.Equal(sector[headerSize:], p.table[body:body+bodySize]) {
+			break
+		}
+		if low += SectorSize; low == 0 {
+			return done + SectorSize
+		}
+		if body += bodyStride; body >= bodyCount {
+			body -= bodyCount
+		}
+	}
+	return done
 }
 
 // part returns the pattern from offset to the end of that sector, and at most limit bytes.
@@ -138,9 +153,11 @@ func (p *Pattern) Matching(got []byte, offset int64) int {
 	var sector [SectorSize]byte
 	for done := 0; done < len(got); {
 		rest, at := got[done:], offset+int64(done)
-		if at%SectorSize == 0 && len(rest) >= SectorSize && p.isSector((*[SectorSize]byte)(rest), at) {
-			done += SectorSize
-			continue
+		if at%SectorSize == 0 {
+			if whole := p.matchingSectors(rest, at); whole > 0 {
+				done += whole
+				continue
+			}
 		}
 		want := p.part(&sector, at, len(rest))
 		same := commonPrefix(rest, want)

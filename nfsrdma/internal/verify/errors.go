@@ -43,7 +43,12 @@ func (e *engine) examineError(failed facts.Operation) (facts.ReadFault, error) {
 	if err == nil && (fault.SmallestSize > 0 || fault.Buffered && fault.Steady()) {
 		err = errOver
 	}
-	return *fault, err
+	examined, earlier := *fault, e.result.Faults[:len(e.result.Faults)-1]
+	// The ladder may have met the end of this range before its start.
+	e.result.Faults = append(slices.DeleteFunc(earlier, func(f facts.ReadFault) bool {
+		return unreadable(f) && unreadable(examined) && f.Offset >= examined.Offset && f.End() <= examined.End()
+	}), examined)
+	return examined, err
 }
 
 // lostAccess tells a file that has gone from an export that has.

@@ -135,9 +135,9 @@ func (s *sweep) account(r reading) {
 func (e *engine) checkLength() error {
 	size, length := e.result.Size, e.length()
 	if size > length {
-		e.addDamage([]facts.Damage{{Kind: facts.Appended, Offset: length, Length: size - length}})
+		return e.examineSurplus(facts.Damage{Kind: facts.Appended, Offset: length, Length: size - length})
 	}
-	if size >= length {
+	if size == length {
 		return nil
 	}
 	r := request{offset: size, length: int(min(length-size, pageSize, int64(e.readLimit().largest())))}
@@ -146,4 +146,15 @@ func (e *engine) checkLength() error {
 		return err // The file is still being written.
 	}
 	return e.examineShort(reading{request: r})
+}
+
+func (e *engine) examineSurplus(surplus facts.Damage) error {
+	stored, tcp := e.fetch(e.TCP, request{offset: surplus.Offset, length: 1})
+	if len(stored) > 0 {
+		tcp.Outcome = facts.SameWrongBytes
+	}
+	_, err := e.addFault(facts.ReadFault{
+		Offset: surplus.Offset, Length: surplus.Length, Damage: []facts.Damage{surplus}, Tries: 1, Failures: 1, TCP: tcp,
+	})
+	return err
 }

@@ -90,7 +90,8 @@ func (e *engine) run() facts.Target {
 	}
 	if e.result.NotRun = e.danger(); e.result.NotRun == "" {
 		e.counts = e.count()
-		_ = e.steps() // The results say what ended them.
+		e.steps()
+		e.noteChange()
 		if e.result.Hang != nil {
 			e.recordCounts()
 			e.examineHang()
@@ -103,22 +104,12 @@ func (e *engine) run() facts.Target {
 	return e.snapshot()
 }
 
-func (e *engine) steps() error {
+// steps ends with the first that fails, which has recorded why.
+func (e *engine) steps() {
 	for _, step := range []func() error{e.reachMount, e.chooseFile, e.proveReads, e.climb, e.loadChecksum, e.readThrough, e.crossCheck} {
-		if err := step(); err != nil {
-			e.noteChange()
-			return err
+		if step() != nil {
+			return
 		}
-	}
-	e.noteChange()
-	return nil
-}
-
-// cleanUp closes the file and removes what is ours, unless a call is still out.
-func (e *engine) cleanUp() {
-	e.clock.startCleanup()
-	if e.settled() {
-		_ = e.discardFile() // LeftFile stays set if this fails.
 	}
 }
 
