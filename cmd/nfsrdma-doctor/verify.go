@@ -1,0 +1,115 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+)
+
+func init() { commands = append(commands, newVerifyCommand) }
+
+func newVerifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify PATH",
+		Short: "Read a large file back, and say where bytes were lost",
+		Long: `Verify reads a file at rising sizes and then from end to end. If a read fails or brings wrong
+bytes, it finds the exact range and fetches it with its own NFS client over TCP and over RDMA, which
+tells the client, the transport and the server's storage apart.
+
+Given a directory, it writes a scratch file there, reads it back and removes it. With --create it
+writes a pattern file and keeps it; every byte of such a file can be checked later, from any host.
+
+It works on any file system. It takes as long as the file needs; Ctrl-C gives the report so far.`,
+		Example: `  nfsrdma-doctor verify /mnt/ib
+  nfsrdma-doctor verify /mnt/ib/big --checksum /mnt/ib/big.sha256
+  nfsrdma-doctor verify --create /export/pattern --size 1GiB    (on the server)
+  nfsrdma-doctor verify /mnt/ib/pattern                         (then on the client)`,
+		Args: arguments(1, 1),
+	}
+	out := addOutputFlags(cmd)
+	verify := nfsrdma.VerifyOptions{Whole: true, StepTimeout: 30 * time.Second}
+	flags := cmd.Flags()
+	flags.BoolVar(&verify.Create, "create", false, "write PATH as a new pattern file, read it back and keep it")
+	flags.Var((*units.Size)(&verify.Size), "size", "size of the file to write, such as 64M (default 1GiB, or less where space is short)")
+	flags.StringVar(&verify.Checksum, "checksum", "", "compare the file with this `digest`, or with an md5sum or sha256sum file")
+	flags.BoolVar(&verify.ReadOnly, "read-only", false, "write nothing: read a large file from the directory")
+	flags.Var((*seconds)(&verify.StepTimeout), "step-timeout", "how long one call may take before it counts as hung")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := checkVerifyOptions(verify, args[0], flags.Changed("size")); err != nil {
+			return err
+		}
+		if verify.Create {
+			verify.File = args[0]
+		}
+		progress, pace := newProgressLine(cmd), &pace{}
+		host, err := doctor.Observe(cmd.Context(), doctor.Options{
+			Target: args[0], Verify: verify, VerifyOnly: true, OnStep: progress.show,
+			OnVerification: func(v *facts.Verification) { progress.show(pace.describe(v.Progress, time.Now())) },
+		})
+		progress.clear()
+		if err != nil {
+			return err
+		}
+		return out.conclude(cmd, doctor.Judge(host))
+	}
+	return cmd
+}
+
+func checkVerifyOptions(o nfsrdma.VerifyOptions, path string, sized bool) error {
+	switch {
+	case path == "":
+		return errors.New("the path is empty")
+	case sized && o.Size == 0:
+		return errors.New("--size must be at least 1 byte")
+	case o.StepTimeout < time.Second:
+		return errors.New("--step-timeout must be at least 1s")
+	case o.Create && (o.ReadOnly || o.Checksum != ""):
+		return errors.New("--create writes a new file, so it cannot go with --read-only or --checksum")
+	}
+	return nil
+}
+
+// pace adds the rate and the time left to the progress of a verification.
+type pace struct {
+	mu sync.Mutex
+	// recent holds the sightings of the last seconds, so that the rate follows a link that slows down.
+	recent []sighting
+}
+
+type sighting struct {
+	facts.Progress
+	at time.Time
+}
+
+func (p *pace) describe(progress facts.Progress, now time.Time) string {
+	const window = 5 * time.Second
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.recent) > 0 && (p.recent[0].Activity != progress.Activity || len(p.recent) > 1 && now.Sub(p.recent[1].at) > window) {
+		p.recent = p.recent[1:]
+	}
+	p.recent = append(p.recent, sighting{progress, now})
+	if progress.Total == 0 {
+		return progress.Activity
+	}
+	text := fmt.Sprintf("%s: %s of %s", progress.Activity, units.About(progress.Done), units.About(progress.Total))
+	moved, took := progress.Done-p.recent[0].Done, now.Sub(p.recent[0].at)
+	switch {
+	case moved > 0 && took > 0:
+		rate := float64(moved) / took.Seconds()
+		left := time.Duration(float64(progress.Total-progress.Done)/rate) * time.Second
+		return fmt.Sprintf("%s, %s, %s left", text, units.ByteRate(rate), left)
+	case took > window:
+		return text + ", stalled"
+	}
+	return text
+}
