@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -25,12 +26,12 @@ func newTrafficCommand() *cobra.Command {
 func addPortFlags(cmd *cobra.Command) func() (facts.PortChoice, error) {
 	flags := cmd.Flags()
 	device := flags.String("device", "", "the RDMA `device` that the route should select; with --no-cm on the client, the one to use")
-	port := flags.Uint8("port", 0, "likewise, the `number` of the device's port")
+	port := flags.Uint("port", 0, "likewise, the `number` of the device's port")
 	gidIndex := flags.Uint8("gid-index", 0, "likewise, the `index` of the port's GID")
 	return func() (facts.PortChoice, error) {
 		choice := facts.PortChoice{Device: *device, Port: int(*port)}
-		if flags.Changed("port") && *port == 0 {
-			return choice, usageError(cmd, errors.New("--port counts from 1"))
+		if flags.Changed("port") && (*port == 0 || *port > math.MaxUint8) {
+			return choice, usageError(cmd, errors.New("--port counts from 1 and names a port of the RDMA device; a TCP port goes in HOST:PORT, or in --listen"))
 		}
 		if flags.Changed("gid-index") {
 			choice.GIDIndex = new(int(*gidIndex))

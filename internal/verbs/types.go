@@ -28,7 +28,8 @@ type DialConfig struct {
 	// ResponderResources and InitiatorDepth are the RDMA Reads in flight from the peer and to it.
 	// They are clamped to the device's limits.
 	ResponderResources, InitiatorDepth int
-	// RetryCount and RNRRetryCount run from 0 to 7. An RNRRetryCount of 7 means for ever.
+	// RetryCount and RNRRetryCount run from 0 to 7. An RNRRetryCount of 7 means for ever, and on
+	// Soft-RoCE so does a RetryCount of 7.
 	RetryCount, RNRRetryCount int
 	// AckTimeout is an exponent: a packet is sent again after 4.096 µs × 2^AckTimeout. 0 keeps the default.
 	AckTimeout int

@@ -29,7 +29,7 @@ var noServer = diagnosis.Check{
 			f.Fix = []string{"Give the other host's address on the RDMA network."}
 		case r.haltedBy(facts.HaltStranger):
 			f.Title, f.Confidence = "What listens on "+r.Peer+" does not answer as a traffic server", diagnosis.Likely
-			f.Fix = []string{"On the other host, serve on a free port, and name it here as HOST:PORT:  nfsrdma-doctor traffic serve --listen :PORT"}
+			f.Fix = []string{"If a traffic server runs there, it is frozen or swamped: start it anew.", "Otherwise serve on a free port, and name it here as HOST:PORT:  nfsrdma-doctor traffic serve --listen :PORT"}
 		case r.haltedBy(facts.HaltDeclined):
 			f.Title = fmt.Sprintf("The traffic server on %s declined: %s", r.Peer, r.Halt.Message)
 			f.Fix = []string{"Remove that reason, and try again:  " + r.again()}

@@ -32,7 +32,7 @@ var results = diagnosis.Check{
 			p.Skip("%s after sizes up to %s had passed:  %s", r.Halt.Message, units.Exact(t.passedUpTo()), r.again())
 		case r.haltedBy(facts.HaltOutOfTime):
 			p.Skip("%s:  %s", r.Halt.Message, r.again())
-		case r.Halt != nil:
+		default:
 			p.Skip("the test with %s did not finish", r.host())
 		}
 		for i := range r.Tests {

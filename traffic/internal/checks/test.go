@@ -109,7 +109,8 @@ func (f failure) weight() int {
 	switch {
 	case f.RDMAFailure == nil:
 		return 0
-	case f.Completion == statusFlushed, f.isEvent(eventDisconnected):
+	case f.Completion == statusFlushed, f.isEvent(eventDisconnected),
+		f.isEvent(eventRejected) && f.side == diagnosis.Server: // the client gave up
 		return 1
 	case f.TimedOut:
 		return 2

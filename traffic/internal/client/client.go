@@ -161,7 +161,7 @@ func (c *client) haltFor(err error) *facts.TrafficHalt {
 func (c *client) ask(ctx context.Context, request wire.Message, kinds ...wire.Kind) (wire.Message, error) {
 	// If this fails, what the server sent before it hung up says more than the error does.
 	_ = c.channel.Send(request)
-	answer, err := c.channel.Receive(ctx, sideChannelPatience)
+	answer, err := c.channel.Receive(ctx, c.patience)
 	if err != nil {
 		return answer, err
 	}
@@ -193,7 +193,7 @@ func (c *client) together(ctx context.Context, share func(context.Context) wire.
 	case own.Broken():
 		done, err = c.ask(ctx, wire.Message{Kind: wire.KindAbort}, wire.KindDone)
 	default:
-		if done, err = c.channel.Receive(ctx, sideChannelPatience); err == nil {
+		if done, err = c.channel.Receive(ctx, c.patience); err == nil {
 			err = expect(done, wire.KindDone)
 		}
 	}

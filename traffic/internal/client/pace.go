@@ -6,8 +6,6 @@ import (
 )
 
 const (
-	// sideChannelPatience outlasts several TCP retransmissions in a row.
-	sideChannelPatience = 10 * time.Second
 	// serverGrace lets the client's deadline pass first, so that a stall is reported once.
 	serverGrace = time.Second
 	// ackUnit is InfiniBand's unit of the ACK timeout.
@@ -19,7 +17,9 @@ type pace struct {
 	// lastWork leaves time to fetch the server's view.
 	lastWork                    time.Time
 	connectTimeout, stepTimeout time.Duration
-	ackExponent                 int
+	// patience is for the side channel. It outlasts several TCP retransmissions in a row.
+	patience    time.Duration
+	ackExponent int
 }
 
 func newPace(ctx context.Context) pace {
@@ -31,9 +31,10 @@ func newPace(ctx context.Context) pace {
 		lastWork:       time.Now().Add(budget - min(budget/8, time.Second)),
 		connectTimeout: min(max(budget/10, 400*time.Millisecond), 2*time.Second),
 		stepTimeout:    min(max(budget/3, time.Second), 10*time.Second),
+		patience:       min(max(budget/2, 2*time.Second), 10*time.Second),
 		ackExponent:    16,
 	}
-	// A lost message should end in its own status, after eight tries, and not at our deadline.
+	// A lost message should end in its own status, after seven tries, and not at our deadline.
 	// The kernel's defaults take 4 to 16 s for that.
 	for p.ackExponent > 14 && 12*p.ackTimeout() > p.stepTimeout {
 		p.ackExponent--

@@ -10,11 +10,12 @@ import (
 )
 
 func (e *End) config(c wire.Connect) verbs.DialConfig {
-	const readsInFlight, mostRetries = 16, 7
+	const readsInFlight = 16
+	const retries = 6 // as NFS has; Soft-RoCE takes 7 to mean for ever
 	depth := e.terms.Window + verbs.PumpSlack
 	return verbs.DialConfig{
 		ResponderResources: readsInFlight, InitiatorDepth: readsInFlight,
-		RetryCount: mostRetries, RNRRetryCount: mostRetries - 1, AckTimeout: c.AckTimeout,
+		RetryCount: retries, RNRRetryCount: retries, AckTimeout: c.AckTimeout,
 		SendDepth: depth, RecvDepth: depth,
 	}
 }
