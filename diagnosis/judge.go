@@ -32,7 +32,7 @@ func Judge(checks []Check, hosts ...*facts.Host) *Report {
 	}
 	r.Verdict = decide(r.Findings, r.Layers)
 	if len(hosts) == 1 {
-		r.Host = hosts[0].Name
+		r.Host, r.Inventory = hosts[0].Name, takeInventory(hosts[0])
 		if run := hosts[0].Run; run != nil {
 			r.Time = run.Started.Wall
 		}

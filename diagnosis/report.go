@@ -29,6 +29,8 @@ type Report struct {
 	Checks       []CheckResult `json:"checks,omitempty"`
 	Tables       []Table       `json:"tables,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`
+	// Inventory describes the one host that was judged.
+	Inventory Inventory `json:"inventory,omitzero"`
 
 	// Facts are what was judged, for renderers that draw them.
 	Facts []*facts.Host `json:"-"`

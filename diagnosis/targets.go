@@ -15,10 +15,7 @@ func describeTargets(hosts []*facts.Host) []Target {
 	for _, host := range hosts {
 		for i := range host.Targets {
 			t := &host.Targets[i]
-			described := Target{Name: t.Name, Host: host.Name, Server: t.Server, Export: t.Export, Path: hops(t)}
-			if t.Address.IsValid() {
-				described.Server = t.Address.String()
-			}
+			described := Target{Name: t.Name, Host: host.Name, Server: serverOf(t), Export: t.Export, Path: hops(t)}
 			if t.Mount != nil {
 				described.Version, described.Protocol = t.Mount.Version, t.Mount.Protocol
 			}
@@ -26,6 +23,13 @@ func describeTargets(hosts []*facts.Host) []Target {
 		}
 	}
 	return targets
+}
+
+func serverOf(t *facts.Target) string {
+	if t.Address.IsValid() {
+		return t.Address.String()
+	}
+	return t.Server
 }
 
 func hops(t *facts.Target) []string {

@@ -1,0 +1,97 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Inventory says how a host is built and set up, so that hosts can be compared. What was not
+// observed is left out.
+type Inventory struct {
+	Kernel string `json:"kernel,omitempty"`
+	// OFED names the vendor's RDMA stack, if one is installed.
+	OFED string `json:"ofed,omitempty"`
+	// Ports are those that the targets use or, if none is known, those that are active.
+	Ports  []InventoryPort  `json:"ports,omitempty"`
+	Mounts []InventoryMount `json:"mounts,omitempty"`
+}
+
+// InventoryPort is a port of an RDMA device.
+type InventoryPort struct {
+	Device   string `json:"device"`
+	Port     int    `json:"port"`
+	Driver   string `json:"driver,omitempty"`
+	Model    string `json:"model,omitempty"`
+	Firmware string `json:"firmware,omitempty"`
+	// Rate is in Gb/s. It is left out for a port that is down, which shows a default.
+	Rate float64 `json:"rate,omitempty"`
+	// MTU is the payload of an RDMA packet, and InterfaceMTU the MTU of the network interface.
+	MTU          int `json:"mtu,omitempty"`
+	InterfaceMTU int `json:"interface_mtu,omitempty"`
+}
+
+// InventoryMount is a mount among the targets.
+type InventoryMount struct {
+	MountPoint string `json:"mount_point"`
+	// Server is spelled as in Target.
+	Server string `json:"server"`
+	Export string `json:"export"`
+	// Options holds every option in effect. A flag such as "hard" has an empty value.
+	Options map[string]string `json:"options,omitempty"`
+}
+
+func takeInventory(host *facts.Host) Inventory {
+	inventory := Inventory{Kernel: host.System.Kernel, OFED: host.System.OFED, Ports: portsInUse(host)}
+	for i := range host.Targets {
+		if t := &host.Targets[i]; t.Mount != nil {
+			inventory.Mounts = append(inventory.Mounts, InventoryMount{t.Mount.MountPoint, serverOf(t), t.Mount.Export, t.Mount.Options})
+		}
+	}
+	return inventory
+}
+
+func portsInUse(host *facts.Host) []InventoryPort {
+	var used, active []InventoryPort
+	for _, device := range host.Devices {
+		for _, port := range device.Ports {
+			entry := InventoryPort{
+				Device: device.Name, Port: port.Number, Driver: device.Driver, Model: device.Model, Firmware: device.Firmware,
+			}
+			if port.State != facts.PortDown {
+				entry.Rate, entry.MTU = port.Rate, port.ActiveMTU
+			}
+			path := pathThrough(host, device.Name, port.Number)
+			switch {
+			case path != nil:
+				entry.MTU = cmp.Or(path.MTU, entry.MTU)
+				entry.InterfaceMTU = interfaceMTU(host, slices.Concat(path.Interfaces, []string{port.Interface})[0])
+				used = append(used, entry)
+			case port.State == facts.PortActive:
+				entry.InterfaceMTU = interfaceMTU(host, port.Interface)
+				active = append(active, entry)
+			}
+		}
+	}
+	if len(used) > 0 {
+		return used
+	}
+	return active
+}
+
+func pathThrough(host *facts.Host, device string, port int) *facts.Path {
+	for _, t := range host.Targets {
+		if t.Path != nil && t.Path.Device == device && t.Path.Port == port {
+			return t.Path
+		}
+	}
+	return nil
+}
+
+func interfaceMTU(host *facts.Host, name string) int {
+	if found := host.Interface(name); found != nil {
+		return found.MTU
+	}
+	return 0
+}
