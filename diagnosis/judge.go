@@ -22,6 +22,7 @@ func Judge(checks []Check, hosts ...*facts.Host) *Report {
 		Findings:     rootCausesFirst(t.findings),
 		Tables:       t.tables,
 		Measurements: t.measurements,
+		Traces:       describeTraces(hosts, t.suspects),
 		Facts:        hosts,
 	}
 	for _, n := range t.notes {

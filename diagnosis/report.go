@@ -29,6 +29,7 @@ type Report struct {
 	Checks       []CheckResult `json:"checks,omitempty"`
 	Tables       []Table       `json:"tables,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`
+	Traces       []Trace       `json:"traces,omitempty"`
 	// Inventory describes the one host that was judged.
 	Inventory Inventory `json:"inventory,omitzero"`
 

@@ -12,6 +12,7 @@ type tally struct {
 	notes        []note
 	tables       []Table
 	measurements []Measurement
+	suspects     map[*facts.Host][]Suspect
 
 	findingByKey map[findingKey]*Finding
 	noteSeen     map[note]bool
@@ -30,7 +31,7 @@ type note struct {
 }
 
 func newTally() *tally {
-	return &tally{findingByKey: map[findingKey]*Finding{}, noteSeen: map[note]bool{}}
+	return &tally{findingByKey: map[findingKey]*Finding{}, noteSeen: map[note]bool{}, suspects: map[*facts.Host][]Suspect{}}
 }
 
 func (t *tally) addFinding(host *facts.Host, f Finding) {

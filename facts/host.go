@@ -32,6 +32,7 @@ type Host struct {
 	Server     *Server  `json:"server,omitempty"`
 	Log        Log      `json:"log,omitzero"`
 	Tools      Tools    `json:"tools,omitzero"`
+	Trace      *Trace   `json:"trace,omitempty"`
 	Targets    []Target `json:"targets,omitempty"`
 
 	Traffic []Traffic `json:"traffic,omitempty"`
