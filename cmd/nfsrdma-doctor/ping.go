@@ -1,0 +1,140 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/netip"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+func init() { commands = append(commands, newPingCommand) }
+
+// largestPing is the largest call of the kernel's NFS client.
+const largestPing = 1 << 20
+
+func newPingCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ping SERVER[:/EXPORT]",
+		Short: "Call an NFS server over RDMA, with nothing installed there",
+		Long: `Ping connects to the server's NFS/RDMA port several times, makes calls of rising size in both
+directions and tries the export, with TCP beside it as a control. Then it times NULL calls, as
+ping times echoes, and ends with a verdict. It mounts nothing and writes nothing.
+
+If no connection comes about it reports at once; with --count it keeps calling.`,
+		Example: `  nfsrdma-doctor ping nfs1
+  nfsrdma-doctor ping nfs1:/export --nfs-version 3
+  nfsrdma-doctor ping -c 0 -i 0.2 -s 64K 192.0.2.1`,
+		Args: arguments(1, 1),
+	}
+	var (
+		options = doctor.PingOptions{Interval: time.Second}
+		size    units.Size
+		quiet   bool
+	)
+	flags := cmd.Flags()
+	flags.IntVarP(&options.Count, "count", "c", 3, "number of timed calls; 0 goes on until Ctrl-C")
+	flags.VarP((*intervalFlag)(&options.Interval), "interval", "i", "time between calls, such as 0.2 or 200ms")
+	flags.VarP(&size, "size", "s", "pad each call to this size, up to 1M")
+	flags.BoolVarP(&quiet, "quiet", "q", false, "print no line for each call")
+	flags.IntVarP(&options.Port, "port", "p", doctor.DefaultPort, "the server's NFS/RDMA port")
+	flags.StringVar(&options.Version, "nfs-version", "", "3, 4.0, 4.1 or 4.2 (default: the highest that reaches the export)")
+	out := addOutputFlags(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case options.Count < 0:
+			return usageError(cmd, errors.New("--count cannot be negative"))
+		case size > largestPing:
+			return usageError(cmd, errors.New("--size is 1M at most"))
+		case options.Port < 1 || options.Port > math.MaxUint16:
+			return usageError(cmd, errors.New("--port runs from 1 to 65535"))
+		case !slices.Contains([]string{"", "3", "4.0", "4.1", "4.2"}, options.Version):
+			return usageError(cmd, errors.New("--nfs-version is 3, 4.0, 4.1 or 4.2"))
+		}
+		lines := pingLines{to: cmd.OutOrStdout(), quiet: quiet}
+		if out.format.Name != "text" {
+			lines.to = cmd.ErrOrStderr()
+		}
+		options.Target, options.Size, options.Insist = args[0], int(size), flags.Changed("count")
+		options.OnStart, options.OnReply = lines.start, lines.reply
+		host, err := doctor.Ping(cmd.Context(), options)
+		if err != nil {
+			return err
+		}
+		lines.statistics(host.Targets[0].Probe)
+		return out.conclude(cmd, doctor.Judge(host))
+	}
+	return cmd
+}
+
+// pingLines prints in the manner of ping.
+type pingLines struct {
+	to       io.Writer
+	quiet    bool
+	listener netip.AddrPort
+}
+
+func (l *pingLines) start(target *facts.Target) {
+	l.listener = netip.AddrPortFrom(target.Address, uint16(target.Port))
+	fmt.Fprintln(l.to, render.Safe(fmt.Sprintf("PING %s (%s): NFS over RDMA", target.Server, l.listener)))
+}
+
+func (l *pingLines) reply(number int, call facts.Attempt) {
+	if l.quiet {
+		return
+	}
+	line := fmt.Sprintf("%d bytes to %s: seq=%d", call.Size, l.listener, number)
+	if call.Arrived() {
+		line += " time=" + milliseconds(call.Took) + " ms"
+	}
+	if call.Failure != nil {
+		line += " " + call.Failure.Message
+	}
+	fmt.Fprintln(l.to, render.Safe(line))
+}
+
+func (l *pingLines) statistics(probe *facts.Probe) {
+	if probe == nil {
+		return
+	}
+	if p := probe.Pings; p != nil && p.Sent > 0 {
+		lost := 100 * float64(p.Sent-p.Answered) / float64(p.Sent)
+		fmt.Fprintf(l.to, "%d calls, %d answered, %.3g%% lost\n", p.Sent, p.Answered, lost)
+		if p.Answered > 0 {
+			fmt.Fprintf(l.to, "rtt min/avg/max/mdev = %s/%s/%s/%s ms\n", milliseconds(p.Min), milliseconds(p.Mean), milliseconds(p.Max), milliseconds(p.Deviation))
+		}
+	}
+	fmt.Fprintln(l.to)
+}
+
+func milliseconds(d time.Duration) string { return strconv.FormatFloat(d.Seconds()*1000, 'f', 3, 64) }
+
+// intervalFlag is a duration flag that also takes a bare number, as ping's do.
+type intervalFlag time.Duration
+
+func (s *intervalFlag) String() string { return time.Duration(*s).String() }
+
+func (*intervalFlag) Type() string { return "seconds" }
+
+func (s *intervalFlag) Set(text string) error {
+	d, err := time.ParseDuration(text + "s")
+	if _, notBare := strconv.ParseFloat(text, 64); notBare != nil {
+		d, err = time.ParseDuration(text)
+	}
+	if err != nil || d < 0 {
+		return errors.New("it must be a time such as 0.2 or 200ms")
+	}
+	*s = intervalFlag(d)
+	return nil
+}
