@@ -1,0 +1,154 @@
+package toolruns
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+var addressUnresolved = diagnosis.Check{
+	Code: "network.test-address", Layer: diagnosis.Network,
+	Summary: "The connection manager cannot map an IP address to an RDMA port",
+	Explanation: "rdma_cm follows the IP route and needs an RDMA device with a GID on that route's interface: an IPoIB interface, " +
+		"or the Ethernet interface of a RoCE or iWARP port. It then needs the peer to answer ARP there.",
+	Fix:      []string{"See which interface the route takes:  ip route get SERVER", "See which interfaces have an RDMA device:  rdma link"},
+	CausedBy: []string{"adapter.*", "port.down", "port.no-subnet-manager", "network.no-route", "network.route-not-rdma", "network.no-gid", "network.ping-failed"},
+	Run:      onEachRun(judgeAddress),
+}
+
+func judgeAddress(t *trial) *diagnosis.Finding {
+	var f *diagnosis.Finding
+	errno := 0
+	switch {
+	case t.endedOnEvent(eventAddressError), t.endedOnEvent(eventRouteError) && t.linkLayer() == facts.LinkEthernet:
+		f, errno = titled("%s cannot resolve the address of %s: %s", t.name(), t.peer(), t.eventText()), -t.cause.Status
+	case t.endedOn(facts.ToolCMAddress) && t.cause.Errno != errAddressUsed:
+		f = titled("%s cannot use %s for RDMA: %s failed%s", t.name(), cmp.Or(t.Address, "its address"), t.cause.Subject, t.errnoText())
+		errno = t.cause.Errno
+	default:
+		return nil
+	}
+
+	f.Fix = []string{
+		"See which interface the route takes:  ip route get " + t.addressWord(),
+		"Use an IP address of an interface that has an RDMA device (for Soft-RoCE, add one with rdma link add):  rdma link",
+	}
+	switch {
+	case errno == errTimedOut || errno == errNoHostRoute:
+		f.Explanation = "The peer did not answer ARP or neighbour discovery on the route's interface, so no RDMA request was sent. " +
+			"The address is wrong, the peer's interface is down, or the two are in different subnets, VLANs or partitions."
+		f.Fix = []string{f.Fix[0], "Make plain IP work on that interface first:  ping -c 3 " + t.addressWord()}
+	case strings.Contains(t.cause.Subject, "bind"):
+		f.Explanation = "The address to listen on must be one of this host's own, on an interface that has an RDMA device and a GID for it: " +
+			"an IPoIB interface, or the Ethernet interface of a RoCE or iWARP port."
+		f.Fix = []string{"List this host's addresses:  ip -br address", f.Fix[1]}
+	}
+	if name, source := t.routeInterface(); name != "" {
+		f.Title += "; it is reached through " + name
+		f.Evidence = []facts.Source{source}
+	}
+	return f
+}
+
+// routeInterface finds the most specific route, or subnet of an interface, that holds the server's address.
+func (t *trial) routeInterface() (string, facts.Source) {
+	address, err := netip.ParseAddr(t.Address)
+	if err != nil || t.Role == facts.RoleServer {
+		return "", facts.Source{}
+	}
+	routes := slices.Clone(t.host.Network.Routes)
+	for _, i := range t.host.Network.Interfaces {
+		for _, prefix := range i.Addresses {
+			routes = append(routes, facts.Route{Destination: prefix, Interface: i.Name, Source: i.Source})
+		}
+	}
+	var best facts.Route
+	for _, route := range routes {
+		if route.Destination.Contains(address) && route.Destination.Bits() > best.Destination.Bits() {
+			best = route
+		}
+	}
+	return best.Interface, best.Source
+}
+
+var pathUnset = diagnosis.Check{
+	Code: "network.test-no-path", Layer: diagnosis.Network,
+	Summary: "A test cannot set the path to its peer",
+	Explanation: "The step to RTR, like a new address handle, gives the adapter the peer's address. On RoCE the kernel then looks up a route and a MAC address " +
+		"for the peer's GID, from the interface of the local GID. That fails when the GID index is missing or names the wrong address, " +
+		"or when the two RDMA interfaces cannot reach each other over IP. On InfiniBand it fails on a bad LID, MTU or port.",
+	Fix:        []string{"Let rdma_cm choose the GID, as NFS does: use perftest's -R, or rping.", "Or pick at each end the RoCE v2 GID index of the right IP address:  show_gids"},
+	Confidence: diagnosis.Possible,
+	CausedBy:   []string{"port.*", "network.no-gid", "network.no-route", "network.ping-failed"},
+	Run: onCause(func(t *trial) *diagnosis.Finding {
+		if t.lacksGID() {
+			return nil
+		}
+		f := titled("%s cannot set the path to %s (%s)%s", t.name(), t.peer(), cmp.Or(t.cause.Subject, "RTR"), t.errnoText())
+		f.Evidence = t.addressLines()
+		f.Fix = append(t.gidSteps(), "Check that the two GIDs' addresses reach each other, by route and ARP:  ping -I INTERFACE PEER")
+		return f
+	}, facts.ToolSetPath),
+}
+
+func (t *trial) gidSteps() []string {
+	return []string{
+		fmt.Sprintf("At each end give %s the GID index of the interface's IP address, of one type (RoCE v2) at both:  show_gids", t.flag(facts.OptionGIDIndex)),
+		"Or let rdma_cm choose, as NFS does:  ib_write_bw -R " + t.addressWord(),
+	}
+}
+
+var pingFailed = diagnosis.Check{
+	Code: "network.ping-failed", Layer: diagnosis.Network,
+	Summary: "ping gets no answer, or loses packets",
+	Explanation: "rdma_cm finds its peer through IP routing and ARP, so an address that does not answer ping seldom works for RDMA. " +
+		"Look at the subnet, VLAN or partition and at the interface's state at both ends. A firewall may also drop ping alone.",
+	Fix:        []string{"See whether the peer answers ARP:  ip neigh", "Compare address, mask and state at both ends:  ip address"},
+	Severity:   diagnosis.Warning,
+	Confidence: diagnosis.Possible, Side: diagnosis.Fabric,
+	CausedBy: []string{"adapter.*", "port.*", "network.no-route"},
+	Run: func(p *diagnosis.Pass) {
+		for _, ping := range p.Host.Network.Pings {
+			if f := judgePing(ping, p.Host.Network.Pings); f != nil {
+				f.Evidence = []facts.Source{ping.Source}
+				p.Report(*f)
+			} else if ping.Received > 0 {
+				p.Clear("%s answers ping", ping.Target)
+			}
+		}
+	},
+}
+
+func judgePing(ping facts.Ping, all []facts.Ping) *diagnosis.Finding {
+	answered := func(smallerOnly bool) bool {
+		return slices.ContainsFunc(all, func(o facts.Ping) bool {
+			return o.Target == ping.Target && o.Received > 0 && (!smallerOnly || o.Bytes < ping.Bytes)
+		})
+	}
+	const standardPayload = 1472
+	lost := ping.Sent - ping.Received
+	switch {
+	case ping.Received > 0 && lost > 1 && lost*20 > ping.Sent: // the last answer may be on its way when ping is stopped
+		return titled("ping loses %d of %d packets to %s", lost, ping.Sent, ping.Target)
+	case ping.Received > 0, ping.Sent == 0 && ping.Error == "":
+		return nil
+	case ping.Bytes > standardPayload && (answered(true) || ping.Error == "Message too long" || ping.Error == "Frag needed"):
+		return &diagnosis.Finding{
+			Title:       fmt.Sprintf("ping packets of %d bytes do not reach %s", ping.Bytes, ping.Target),
+			Explanation: "An interface or a switch port on the way has a smaller MTU. RDMA packets are never fragmented, so large messages are lost in the same way.",
+			Fix:         []string{"Set one MTU on both hosts and, for jumbo frames, on every switch port between them."},
+			Confidence:  diagnosis.Likely,
+		}
+	}
+	f := titled("%s does not answer ping", ping.Target)
+	if ping.Error != "" {
+		f.Title += ": " + ping.Error
+	}
+	f.Suspicion = answered(false)
+	return f
+}

@@ -1,0 +1,136 @@
+package toolruns
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+var arpFlux = diagnosis.Check{
+	Code: "network.test-arp-flux", Layer: diagnosis.Network,
+	Summary: "A connect request probably reached the server's other adapter",
+	Explanation: "A listener that is bound to an address exists only on the adapter that has that address. By default Linux answers ARP for any of its addresses on any interface, " +
+		"so with two adapters on one fabric the wrong one may answer. ping still works, and RDMA is rejected, often only at times. " +
+		"The other possible cause is that the server was not listening at that moment, or on another port.",
+	Fix: []string{
+		"On the client, compare the hardware address that it learnt with the server's own (on InfiniBand it ends in the port GUID):  ip neigh",
+		"On every host with several adapters:  sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2",
+		"Then make the clients ask again:  ip neigh flush all",
+	},
+	CausedBy: []string{"network.arp-flux", "tool.ends-differ"},
+	Explains: []string{"traffic.rejected"},
+	Run:      onEachRun(judgeARP),
+}
+
+func judgeARP(t *trial) *diagnosis.Finding {
+	address, err := netip.ParseAddr(t.Address)
+	if err != nil || !t.foundNoListener() || t.askedNFS() {
+		return nil
+	}
+	server, owner := t.holderOf(address)
+	if partner := t.partner(); partner != nil {
+		if listening, err := netip.ParseAddr(partner.Address); partner.Typed && (err != nil || listening.IsUnspecified()) {
+			return nil // it listens on every adapter
+		}
+		if server == nil && partner.host != t.host {
+			server = partner.host
+		}
+	}
+	if server == nil || server.Network.Sysctls["net.ipv4.conf.all.arp_ignore"] > 0 {
+		return nil
+	}
+	if f, decided := judgeNeighbour(t, address, server, owner); decided {
+		return f
+	}
+	twins, evidence := adaptersOnOneFabric(server)
+	if twins == nil {
+		twins, evidence = interfacesInOneSubnet(server, address)
+	}
+	if twins == nil {
+		return nil
+	}
+	return &diagnosis.Finding{
+		Title:    fmt.Sprintf("%s has %s on one fabric, so ARP may have sent %s to the one with no listener", address, diagnosis.List(twins), t.name()),
+		Evidence: evidence, Side: diagnosis.Server, Confidence: diagnosis.Possible,
+	}
+}
+
+// holderOf finds the interface that has an address, on any host of the text.
+func (t *trial) holderOf(address netip.Addr) (*facts.Host, *facts.Interface) {
+	for _, host := range t.hosts {
+		for i := range host.Network.Interfaces {
+			if slices.ContainsFunc(host.Network.Interfaces[i].Addresses, func(p netip.Prefix) bool { return p.Addr() == address }) {
+				return host, &host.Network.Interfaces[i]
+			}
+		}
+	}
+	return nil, nil
+}
+
+// judgeNeighbour settles the question where the text shows what the client learnt by ARP.
+func judgeNeighbour(t *trial, address netip.Addr, server *facts.Host, owner *facts.Interface) (f *diagnosis.Finding, decided bool) {
+	for _, n := range t.host.Network.Neighbours {
+		if n.Address != address || owner == nil {
+			continue
+		}
+		for _, i := range server.Network.Interfaces {
+			switch {
+			case !samePort(n.HardwareAddress, i.HardwareAddress):
+			case samePort(i.HardwareAddress, owner.HardwareAddress):
+				decided = true
+			default:
+				return &diagnosis.Finding{
+					Title:    fmt.Sprintf("ARP for %s was answered by the server's %s, while the address and its listener are on %s", address, i.Name, owner.Name),
+					Evidence: []facts.Source{n.Source, i.Source, owner.Source}, Side: diagnosis.Server,
+				}, true
+			}
+		}
+	}
+	return nil, decided
+}
+
+// samePort compares MAC addresses, or the GUIDs that end two IPoIB addresses. ifconfig prints that GUID as zeros.
+func samePort(a, b string) bool {
+	const guid = len("00:02:c9:03:00:01:e3:87")
+	a, b = a[max(len(a)-guid, 0):], b[max(len(b)-guid, 0):]
+	return strings.Trim(a, "0:") != "" && strings.EqualFold(a, b)
+}
+
+// adaptersOnOneFabric looks for active ports of different devices under one subnet manager.
+func adaptersOnOneFabric(host *facts.Host) (names []string, evidence []facts.Source) {
+	type seen struct {
+		device string
+		source facts.Source
+	}
+	first := map[int]seen{}
+	for _, device := range host.Devices {
+		for _, port := range device.Ports {
+			if port.State != facts.PortActive || port.SMLID == nil || *port.SMLID == 0 {
+				continue
+			}
+			other, found := first[*port.SMLID]
+			if !found {
+				first[*port.SMLID] = seen{device.Name, port.Source}
+			} else if other.device != device.Name {
+				return []string{other.device, device.Name}, []facts.Source{other.source, port.Source}
+			}
+		}
+	}
+	return nil, nil
+}
+
+func interfacesInOneSubnet(host *facts.Host, address netip.Addr) (names []string, evidence []facts.Source) {
+	for _, i := range host.Network.Interfaces {
+		if slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Contains(address) }) {
+			names, evidence = append(names, i.Name), append(evidence, i.Source)
+		}
+	}
+	if len(names) < 2 {
+		return nil, nil
+	}
+	return names, evidence
+}

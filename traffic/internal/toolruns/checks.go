@@ -1,0 +1,71 @@
+// Package toolruns judges the pasted runs of other programs: perftest, rping, the pingpongs, the
+// examples of librdmacm, qperf, ping, and the queries of libibverbs and infiniband-diags.
+//
+// A run has one cause, its first specific complaint. One check reports what that complaint means;
+// others look at the far end, at runs that passed and at the hosts' facts for something that explains it.
+package toolruns
+
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Checks returns the package's checks.
+func Checks() []diagnosis.Check {
+	all := []diagnosis.Check{
+		noUverbs, noRDMAUCM, noUMAD, noPeerMemory,
+		noneListed, openFailed, queryFailed, registerFailed, createFailed,
+		portNotActive, noLID, noPathRecord, queryUnanswered, fabricLinks, fabricAnswers,
+		addressUnresolved, pathUnset, gidMismatch, mtuMismatch, fabricsDiffer, arpFlux, pingFailed,
+		rejected, nfsPortRejected, connectUnanswered, connectError,
+		retryExceeded, completionError, flushed, postFailed, wrongData, noResult, slow, passed,
+		badUsage, wrongDevice, needsGID, cannotListen, noServer, endsDiffer, peerLeft, cpuFrequency, teardown, crashed,
+	}
+	for i := range all {
+		all[i].PerHost = true
+	}
+	return all
+}
+
+// A judge returns nil when it has nothing to say about a run.
+type judge func(*trial) *diagnosis.Finding
+
+// onEachRun makes a check's function of a judge, and completes the findings with the run's own lines.
+func onEachRun(j judge) func(*diagnosis.Pass) {
+	return func(p *diagnosis.Pass) {
+		for _, t := range trialsOf(p) {
+			f := j(t)
+			if f == nil {
+				continue
+			}
+			f.Evidence = uniqueSources(append(t.evidence(), f.Evidence...))
+			if f.Side == "" {
+				f.Side = t.side()
+			}
+			f.Suspicion = f.Suspicion || f.Severity != diagnosis.Info && t.overcome()
+			p.Report(*f)
+		}
+	}
+}
+
+// onCause asks the judge only about runs that ended on one of the kinds of complaint.
+func onCause(j judge, kinds ...facts.ToolErrorKind) func(*diagnosis.Pass) {
+	return onEachRun(func(t *trial) *diagnosis.Finding {
+		if !t.endedOn(kinds...) {
+			return nil
+		}
+		return j(t)
+	})
+}
+
+func uniqueSources(sources []facts.Source) []facts.Source {
+	var unique []facts.Source
+	for _, s := range sources {
+		if !slices.Contains(unique, s) {
+			unique = append(unique, s)
+		}
+	}
+	return unique
+}

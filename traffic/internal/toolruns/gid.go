@@ -1,0 +1,149 @@
+package toolruns
+
+import (
+	"fmt"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+var gidMismatch = diagnosis.Check{
+	Code: "network.test-gid", Layer: diagnosis.Network,
+	Summary: "A RoCE test used a GID that does not lead to its peer",
+	Explanation: "The GID index selects the source address, the VLAN and the RoCE version of each packet. Both ends need the same version and address family, " +
+		"and link-local GIDs (fe80::) and RoCE v1 cross no router. The same index can mean different things on two hosts. NFS is not affected: rdma_cm picks its GID by the route.",
+	Fix:      []string{"At each end pick the RoCE v2 GID index of the interface's IP address:  show_gids"},
+	CausedBy: []string{"network.no-gid"},
+	Explains: []string{"traffic.retry-exceeded", "traffic.no-result", "network.test-no-path"},
+	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+		var f *diagnosis.Finding
+		switch {
+		case t.endedOn(facts.ToolGIDFamilies):
+			f = titled("%s has an IPv4 GID at one end and an IPv6 or link-local GID at the other", t.name())
+		case t.endedOn(facts.ToolNoGID):
+			f = titled("%s finds no GID at the index that it was given, on %s", t.name(), t.device())
+		case (t.unacknowledged() || t.endedOn(facts.ToolSetPath)) && !t.usesCM() && !t.lacksGID() && t.linkLayer() != facts.LinkInfiniBand:
+			f = suspectGID(t)
+		}
+		if f != nil {
+			f.Evidence = append(t.addressLines(), f.Evidence...)
+			f.Fix = t.gidSteps()
+		}
+		return f
+	}),
+}
+
+func suspectGID(t *trial) *diagnosis.Finding {
+	if twin, index := t.passedWith(facts.OptionGIDIndex); twin != nil {
+		f := titled("%s fails with GID index %s and passes with %s", t.name(), t.typedValue(facts.OptionGIDIndex), index)
+		f.Evidence = []facts.Source{twin.Source, twin.Result.Source}
+		return f
+	}
+	local, remote := gidOf(t.Local), gidOf(t.Remote)
+	if local.IsValid() && remote.IsValid() && gidKind(local) != gidKind(remote) {
+		return titled("%s used %s GID (%s) and its peer %s one (%s)", t.name(), gidKind(local), local.Unmap(), gidKind(remote), remote.Unmap())
+	}
+	ours := t.gidEntry()
+	if partner := t.partner(); partner != nil && ours != nil && partner.host != t.host {
+		if theirs := partner.gidEntry(); theirs != nil && ours.Type != "" && theirs.Type != "" && ours.Type != theirs.Type {
+			f := titled("The ends of %s use different RoCE versions: %s", t.name(), versions(ours, theirs))
+			f.Evidence = []facts.Source{ours.Source, theirs.Source}
+			return f
+		}
+	}
+	if ours != nil && !local.IsValid() {
+		local, _ = netip.ParseAddr(ours.Value)
+	}
+	if better := t.routableGID(); better != nil && (local.IsLinkLocalUnicast() || ours != nil && strings.HasSuffix(ours.Type, "v1")) {
+		f := titled("%s used a link-local or RoCE v1 GID, while index %d is RoCE v2 with the interface's IP address", t.name(), better.Index)
+		f.Evidence, f.Confidence = []facts.Source{better.Source}, diagnosis.Possible
+		return f
+	}
+	return nil
+}
+
+func versions(a, b *facts.GID) string {
+	if a.Type > b.Type { // both ends then report the same words
+		a, b = b, a
+	}
+	return fmt.Sprintf("index %d is %s, index %d is %s", a.Index, a.Type, b.Index, b.Type)
+}
+
+func gidOf(a *facts.ToolAddress) netip.Addr {
+	if a == nil {
+		return netip.Addr{}
+	}
+	return a.GID
+}
+
+func gidKind(gid netip.Addr) string {
+	switch {
+	case gid.IsUnspecified():
+		return "an empty"
+	case gid.Is4In6():
+		return "an IPv4"
+	case gid.IsLinkLocalUnicast():
+		return "a link-local"
+	}
+	return "an IPv6"
+}
+
+// gidEntry returns the row of the port's table that the run used.
+func (t *trial) gidEntry() *facts.GID {
+	index, err := strconv.Atoi(t.setting(facts.OptionGIDIndex))
+	if err != nil {
+		return nil
+	}
+	return t.findGID(func(g facts.GID) bool { return g.Index == index })
+}
+
+func (t *trial) routableGID() *facts.GID {
+	return t.findGID(func(g facts.GID) bool {
+		address, err := netip.ParseAddr(g.Value)
+		return err == nil && address.Is4In6() && strings.HasSuffix(g.Type, "v2")
+	})
+}
+
+func (t *trial) findGID(wanted func(facts.GID) bool) *facts.GID {
+	if port := t.port(); port != nil {
+		for i := range port.GIDs {
+			if wanted(port.GIDs[i]) {
+				return &port.GIDs[i]
+			}
+		}
+	}
+	return nil
+}
+
+// lacksGID reports whether the run addressed an Ethernet port as if it were InfiniBand.
+func (t *trial) lacksGID() bool {
+	if t.linkLayer() != facts.LinkEthernet || t.usesCM() || t.setting(facts.OptionGIDIndex) != "" {
+		return false
+	}
+	if gid := gidOf(t.Local); gid.IsValid() {
+		return gid.IsUnspecified()
+	}
+	return t.endedOn(facts.ToolNoLID) || t.Typed && t.Family == facts.Pingpong
+}
+
+var needsGID = diagnosis.Check{
+	Code: "tool.needs-gid", Layer: diagnosis.Tool,
+	Summary:     "A test ran on RoCE without a GID index",
+	Explanation: "A RoCE port has no LID, and is addressed by GID alone. The pingpongs and old perftest use a GID only when told to, so this run says nothing about the network.",
+	Fix:         []string{"Give both ends a GID index, with -g (pingpong) or -x (perftest). List them with:  show_gids"},
+	Explains:    []string{"traffic.retry-exceeded", "traffic.no-result"},
+	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+		if !t.lacksGID() || !t.unacknowledged() && !t.endedOn(facts.ToolSetPath, facts.ToolNoLID, facts.ToolPeerLeft) {
+			return nil
+		}
+		f := titled("%s ran on an Ethernet port without a GID index", t.name())
+		f.Fix = t.gidSteps()
+		if t.Local != nil {
+			f.Evidence = []facts.Source{t.Local.Source}
+		}
+		return f
+	}),
+}

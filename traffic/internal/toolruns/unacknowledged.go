@@ -1,0 +1,154 @@
+package toolruns
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// unacknowledged reports whether messages were sent and never arrived. A completion whose status
+// the program does not print counts, since that is by far the most common status.
+func (t *trial) unacknowledged() bool {
+	return t.endedOn(facts.ToolCompletion) && (t.cause.Status == statusRetryExceeded || t.cause.Status == 0) || t.stalled()
+}
+
+// stalled reports whether a client began to measure and was stopped, or gave up, with nothing to show.
+func (t *trial) stalled() bool {
+	return t.endedOn(facts.ToolSilence) || t.cause == nil && t.Measuring != nil && t.Result == nil && t.Role == facts.RoleClient &&
+		t.complaint(facts.ToolCPUFrequency) == nil
+}
+
+var retryExceeded = diagnosis.Check{
+	Code: "traffic.retry-exceeded", Layer: diagnosis.Traffic,
+	Summary: "A test's messages were never acknowledged",
+	Explanation: "The two ends had exchanged their addresses, and then the sender used up its retries. The packets or their acknowledgements are lost: " +
+		"a port, GID or partition that does not lead to the peer, an MTU that the path cannot carry, a filter, or a peer that has exited.",
+	Fix:      []string{"Run the test through rdma_cm, which chooses the port and the GID as NFS does:  ib_write_bw -R SERVER"},
+	CausedBy: []string{"adapter.firmware-failure", "port.*", "network.mtu-mismatch", "network.ping-failed", "network.test-no-path", "verbs.create-failed", "traffic.completion-error", "tool.crashed"},
+	Run: onCause(func(t *trial) *diagnosis.Finding {
+		if !t.unacknowledged() {
+			return nil
+		}
+		f := lostPackets(t)
+		if t.cause.Status == 0 {
+			f.Title = fmt.Sprintf("The first transfers of %s to %s failed, most likely unacknowledged; it does not print the status", t.name(), t.peer())
+		} else {
+			f.Title = fmt.Sprintf("%s got no acknowledgement from %s: %s", t.name(), t.peer(), t.completionText())
+		}
+		return f
+	}, facts.ToolCompletion),
+}
+
+var noResult = diagnosis.Check{
+	Code: "traffic.no-result", Layer: diagnosis.Traffic,
+	Summary:     "A test connected and then showed no result",
+	Explanation: "The two ends exchanged their addresses, but no transfer was seen to complete. The packets are lost on the way, or the text ends before the result.",
+	Fix:         []string{"Run a short test through rdma_cm, and paste both ends whole:  ib_write_bw -R -n 5 SERVER"},
+	Symptom:     true,
+	CausedBy:    []string{"adapter.*", "port.*", "network.*", "traffic.retry-exceeded", "traffic.completion-error", "tool.crashed"},
+	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+		if !t.stalled() {
+			return nil
+		}
+		f := lostPackets(t)
+		f.Title = fmt.Sprintf("%s connected to %s, and no transfer completed", t.name(), t.peer())
+		if t.cause == nil {
+			if partner := t.partner(); partner != nil && partner.passed() {
+				return nil
+			}
+			f.Evidence, f.Severity = append(f.Evidence, *t.Measuring), diagnosis.Warning
+		}
+		return f
+	}),
+}
+
+// lostPackets lists the causes that remain for this run's fabric and options, each with its test.
+func lostPackets(t *trial) *diagnosis.Finding {
+	f := &diagnosis.Finding{Side: diagnosis.Fabric, Confidence: diagnosis.Possible, Evidence: t.addressLines()}
+	causes := "The text cannot tell the causes apart: "
+	mtuStep := "Test the MTU: if -m 1024 or a message size of 64 passes, a switch or the peer drops larger (jumbo) frames."
+	filterStep := "Let UDP port 4791 through every firewall, compare VLAN and flow control (PFC) on the switch, and see whether the peer's counters move:  rdma statistic"
+	partitionStep := "Compare the SM lid and the partitions of the two ports, and try the route between them:  ibtracert LID PEER_LID"
+	switch link := t.linkLayer(); {
+	case link == facts.LinkInfiniBand:
+		causes += "the two ports are on different fabrics or partitions (P_Key), a route or cable between them is dead, or the peer had exited."
+		f.Fix = []string{partitionStep, "Look for bad links:  ibqueryerrors"}
+	case link == facts.LinkEthernet && t.usesCM():
+		causes += "an MTU mismatch, with a switch that drops large frames while the small ones of the connection pass; loss under load without flow control; or a peer that had exited."
+		f.Fix = []string{mtuStep, filterStep}
+	default:
+		causes += "a GID index of the wrong address, VLAN or RoCE version, no route between the GIDs' subnets, an MTU that the path cannot carry, a filter, or a peer that had exited."
+		f.Fix = append(t.gidSteps(), mtuStep, filterStep)
+		if link == "" {
+			f.Fix = append(f.Fix, "On InfiniBand: "+partitionStep)
+		}
+	}
+	if t.tookFirstDevice() {
+		f.Fix = append([]string{"Rerun with -d DEVICE -i PORT at each end, for the port behind the address (of a bond, its active slave), or with perftest's -R:  ibdev2netdev"}, f.Fix...)
+	}
+	f.Explanation = sentences("The ends met and exchanged addresses, but the RDMA packets, or their acknowledgements, were lost until the retries ran out.",
+		t.progress(), t.contrast(), t.deviceChoice(), t.gidRemark(), causes)
+	return f
+}
+
+func (t *trial) progress() string {
+	if t.Result == nil {
+		return ""
+	}
+	return "Earlier transfers of this run completed, so the path exists: the peer may have finished first, as it does when the ends have different options."
+}
+
+func (t *trial) tookFirstDevice() bool {
+	return t.Typed && !t.usesCM() && !t.given(facts.OptionDevice)
+}
+
+func (t *trial) deviceChoice() string {
+	if !t.tookFirstDevice() {
+		return ""
+	}
+	taken := ""
+	if device := t.setting(facts.OptionDevice); device != "" {
+		taken = " (" + device + " here"
+		if partner := t.partner(); partner != nil && partner.setting(facts.OptionDevice) != "" {
+			taken += ", " + partner.setting(facts.OptionDevice) + " at " + t.peer()
+		}
+		taken += ")"
+	}
+	return sentences("Without -d and -i the test took the first device and port 1"+taken+
+		"; the address only selects the TCP connection over which the ends meet.", t.bondRemark())
+}
+
+func (t *trial) bondRemark() string {
+	if address, err := netip.ParseAddr(t.Address); err == nil {
+		if _, holder := t.holderOf(address); holder != nil && holder.Bond != nil {
+			return fmt.Sprintf("%s belongs to the bond %s, whose active slave, which ping uses, need not be that port.", address, holder.Name)
+		}
+	}
+	if slices.ContainsFunc(t.host.Network.Interfaces, func(i facts.Interface) bool { return i.Bond != nil }) {
+		return "This host has a bond, whose active slave need not be that port."
+	}
+	return ""
+}
+
+func (t *trial) gidRemark() string {
+	local, remote := gidOf(t.Local), gidOf(t.Remote)
+	if t.linkLayer() != facts.LinkEthernet || t.usesCM() || !local.IsValid() || !remote.IsValid() {
+		return ""
+	}
+	if local.IsLinkLocalUnicast() && !local.Is4In6() {
+		return "LID 0 is normal on RoCE, but the GIDs are link-local, which works only on one untagged Ethernet segment."
+	}
+	local, remote = local.Unmap(), remote.Unmap()
+	const usualIPv4Subnet, usualIPv6Subnet = 24, 64
+	bits := usualIPv6Subnet
+	if local.Is4() {
+		bits = usualIPv4Subnet
+	}
+	if !netip.PrefixFrom(local, bits).Contains(remote) {
+		return fmt.Sprintf("%s and %s seem to be in different subnets, which needs RoCE v2 and a route through the RDMA interface.", local, remote)
+	}
+	return "LID 0 is normal on RoCE."
+}
