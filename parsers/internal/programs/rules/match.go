@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+)
+
+// Match is one match of a rule's pattern.
+type Match struct {
+	Line *parse.Line
+	// Fresh says that neither the program's prompt nor another match came shortly before.
+	Fresh bool
+
+	text  string
+	at    []int
+	names *regexp.Regexp
+}
+
+// Group returns a copy of what a group matched, cut to a length that is fit to be kept.
+func (m Match) Group(i int) string {
+	const longest = 200
+	if i < 0 || 2*i >= len(m.at) || m.at[2*i] < 0 {
+		return ""
+	}
+	start := m.at[2*i]
+	return strings.Clone(strings.ToValidUTF8(m.text[start:min(m.at[2*i+1], start+longest)], "?"))
+}
+
+// Named is Group for a named group. It is empty if the pattern has none of that name.
+func (m Match) Named(name string) string { return m.Group(m.names.SubexpIndex(name)) }
+
+// Int reads a group as Number does.
+func (m Match) Int(i int) int { return Number(m.Group(i)) }
+
+// Float reads a group as a decimal fraction, and is 0 for anything else or for an absurd value.
+func (m Match) Float(i int) float64 {
+	const absurd = 1e12
+	if f, err := strconv.ParseFloat(m.Group(i), 64); err == nil && f > 0 && f < absurd {
+		return f
+	}
+	return 0
+}
+
+// Rest returns the text after the match.
+func (m Match) Rest() string { return m.text[m.at[1]:] }
+
+// Source quotes the line, or only the match if the line holds a whole flattened output.
+func (m Match) Source() facts.Source {
+	const flattened = 200
+	if len(m.Line.Raw) > flattened {
+		return parse.Quote(m.Line.Input, m.Line.Number, m.Group(0))
+	}
+	return m.Line.Source()
+}
+
+// Number reads a decimal number, or a hexadecimal one after 0x. It is 0 for anything else.
+func Number(text string) int {
+	base := 10
+	if digits, hex := strings.CutPrefix(text, "0x"); hex {
+		text, base = digits, 16
+	}
+	n, err := strconv.ParseInt(text, base, 32)
+	if err != nil {
+		return 0
+	}
+	return int(n)
+}
+
+// Entry returns the last element of a list that is wanted, after appending fresh if there is none.
+// Once the list has reached its limit, a new element is returned without being kept.
+func Entry[T any](list *[]T, limit int, fresh T, wanted func(*T) bool) *T {
+	for i := len(*list) - 1; i >= 0; i-- {
+		if wanted(&(*list)[i]) {
+			return &(*list)[i]
+		}
+	}
+	if len(*list) >= limit {
+		return &fresh
+	}
+	*list = append(*list, fresh)
+	return &(*list)[len(*list)-1]
+}
+
+// Append adds to a list that has not reached its limit.
+func Append[T any](list *[]T, limit int, element T) {
+	if len(*list) < limit {
+		*list = append(*list, element)
+	}
+}
