@@ -5,6 +5,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs"
 )
 
 // formats lists the kinds of text that are understood, apart from the log signatures.
@@ -12,5 +13,6 @@ func formats() []parse.Format {
 	return slices.Concat[[]parse.Format](
 		// One line for each package of parsers.
 		nfs.Formats(),
+		programs.Formats(),
 	)
 }

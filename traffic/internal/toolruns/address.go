@@ -12,7 +12,7 @@ import (
 )
 
 var addressUnresolved = diagnosis.Check{
-	Code: "network.test-address", Layer: diagnosis.Network,
+	Code: "network.tool-address", Layer: diagnosis.Network,
 	Summary: "The connection manager cannot map an IP address to an RDMA port",
 	Explanation: "rdma_cm follows the IP route and needs an RDMA device with a GID on that route's interface: an IPoIB interface, " +
 		"or the Ethernet interface of a RoCE or iWARP port. It then needs the peer to answer ARP there.",
@@ -77,7 +77,7 @@ func (t *trial) routeInterface() (string, facts.Source) {
 }
 
 var pathUnset = diagnosis.Check{
-	Code: "network.test-no-path", Layer: diagnosis.Network,
+	Code: "network.tool-no-path", Layer: diagnosis.Network,
 	Summary: "A test cannot set the path to its peer",
 	Explanation: "The step to RTR, like a new address handle, gives the adapter the peer's address. On RoCE the kernel then looks up a route and a MAC address " +
 		"for the peer's GID, from the interface of the local GID. That fails when the GID index is missing or names the wrong address, " +

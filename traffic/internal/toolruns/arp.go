@@ -11,7 +11,7 @@ import (
 )
 
 var arpFlux = diagnosis.Check{
-	Code: "network.test-arp-flux", Layer: diagnosis.Network,
+	Code: "network.tool-arp-flux", Layer: diagnosis.Network,
 	Summary: "A connect request probably reached the server's other adapter",
 	Explanation: "A listener that is bound to an address exists only on the adapter that has that address. By default Linux answers ARP for any of its addresses on any interface, " +
 		"so with two adapters on one fabric the wrong one may answer. ping still works, and RDMA is rejected, often only at times. " +

@@ -71,7 +71,7 @@ func (t *trial) askedNFS() bool {
 }
 
 var nfsPortRejected = diagnosis.Check{
-	Code: "rpc.test-rejected", Layer: diagnosis.RPC,
+	Code: "rpc.tool-rejected", Layer: diagnosis.RPC,
 	Summary:     "A test finds no listener on the NFS/RDMA port",
 	Explanation: "The server's RDMA stack answered, so the fabric works, but nfsd does not listen for RDMA on port 20049.",
 	Fix: []string{

@@ -11,13 +11,13 @@ import (
 )
 
 var gidMismatch = diagnosis.Check{
-	Code: "network.test-gid", Layer: diagnosis.Network,
+	Code: "network.tool-gid", Layer: diagnosis.Network,
 	Summary: "A RoCE test used a GID that does not lead to its peer",
 	Explanation: "The GID index selects the source address, the VLAN and the RoCE version of each packet. Both ends need the same version and address family, " +
 		"and link-local GIDs (fe80::) and RoCE v1 cross no router. The same index can mean different things on two hosts. NFS is not affected: rdma_cm picks its GID by the route.",
 	Fix:      []string{"At each end pick the RoCE v2 GID index of the interface's IP address:  show_gids"},
 	CausedBy: []string{"network.no-gid"},
-	Explains: []string{"traffic.retry-exceeded", "traffic.no-result", "network.test-no-path"},
+	Explains: []string{"traffic.retry-exceeded", "traffic.no-result", "network.tool-no-path"},
 	Run: onEachRun(func(t *trial) *diagnosis.Finding {
 		var f *diagnosis.Finding
 		switch {

@@ -16,7 +16,7 @@ const (
 )
 
 var mtuMismatch = diagnosis.Check{
-	Code: "network.test-mtu", Layer: diagnosis.Network,
+	Code: "network.tool-mtu", Layer: diagnosis.Network,
 	Summary: "A test's packets are larger than its path carries",
 	Explanation: "RDMA packets are never fragmented. One that is larger than the MTU of a port, a switch or the peer is dropped, so small messages pass and large ones fail. " +
 		"On RoCE an Ethernet MTU of 1500 carries an RDMA MTU of 1024; 4096 needs jumbo frames of about 4200 bytes all the way.",
@@ -24,7 +24,7 @@ var mtuMismatch = diagnosis.Check{
 		"Run both ends with -m 1024. If that passes, the MTU is the cause.",
 		"Set one MTU on both interfaces and on every switch port between them, and compare active_mtu:  ibv_devinfo",
 	},
-	Explains: []string{"traffic.retry-exceeded", "traffic.completion-error", "traffic.no-result", "network.test-no-path"},
+	Explains: []string{"traffic.retry-exceeded", "traffic.completion-error", "traffic.no-result", "network.tool-no-path"},
 	Run: onEachRun(func(t *trial) *diagnosis.Finding {
 		lengthError := t.endedOn(facts.ToolCompletion) && (t.cause.Status == statusLocalLength || t.cause.Status == statusRemoteInvalid)
 		if !t.unacknowledged() && !lengthError && !t.endedOn(facts.ToolSetPath) {
@@ -91,12 +91,12 @@ func passedWhenSmaller(t *trial) *diagnosis.Finding {
 }
 
 var fabricsDiffer = diagnosis.Check{
-	Code: "network.test-fabrics-differ", Layer: diagnosis.Network,
+	Code: "network.tool-fabrics-differ", Layer: diagnosis.Network,
 	Summary: "The two ends of a test used ports of different fabrics",
 	Explanation: "An InfiniBand port cannot talk to an Ethernet port. The address on the command line only selects the TCP connection " +
 		"over which the ends meet; without -d and -i each takes its first device and port 1.",
 	Fix:      []string{"Name a port of the same fabric and link layer at each end with -d and -i:  ibstat"},
-	Explains: []string{"traffic.retry-exceeded", "traffic.no-result", "network.test-no-path", "network.test-gid", "network.test-mtu", "tool.needs-gid"},
+	Explains: []string{"traffic.retry-exceeded", "traffic.no-result", "network.tool-no-path", "network.tool-gid", "network.tool-mtu", "tool.needs-gid"},
 	Run: onEachRun(func(t *trial) *diagnosis.Finding {
 		if !t.unacknowledged() && !t.endedOn(facts.ToolSetPath) || t.Local == nil || t.Remote == nil || t.Local.QPN == 0 ||
 			(t.Local.LID == 0) == (t.Remote.LID == 0) {

@@ -11,7 +11,7 @@ import (
 const subnetManagerStep = "See whether a subnet manager answers, and start opensm on one host or enable it on a switch if none does:  sminfo"
 
 var portNotActive = diagnosis.Check{
-	Code: "port.test-not-active", Layer: diagnosis.Port,
+	Code: "port.tool-not-active", Layer: diagnosis.Port,
 	Summary: "The port that a test used is not active",
 	Explanation: "A port that is Down has no link: no cable, a switch port that is off, or on RoCE an interface that is down. " +
 		"One in Init has a link and waits for a subnet manager. Without -d and -i a test takes the first device and port 1, whatever their state.",
@@ -45,7 +45,7 @@ func activePort(host *facts.Host) (string, *facts.Port) {
 }
 
 var noLID = diagnosis.Check{
-	Code: "port.test-no-lid", Layer: diagnosis.Port,
+	Code: "port.tool-no-lid", Layer: diagnosis.Port,
 	Summary: "The port that a test used has no LID",
 	Explanation: "An InfiniBand port gets its LID from the subnet manager, so none is running or this port has no link. " +
 		"Without -d and -i a test takes the first device and port 1. A RoCE port never has a LID, and needs a GID index instead.",

@@ -60,7 +60,7 @@ var flushed = diagnosis.Check{
 		"The first error is earlier, or at the other end.",
 	Fix:     []string{"Read the other end's output, and the kernel's log at both ends:  dmesg | tail"},
 	Symptom: true, Confidence: diagnosis.Possible,
-	CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.test-rejected", "tool.ends-differ", "tool.crashed"},
+	CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.tool-rejected", "tool.ends-differ", "tool.crashed"},
 	Run: onEachRun(func(t *trial) *diagnosis.Finding {
 		i := slices.IndexFunc(t.Errors, func(e facts.ToolError) bool { return isFlush(&e) })
 		if i < 0 || t.cause == nil || t.passed() {

@@ -27,7 +27,7 @@ var retryExceeded = diagnosis.Check{
 	Explanation: "The two ends had exchanged their addresses, and then the sender used up its retries. The packets or their acknowledgements are lost: " +
 		"a port, GID or partition that does not lead to the peer, an MTU that the path cannot carry, a filter, or a peer that has exited.",
 	Fix:      []string{"Run the test through rdma_cm, which chooses the port and the GID as NFS does:  ib_write_bw -R SERVER"},
-	CausedBy: []string{"adapter.firmware-failure", "port.*", "network.mtu-mismatch", "network.ping-failed", "network.test-no-path", "verbs.create-failed", "traffic.completion-error", "tool.crashed"},
+	CausedBy: []string{"adapter.firmware-failure", "port.*", "network.mtu-mismatch", "network.ping-failed", "network.tool-no-path", "verbs.create-failed", "traffic.completion-error", "tool.crashed"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
 		if !t.unacknowledged() {
 			return nil

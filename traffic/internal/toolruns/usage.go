@@ -70,7 +70,7 @@ var noServer = diagnosis.Check{
 		"Start the same program on the server first, with no address, and keep it running.",
 		"On the server, see that it is listening, and open that port in the firewall:  ss -ltnp",
 	},
-	CausedBy: []string{"port.down", "port.no-subnet-manager", "port.test-not-active", "network.ping-failed", "verbs.*", "tool.cannot-listen", "tool.usage", "tool.wrong-device"},
+	CausedBy: []string{"port.down", "port.no-subnet-manager", "port.tool-not-active", "network.ping-failed", "verbs.*", "tool.cannot-listen", "tool.usage", "tool.wrong-device"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
 		if t.endedOn(facts.ToolResolveName) {
 			return &diagnosis.Finding{
