@@ -14,6 +14,9 @@ type Event struct {
 	Count  int               `json:"count"`
 	First  Moment            `json:"first,omitzero"`
 	Last   Moment            `json:"last,omitzero"`
+	// Rapid counts the repeats that came less than four minutes after the one before, which is too
+	// soon for the five-minute idle timer of an RPC connection.
+	Rapid int `json:"rapid,omitempty"`
 	// Samples quotes a few of the lines, the first and the last among them.
 	Samples []Source `json:"samples,omitempty"`
 }

@@ -7,15 +7,20 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"
 )
 
 // Reader collects facts from any number of inputs.
 type Reader struct{ stream *stream.Stream }
 
-// NewReader returns a reader that knows every format.
-func NewReader() *Reader {
-	return &Reader{stream.New(formats())}
+// NewReader returns a reader that knows every format, and the built-in signatures.
+func NewReader() *Reader { return Rules{}.NewReader() }
+
+// NewReader returns a reader that knows every format, and these signatures.
+func (r Rules) NewReader() *Reader {
+	return &Reader{stream.New(append(formats(), logs.Formats(signature.NewCatalogue(r.site))...))}
 }
 
 // Read parses one input. Findings quote it by its name. Lines that name no host are taken to be

@@ -52,7 +52,7 @@ func (t Table) Named(name string) (Entry, bool) {
 
 // Tables returns every table.
 func Tables() []Table {
-	return []Table{Completions, CMEvents, Rejects, Errnos, NFSStatuses}
+	return []Table{Completions, CMEvents, Rejects, Errnos, NFSStatuses, AsyncEvents, HealthSyndromes, VendorSyndromes}
 }
 
 // Completion decodes a work completion's status.

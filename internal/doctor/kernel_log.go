@@ -2,11 +2,18 @@ package doctor
 
 import (
 	"context"
+	"errors"
+	"io"
+	"io/fs"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/kmsg"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
 // now includes the clock by which the kernel stamps its log.
@@ -19,6 +26,35 @@ func now() facts.Moment {
 	return moment
 }
 
-func readKernelLog(_ context.Context, _ string, host *facts.Host) {
-	host.Gaps = append(host.Gaps, facts.Gap{Layer: "tool", What: "the kernel log", Reason: "it is not read yet"})
+// readKernelLog adds the messages of this boot to the host. The checks weigh them by their age.
+func readKernelLog(ctx context.Context, root string, rules parsers.Rules, host *facts.Host) {
+	log, err := kmsg.Open(root)
+	if err == nil {
+		defer log.Close()
+		host.Log, err = ParseKernelLog(ctx, log, rules)
+	}
+	gap := facts.Gap{Layer: string(diagnosis.Adapter), What: "the kernel log"}
+	switch {
+	case err == nil, root != "/" && errors.Is(err, fs.ErrNotExist):
+		return
+	case errors.Is(err, fs.ErrPermission):
+		gap.Reason, gap.Advice = "permission denied", "run as root"
+	case errors.Is(err, fs.ErrNotExist):
+		gap.Reason, gap.Advice = "there is no "+kmsg.Name, "give the output of dmesg to analyze"
+	default:
+		gap.Reason = err.Error()
+	}
+	host.Gaps = append(host.Gaps, gap)
+}
+
+// ParseKernelLog returns the events in what the log has to give now, also those before an error.
+func ParseKernelLog(ctx context.Context, log io.Reader, rules parsers.Rules) (facts.Log, error) {
+	reader := rules.NewReader()
+	err := reader.Read(kmsg.Name, "", input.Until(ctx, log))
+	for _, host := range reader.Hosts() {
+		if host.Name == "" {
+			return host.Log, err
+		}
+	}
+	return facts.Log{}, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
 // DefaultPort is the port that IANA assigned to NFS over RDMA.
@@ -31,6 +32,8 @@ type Options struct {
 	VerifyOnly bool
 	// Root is a copy of a host's /sys and /proc to look at, passively, in place of this host.
 	Root string
+	// Rules recognise the messages in the kernel's log.
+	Rules parsers.Rules
 
 	// OnStep hears what the run is busy with, and OnVerification how far the reading has got.
 	// Both may be nil, and are called from several goroutines.

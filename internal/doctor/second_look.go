@@ -6,11 +6,18 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
 )
 
-var secondLookJob = worker.Define("second-look", func(ctx context.Context, w wireHost, publish func(wireHost)) error {
-	readKernelLog(ctx, "/", w.Host)
+type secondLook struct {
+	Host  wireHost
+	Rules parsers.Rules
+}
+
+var secondLookJob = worker.Define("second-look", func(ctx context.Context, look secondLook, publish func(wireHost)) error {
+	w := look.Host
+	readKernelLog(ctx, "/", look.Rules, w.Host)
 	noteMountChanges(w.Host)
 	publish(w) // what follows asks the adapter and nfsd, which may not answer
 
@@ -30,7 +37,7 @@ func (r *run) lookAgain(ctx context.Context) {
 	r.step("Reading the counters and the kernel log")
 	ctx, cancel := r.budget.forSecondLook(ctx)
 	defer cancel()
-	outcome := secondLookJob.Run(ctx, wireHost{r.host}, worker.Options[wireHost]{Grace: r.budget.briefGrace})
+	outcome := secondLookJob.Run(ctx, secondLook{wireHost{r.host}, r.Rules}, worker.Options[wireHost]{Grace: r.budget.briefGrace})
 	if outcome.State != nil {
 		r.host = outcome.State.Host
 	}

@@ -80,7 +80,7 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 	tracePaths(ctx, o.Root, host)
 	stack.ReadCounters(ctx, o.Root, host)
 	if o.Passive {
-		readKernelLog(ctx, o.Root, host)
+		readKernelLog(ctx, o.Root, o.Rules, host)
 	}
 	return host, nil
 }

@@ -90,6 +90,9 @@ func withoutPath(err error) error {
 	return err
 }
 
+// Until returns a reader that fails once the context has ended.
+func Until(ctx context.Context, r io.Reader) io.Reader { return &meter{ctx, r, new(atomic.Int64)} }
+
 // meter counts what is read, and stops when its context ends.
 type meter struct {
 	ctx   context.Context

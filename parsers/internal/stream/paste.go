@@ -106,6 +106,10 @@ func (s *Stream) continues(lines []pastedLine, i int) bool {
 	switch {
 	case before.Raw == "", line.Text == "", line.Logged, line.Host != "", line.Quotes > before.Quotes:
 		return false
+	case strings.HasPrefix(word, "SUBSYSTEM="), strings.HasPrefix(word, "DEVICE="):
+		return false // /dev/kmsg adds these to a record.
+	case strings.HasPrefix(lines[0].Text, word+" "):
+		return false // Two messages of one driver.
 	case before.width+1+len(word) <= narrowestWrap:
 		return false
 	case before.width > widestWrap && strings.Contains(before.Text, " "):

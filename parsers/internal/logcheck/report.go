@@ -1,0 +1,150 @@
+package logcheck
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
+)
+
+// judge looks at the events of one host.
+type judge struct {
+	*diagnosis.Pass
+	catalogue *signature.Catalogue
+}
+
+// sighting is an event, and the signature that speaks about it: its own, or one derived from it.
+type sighting struct {
+	*facts.Event
+	signature *signature.Signature
+	weight
+}
+
+func (j judge) report(r *signature.Record) {
+	var groups [][]sighting
+	for _, s := range j.sightings(r) {
+		if i := slices.IndexFunc(groups, func(group []sighting) bool { return sameMatter(group[0], s) }); i >= 0 {
+			groups[i] = append(groups[i], s)
+		} else {
+			groups = append(groups, []sighting{s})
+		}
+	}
+	for _, group := range groups {
+		f := j.finding(group)
+		if j.Host.Run != nil && group[0].signature.Severity == diagnosis.Info {
+			j.Clear("%s", f.Title)
+		} else {
+			j.Report(f)
+		}
+	}
+}
+
+// sightings returns the record's, the most telling first.
+func (j judge) sightings(r *signature.Record) []sighting {
+	var all []sighting
+	for i := range j.Host.Log.Events {
+		e := &j.Host.Log.Events[i]
+		own := j.catalogue.ByID(e.Signature)
+		for _, s := range r.Messages {
+			if own == nil || s != own && !j.derives(s, own, e) || s == own && j.superseded(own, e) {
+				continue
+			}
+			if j.Host.Run == nil || !s.OfflineOnly && !own.OfflineOnly {
+				all = append(all, sighting{e, s, j.weigh(s, e)})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b sighting) int {
+		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.signature.Priority, a.signature.Priority))
+	})
+	return all
+}
+
+func (j judge) derives(s, own *signature.Signature, e *facts.Event) bool {
+	if !slices.ContainsFunc(s.From, own.Is) || e.Rapid < s.Rapid || !s.Accepts(e.Fields, nil) {
+		return false
+	}
+	if s.Kernels == nil {
+		return true
+	}
+	included, _ := s.Kernels.Include(j.system().Kernel)
+	return included && (s.Role == "" || j.Host.Role == "" || s.Role == j.Host.Role)
+}
+
+// superseded reports whether a message that is harmless by itself has turned out to mean more.
+func (j judge) superseded(own *signature.Signature, e *facts.Event) bool {
+	return own.Severity == diagnosis.Info &&
+		slices.ContainsFunc(j.catalogue.Signatures, func(s *signature.Signature) bool { return j.derives(s, own, e) })
+}
+
+// sameMachine returns the host, and the one that may be the same: lines without a name are often
+// from the only machine that a paste names.
+func (j judge) sameMachine() []*facts.Host {
+	if len(j.Peers) == 1 && (j.Host.Name == "" || j.Peers[0].Name == "") {
+		return []*facts.Host{j.Host, j.Peers[0]}
+	}
+	return []*facts.Host{j.Host}
+}
+
+func (j judge) system() facts.System {
+	for _, h := range j.sameMachine() {
+		if h.System.Kernel != "" {
+			return h.System
+		}
+	}
+	return facts.System{}
+}
+
+// sameMatter reports whether s adds evidence to the finding of lead, which is at least as telling.
+func sameMatter(lead, s sighting) bool {
+	if lead.severity == diagnosis.Info {
+		return lead.note == s.note
+	}
+	if lead.signature.Kernels != nil && lead.signature != s.signature {
+		return false
+	}
+	return s.severity != diagnosis.Info && agree(lead.Fields, s.Fields, "server") &&
+		(agree(lead.Fields, s.Fields, "device") || busOf(lead.Fields["device"]) == "" != (busOf(s.Fields["device"]) == ""))
+}
+
+// agree takes a missing field for any.
+func agree(a, b map[string]string, field string) bool {
+	return a[field] == b[field] || a[field] == "" || b[field] == ""
+}
+
+func (j judge) finding(group []sighting) diagnosis.Finding {
+	lead := group[0]
+	s, fields := lead.signature, map[string]string{"kernel": j.system().Kernel}
+	maps.Copy(fields, lead.Fields)
+	f := diagnosis.Finding{
+		Title: signature.Fill(s.Title, fields) + lead.note, Explanation: signature.Fill(s.Meaning, fields), Fix: steps(s, fields),
+		Severity: lead.severity, Confidence: lead.confidence, Side: s.Side, Suspicion: lead.suspicion, Targets: lead.targets,
+	}
+	const enoughEvidence = 10
+	for _, member := range group {
+		f.Count += member.Count
+		if early, _ := member.First.Sub(f.First); f.First.IsZero() || early < 0 {
+			f.First = member.First
+		}
+		if late, _ := member.Last.Sub(f.Last); f.Last.IsZero() || late > 0 {
+			f.Last = member.Last
+		}
+		f.Evidence = append(f.Evidence, member.Samples...)
+	}
+	f.Evidence = append(f.Evidence[:min(len(f.Evidence), enoughEvidence)], lead.evidence...)
+	return f
+}
+
+func steps(s *signature.Signature, fields map[string]string) []string {
+	fix := []string{}
+	for _, step := range s.Fix {
+		fix = append(fix, signature.FillCommand(step, fields))
+	}
+	for _, link := range s.Links {
+		fix = append(fix, "See "+link)
+	}
+	return fix
+}

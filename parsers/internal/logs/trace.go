@@ -1,0 +1,161 @@
+package logs
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+)
+
+// The kinds of stack trace, as a signature's Where sees them.
+const (
+	crash = "crash"
+	// untitled is a trace whose first lines were not pasted.
+	untitled = "stack trace"
+)
+
+// traceStarts gives the kind of trace that each phrase announces.
+var traceStarts = []struct{ phrase, kind string }{
+	{"BUG: unable to handle", crash}, {"BUG: kernel NULL", crash}, {"Unable to handle kernel", crash},
+	{"general protection fault", crash}, {"kernel BUG at", crash}, {"Oops: ", crash}, {"invalid opcode: ", crash},
+	{"divide error: ", crash}, {"Kernel panic - ", crash}, {"BUG: KASAN", crash}, {"BUG: KFENCE", crash},
+	{"BUG: Bad page", crash}, {"BUG: scheduling while", crash}, {"exception RIP: ", crash},
+	{"soft lockup", "lockup"}, {"hard LOCKUP", "lockup"}, {"detected stall", "lockup"},
+	{"blocked for more than", "hung task"},
+	{"WARNING: CPU: ", "warning"}, {"WARNING: at ", "warning"}, {"BUG: sleeping function", "warning"}, {"UBSAN: ", "warning"},
+	{"page allocation failure", "failed allocation"},
+	{"Call Trace", untitled}, {"Call trace", untitled}, {"RIP: 0010:", untitled}, {"IP: [<", untitled},
+	{" [rpcrdma]", untitled}, {" [xprtrdma]", untitled}, {" [svcrdma]", untitled},
+}
+
+func traceKeywords() []string {
+	var words []string
+	for _, start := range traceStarts {
+		words = append(words, start.phrase)
+	}
+	return words
+}
+
+const (
+	mostFrames = 64
+	// A trace ends after this many lines that are no frames. Registers and the list of modules come
+	// before its body; little comes inside it.
+	mostLinesBeforeBody = 60
+	mostLinesInBody     = 12
+)
+
+// traceParser collects the frames of oopses, lockups, warnings and hung tasks.
+type traceParser struct {
+	*log
+	kind   string
+	at     facts.Moment
+	header facts.Source
+	// doubtful frames are those that the kernel marks with "?": leftovers on the stack.
+	frames, doubtful []frame
+	inBody           bool
+	patience         int
+}
+
+type frame struct {
+	function, module string
+	source           facts.Source
+}
+
+var framePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\? +)?(?::(\w+):)?([A-Za-z_]\w*)(?:\.[\w.]+)?(?:\+0x[0-9a-f]+/0x[0-9a-f]+|\+\d+\]| at [0-9a-f]{16})(?: \[(\w+)[] ])?`)
+})
+
+func (p *traceParser) Feed(l *parse.Line) bool {
+	if l.Prompt || strings.Contains(l.Text, "---[ end ") {
+		p.Finish()
+		return false
+	}
+	if kind := traceKind(l.Text); kind != "" && !p.continuesWith(kind, l.Text) {
+		p.Finish()
+		p.kind, p.at, p.header, p.patience = kind, l.At(), l.Source(), mostLinesBeforeBody
+	}
+	if p.kind == "" {
+		return false
+	}
+	p.inBody = p.inBody || strings.Contains(l.Text, "Call Trace") || strings.Contains(l.Text, "Call trace")
+	if p.addFrame(l) && p.inBody {
+		p.patience = mostLinesInBody
+	}
+	if p.patience--; p.patience == 0 || strings.Contains(l.Text, "</TASK>") {
+		p.Finish()
+	}
+	return p.kind != ""
+}
+
+func traceKind(text string) string {
+	for _, start := range traceStarts {
+		if strings.Contains(text, start.phrase) {
+			return start.kind
+		}
+	}
+	return ""
+}
+
+// continuesWith reports whether a line that could start a trace is a part of the open one: one
+// crash prints "BUG:", "Oops:" and "Kernel panic".
+func (p *traceParser) continuesWith(kind, text string) bool {
+	if p.kind == "" || kind == untitled {
+		return p.kind != ""
+	}
+	return !p.inBody && kind == crash && (p.kind == crash && !strings.Contains(text, "BUG: ") || strings.Contains(text, "panic"))
+}
+
+func (p *traceParser) addFrame(l *parse.Line) bool {
+	if !strings.Contains(l.Text, "+") && !strings.Contains(l.Text, " at ") {
+		return false
+	}
+	match := framePattern().FindStringSubmatch(l.Text)
+	if match == nil {
+		return false
+	}
+	list := &p.frames
+	if match[1] != "" {
+		list = &p.doubtful
+	}
+	if len(*list) < mostFrames {
+		*list = append(*list, frame{strings.Clone(match[3]), strings.Clone(match[2] + match[4]), l.Source()})
+	}
+	return true
+}
+
+// Finish ends the open trace, if there is one.
+func (p *traceParser) Finish() {
+	// Kernels without frame pointers doubt nearly every frame.
+	const tooFew = 3
+	if !p.place(p.frames) && len(p.frames) < tooFew {
+		p.place(p.doubtful)
+	}
+	*p = traceParser{log: p.log}
+}
+
+func (p *traceParser) place(frames []frame) bool {
+	if len(frames) == 0 {
+		return false
+	}
+	var stack strings.Builder
+	for _, f := range frames {
+		stack.WriteString(f.function + " ")
+		if f.module != "" {
+			stack.WriteString("[" + f.module + "] ")
+		}
+	}
+	s, fields := p.matcher.Trace(stack.String(), map[string]string{"kind": p.kind})
+	if s == nil {
+		return false
+	}
+	fields["kind"], fields["top"] = p.kind, frames[0].function
+	sources := []facts.Source{p.header, frames[0].source}
+	if i := slices.IndexFunc(frames, func(f frame) bool { return f.function == fields["function"] }); i >= 0 {
+		sources = append(sources, frames[i].source)
+	}
+	p.add(s, fields, p.at, slices.Compact(sources)...)
+	return true
+}

@@ -1,0 +1,40 @@
+package logs
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+)
+
+var versionKeywords = []string{"Linux version ", "Not tainted ", "Tainted: ", " SMP ", "Kernel: Linux "}
+
+const release = `(\d\.\d+\.\d+[\w.+~-]*)`
+
+var (
+	versionInLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:Linux version|Not tainted|Tainted: [A-Z -]+|^Linux \S+|Kernel: Linux) +` + release)
+	})
+	versionAlone = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Linux )?` + release) })
+)
+
+// versionParser finds the kernel's release in the boot banner, in an oops, and in uname's output.
+type versionParser struct{ host *facts.Host }
+
+func (p versionParser) Feed(l *parse.Line) bool {
+	if l.Prompt {
+		return l.Command.Program == "uname"
+	}
+	match := versionInLine().FindStringSubmatch(l.Wrapped)
+	if match == nil && l.Command.Program == "uname" {
+		match = versionAlone().FindStringSubmatch(l.Text)
+	}
+	if match != nil {
+		p.host.System.Kernel, p.host.System.KernelSource = strings.Clone(match[1]), l.Source()
+	}
+	return false
+}
+
+func (versionParser) Finish() {}

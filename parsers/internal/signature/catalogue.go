@@ -1,0 +1,123 @@
+package signature
+
+import (
+	"cmp"
+	"embed"
+	"slices"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
+)
+
+//go:embed data/*.yaml
+var data embed.FS
+
+// BuiltIn returns the records in data/.
+var BuiltIn = sync.OnceValue(func() []*Record {
+	var records []*Record
+	files, _ := data.ReadDir("data")
+	for _, file := range files {
+		text, _ := data.ReadFile("data/" + file.Name())
+		more, err := Decode(file.Name(), text)
+		if err != nil {
+			panic(err) // A test loads these files.
+		}
+		records = append(records, more...)
+	}
+	return records
+})
+
+// Catalogue is the built-in records and a site's own.
+type Catalogue struct {
+	Records []*Record
+	// Signatures is in the order in which they are tried.
+	Signatures []*Signature
+	byID       map[string]*Signature
+}
+
+// NewCatalogue puts a site's records first, so that they win over the built-in ones.
+func NewCatalogue(site []*Record) *Catalogue {
+	c := &Catalogue{Records: slices.Concat(site, BuiltIn()), byID: map[string]*Signature{}}
+	siteCount := 0
+	for i, record := range c.Records {
+		c.Signatures = append(c.Signatures, record.Messages...)
+		if i < len(site) {
+			siteCount = len(c.Signatures)
+		}
+	}
+	for _, part := range [][]*Signature{c.Signatures[:siteCount], c.Signatures[siteCount:]} {
+		slices.SortStableFunc(part, func(a, b *Signature) int { return cmp.Compare(b.Priority, a.Priority) })
+	}
+	for _, s := range slices.Backward(c.Signatures) {
+		c.byID[s.ID] = s
+	}
+	return c
+}
+
+// ByID returns nil for an unknown identifier.
+func (c *Catalogue) ByID(id string) *Signature { return c.byID[id] }
+
+// Matcher finds the signature of a line. It is not safe for concurrent use.
+type Matcher struct {
+	// Keywords has, for every pattern, a string that each of its matches contains.
+	Keywords []string
+
+	signatures []*Signature
+	set        *keyword.Set
+	// owners gives, for each keyword, the indexes of its signatures.
+	owners     [][]int
+	found      []keyword.Match
+	candidates []int
+}
+
+// NewMatcher derives the keywords from the patterns.
+func (c *Catalogue) NewMatcher() *Matcher {
+	m := &Matcher{signatures: c.Signatures}
+	indexes := map[string]int{}
+	for i, s := range c.Signatures {
+		for _, word := range s.keywords {
+			if _, known := indexes[word]; !known {
+				indexes[word] = len(m.Keywords)
+				m.Keywords, m.owners = append(m.Keywords, word), append(m.owners, nil)
+			}
+			m.owners[indexes[word]] = append(m.owners[indexes[word]], i)
+		}
+	}
+	m.set = keyword.NewSet(m.Keywords)
+	return m
+}
+
+// Line returns the first signature that matches the text, or its longer form wrapped. The context
+// holds fields for Where that the line itself does not show.
+func (m *Matcher) Line(text, wrapped string, context map[string]string) (*Signature, map[string]string) {
+	m.found, m.candidates = m.set.Find(m.found[:0], []byte(wrapped)), m.candidates[:0]
+	for _, match := range m.found {
+		m.candidates = append(m.candidates, m.owners[match.Index]...)
+	}
+	slices.Sort(m.candidates)
+	for _, i := range slices.Compact(m.candidates) {
+		s := m.signatures[i]
+		fields, ok := s.match(text, len(text), context)
+		if !ok && len(wrapped) > len(text) {
+			fields, ok = s.match(wrapped, len(text), context)
+		}
+		if ok {
+			return s, fields
+		}
+	}
+	return nil, nil
+}
+
+// Trace returns the first signature that matches a stack, written innermost frame first as
+// "function [module] function ...".
+func (m *Matcher) Trace(frames string, context map[string]string) (*Signature, map[string]string) {
+	for _, s := range m.signatures {
+		if s.Frames == "" {
+			continue
+		}
+		if fields, ok := s.match(frames, len(frames), context); ok {
+			return s, fields
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,430 @@
+# The adapter: firmware, PCIe, IOMMU, heat and power. docs/analyze.md describes the format.
+
+- code: adapter.firmware-failure
+  summary: The adapter's firmware failed or stopped answering
+  meaning: >-
+    The driver can no longer work with the adapter's firmware. Every RDMA connection on it is lost until the adapter is
+    reset, so mounts hang. The usual causes are a firmware bug, heat, and a fault of the card or its PCIe slot.
+  fix:
+    - Reload the driver or reboot; if the adapter stays dead, power the host off and on.
+    - "Update the adapter's firmware to the release that the vendor pairs with this driver. See which it runs:  ibv_devinfo | grep -E 'hca_id|fw_ver|board_id'"
+    - If it returns, check the card's cooling and seating, and send these lines to the vendor.
+  caused_by: [adapter.overheated, adapter.iommu-fault, adapter.pci-error, adapter.power, tool.queue-overrun]
+  explains: [adapter.no-device, port.*, traffic.*, rpc.*, nfs.not-responding, nfs.io-error, nfs.mount-hangs, verbs.*]
+  recovered_by: adapter.routine/recovered
+  messages:
+    - name: mlx5-heartbeat
+      pattern: "device's health compromised"
+      title: The firmware of {device|the adapter} stopped its heartbeat
+      example: "mlx5_core 0000:41:00.0: poll_health:819:(pid 0): device's health compromised - reached miss count"
+    - name: mlx5-syndrome
+      pattern: '\bsynd (?P<syndrome>0x[1-9a-f][0-9a-f]?): '
+      title: The firmware of {device|the adapter} reports syndrome {syndrome:health}
+      priority: 1
+      example: "mlx5_core 0000:41:00.0: print_health_info:497:(pid 0): synd 0x7: irisc not responding"
+    - name: mlx5-report
+      pattern: 'Health issue observed, (?P<reason>[^,]+), severity\(\d\) (?:EMERGENCY|ALERT|CRITICAL|ERROR)'
+      title: "The firmware of {device|the adapter} reports: {reason}"
+      example: "mlx5_core 0000:41:00.0: print_health_info:423:(pid 0): Health issue observed, firmware internal error, severity(3) ERROR:"
+    - name: mlx5-assert
+      pattern: 'assert_(?:exit_ptr|callra) 0x|assert_var\[\d\] 0x'
+      title: The firmware of {device|the adapter} hit an assertion
+      priority: -1
+      example: "mlx5_core 0000:41:00.0: print_health_info:430:(pid 0): assert_exit_ptr 0x00806d1c"
+    - name: mlx5-fatal
+      pattern: 'Fatal error (?P<reason>[345]) detected'
+      title: "{device|The adapter} is in fatal error {reason} (3: disabled, 4: being reset, 5: its firmware asks for a reset)"
+      example: "mlx5_core 0000:41:00.0: poll_health:803:(pid 0): Fatal error 3 detected"
+    - name: mlx5-recovery
+      pattern: 'health recovery (?:failed|flow aborted)|handling bad device here|Driver is in error state|NIC IFC still \d|mlx5_enter_error_state'
+      title: The driver has taken {device|the adapter} out of service after a firmware error
+      example: "mlx5_core 0000:41:00.0: mlx5_health_try_recover:343:(pid 88): health recovery failed"
+    - name: mlx5-timeout
+      pattern: '(?P<detail>\w+)\(0x[0-9a-f]+\) (?:(?:Async, )?timeout\. Will cause a leak|No done completion|canceled on out of queue timeout|timed out while waiting for a slot)'
+      title: The firmware of {device|the adapter} did not answer the command {detail}
+      example: "mlx5_core 0000:41:00.0: wait_func:1137:(pid 912): CREATE_MKEY(0x200) timeout. Will cause a leak of a command resource"
+    - name: mlx5-never-ready
+      pattern: 'Firmware over \d+ MS in \S+ state|Waiting for FW (?:pre-)?initiali[sz]\w+, timeout abort|Firmware is not responsive'
+      title: The firmware of {device|the adapter} does not finish starting
+      example: "mlx5_core 0000:41:00.0: wait_fw_init:204:(pid 9): Firmware over 120000 MS in pre-initializing state, aborting"
+    - name: mlx4-internal
+      pattern: 'Internal error (?:mark was )?detected|Catastrophic error detected'
+      title: The firmware of {device|the adapter} reported an internal error
+      example: "mlx4_core 0000:05:00.0: Internal error detected:"
+    - name: mlx4-reset
+      pattern: 'device is going to be reset|Fail(?:ed)? to reset HCA|PCI device did not come back after reset'
+      title: The driver had to reset {device|the adapter} after a firmware error
+      example: "mlx4_core 0000:05:00.0: device is going to be reset"
+    - name: mlx4-timeout
+      pattern: 'command (?P<detail>0x[0-9a-f]+) timed out|go bit not cleared|communication channel command 0x\w+ .*timed out'
+      title: The firmware of {device|the adapter} did not answer a command in time
+      example: "mlx4_core 0000:05:00.0: command 0x24 timed out (go bit not cleared)"
+    - name: bnxt
+      pattern: 'FW STALL Detected|cmdq\[0x\w+\]=0x\w+ (?:timedout|send failed)|RCFW (?:not initialized|Timed out)|bnxt_\w+ .*Firmware (?:not responding|fatal|reset aborted)'
+      title: The firmware of {device|the adapter} does not answer RoCE commands
+      fix:
+        - "Update the adapter's firmware with Broadcom's tool, and power the host off and on. See which it runs:  devlink dev info"
+        - "If this host does not need RoCE, keep the driver out:  echo 'blacklist bnxt_re' > /etc/modprobe.d/bnxt_re.conf"
+      example: "bnxt_en 0000:21:00.0: QPLIB: bnxt_re_is_fw_stalled: FW STALL Detected. cmdq[0x10]=0x3 waited (40211 > 40000) msec active 1"
+    - name: intel
+      pattern: 'critical PE Error|HMC Error|(?:irdma|i40iw).*(?:Requesting a reset|CQP.*[Tt]imeout|cqp command .*timed out)'
+      title: The RDMA engine of {device|the adapter} failed
+      example: "infiniband irdma0: critical PE Error, GLPE_CRITERR=0x00011424"
+    - name: hfi1
+      pattern: '8051 (?:start timeout|host command \d+ timeout|error)|timeout (?:read|writ)ing 8051 data|hardware mutex stuck|(?:hfi1|qib).*Fatal Hardware Error'
+      title: The controller of {device|the adapter} does not respond
+      example: "hfi1 0000:18:00.0: hfi1_0: 8051 start timeout, current state 0x20"
+    - name: others
+      pattern: '(?:cxgb4|qed[er_]|ocrdma|hns3|hns_roce).*(?:Fatal Error|encountered fatal error|Firmware reports adapter error|MFW failed to respond|FW assertion|[Ff]atal attention|mailbox timeout)'
+      title: "{device|The adapter} reported a fatal error"
+      example: "cxgb4 0000:07:00.4: encountered fatal error, adapter stopped"
+
+- code: adapter.command-refused
+  summary: The firmware refused a command of the driver
+  severity: warning
+  confidence: possible
+  meaning: >-
+    The driver or a program asked for something that this firmware does not support, or for more than it has. One such
+    line is often harmless. It matters if a connection or a registration failed at the same time.
+  fix:
+    - Update the firmware to the release that the vendor pairs with this driver.
+    - The vendor can look the syndrome up.
+  caused_by: [adapter.*]
+  messages:
+    - name: mlx5-optional
+      pattern: '(?:ACCESS_REG|QUERY_\w+|SET_DRIVER_VERSION|MODIFY_CONG_\w+)\(0x\w+\) op_mod\(0x\w+\) failed'
+      severity: info
+      title: The firmware of {device|the adapter} lacks an optional query or register
+      priority: 1
+      example: "mlx5_core 0000:41:00.0: mlx5_cmd_check:772:(pid 5): ACCESS_REG(0x805) op_mod(0x1) failed, status bad parameter(0x3), syndrome (0x305684)"
+    - name: mlx5
+      pattern: '(?P<command>\w+)\(0x\w+\) op_mod\(0x\w+\) failed, status (?P<reason>[\w ]+)\(0x\w+\), syndrome \((?P<detail>0x\w+)\)'
+      title: "The firmware of {device|the adapter} refused {command}: {reason}, syndrome {detail}"
+      example: "mlx5_core 0000:41:00.0: mlx5_cmd_out_err:808:(pid 77): CREATE_QP(0x500) op_mod(0x0) failed, status bad parameter(0x3), syndrome (0x65b500), err(-22)"
+    - name: mlx4
+      pattern: 'command (?P<command>0x\w+) failed: fw status = (?P<detail>0x\w+)|cmdq\[0x\w+\]=(?P<command>0x\w+) status (?P<detail>0x\w+)'
+      title: The firmware of {device|the adapter} refused command {command} with status {detail}
+      example: "mlx4_core 0000:05:00.0: command 0x19 failed: fw status = 0x3"
+
+- code: adapter.firmware-mismatch
+  summary: The adapter's firmware and its driver do not fit each other
+  meaning: The driver needs a feature or a file that this firmware does not have, so the adapter may register no RDMA device.
+  fix:
+    - Update the adapter's firmware (an OEM card takes the OEM's image), or use the driver release that goes with it.
+  explains: [adapter.no-device, adapter.no-driver, adapter.start-failed, verbs.none-listed]
+  messages:
+    - name: old
+      pattern: 'please upgrade to later FW|Consider upgrading device FW|FW version \S+ is old|Please update (?:the )?(?:FW|firmware)|If you have problems, try updating your HCA FW'
+      severity: warning
+      title: The firmware of {device|the adapter} is too old for its driver
+      example: "mlx4_en 0000:05:00.0: LSO not supported, please upgrade to later FW version to enable LSO"
+    - name: interface
+      pattern: "Installed FW has unsupported command interface|Driver cmdif rev\\(\\d+\\) differs|slave driver version is not supported|<driver>.*[Ff]irmware (?:version )?(?:mismatch|too old|not supported)"
+      title: The driver cannot speak to the firmware of {device|the adapter}
+      example: "mlx4_core 0000:05:00.0: Installed FW has unsupported command interface revision 1"
+    - name: capabilities
+      pattern: 'handle_hca_cap\w* failed|set_hca_cap failed|failed to set issi'
+      title: The firmware of {device|the adapter} refused the driver's settings, so the adapter did not start
+      meaning: >-
+        The driver set a capability that the firmware rejects. That is a mismatch of driver and firmware, most often an
+        old kernel with newer firmware.
+      fix:
+        - Use a newer kernel or the vendor's driver, or put back the firmware that goes with this driver.
+      example: "mlx5_core 0000:41:00.0: handle_hca_cap failed"
+    - name: file
+      pattern: '(?:hfi1|qed|cxgb4|ib_qib).*(?:Direct firmware load for \S+ failed|cannot find firmware|unable to obtain working firmware|[Ff]ailed to (?:find fw|load) \S*(?:file|\.bin|\.fw))|DDP package file was not found'
+      title: The driver of {device|the adapter} cannot load its firmware file
+      fix:
+        - Install the distribution's firmware package (linux-firmware), rebuild the initramfs and reboot.
+      example: "hfi1 0000:18:00.0: Direct firmware load for hfi1_dc8051.fw failed with error -2"
+
+- code: adapter.start-failed
+  summary: The driver could not start the adapter
+  meaning: >-
+    The driver gave up while it set the adapter up, so there is no RDMA device. The first error before this line has
+    the reason: most often firmware that does not fit the driver, or PCI resources that the BIOS did not assign.
+  fix:
+    - "Read the driver's lines from the start:  dmesg | grep -iE 'mlx|bnxt|irdma|hfi1|qed|cxgb|infiniband'"
+    - Update the adapter's firmware and the kernel or driver, then power the host off and on.
+  caused_by: [adapter.firmware-failure, adapter.iommu-fault, adapter.pci-error, adapter.resources, adapter.overheated, adapter.power]
+  explains: [adapter.no-device, adapter.no-driver, verbs.none-listed, traffic.address-error, network.route-not-rdma]
+  messages:
+    - name: probe
+      pattern: '(?:<driver>|bnxt_en).*probe (?:of \S+|with driver \S+) failed with error (?P<errno>-\d+)'
+      title: The driver gave up on {device|the adapter} with error {errno:errno}
+      priority: 1
+      example: "mlx5_core 0000:41:00.0: probe with driver mlx5_core failed with error -110"
+    - name: step
+      pattern: '(?:mlx5_load_one|mlx5_init_one|mlx5_pci_init) failed with error code|<driver>.*, aborting|IRDMA hardware initialization FAILED|HW runtime init FAIL|qedr driver load failed'
+      title: The driver could not start {device|the adapter}
+      example: "mlx4_core 0000:05:00.0: INIT_HCA command failed, aborting"
+    - name: register
+      pattern: "Failed to register with IB|Couldn't (?:start port|open port|change QP1 state|create ib_mad|register device with driver model|set up InfiniBand P_Key)|Failed to (?:allocate|enable|initialize) RCFW"
+      title: "{device|The adapter} could not be registered as an RDMA device"
+      example: "infiniband bnxt_re1: Couldn't open port 1"
+
+- code: adapter.resources
+  summary: The host does not give the adapter the PCI resources that it needs
+  meaning: The BIOS or the hypervisor assigned no memory window or interrupt to the adapter, so the driver cannot use it.
+  fix:
+    - Switch on "Above 4G decoding" (and SR-IOV, if it is used) in the BIOS, or boot with pci=realloc.
+    - Lower the number of virtual functions, or the BAR size, in the adapter's firmware.
+  explains: [adapter.no-device, adapter.no-driver]
+  messages:
+    - name: bar
+      pattern: "<driver>.*(?:Missing (?:registers BAR|UAR|DCS)|Couldn't get PCI resources|error requesting BARs|BAR \\d.*(?:not claimed|not assigned|can't reserve)|bigger than PCI resource)"
+      title: "{device|The adapter} has no usable PCI memory window (BAR)"
+      priority: 2
+      example: "mlx4_core 0000:05:00.0: Missing UAR, aborting"
+    - name: interrupts
+      pattern: 'NOP command failed to generate (?:MSI-X )?interrupt|RoCE requires minimum 2 MSI-X vectors|<driver>.*Failed to alloc IRQs'
+      title: "{device|The adapter} gets no interrupts"
+      priority: 2
+      fix:
+        - Update the BIOS and the adapter's firmware. In a virtual machine, switch on interrupt remapping on its host.
+      example: "mlx4_core 0000:05:00.0: NOP command failed to generate interrupt (IRQ 16), aborting"
+    - name: sriov
+      pattern: '<driver>.*(?:Failed to enable SR-IOV|not enough MMIO resources for SR-IOV|pci_enable_sriov failed)'
+      severity: warning
+      title: SR-IOV could not be switched on for {device|the adapter}
+      example: "mlx4_core 0000:05:00.0: Failed to enable SR-IOV, continuing without SR-IOV (err = -12)"
+
+- code: adapter.rdma-disabled
+  summary: RDMA is switched off in the adapter
+  meaning: The adapter works as a network card, but its firmware settings or its mode leave RDMA out.
+  fix:
+    - Switch RDMA on in the adapter's firmware settings (the BIOS device menu, or the vendor's tool) and reboot.
+  explains: [adapter.no-device, verbs.none-listed, traffic.address-error, network.route-not-rdma]
+  pattern: 'RDMA (?:is )?not supported on this device|RoCE is not supported on this device|iWARP is disabled over a 100g device|RDMA functionality is not available|(?:ice|irdma).*RDMA.* (?:disabled|not supported).* (?:LAG|bond)'
+  title: RDMA is not available on {device|the adapter}
+  severity: warning
+  offline_only: true
+  example: "iw_cxgb4: 0000:07:00.4: RDMA not supported on this device"
+
+- code: adapter.overheated
+  summary: The adapter is too hot
+  meaning: These cards need the airflow of a server. Past its limit the firmware shuts the adapter down.
+  fix:
+    - Give the card more airflow (fan speed, another slot, a fan on its heat sink), and power the host off and on.
+  explains: [port.*, traffic.*, rpc.*, nfs.not-responding]
+  pattern: 'High temperature on sensors|(?:synd 0x10:|Health issue observed,) High temperature|Temperature Threshold was reached|<nic>.*(?:[Cc]ritical temperature|over ?heat|[Tt]hermal (?:shutdown|event))'
+  title: "{device|The adapter} is overheating"
+  priority: 2
+  example: "mlx5_core 0000:41:00.0: temp_warn:170:(pid 0): High temperature on sensors with bit set 0 8000000000000000"
+
+- code: adapter.power
+  summary: The PCIe slot gives the adapter too little power
+  severity: warning
+  meaning: >-
+    The slot advertises less power than the card may draw. Many boards understate it and the card works; with optical
+    modules the firmware may power a port down.
+  fix:
+    - If a port stays down or drops under load, move the card to a 75 W slot, attach its auxiliary power, or update the BIOS.
+  explains: [port.down, port.link-lost]
+  messages:
+    - name: slot
+      pattern: 'Detected insufficient power on the PCIe slot \((?P<detail>\d+)W\)'
+      title: The slot of {device|the adapter} advertises only {detail} W
+      confidence: possible
+      example: "mlx5_core 0000:41:00.0: mlx5_pcie_event:301:(pid 8): Detected insufficient power on the PCIe slot (27W)."
+    - name: ports-off
+      pattern: 'powered down due to insufficient/unadvertised power'
+      severity: fault
+      priority: 2
+      title: "{device|The adapter} has powered its ports down for lack of slot power"
+      example: "mlx5_core 0000:41:00.0: Port module event[error]: module 0, Cable error, One or more network ports have been powered down due to insufficient/unadvertised power on the PCIe slot"
+
+- code: adapter.pcie-link
+  summary: The adapter's PCIe link is slower than the adapter
+  severity: warning
+  confidence: certain
+  meaning: The link has fewer lanes or a lower speed than the card supports. RDMA works, but this bottleneck caps its bandwidth.
+  fix:
+    - Move the card to a slot with its full width and generation, or reseat it; check risers and the BIOS's bifurcation.
+    - "Compare LnkCap with LnkSta:  lspci -vv -s {device}"
+  offline_only: true
+  messages:
+    - name: limited
+      pattern: '(?:<nic>|irdma).* (?P<have>[\d.]+) Gb/s available PCIe bandwidth, limited by (?P<link>.+?) link at \S+ \(capable of (?P<could>[\d.]+) Gb/s with (?P<best>.+?) link'
+      title: "{device|The adapter} gets {have} of {could} Gb/s: its link is {link}, and it can do {best}"
+      example: "mlx5_core 0000:41:00.0: 31.504 Gb/s available PCIe bandwidth, limited by 8.0 GT/s PCIe x4 link at 0000:40:01.1 (capable of 63.008 Gb/s with 8.0 GT/s PCIe x8 link)"
+    - name: older
+      pattern: "PCIe BW is different than device's capability|PCIe link speed or width did not match target|<nic>.*(?:PCI-Express bandwidth available for this device may be insufficient|PCIe width \\d+ \\(x\\d+ HCA\\), performance reduced)"
+      title: The PCIe link of {device|the adapter} is slower than the card
+      example: "mlx4_core 0000:05:00.0: PCIe BW is different than device's capability"
+
+- code: adapter.pci-error
+  summary: The adapter's PCIe link fails
+  meaning: The host lost its connection to the card. That is the slot, a riser, power or the card itself, and not the network.
+  fix:
+    - Power the host off, reseat the card or move it to another slot, and update the BIOS and the adapter's firmware.
+    - If it happens when idle, boot with pcie_aspm=off.
+  explains: [adapter.no-device, port.*, traffic.*, rpc.*, nfs.not-responding]
+  recovered_by: adapter.routine/recovered
+  messages:
+    - name: lost
+      pattern: "Fatal error [12] detected|<nic>.*(?:PCI slot is unavailable|PCI channel offline|PCI reads still not working|PCI can't be accessed|pci_err_detected|PCI I/O error detected|[Uu]nable to change power state from D3)"
+      title: "{device|The adapter} no longer answers on PCIe"
+      priority: 1
+      example: "mlx5_core 0000:41:00.0: poll_health:803:(pid 0): Fatal error 1 detected"
+    - name: uncorrected
+      pattern: '<nic>.*PCIe Bus Error: severity=Uncorrect'
+      title: PCIe reported an uncorrected error on {device|the adapter}
+      example: "mlx5_core 0000:41:00.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer, (Receiver ID)"
+    - name: corrected
+      pattern: '<nic>.*PCIe Bus Error: severity=Correct'
+      severity: warning
+      title: PCIe is correcting errors on {device|the adapter}
+      meaning: No data was lost, but many such errors mean a poor signal between the card and the board, and cost bandwidth.
+      example: "mlx5_core 0000:41:00.0: PCIe Bus Error: severity=Corrected, type=Physical Layer, (Receiver ID)"
+
+- code: adapter.iommu-fault
+  summary: The IOMMU refused the adapter's access to memory
+  meaning: >-
+    The adapter used a DMA address that is not mapped for it. At start-up that is old adapter firmware or a faulty BIOS
+    table; under load it is a driver or transport bug that unmaps a buffer too early.
+  fix:
+    - Update the adapter's firmware, the BIOS and the kernel.
+    - To confirm, and as a workaround, boot with iommu=pt (pass-through), which gives up the IOMMU's protection.
+  explains: [adapter.no-device, traffic.*, rpc.*, nfs.not-responding, nfs.io-error, data.*]
+  title: The IOMMU refused a DMA access by {device|a device}
+  any_device: true
+  messages:
+    - name: intel
+      pattern: '\[DMA (?:Read|Write)[^]]*\] Request device \[(?:0x)?(?P<device>[0-9a-f:.]+)\]'
+      example: "DMAR: [DMA Write NO_PASID] Request device [41:00.0] fault addr 0xfe2a1000 [fault reason 0x05] PTE Write access is not set"
+    - name: amd
+      pattern: 'Event logged \[IO_PAGE_FAULT(?: device=(?P<device>[0-9a-f:.]+))?'
+      example: "mlx5_core 0000:41:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0031 address=0xfd3c0000 flags=0x0020]"
+    - name: bounce-buffers
+      pattern: '<nic>.*swiotlb buffer is full'
+      title: "{device|The adapter} ran out of DMA bounce buffers"
+      meaning: DMA goes through the software IOMMU, whose pool is too small for RDMA's long-lived mappings.
+      fix:
+        - Switch the hardware IOMMU on, in pass-through (iommu=pt), or enlarge the pool with swiotlb=262144.
+      example: "mlx5_core 0000:41:00.0: swiotlb buffer is full (sz: 262144 bytes), total 32768 (slots), used 32704 (slots)"
+
+- code: adapter.iommu-contention
+  summary: CPUs are stuck in the IOMMU's address allocator
+  meaning: >-
+    RDMA maps and unmaps every buffer for DMA. With the IOMMU translating, all CPUs wait for one lock in its IOVA
+    allocator or its flush queue, until the watchdog fires. The transport is only the caller.
+  fix:
+    - Boot with iommu=pt (passthrough), which gives up the IOMMU's protection, or try a newer kernel.
+  explains: [rpc.*, nfs.not-responding]
+  frames: '^(?:\S+ ){0,12}?(?P<function>\w*_iova\w*|iova_\w+|qi_submit_sync|\w*iommu_\w*(?:map|flush)\w*|intel_(?:un)?map\w*) .*\[(?:rpcrdma|svcrdma|xprtrdma|ib_core|mlx\w+)\]'
+  where: {kind: lockup|stack trace}
+  title: A CPU locked up in the IOMMU code ({function}) while it mapped buffers for RDMA
+  priority: 2
+  example: |
+    watchdog: BUG: soft lockup - CPU#12 stuck for 26s! [nfsd:3301]
+    Call Trace:
+     _raw_spin_lock_irqsave+0x3d/0x50
+     alloc_iova+0x8f/0x280
+     rdma_rw_ctx_init+0x6c/0x820 [ib_core]
+
+- code: adapter.driver-crash
+  summary: The kernel failed inside the RDMA driver
+  meaning: The stack trace runs through the adapter's driver or the RDMA core. That is a kernel bug, or the driver's answer to a failing adapter.
+  fix:
+    - Reboot after a crash. Update the kernel or the vendor's driver, and the adapter's firmware.
+    - If it returns, send the whole trace to the driver's vendor or to linux-rdma@vger.kernel.org.
+  caused_by: [adapter.*]
+  explains: [traffic.*, nfs.not-responding]
+  title: Kernel {kind} in {function} of the {module} driver
+  priority: -1
+  messages:
+    - name: crash
+      frames: &driver '(?P<function>\w+) \[(?P<module>mlx[45]_\w+|ib_(?:core|cm|mthca|qib|ipoib|uverbs|umad)|rdma_(?:cm|ucm|rxe)|iw_\w+|siw|bnxt_re|irdma|i40iw|hfi1|rdmavt|qedr|ocrdma|hns_roce\w*|erdma)\]'
+      where: {kind: crash|lockup|hung task}
+      example: |
+        BUG: kernel NULL pointer dereference, address: 0000000000000018
+        RIP: 0010:mlx5_ib_poll_cq+0x1b2/0xd10 [mlx5_ib]
+    - name: warning
+      frames: *driver
+      severity: warning
+      confidence: possible
+      where: {kind: warning|stack trace|failed allocation}
+      example: |
+        WARNING: CPU: 2 PID: 431 at drivers/infiniband/core/verbs.c:347 ib_dealloc_pd_user+0x70/0x80 [ib_core]
+
+- code: adapter.removed
+  summary: The RDMA device went away under a mount
+  severity: warning
+  meaning: The driver was unloaded or reset the adapter. The mount waits until a device with its address is back.
+  fix:
+    - Unmount before the driver is unloaded or restarted. If nobody did that, look for the adapter's errors just before.
+  caused_by: [adapter.firmware-failure, adapter.pci-error]
+  explains: [nfs.not-responding, rpc.connection-lost]
+  role: client
+  pattern: 'rpcrdma: removing device (?P<device>\S+)|rpcrdma: connection to \S+ closed \(-19\)'
+  title: "{device|The RDMA device} was removed while a mount used it"
+  example: "rpcrdma: removing device mlx5_0 for 192.0.2.1:20049"
+
+- code: adapter.unfit
+  summary: The RDMA device lacks something that NFS/RDMA needs
+  meaning: The kernel's transport needs fast memory registration (FRWR) and several gather entries for each send. This device or its driver has too little.
+  fix:
+    - Use another adapter (mthca cards have no FRWR), or mount with proto=tcp.
+  explains: [nfs.mount-failed, rpc.no-listener]
+  pattern: "'?(?:frwr|fmr)'? mode is not supported by device|does not support memreg mode|HCA provides only \\d+ send SGEs|too few Send SGEs available|Unsupported memory registration mode|insufficient (?:wqe|sge)'s available"
+  title: "{device|The RDMA device} lacks a feature that NFS/RDMA needs"
+  example: "rpcrdma: 'frwr' mode is not supported by device mthca0"
+
+- code: adapter.transmit-timeout
+  summary: The adapter stopped sending
+  meaning: A send queue made no progress. The adapter or its firmware hangs, an interrupt was lost, or the fabric holds the port paused.
+  fix:
+    - Update the driver and the firmware.
+    - "Look for a pause storm or for congestion:  ethtool -S INTERFACE | grep -i pause; perfquery"
+  caused_by: [adapter.firmware-failure, adapter.pci-error, adapter.iommu-fault]
+  explains: [nfs.not-responding, traffic.retry-exceeded, rpc.connection-lost]
+  pattern: 'NETDEV WATCHDOG: \S+ \((?:mlx|ib_ipoib|bnxt|hfi1|qede|cxgb4)|<ipoib>: transmit timeout: latency|(?:mlx[45]_|bnxt_en).*TX timeout'
+  title: A send queue of {device|the adapter} stalled
+  example: "ib0: transmit timeout: latency 1840 msecs"
+
+- code: adapter.driver-error
+  summary: The RDMA driver logged an error
+  severity: warning
+  confidence: possible
+  symptom: true
+  meaning: This message is not one that is known here. It may be harmless; it matters if trouble began at the same time.
+  fix:
+    - Read the driver's lines around it, and compare the firmware and driver versions with the vendor's list.
+  caused_by: [adapter.*, port.*, modules.*, rpc.*, traffic.*]
+  pattern: '^(?:<mlx4_ib> |\[|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>.*\b(?P<detail>(?:[Ff]ailed|[Ff]ailure|FAILED|[Ff]atal|[Ee]rror|[Tt]imeout|timed out|[Uu]nable to|Couldn.t|Can.t|[Cc]annot)\b.{0,80})'
+  title: "The driver of {device|the adapter} logged an error: ... {detail}"
+  priority: -9
+  example: "bnxt_en 0000:21:00.0 bnxt_re0: Failed to create HW AH"
+
+- code: adapter.routine
+  summary: The adapter's driver logged only routine messages
+  severity: info
+  meaning: Drivers print these lines on healthy hosts.
+  priority: -2
+  messages:
+    - name: recovered
+      pattern: 'health recovery succeeded|mlx4_restart_one was ended, ret=0|AER: [Dd]evice recovery successful'
+      title: "{device|The adapter} was reset and works again"
+      example: "mlx5_core 0000:41:00.0: mlx5_health_try_recover:348:(pid 88): health recovery succeeded"
+    - name: firmware
+      pattern: '<driver>.*(?:firmware version:|FW version) (?P<detail>\d+\.\d+\.\d+)'
+      title: "{device|The adapter} started with firmware {detail}"
+      example: "mlx5_core 0000:41:00.0: firmware version: 22.39.2048"
+    - name: starting
+      pattern: 'mlx4_core: Initializing|ib_mthca: Initializing|Broadcom NetXtreme-C/E RoCE Driver|Mellanox Connect\S+ (?:InfiniBand|Infiniband|core) driver|bnxt_re\d+: Device registered'
+      title: The driver of {device|the adapter} started
+      example: "mlx4_core: Initializing 0000:05:00.0"
+    - name: pcie
+      pattern: '<nic>.* (?P<detail>[\d.]+) Gb/s available PCIe bandwidth \('
+      title: "{device|The adapter} has its full PCIe bandwidth, {detail} Gb/s"
+      example: "mlx5_core 0000:41:00.0: 126.016 Gb/s available PCIe bandwidth (8.0 GT/s PCIe x16 link)"
+    - name: slot-power
+      pattern: 'PCIe slot (?:power capability was not advertised|advertised sufficient power)'
+      title: The note on slot power is harmless
+      meaning: The driver only repeats what the slot advertises, and many slots advertise nothing. A real shortage reads "insufficient power".
+      example: "mlx5_core 0000:41:00.0: mlx5_pcie_event:294:(pid 8): PCIe slot power capability was not advertised."
+    - name: optional-features
+      pattern: "<driver>.*(?:FW ?[Tt]racer|Resource dump|crdump|hwmon|PTM is not|[Tt]imestamping is not|internal clock|RSS is not supported|Rate limit|E-Switch|MLX5E: |log_max_qp value|devcom|IPSec|IPsec|TC offload|tc ct offload|recovered after timeout|port level mtu|Unable to determine PCI|64B EQEs|reducing to|VPD|irq_update_affinity|MCIA|query_mcia|module eeprom|Failed to get module|Only same port types|DMFS high rate|[Ff]low counters)"
+      title: An optional feature of {device|the adapter} is off or limited, which does not affect RDMA
+      example: "mlx5_core 0000:41:00.0: mlx5_fw_tracer_start:830:(pid 6): FWTracer: Ownership granted and active"

@@ -1,0 +1,70 @@
+# File content and the server's storage. docs/analyze.md describes the format.
+
+- code: data.checksums-differ
+  summary: Two copies of one file differ
+  meaning: >-
+    The same content gave different checksums, with no error. Unless the file changed in between, this is silent
+    corruption. Several kernels corrupt RDMA transfers that are small or not aligned to a page.
+  fix:
+    - Stop writing through this mount, or mount with proto=tcp.
+    - "Find which side and which sizes corrupt data:  nfsrdma-doctor verify MOUNTPOINT"
+    - Upgrade the kernel on both ends.
+  side: unknown
+  messages:
+    - name: sums
+      pattern: '^two checksums differ for (?P<file>\S+)'
+      title: The checksums of {file} differ from one time to the next
+      example: |
+        $ md5sum /mnt/ib/image /mnt/tcp/image
+        0123456789abcdef0123456789abcdef  /mnt/ib/image
+        fedcba9876543210fedcba9876543210  /mnt/tcp/image
+    - name: compared
+      pattern: '(?P<file>\S+) differ: (?:byte|char) \d+|Binary files \S+ and (?P<file>\S+) differ|computed checksums? did NOT match|verify: bad (?:magic )?header|\w+: verify failed at file (?P<file>\S+)|READ BAD DATA'
+      title: "{file|A file} does not have the content that it should"
+      example: "md5sum: WARNING: 1 computed checksum did NOT match"
+
+- code: data.storage-error
+  summary: A disk or a file system reports errors
+  confidence: possible
+  meaning: If this host exports that file system, its clients get I/O errors or hang, whatever the transport.
+  fix:
+    - "Check whether the device is behind an export, then the disk and the file system:  findmnt; exportfs -v; smartctl -a DISK"
+  side: server
+  explains: [nfs.io-error, nfs.not-responding, data.server-io-error]
+  offline_only: true
+  severity: warning
+  messages:
+    - name: disk
+      pattern: '(?:I/O|critical (?:medium|target)) error,? (?:on )?dev(?:ice)? (?P<device>(?:sd|vd|nvme|dm-|md)\w+)'
+      title: The disk {device} returns I/O errors
+      example: "blk_update_request: I/O error, dev sdb, sector 20480 op 0x0:(READ)"
+    - name: file-system
+      pattern: 'EXT4-fs error \(device (?P<device>[\w-]+)|XFS \((?P<device>[\w-]+)\): .*(?:Corruption|I/O [Ee]rror|[Ss]hutting down)|BTRFS (?:error|warning) \(device (?P<device>[\w-]+)\): csum failed'
+      title: The file system on {device} is damaged or has shut down
+      example: "XFS (dm-3): Corruption of in-memory data detected.  Shutting down filesystem"
+
+- code: data.server-blocked
+  summary: nfsd waits for the server's storage
+  meaning: The server's threads are stuck in the exported file system or below it, so clients get no answers. The transport is not at fault.
+  fix:
+    - "On the server, look for a slow or failed disk, or a frozen file system:  iostat -x 1; dmesg | tail -50"
+  side: server
+  role: server
+  explains: [nfs.not-responding, nfs.mount-hangs]
+  frames: '\b(?P<function>(?:xfs|xlog|ext4|jbd2|btrfs|zfs|zil|txg|md|raid5|blk|fuse)_\w+|io_schedule|__sb_start_write|percpu_rwsem_wait) .*\[nfsd\]'
+  where: {kind: hung task}
+  title: An nfsd thread hangs in {function}
+  example: |
+    INFO: task nfsd:911 blocked for more than 120 seconds.
+     xfs_log_force_seq+0x8a/0x120 [xfs]
+     nfsd_commit+0xd2/0x180 [nfsd]
+
+- code: data.full
+  summary: The file system is full
+  meaning: The server has no space left, or the user is over quota. The transport works.
+  fix:
+    - "Free some space, or raise the quota:  df -h; df -i; quota"
+  side: server
+  pattern: '^(?P<program>cat|dd|cp|mv|tar|rsync|touch|mkdir|fio): .*(?P<reason>No space left on device|Disk quota exceeded)'
+  title: '{program} got "{reason}"'
+  example: "dd: error writing '/mnt/ib/out': No space left on device"

@@ -1,0 +1,139 @@
+# Kernel modules. docs/analyze.md describes the format.
+
+- code: modules.symbol-mismatch
+  summary: A module was built against another RDMA stack than the one that is loaded
+  meaning: >-
+    The module cannot load because its symbols do not match the loaded ib_core, rdma_cm or driver. This mismatch comes
+    from mixing the distribution's inbox modules with a vendor's OFED or DOCA stack, or from a kernel update without a rebuild.
+  fix:
+    - "See where each comes from:  modinfo -n {module|rpcrdma} ib_core rdma_cm"
+    - Use one stack. With MLNX_OFED or DOCA, install its NFS/RDMA package (mlnx-nfsrdma, or --with-nfsrdma) and rebuild other modules against it; or remove it and use the inbox drivers.
+    - Rebuild the initramfs and reboot, so that no old module stays loaded.
+  explains: [modules.*, adapter.no-device, adapter.no-driver, verbs.none-listed, rpc.server-no-listener, rpc.no-listener, nfs.mount-failed]
+  title: "{module} cannot load: the symbol {detail} does not match the loaded modules"
+  messages:
+    - name: rdma-module
+      pattern: '\b(?P<module>rpcrdma|svcrdma|xprtrdma|mlx\w+|ib_\w+|rdma_\w+|iw_\w+|bnxt_re|irdma|hfi1|qedr|siw|rdmavt|sunrpc|nfsd?|nfsv[34]): (?:Unknown symbol|disagrees about version of symbol|no symbol version for|exports duplicate symbol) (?P<detail>\w+)'
+      priority: 1
+      example: "rpcrdma: disagrees about version of symbol ib_create_qp"
+    - name: rdma-symbol
+      pattern: '\b(?P<module>\w+): (?:Unknown symbol|disagrees about version of symbol|no symbol version for) (?P<detail>_*(?:ib|rdma|mlx[45]?|backport)_\w+)'
+      offline_only: true
+      example: "nvme_rdma: Unknown symbol rdma_connect_locked (err -22)"
+    - name: modprobe
+      pattern: "(?:could not insert|Error inserting) '?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+|irdma|bnxt_re|siw)\\b.*(?:Invalid argument|Unknown symbol|Exec format error|Invalid module format)"
+      title: "{module} does not fit the running kernel or the loaded RDMA stack"
+      example: "modprobe: ERROR: could not insert 'rpcrdma': Invalid argument"
+    - name: magic
+      pattern: '\b(?P<module>\w*rdma\w*|mlx\w+|ib_\w+): version magic .* should be'
+      title: "{module} was built for another kernel"
+      example: "rpcrdma: version magic '5.15.0-91-generic SMP mod_unload' should be '5.15.0-94-generic SMP mod_unload'"
+
+- code: modules.not-installed
+  summary: A module that RDMA needs is not installed for this kernel
+  meaning: The running kernel has no such module. Distributions ship it in an extra package, and some releases of MLNX_OFED leave NFS/RDMA out.
+  fix:
+    - "Install the package that has it: linux-modules-extra on Ubuntu, kernel-modules-extra on RHEL, mlnx-nfsrdma with MLNX_OFED or DOCA."
+    - After a kernel update, reboot into the kernel whose modules are installed.
+  explains: [modules.no-transport, adapter.no-device, nfs.mount-failed, rpc.server-no-listener]
+  pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_(?:core|uverbs|umad|ipoib|cm)|siw|bnxt_re|hfi1|qedr) not found|Failed to find module .(?P<module>\w*rdma\w*|ib_(?:uverbs|ipoib))'
+  title: The module {module} is not installed for this kernel
+  example: "modprobe: FATAL: Module svcrdma not found in directory /lib/modules/5.15.0-94-generic"
+
+- code: modules.unsigned
+  summary: Secure Boot refuses an RDMA module
+  meaning: The module is not signed with a key that the kernel trusts, as happens with modules that DKMS or an OFED installer built.
+  fix:
+    - Enrol the key that signed it (mokutil --import), or use the distribution's own modules.
+  explains: [modules.no-transport, adapter.no-device, adapter.no-driver, nfs.mount-failed]
+  pattern: "could not insert '?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+)\\b.*(?:Key was rejected|Required key not available)"
+  title: The kernel refuses the signature of {module}
+  example: "modprobe: ERROR: could not insert 'mlx5_ib': Key was rejected by service"
+
+- code: modules.no-transport
+  summary: The kernel has no RPC-over-RDMA transport
+  meaning: >-
+    The rpcrdma module (svcrdma and xprtrdma on old kernels) is not loaded, and could not be loaded on demand. Old
+    kernels never load it by themselves; some releases of MLNX_OFED replace it with an empty stub, or drop it.
+  fix:
+    - "Load it, and read dmesg if that fails:  modprobe rpcrdma || modprobe -a svcrdma xprtrdma"
+    - With MLNX_OFED or DOCA, install its mlnx-nfsrdma package, or go back to the inbox drivers.
+  caused_by: [modules.*, rpc.server-start-failed]
+  explains: [rpc.server-no-listener, rpc.no-listener, nfs.mount-failed]
+  messages:
+    - name: nfsd
+      pattern: 'Unable to request RDMA services: (?:Protocol not supported|Invalid argument|No such file)'
+      title: nfsd cannot listen for RDMA, since its kernel has no such transport loaded
+      role: server
+      example: "rpc.nfsd: Unable to request RDMA services: Protocol not supported"
+    - name: portlist
+      pattern: '(?:echo: write error|portlist.?|echo): Protocol not supported'
+      title: nfsd refuses "rdma" in its portlist, since its kernel has no such transport loaded
+      role: server
+      example: "bash: echo: write error: Protocol not supported"
+    - name: kernel
+      pattern: 'svc: transport rdma not found|RPC: +transport \(256\) not supported'
+      example: "svc: transport rdma not found, err 93"
+    - name: mount
+      pattern: 'an incorrect mount option was specified|mount\(2\): Invalid argument'
+      where: {transport: rdma}
+      confidence: possible
+      role: client
+      title: The kernel refused the options of an RDMA mount, as it does when rpcrdma cannot be loaded
+      fix:
+        - "Load the module, and read dmesg if that fails:  modprobe rpcrdma || modprobe xprtrdma"
+        - With MLNX_OFED or DOCA, install its mlnx-nfsrdma package, or go back to the inbox drivers.
+        - If it loads, an option is misspelt or too new for this kernel; try with only rdma,port=20049.
+      priority: 1
+      example: |
+        $ mount -o rdma,port=20049 192.0.2.1:/export /mnt
+        mount.nfs: an incorrect mount option was specified
+
+- code: modules.gpudirect
+  summary: GPUDirect Storage cannot use this rpcrdma
+  meaning: >-
+    nvidia_fs needs hooks that only the vendor's rpcrdma has, exported with EXPORT_SYMBOL_GPL on kernels from 6.5.
+    Ordinary NFS/RDMA mounts are not affected.
+  fix:
+    - Install a current mlnx-nfsrdma (DKMS) package, rebuild nvidia-fs against it and the initramfs, and reboot.
+  messages:
+    - name: symbol
+      pattern: 'symbol_get of non-GPLONLY symbol (?P<detail>\w*(?:rdma|nvfs)\w*)'
+      title: nvidia_fs may not bind to {detail}, which is not exported for GPL use
+      example: "failing symbol_get of non-GPLONLY symbol rpcrdma_unregister_nvfs_dma_ops."
+    - name: refused
+      pattern: 'GPUDirect Storage not supported on current file'
+      severity: warning
+      confidence: possible
+      title: GPUDirect Storage refuses the file; the mount must use RDMA and the vendor's rpcrdma
+      example: "cuFile error: GPUDirect Storage not supported on current file"
+
+- code: modules.soft-device
+  summary: The software RDMA device could not be set up
+  meaning: Soft-RoCE needs UDP port 4791 and a real interface, and both software drivers need their module.
+  fix:
+    - "Add it on the physical interface, not on a VLAN:  modprobe rdma_rxe; rdma link add rxe0 type rxe netdev INTERFACE"
+    - "See who holds the port:  ss -ulpn 'sport = 4791'"
+  explains: [adapter.no-device]
+  pattern: 'Failed to create IPv4 UDP tunnel|rxe creation allowed on top of a real device only|SoftIWARP attach failed|siw: device registration error|rdma_rxe: (?:rxe_newlink: )?failed to add'
+  offline_only: true
+  example: "rdma_rxe: rxe creation allowed on top of a real device only"
+
+- code: modules.routine
+  summary: The modules loaded
+  severity: info
+  meaning: The kernel prints these lines when the modules load. They say nothing about whether RDMA works.
+  priority: -2
+  messages:
+    - name: transport
+      pattern: '(?:Registered|Unregistered) rdma (?:backchannel )?transport module|(?:SVCRDMA|RPCRDMA) Module (?:Init|Removed)'
+      title: The RPC-over-RDMA transport module was loaded
+      example: "RPC: Registered rdma transport module."
+    - name: soft-device
+      pattern: 'rdma_rxe: (?:loaded|unloaded|already configured)|SoftiWARP (?:at|de)tached|infiniband \w+: added \w'
+      title: A software RDMA device was set up
+      example: "rdma_rxe: loaded"
+    - name: taint
+      pattern: '(?:mlx_compat|rpcrdma|ib_core): (?:loading out-of-tree module|module verification failed)|Compat-mlnx-ofed backport release'
+      title: A vendor's RDMA modules are in use; that they taint the kernel is harmless
+      example: "mlx_compat: loading out-of-tree module taints kernel."

@@ -1,0 +1,271 @@
+# Mounting, exports, versions, state and NFS errors. docs/analyze.md describes the format.
+
+- code: nfs.not-responding
+  summary: The server does not answer
+  symptom: true
+  confidence: possible
+  side: unknown
+  meaning: >-
+    Calls went unanswered for a minute or more. The message names no layer: the server may be down or stuck on its
+    storage, its RDMA listener may be gone after a restart, or the path may drop packets, large ones only if the MTUs differ.
+  fix:
+    - "Tell these apart from the client:  nfsrdma-doctor diagnose"
+    - "On the server:  dmesg | tail -50; cat /proc/fs/nfsd/portlist"
+  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*, data.*]
+  role: client
+  messages:
+    - name: timeout
+      pattern: 'server (?P<server>\S+) not responding'
+      title: The server {server} stopped answering
+      recovered_by: nfs.routine/responding
+      example: "nfs: server 192.0.2.1 not responding, still trying"
+    - name: hung-task
+      frames: '\b(?P<function>rpc_wait_bit_killable|__rpc_execute|nfs4?_\w+) '
+      where: {kind: hung task}
+      title: A task has waited minutes for the NFS server, in {function}
+      priority: -3
+      example: |
+        INFO: task dd:4021 blocked for more than 120 seconds.
+         nfs_wait_on_request+0x33/0x40 [nfs]
+
+- code: nfs.io-error
+  summary: A program got an I/O error
+  symptom: true
+  confidence: possible
+  side: unknown
+  meaning: >-
+    On an NFS mount an I/O error comes from the server's storage, from an RPC-over-RDMA error, from a soft mount's
+    timeout, or from a reply that the client could not use. If only large files fail, suspect the transport's chunks.
+  fix:
+    - "Read the file three ways to tell these apart:  nfsrdma-doctor diagnose --file {file}"
+    - Read dmesg on the client and on the server.
+  caused_by: [adapter.*, port.*, network.*, traffic.*, rpc.*, data.*, nfs.not-responding]
+  pattern: '^(?:-?\w*sh: )?(?P<program>cat|dd|md5sum|sha\d+sum|cp|mv|ls|tar|rsync|head|tail|cmp|diff|gzip|touch|fio|wc|stat)(?:: (?:(?:error |failed to |cannot )?(?:read|writ|clos|open|access|fsync|extend)\w*(?: directory| input file| output file| to| error)?:? )?.??(?P<file>[^\s''"`]+).?:|: .*) Input/output error'
+  title: "{program} got an I/O error on {file|a file}"
+  example: "dd: error reading '/mnt/ib/big': Input/output error"
+
+- code: nfs.mount-failed
+  summary: The mount failed
+  symptom: true
+  confidence: possible
+  meaning: mount.nfs passes on only the kernel's error number, which does not name the layer.
+  fix:
+    - "Find the layer:  nfsrdma-doctor diagnose SERVER:/EXPORT"
+    - Read dmesg on both hosts, and try the same mount with proto=tcp.
+  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*, nfs.*]
+  role: client
+  messages:
+    - name: option
+      pattern: "an incorrect mount option was specified|mount\\(2\\): Invalid argument|NFS: (?:Bad mount option value|Unrecognized transport protocol|bad mount option value|unrecognized mount option|Server address does not match proto=)|nfs4?: Unknown parameter '"
+      title: The kernel refused a mount option
+      meaning: An option is misspelt or unknown to this kernel. With proto=rdma the same error also means that the rpcrdma module cannot be loaded.
+      fix:
+        - "See which:  dmesg | tail; modprobe rpcrdma"
+      example: "mount.nfs: an incorrect mount option was specified for /mnt"
+    - name: helper
+      pattern: 'you might need a /sbin/mount\.<type> helper|mount program didn.t pass remote address'
+      confidence: likely
+      title: mount.nfs is not installed
+      meaning: Without its helper, mount cannot resolve the server or negotiate a version.
+      fix:
+        - Install nfs-common (Debian, Ubuntu) or nfs-utils.
+      example: "mount: /mnt: bad option; for several filesystems (e.g. nfs, cifs) you might need a /sbin/mount.<type> helper program."
+    - name: statd
+      pattern: 'rpc\.statd is not running but is required'
+      confidence: likely
+      title: The NFSv3 mount needs rpc.statd
+      meaning: NFSv3 locking needs rpc.statd and rpcbind on the client.
+      fix:
+        - "Start it, or mount with nolock:  systemctl start rpc-statd"
+      example: "mount.nfs: rpc.statd is not running but is required for remote locking."
+    - name: other
+      pattern: '(?:mount\.nfs4?|nfsmount): (?:mount\(2\): )?(?P<reason>Input/output error|mount system call failed|Cannot allocate memory|Operation not permitted|Stale (?:NFS )?file handle|No such device|Remote I/O error|Protocol error|internal error|Address family not supported|Cannot assign requested address|mount to NFS server .* failed.*)'
+      title: The mount failed with "{reason}"
+      priority: -2
+      example: "mount.nfs: mount system call failed"
+
+- code: nfs.export-denied
+  summary: The server does not export this path to this client
+  meaning: The transport works, since the server answered. Over RDMA the client has another address than over Ethernet, and the export must list that one.
+  fix:
+    - "On the server, compare the export's clients with the client's RDMA address:  exportfs -v"
+    - Add that address or network in /etc/exports, with 'insecure' if the server is older than 3.16, and run exportfs -ra.
+  side: server
+  explains: [nfs.mount-failed]
+  messages:
+    - name: mount
+      pattern: 'access denied by server while mounting (?P<export>\S+)|mount\.nfs4?: mount\(2\): Permission denied|failed, reason given by server: Permission denied'
+      title: The server denied access to {export|the export}
+      role: client
+      example: "mount.nfs: access denied by server while mounting 192.0.2.1:/export"
+    - name: mountd
+      pattern: 'refused mount request from (?P<client>\S+) for (?P<export>\S+) .*: (?P<reason>unmatched host|no export entry|not exported|illegal port)'
+      title: "mountd refused {client} the path {export}: {reason}"
+      role: server
+      example: "rpc.mountd: refused mount request from 192.0.2.2 for /export (/export): unmatched host"
+    - name: insecure-port
+      pattern: 'nfsd: request from insecure port'
+      title: nfsd refused a request from an unprivileged port, as RDMA clients use
+      fix:
+        - Add 'insecure' to the export's options, and run exportfs -ra.
+      role: server
+      example: "nfsd: request from insecure port 192.0.2.2, port=41872!"
+    - name: security
+      pattern: 'server (?P<server>\S+) requires stronger authentication'
+      title: "{server} wants another security flavour than the mount's sec="
+      fix:
+        - "Mount with a sec= that the export lists. On the server:  exportfs -v"
+      role: client
+      example: "RPC: server 192.0.2.1 requires stronger authentication."
+
+- code: nfs.export-missing
+  summary: The server does not know this path
+  meaning: >-
+    The transport works, since the server answered. The path is not exported to this client, or NFSv4 sees it under
+    another name: an export with fsid=0 is the pseudo-root, and is mounted as SERVER:/.
+  fix:
+    - "On the server:  exportfs -v"
+    - Leave the directory of the fsid=0 export out of the path.
+  side: server
+  explains: [nfs.mount-failed]
+  role: client
+  pattern: 'mounting (?P<export>\S+) failed, reason given by server:(?: No such file or directory|$)|mount\.nfs4?: mount\(2\): No such file or directory'
+  title: The server has no path {export|of that name}
+  example: "mount.nfs: mounting 192.0.2.1:/srv/data failed, reason given by server: No such file or directory"
+
+- code: nfs.export-invalid
+  summary: The server cannot export a directory
+  meaning: exportfs rejected an entry of /etc/exports, so clients cannot mount it.
+  fix:
+    - Correct the entry (tmpfs, FUSE and overlay file systems need fsid=N), and run exportfs -ra.
+  side: server
+  role: server
+  explains: [nfs.export-denied, nfs.export-missing, nfs.mount-failed]
+  pattern: '(?P<detail>\S+ (?:does not support NFS export|requires fsid= for NFS export))|exportfs: (?P<detail>Failed to stat .*|.*(?:unknown keyword|syntax error|bad option list).*)'
+  title: "exportfs says: {detail}"
+  example: "exportfs: /dev/shm requires fsid= for NFS export"
+
+- code: nfs.version-or-transport
+  summary: The NFS version or the transport is not offered
+  confidence: possible
+  meaning: The server has this NFS version switched off, or one of the ends has no RDMA transport or listener. mount.nfs gives one message for all of them.
+  fix:
+    - "On the server, look for the version and for 'rdma 20049':  cat /proc/fs/nfsd/versions /proc/fs/nfsd/portlist"
+    - "On the client, load the module, and mount with port=20049 and another vers=:  modprobe rpcrdma"
+  caused_by: [modules.*, rpc.*]
+  explains: [nfs.mount-failed]
+  role: client
+  pattern: 'requested NFS version or transport protocol is not supported|mount\.nfs4?: Protocol (?:family )?not supported|NFS: Version unavailable'
+  example: "mount.nfs: requested NFS version or transport protocol is not supported"
+
+- code: nfs.tls-refused
+  summary: RDMA cannot be encrypted with TLS
+  meaning: xprtsec= works over TCP only, and this kernel refuses it together with RDMA.
+  fix:
+    - Mount with proto=tcp to have TLS, or with sec=krb5p to encrypt over RDMA.
+  explains: [nfs.mount-failed, modules.no-transport]
+  role: client
+  pattern: 'Transport does not support xprtsec'
+  example: "NFS: Transport does not support xprtsec"
+
+- code: nfs.service-name
+  summary: The server cannot look up the service name "nfs"
+  meaning: /etc/services is missing or lacks the entry, so nfsd opens no socket at all. What it says about RDMA after that is a consequence.
+  fix:
+    - Install the package with /etc/services (netbase or setup), or set port=2049 under [nfsd] in /etc/nfs.conf.
+  side: server
+  role: server
+  explains: [modules.no-transport, rpc.listener-failed, rpc.server-stopped]
+  pattern: '(?:unable to resolve \S+|getaddrinfo of .* failed): Servname not supported'
+  example: "rpc.nfsd: unable to resolve ANYADDR:nfs: Servname not supported for ai_socktype"
+
+- code: nfs.stale-handle
+  summary: A file handle is stale
+  meaning: The file was deleted or replaced on the server, or the export was removed or came back with another fsid. The transport works.
+  fix:
+    - Open the file again. If the whole mount is stale, check exportfs -v on the server, give the export a fixed fsid=, and mount again.
+  side: server
+  messages:
+    - name: program
+      pattern: '^\S+: .*Stale (?:NFS )?file handle'
+      title: A program got "Stale file handle"
+      example: "ls: cannot access '/mnt/ib': Stale file handle"
+    - name: file-id
+      pattern: 'NFS: server (?P<server>\S+) error: fileid changed'
+      severity: warning
+      title: "{server} gave another file for a known handle"
+      example: "NFS: server 192.0.2.1 error: fileid changed"
+
+- code: nfs.state-lost
+  summary: The client lost its NFSv4 state on the server
+  severity: warning
+  meaning: The lease ran out during an outage, or the server restarted. Locks may be gone, and programs that held them get I/O errors.
+  fix:
+    - Find the outage or the restart before it, and restart programs that held locks.
+  caused_by: [adapter.*, port.*, network.*, traffic.*, rpc.*, nfs.not-responding]
+  explains: [nfs.io-error]
+  role: client
+  messages:
+    - name: manager
+      pattern: 'state manager.* failed on NFSv4 server (?P<server>\S+) with error (?P<errno>-?\d+)'
+      title: Recovering the state on {server} failed with error {errno:errno}
+      example: "NFS: state manager: check lease failed on NFSv4 server 192.0.2.1 with error 110"
+    - name: locks
+      pattern: 'NFS: (?P<server>\S+): lost \d+ locks|Lock reclaim failed|state recovery failed for open file|returned a bad sequence-id error'
+      example: "NFS: 192.0.2.1: lost 3 locks"
+    - name: identity
+      pattern: 'Server (?P<server>\S+) reports our clientid is in use'
+      severity: fault
+      title: Another client has this one's identity on {server}
+      meaning: Two clients with one host name take each other's lease away.
+      fix:
+        - Give each client its own host name, or its own nfs.nfs4_unique_id.
+      example: "NFS: Server 192.0.2.1 reports our clientid is in use"
+
+- code: nfs.call-failed
+  summary: An RPC call failed
+  symptom: true
+  severity: warning
+  confidence: possible
+  meaning: The RPC layer gave a call up with this error.
+  fix:
+    - Look for the transport's errors before it, on both hosts.
+  caused_by: [adapter.*, port.*, network.*, traffic.*, rpc.*]
+  role: client
+  pattern: 'nfs\w*: RPC call returned error (?P<errno>\d+)'
+  title: An NFS call failed with error {errno:errno}
+  example: "nfs: RPC call returned error 22"
+
+- code: nfs.kernel-crash
+  summary: The kernel failed inside its NFS code
+  meaning: The stack trace runs through NFS or the RPC layer, and not through RDMA code. That is a kernel bug, though memory that the transport damaged earlier can cause it.
+  fix:
+    - Reboot, and upgrade to a newer kernel. See whether it also happens with proto=tcp.
+    - If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org.
+  explains: [nfs.not-responding, nfs.io-error]
+  frames: '(?P<function>\w+) \[(?P<module>nfsd?|nfsv[34]|sunrpc|lockd|auth_rpcgss|nfs_layout\w+)\]'
+  where: {kind: crash|lockup}
+  title: Kernel {kind} in {function} of the {module} module
+  priority: -2
+  example: |
+    kernel BUG at fs/nfs/write.c:321!
+    RIP: 0010:nfs_page_async_flush+0x1d0/0x2a0 [nfs]
+
+- code: nfs.routine
+  summary: NFS logged only routine messages
+  severity: info
+  meaning: These lines are normal.
+  priority: -2
+  messages:
+    - name: responding
+      pattern: '(?:nfs|lockd): server (?P<server>\S+) OK'
+      title: "{server} answers again"
+      example: "nfs: server 192.0.2.1 OK"
+    - name: grace
+      pattern: 'NFSD: (?:starting \d+-second grace period|no clients to reclaim|all clients done reclaiming)'
+      title: The NFS server started
+      example: "NFSD: starting 90-second grace period (net f0000000)"
+    - name: stopped
+      pattern: 'nfsd: last server has exited'
+      title: The NFS server was stopped, which forgets an RDMA listener that was added by hand
+      example: "nfsd: last server has exited, flushing export cache"

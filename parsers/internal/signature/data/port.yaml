@@ -1,0 +1,193 @@
+# Links, cables, the subnet manager and partitions. docs/analyze.md describes the format.
+
+- code: port.cable
+  summary: The adapter rejects the cable or its optical module
+  meaning: The adapter will not bring the link up with this cable or transceiver, since it is faulty, unreadable, unsupported or draws too much power.
+  fix:
+    - Reseat it, then try another cable or module from the adapter vendor's list.
+    - "Read what the adapter sees:  ethtool -m INTERFACE"
+  explains: [port.down, port.link-lost, port.errors, traffic.*, nfs.not-responding, network.*]
+  messages:
+    - name: hot
+      pattern: 'Cable error, High Temperature|QSFP cable temperature too high|[Mm]odule.* (?:does not meet thermal|temperature (?:is )?too high)'
+      title: A cable's module on {device|the adapter} is too hot, and was switched off
+      meaning: Optical modules and active cables overheat in a cage with little airflow, and the adapter then takes the link down.
+      fix:
+        - Cool the card's cages with more airflow, or use a passive copper cable (DAC).
+      priority: 1
+      example: "mlx5_core 0000:41:00.0: Port module event[error]: module 1, Cable error, High Temperature"
+    - name: mlx5
+      pattern: 'Port module event\[error\]: module \d+, (?P<reason>.+)'
+      title: "{device|The adapter} reports: {reason}"
+      example: "mlx5_core 0000:41:00.0: Port module event[error]: module 0, Cable error, Bus stuck (I2C or data shorted)"
+    - name: others
+      pattern: 'Bad cable detected|Unsupported cable detected|<nic>.*(?:[Uu]nsupported (?:SFP\S* )?module|[Uu]nqualified (?:SFP\S* )?module)'
+      title: "{device|The adapter} found a bad or unsupported cable"
+      example: "mlx4_core 0000:05:00.0: Bad cable detected on port 1"
+
+- code: port.link-lost
+  summary: A link went down
+  severity: warning
+  meaning: Connections over this port stop while it is down. The cause is the cable, the switch port, or somebody who took the interface down.
+  fix:
+    - Check the cable and the switch port, and the switch's log at that time.
+    - "See the state now:  ibstat; ip -br link"
+  caused_by: [adapter.*]
+  explains: [nfs.not-responding, rpc.connection-lost, rpc.reconnects, traffic.retry-exceeded, traffic.flushed, network.failover, port.ipoib-join]
+  recovered_by: port.routine/link-up
+  routine: true
+  offline_only: true
+  title: The link of {device|the adapter} went down
+  messages:
+    - name: ethernet
+      pattern: '(?:mlx5_core|mlx4_en|bnxt_en|qede|cxgb4|i40e|ice 0)\S*(?: \S+)? (?P<device>[a-z][\w.-]*): (?:NIC )?[Ll]ink (?:is )?[Dd]own'
+      example: "mlx5_core 0000:41:00.0 ens2f0np0: Link down"
+    - name: rdma
+      pattern: 'infiniband (?P<device>\w+): set down|rdma_rxe: set (?P<device>\w+) down|(?P<device>\w+): Port: \d Link DOWN|(?P<device>hfi1_\d+): .*logical state changed to PORT_DOWN'
+      example: "infiniband rxe0: set down"
+    - name: unplugged
+      pattern: 'Port module event: module \d+, Cable unplugged'
+      title: The cable of {device|the adapter} is unplugged
+      recovered_by: port.routine/plugged
+      example: "mlx5_core 0000:41:00.0: Port module event: module 0, Cable unplugged"
+    - name: ipoib
+      pattern: 'ADDRCONF\(NETDEV_UP\): <ipoib>: link is not ready'
+      title: "{device} has no link: its port is down, or no subnet manager has set it up"
+      confidence: possible
+      fix:
+        - "Look at the port. Down means the cable, and Initializing that no subnet manager (opensm) runs:  ibstat"
+      example: "IPv6: ADDRCONF(NETDEV_UP): ib0: link is not ready"
+
+- code: port.ipoib-join
+  summary: IPoIB cannot join its broadcast group
+  meaning: >-
+    Without the broadcast group there is no ARP on this interface, so neither IP nor RDMA connections work. The subnet
+    manager refuses the join if the partition (P_Key) has no IPoIB group, if the port is no member of it, or if the
+    group's rate or MTU is more than the port can do.
+  fix:
+    - In the subnet manager's partitions.conf, give the partition the ipoib flag, this port as a member, and a rate and MTU that every port has.
+    - "Compare with the groups that exist:  saquery -g"
+  side: fabric
+  caused_by: [port.no-subnet-manager, port.down, port.pkey]
+  explains: [network.*, traffic.*, nfs.not-responding, nfs.mount-failed]
+  recovered_by: port.routine/link-up
+  messages:
+    - name: no-pkey
+      pattern: '<ipoib>: multicast join failed for ff1\w:401b:[08]000:'
+      title: "{device} has no P_Key: the subnet manager has not put this port in a partition"
+      fix:
+        - "See the port's first P_Key, which must not be 0x0000 or 0x8000:  cat /sys/class/infiniband/*/ports/*/pkeys/0"
+        - Add the port to a partition in the subnet manager. For a virtual function, map a P_Key to it on the hypervisor.
+      priority: 2
+      example: "ib1: multicast join failed for ff12:401b:8000:0000:0000:0000:ffff:ffff, status -22"
+    - name: unanswered
+      pattern: '<ipoib>: multicast join failed for \S+ffff:ffff, status (?P<errno>-110|-11)\b'
+      title: The subnet manager does not answer when {device} joins its broadcast group, error {errno:errno}
+      meaning: The join timed out or could not be sent. No subnet manager is running, or it is restarting or overloaded.
+      fix:
+        - "See whether one answers, and start opensm on one host if not:  sminfo"
+      priority: 1
+      example: "ib0: multicast join failed for ff12:401b:ffff:0000:0000:0000:ffff:ffff, status -110"
+    - name: refused
+      pattern: '<ipoib>: multicast join failed for \S+ffff:ffff,(?: status (?P<errno>-\d+))?'
+      title: The subnet manager refuses {device} its broadcast group, error {errno:errno}
+      example: "ib0.8002: multicast join failed for ff12:401b:8002:0000:0000:0000:ffff:ffff, status -22"
+    - name: other-group
+      pattern: '<ipoib>: multicast join failed for '
+      severity: warning
+      confidence: possible
+      title: "{device} could not join a multicast group; if IP over it works, NFS is not affected"
+      priority: -1
+      example: "ib0: multicast join failed for ff12:601b:ffff:0000:0000:0000:0000:0016, status -22"
+    - name: opensm
+      pattern: 'ERR 1B1[0-3]: .*(?:MGID: ?\S+ffff:ffff|[Vv]alidate|__validate|Provided Join State|unrealizable)'
+      title: opensm refuses a port's request to join a multicast group
+      priority: -1
+      example: "mcmr_rcv_join_mgrp: ERR 1B12: validate_more_comp_fields, validate_port_caps, or JoinState = 0 failed from port 0x0002c90300000001"
+
+- code: port.partition
+  summary: The ends disagree about their partition
+  meaning: Packets carry a P_Key that the port does not have, or both ends are limited members, and the fabric drops them.
+  fix:
+    - "Compare the P_Keys of both ends:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*"
+    - Put both ports in one partition in the subnet manager's partitions.conf, at least one as a full member.
+  side: fabric
+  explains: [traffic.*, network.server-unreachable, nfs.not-responding]
+  messages:
+    - name: missing
+      pattern: '<ipoib>: P_Key (?P<key>0x\w+) is not found'
+      title: The port of {device} is no member of the partition {key}
+      recovered_by: port.routine/link-up
+      example: "ib0.8005: P_Key 0x8005 is not found"
+    - name: differs
+      pattern: "got different BTH P_Key|Couldn't find index for default PKey|Couldn't retrieve pkey for incoming request|Bad P_Key|num:25[79] "
+      severity: warning
+      title: Packets arrive with a P_Key that does not match this port's partition
+      example: "RDMA CMA: got different BTH P_Key (0xffff) and primary path P_Key (0x8001)"
+
+- code: port.subnet-manager-error
+  summary: The subnet manager cannot do its work
+  meaning: Ports stay in Initializing, and paths are missing, until a subnet manager has configured the fabric.
+  fix:
+    - "See whether one is master:  sminfo"
+  side: fabric
+  explains: [port.no-subnet-manager, port.ipoib-join]
+  messages:
+    - name: cannot-bind
+      pattern: 'Error from osm_opensm_bind|ERR 5424: Unable to open port|Perhaps another instance of OpenSM is already running|No local ports detected|osm_sm_mad_ctrl_bind: ERR 3118'
+      title: opensm cannot open its port
+      fix:
+        - "It needs an InfiniBand port (not one in Ethernet mode), ib_umad, and no other opensm on that port:  modprobe ib_umad; ibstat; pgrep -a opensm"
+      example: "Error from osm_opensm_bind (0x2A)"
+    - name: port-down
+      pattern: 'SM port is down'
+      title: The port that opensm runs on has no link
+      recovered_by: port.routine/subnet-up
+      fix:
+        - "Check that port's cable, or give opensm the GUID of the cabled port with -g:  ibstat"
+      example: "SM port is down"
+    - name: no-answer
+      pattern: 'ERR (?:3113: MAD completed in error|5409: send completed with error|5411: DR SMP Send completed with error)|Errors during initialization'
+      severity: warning
+      title: A node does not answer opensm, so a link or a device on the way is failing
+      recovered_by: port.routine/subnet-up
+      fix:
+        - "Follow the path in opensm's log to the last node that answers, and check its links:  ibqueryerrors; iblinkinfo"
+      example: "sm_mad_ctrl_send_err_cb: ERR 3113: MAD completed in error (IB_TIMEOUT): SubnGet(NodeInfo), attr_mod 0x0, TID 0x1245"
+    - name: link-errors
+      pattern: 'num:(?:129|130|131) \('
+      severity: warning
+      title: A switch reports link errors to opensm
+      fix:
+        - "Find the port, and replace its cable:  ibqueryerrors"
+      example: "Received Generic Notice type:1 num:129 (Local Link integrity threshold reached) Producer:2 (Switch) from LID:3 Port 17"
+    - name: other
+      pattern: '0x01 -> (?P<detail>\w+: ERR [0-9A-F]{4}.{0,60})'
+      severity: warning
+      confidence: possible
+      title: "opensm logged an error: {detail}"
+      priority: -8
+      example: "0x01 -> pr_rcv_get_path_parms: ERR 1F07: Dead end on path to LID 12"
+
+- code: port.routine
+  summary: The links logged only routine messages
+  severity: info
+  meaning: These lines are normal when links and the subnet manager start.
+  priority: -2
+  messages:
+    - name: link-up
+      pattern: '(?:mlx5_core|mlx4_en|bnxt_en|qede|cxgb4|i40e|ice 0)\S*(?: \S+)? (?P<device>[a-z][\w.-]*): (?:NIC )?[Ll]ink (?:is )?[Uu]p|infiniband (?P<device>\w+): set active|rdma_rxe: set (?P<device>\w+) active|(?P<device>\w+): Port: \d Link ACTIVE|<ipoib>: link becomes ready|(?P<device>hfi1_\d+): .*logical state changed to PORT_ACTIVE'
+      title: The link of {device} came up
+      example: "mlx4_en: eth2: Link Up"
+    - name: plugged
+      pattern: 'Port module event: module \d+, Cable plugged'
+      title: A cable is plugged into {device|the adapter}
+      example: "mlx5_core 0000:41:00.0: Port module event: module 0, Cable plugged"
+    - name: subnet-up
+      pattern: 'SUBNET UP|Entering (?:MASTER|STANDBY) state'
+      title: The subnet manager is running
+      example: "0x02 -> SUBNET UP"
+    - name: send-only-join
+      pattern: 'sendonly multicast join failed|ERR 1B11: .*MGID: ?ff1\w:[46]01b:\w+::(?:\w{1,3}|1:\w+:\w+)\b'
+      title: A multicast group that nobody listens to does not exist, which is harmless
+      example: "ib0: sendonly multicast join failed for ff12:601b:ffff:0000:0000:0000:0000:0002, status -22"

@@ -1,0 +1,412 @@
+# The RPC-over-RDMA transport of the client and the server. docs/analyze.md describes the format.
+
+- code: rpc.mount-refused
+  summary: The server refuses the connection
+  meaning: The refusal came from the server, so the network works. Nothing listens for NFS/RDMA on that port, or the mount named the wrong one.
+  fix:
+    - "On the server, look for the line 'rdma 20049':  cat /proc/fs/nfsd/portlist"
+    - "If it is missing, set rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf. Until the next restart:  echo 'rdma 20049' > /proc/fs/nfsd/portlist"
+    - Mount with port=20049, which old kernels do not assume.
+  side: server
+  role: client
+  caused_by: [modules.*, rpc.server-no-listener, rpc.server-other-port, rpc.server-stopped, rpc.server-config, rpc.server-start-failed, rpc.listener-failed]
+  explains: [nfs.mount-failed, nfs.not-responding]
+  messages:
+    - name: rdma
+      pattern: 'mount\.nfs4?: (?:mount\(2\): )?Connection refused'
+      where: {transport: "rdma|"}
+      title: The server refused the mount's connection, so it has no RDMA listener on that port
+      example: "mount.nfs: mount(2): Connection refused"
+    - name: tcp
+      pattern: 'mount\.nfs4?: (?:mount\(2\): )?Connection refused|mount\.nfs4?: .*RPC: Program not registered'
+      title: The server refused the mount's connection, so nfsd is not listening
+      meaning: The server is reachable, but its NFS service is not running, or a firewall rejects the client.
+      fix:
+        - "On the server:  systemctl status nfs-server; cat /proc/fs/nfsd/portlist"
+      priority: -1
+      example: "mount.nfs: portmap query failed: RPC: Program not registered"
+    - name: kernel
+      pattern: 'rpcrdma: connection to (?P<server>\S+):(?P<port>\d+) (?:closed \(-111\)|rejected(?:: (?P<reason>[\w -]+))?)'
+      title: "{server} rejected the RDMA connection to port {port} ({reason|connection refused})"
+      recovered_by: rpc.routine/connected
+      priority: 1
+      example: "rpcrdma: connection to 192.0.2.1:20049 rejected: invalid service ID"
+
+- code: rpc.listener-failed
+  summary: The server could not set up its RDMA listener
+  meaning: nfsd goes on serving TCP, but nothing listens for RDMA, so RDMA mounts are refused.
+  fix:
+    - Set both rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf (rdma=20049 with nfs-utils before 2.4.2), and restart nfs-server.
+    - "Check for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
+  side: server
+  role: server
+  caused_by: [adapter.*, modules.*, rpc.server-start-failed]
+  explains: [rpc.server-no-listener, rpc.no-listener]
+  messages:
+    - name: port-name
+      pattern: 'unable to interpret port name (?P<name>\S+)'
+      title: rpc.nfsd cannot turn "{name}" into the RDMA port, and starts no RDMA listener
+      example: "rpc.nfsd: unable to interpret port name nfsrdma"
+    - name: request
+      pattern: 'Unable to request RDMA services(?:: (?P<reason>.+))?'
+      title: "The kernel refused rpc.nfsd its RDMA listener: {reason|no reason is shown}"
+      fix:
+        - "Check that the server has an RDMA device, rpcrdma, and no listener on that port yet:  rdma link; lsmod | grep rpcrdma; cat /proc/fs/nfsd/portlist"
+      priority: -1
+      example: "rpc.nfsd: Unable to request RDMA services: Address already in use"
+    - name: portlist
+      pattern: 'echo: write error: (?P<reason>.+)'
+      where: {command: ".*portlist.*"}
+      title: "nfsd refused the new listener: {reason}"
+      fix:
+        - "nfsd must be running, with an RDMA device and rpcrdma, and without a listener on that port:  rdma link; modprobe rpcrdma; cat /proc/fs/nfsd/threads /proc/fs/nfsd/portlist"
+      priority: -1
+      example: |
+        # echo rdma 20049 > /proc/fs/nfsd/portlist
+        bash: echo: write error: Cannot assign requested address
+    - name: kernel
+      pattern: 'Listener dead, address change failed|svcrdma: rdma_(?:create_id|bind_addr|listen) failed'
+      title: The server's RDMA listener failed
+      fix:
+        - "Add it again:  echo 'rdma 20049' > /proc/fs/nfsd/portlist"
+      example: "Listener dead, address change failed for device mlx5_0"
+    - name: ganesha
+      pattern: 'Cannot (?:allocate|create) RPC/RDMA|(?:rpc_rdma|svc_rdma)_\w+(?:\(\))?:? .*(?:bind|listen|event_channel|create_id).*(?:failed|[Ee]rror)|NFS/RDMA.* (?:failed|not (?:supported|enabled))'
+      title: NFS-Ganesha could not start its RDMA listener
+      fix:
+        - "Ganesha needs a build with USE_NFS_RDMA, NFSRDMA among its Protocols, /dev/infiniband, and a free port. Check the device:  ibv_devinfo"
+      example: "ganesha.nfsd-812[main] Create_RDMA :DISP :FATAL :Cannot allocate RPC/RDMA SVCXPRT"
+
+- code: rpc.server-start-failed
+  summary: The NFS server did not start
+  meaning: rpc.nfsd could open no socket or start no thread, so the server offers neither TCP nor RDMA.
+  fix:
+    - "Read its first error:  journalctl -b -u nfs-server"
+    - Check that rpcbind runs (for NFSv3), that /proc/fs/nfsd is mounted, and that no other NFS server holds port 2049.
+  side: server
+  role: server
+  caused_by: [nfs.service-name]
+  explains: [rpc.server-stopped, rpc.server-no-listener, rpc.nfsd-down]
+  pattern: 'unable to set any sockets for nfsd|error starting threads: errno|writing fd to kernel failed|Unable to access /proc/fs/nfsd|Failed to start (?:nfs-server\S* - )?NFS server'
+  example: "rpc.nfsd: error starting threads: errno 12 (Cannot allocate memory)"
+
+- code: rpc.accept-failed
+  summary: The server could not accept an RDMA connection
+  meaning: A connect request arrived, but the server could not create the queues for it. It asks the adapter for more than it has, or memory is short.
+  fix:
+    - "Lower the credits, and restart nfsd:  sysctl sunrpc.svc_rdma.max_requests=32"
+    - Update the server's kernel and the adapter's firmware.
+  side: server
+  role: server
+  explains: [rpc.mount-refused, nfs.mount-failed]
+  pattern: 'svcrdma: (?:failed to (?:create QP|accept)|error creating (?:PD|SQ CQ|RQ CQ)|could not query device|failure (?:posting receive buffers|accepting new connection))'
+  example: "svcrdma: failed to create QP, ret=-12"
+
+- code: rpc.reply-too-large
+  summary: A message was larger than the receive buffer
+  meaning: >-
+    The peer sent inline more than the receiver had posted, and the connection drops each time that message is sent
+    again. Old Linux servers do so with large NFSv4 replies, such as ACLs or attributes from ZFS; inline sizes that differ between the ends do too.
+  fix:
+    - Upgrade the kernel on the server, then on the client. Until then try vers=3.
+    - "Compare the client's and the server's sizes:  sysctl sunrpc.rdma_max_inline_read sunrpc.rdma_max_inline_write sunrpc.svc_rdma.max_req_size"
+  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed, traffic.completion-error]
+  pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:local length error|remote invalid request error|invalid request error \(9|WC status [19]\b)'
+  title: An RPC message was larger than the receive buffer that was posted for it
+  priority: 1
+  example: "svcrdma: Send: remote invalid request error (9/0x8a)"
+
+- code: rpc.credit-overrun
+  summary: The peer had no receive buffer posted
+  meaning: One end sent more messages than the other had granted credits for (status 13). That is a bug in a transport, not a network fault.
+  fix:
+    - Upgrade the kernel on both ends.
+  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, traffic.flushed]
+  pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:RNR retry counter exceeded|WC status (?:13|D)\b)'
+  priority: 2
+  example: "rpcrdma: Send: RNR retry counter exceeded (13/0x87)"
+
+- code: rpc.memory-registration
+  summary: The transport used memory that is not properly registered
+  meaning: >-
+    An RDMA operation hit an access error: its memory region was not registered, had been invalidated already, or is not
+    mapped for DMA. The connection drops and is made again. That is a bug in the transport or the driver, or an IOMMU
+    at work; one such error also follows a call that a signal interrupted.
+  fix:
+    - Upgrade the client's kernel, then the server's, and the adapter's firmware.
+    - "Look for IOMMU faults at the same time:  dmesg | grep -E 'DMAR|AMD-Vi'"
+  caused_by: [adapter.iommu-fault, adapter.firmware-failure]
+  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed, traffic.completion-error]
+  priority: 1
+  messages:
+    - name: local-protection
+      pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:local protection error|WC status 4\b)'
+      title: The transport hit a local protection error (status 4)
+      example: "rpcrdma: Recv: local protection error (4/0x33)"
+    - name: bind
+      pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:memory (?:bind|management) operation error|WC status 6\b)'
+      title: Registering or invalidating memory failed (status 6)
+      example: "rpcrdma: fastreg: memory management operation error (6/0x78)"
+    - name: remote-access
+      pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:(?:remote|local) access error|WC status (?:8|10|A)\b)'
+      title: The peer refused access to its memory (status 10)
+      example: "svcrdma: read ctx: remote access error (10/0x88)"
+    - name: event
+      pattern: 'QP error 3 on device|async_error_upcall: QP access error|svcrdma: QP (?:ERROR event (?:QP access error \()?3|access error)'
+      title: The peer made an access error on this host's memory (event 3, QP_ACCESS_ERR)
+      example: "RPC:       rpcrdma_qp_async_error_upcall: QP error 3 on device mlx4_0 ep ffff880100000628"
+    - name: mapping
+      pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:[Ff]ailed to (?:DMA )?map|DMA mapping (?:error|failed)|ib_map_mr_sg|ib_(?:alloc_(?:fast_reg_)?mr|alloc_fmr|map_phys_fmr|reg_phys_mr|get_dma_mr)\S* (?:failed|status)|failed ib_(?:map_phys_fmr|post_send for (?:register|invalidate))|FRMR reset failed|MR recovery failed|out of MRs)'
+      title: The transport could not register or map its buffers
+      example: "rpcrdma: failed to map mr 00000000a1b2c3d4 (3/17)"
+
+- code: rpc.post-failed
+  summary: The transport could not post its work to the adapter
+  meaning: >-
+    The driver refused a work request, and the transport closed the connection. ENOMEM (-12) means that the send queue
+    is full because the transport sized it too small; EINVAL (-22) that the request has more gather entries than the
+    adapter takes; ENOTCONN (-107) that the connection had already failed.
+  fix:
+    - Upgrade this host's kernel; old transports misjudge the adapter's limits.
+    - "Until then use a smaller rsize and wsize, or fewer slots on the client:  sysctl sunrpc.rdma_slot_table_entries=16"
+  caused_by: [adapter.firmware-failure, traffic.retry-exceeded, rpc.memory-registration]
+  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed, traffic.completion-error]
+  messages:
+    - name: client
+      pattern: '(?:ib_post_(?:send|recv) (?:returned|failed(?: with)?)|rpcrdma: RDMA Send ib_post_send returned) (?P<errno>-?\d+)'
+      title: The client could not post a work request, error {errno:errno}
+      role: client
+      priority: 1
+      example: "RPC:       rpcrdma_ep_post: ib_post_send returned -12"
+    - name: server
+      pattern: 'svcrdma: (?:Error (?P<errno>-\d+) posting|failed to post SQ WR(?: rc=| \()(?P<errno>-\d+)|failed to send (?:write|reply) chunks, rc=(?P<errno>-\d+)|(?:could not|failure) post(?:ing)? a receive buffer)'
+      title: The server could not post an RDMA Read, Write or Send, error {errno:errno|not shown}
+      role: server
+      side: server
+      example: "svcrdma: Error -107 posting RDMA_READ"
+    - name: overflow
+      pattern: 'QP 0x\w+: WQE overflow|(?:SQ|RQ) [0-9a-f]{6} full \('
+      title: A send queue overflowed
+      example: "ib_mthca 0000:05:00.0: SQ 000406 full (128 head, 0 tail, 128 max, 0 nreq)"
+
+- code: rpc.setup-failed
+  summary: The client could not set up its RDMA connection
+  meaning: The client could not create the queues for the connection. It asks the adapter for more than it has, or memory is short.
+  fix:
+    - "Ask for fewer slots, and mount again:  sysctl sunrpc.rdma_slot_table_entries=32"
+    - Upgrade the kernel and the adapter's firmware.
+  role: client
+  explains: [nfs.mount-failed]
+  pattern: '(?P<call>rdma_create_qp|ib_create_cq|ib_alloc_pd|ib_alloc_cq)(?:\(\))? failed:? (?P<errno>-\d+)|RPC: .*failed to create (?:send|recv) CQ'
+  title: The client could not set up its RDMA connection, error {errno:errno|not shown}
+  example: "RPC:       rpcrdma_ep_connect: rdma_create_qp failed -12"
+
+- code: rpc.protocol-error
+  summary: One end could not use the other's RPC-over-RDMA message
+  meaning: A header was malformed, or a reply did not fit the chunks that were offered. The call fails with an I/O error. The fabric delivered the message, so this is a transport bug on one end.
+  fix:
+    - Upgrade the kernel on both ends, the older one first.
+    - Until then try a smaller rsize and wsize, another NFS version, sec=sys, or proto=tcp.
+  explains: [nfs.io-error, nfs.not-responding, rpc.connection-lost]
+  messages:
+    - name: header
+      pattern: 'server reports (?:header decoding|version|unrecognized) error|rpcrdma_reply_handler: (?:invalid|short/invalid|bad|no match found|duplicate)|invalid rpcrdma reply|svcrdma: (?:bad|invalid|failed to parse|dropping RDMA_ERROR|header too short)|svcrdma: .*(?:ERR_CHUNK|ERR_VERS|too (?:many|large|small))|rpcrdma_\w+: .*too (?:many|much|large for inline)'
+      example: "RPC:    12 rpcrdma_decode_error: server reports header decoding error"
+    - name: backchannel
+      pattern: 'RPC/RDMA backchannel overflow|Could not send backchannel reply'
+      severity: warning
+      title: An NFSv4.1 callback from the server was lost
+      meaning: The client had no slot for a callback, and drops the connection so that the server sends it again.
+      example: "RPC/RDMA backchannel overflow"
+    - name: reserved
+      pattern: 'RPC request reserved (?P<detail>\d+ but used \d+)'
+      severity: warning
+      role: server
+      title: A reply was larger than nfsd had reserved ({detail})
+      example: "RPC request reserved 164 but used 220"
+    - name: short-read
+      pattern: 'server cheating in read (?:reply|result): count (?P<detail>\d+) > recvd (?P<received>\d+)'
+      role: client
+      title: A READ reply announced {detail} bytes and the client's decoder saw {received}
+      meaning: Despite the message's words, "recvd 0" over RDMA means that the client lost track of data that the server had placed. Clients from 3.7 to 3.14 do that; 3.15 has the fix.
+      example: "NFS: server cheating in read reply: count 8192 > recvd 0"
+
+- code: rpc.connection-lost
+  summary: The RDMA connection broke
+  symptom: true
+  severity: warning
+  meaning: The connection ended in an error, and the client makes a new one. This line does not say why.
+  fix:
+    - Look for the first error before it, on the client and on the server.
+    - "Test the path:  nfsrdma-doctor diagnose"
+  caused_by: [adapter.*, port.*, network.*]
+  explains: [nfs.not-responding]
+  messages:
+    - name: closed
+      pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \((?P<errno>-\d+)\)'
+      title: The connection to {server} closed with error {errno:errno}
+      role: client
+      recovered_by: rpc.routine/connected
+      priority: -1
+      example: "rpcrdma: connection to 192.0.2.1:20049 closed (-107)"
+    - name: event
+      pattern: '(?:QP|CQ) error (?P<event>\d+) on device|svcrdma: QP ERROR event (?:[\w ]+ \()?(?P<event>\d+)'
+      severity: fault
+      title: The connection failed with event {event:async}
+      example: "svcrdma: QP ERROR event 1 received for QP=ffff880100000400, closing transport"
+
+- code: rpc.reconnects
+  summary: The client reconnects again and again
+  meaning: The closes come too fast for the five-minute idle timer, so something breaks the connection, often the same call each time that it is sent again.
+  fix:
+    - Read the server's log at those times, and look for a failed completion on either host.
+    - "Test the path with rising sizes:  nfsrdma-doctor ping {server}"
+  caused_by: [adapter.*, port.*, network.*, traffic.retry-exceeded]
+  explains: [nfs.not-responding, nfs.io-error, traffic.flushed]
+  from: [rpc.idle-close]
+  rapid: 2
+  title: The connection to {server} closes and is made again in quick succession
+  example: |
+    [100.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
+    [105.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
+    [115.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
+
+- code: rpc.idle-close
+  summary: The RDMA connection closed in an orderly way
+  severity: info
+  meaning: >-
+    The client closes a connection that has been idle for five minutes, and at unmount, and connects again when it is
+    needed. That is harmless. It is a fault only if it repeats within seconds while there is I/O.
+  role: client
+  pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \(-103\)'
+  title: The connection to {server} closed, as it does when idle
+  example: "rpcrdma: connection to 192.0.2.1:20049 closed (-103)"
+
+- code: rpc.kernel-crash
+  summary: The kernel failed inside the RPC-over-RDMA transport
+  meaning: The stack trace runs through the transport, so this is a kernel bug and no matter of configuration. After a crash the host is unreliable until it is rebooted.
+  fix:
+    - Reboot, and upgrade to a newer kernel, or ask its vendor for a backport of the fix. Until then mount with proto=tcp.
+    - If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org.
+  explains: [adapter.removed, adapter.driver-crash, rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, nfs.mount-failed, nfs.kernel-crash, traffic.flushed]
+  messages:
+    - name: server
+      frames: &server '\b(?P<function>svc_rdma_\w+|rdma_read_\w+) |(?P<function>\w+) \[svcrdma\]'
+      where: {kind: crash|lockup|stack trace}
+      title: Kernel {kind} in the server's RDMA transport, in {function}
+      role: server
+      priority: 1
+      example: |
+        general protection fault: 0000 [#1] SMP
+        RIP: 0010:svc_rdma_xb_write+0x41/0xb0 [rpcrdma]
+    - name: client
+      frames: &client '\b(?P<function>(?:rpcrdma|xprt_rdma|frwr|fmr_op)_\w+) |(?P<function>\w+) \[(?:rpcrdma|xprtrdma)\]'
+      where: {kind: crash|lockup|stack trace}
+      title: Kernel {kind} in the client's RDMA transport, in {function}
+      role: client
+      example: |
+        BUG: kernel NULL pointer dereference, address: 0000000000000000
+        RIP: 0010:frwr_unmap_async+0x2c/0x110 [rpcrdma]
+    - name: warning
+      frames: '\b(?P<function>(?:svc_rdma|rpcrdma|xprt_rdma|frwr)_\w+) |(?P<function>\w+) \[(?:rpcrdma|xprtrdma|svcrdma)\]'
+      where: {kind: warning}
+      severity: warning
+      title: Kernel warning from the RDMA transport, in {function}
+      meaning: The kernel found its own state inconsistent and went on. That is a kernel bug, and may be harmless.
+      example: |
+        WARNING: CPU: 1 PID: 77 at net/sunrpc/xprtrdma/verbs.c:1012 rpcrdma_reqs_reset+0x60/0x90 [rpcrdma]
+
+- code: rpc.transport-hangs
+  summary: A kernel thread is stuck inside the RPC-over-RDMA transport
+  meaning: The transport waits for completions that never come. Either the adapter or the peer stopped answering, or it is a kernel bug.
+  fix:
+    - Look for the adapter's errors before it, and check the path to the peer.
+    - If there are none, upgrade the kernel. Only a reboot frees the thread.
+  caused_by: [adapter.*, port.*, network.path-mtu, traffic.retry-exceeded]
+  explains: [nfs.not-responding]
+  title: A task hangs in {function}
+  messages:
+    - name: server
+      frames: *server
+      where: {kind: hung task}
+      role: server
+      example: |
+        INFO: task nfsd:911 blocked for more than 120 seconds.
+         svc_rdma_send+0x1a0/0x2c0 [rpcrdma]
+    - name: client
+      frames: *client
+      where: {kind: hung task}
+      role: client
+      example: |
+        INFO: task kworker/u8:2:310 blocked for more than 122 seconds.
+         rpcrdma_xprt_disconnect+0x4c/0x290 [rpcrdma]
+
+- code: rpc.out-of-memory
+  summary: The transport could not allocate memory
+  meaning: A connection needs large contiguous buffers, and memory was short or fragmented. The connection or the call fails and is tried again.
+  fix:
+    - "Keep more memory free, and upgrade the kernel, which needs smaller pieces:  sysctl vm.min_free_kbytes"
+  explains: [nfs.mount-failed, nfs.not-responding, rpc.accept-failed, rpc.setup-failed]
+  frames: '(?P<function>\w+) \[(?:rpcrdma|xprtrdma|svcrdma)\]'
+  where: {kind: failed allocation}
+  title: A memory allocation failed under {function}
+  example: |
+    kworker/2:1: page allocation failure: order:7, mode:0x40dc0(GFP_KERNEL|__GFP_COMP|__GFP_ZERO)
+     rpcrdma_ep_create+0x1d1/0x3a0 [rpcrdma]
+
+- code: rpc.transport-error
+  summary: The RPC-over-RDMA transport logged an error
+  severity: warning
+  confidence: possible
+  meaning: This message is not one that is known here. It comes from the transport, and usually goes with a dropped connection.
+  fix:
+    - Read the lines before it on both hosts, and upgrade the kernel if it is old.
+  caused_by: [adapter.*, modules.*, port.*, traffic.*, rpc.*]
+  explains: [nfs.not-responding, nfs.io-error, nfs.mount-failed]
+  priority: -8
+  messages:
+    - name: kernel
+      pattern: '^(?P<detail>(?:rpcrdma|svcrdma|xprtrdma): .*\b(?:[Ff]ail(?:ed|ure)|[Ee]rror|ERROR|[Uu]nable|[Cc]ould not|[Cc]annot|[Uu]nexpected|[Uu]nrecognized)\b.*)'
+      title: "The transport logged: {detail}"
+      example: "rpcrdma: Unrecognized address family"
+    - name: ganesha
+      pattern: ':(?:CRIT|MAJ|FATAL|WARN) :(?P<detail>.*(?:rdma|RDMA).*)|:TIRPC :\w+ :(?P<detail>\w*rdma\w*.*\b(?:failed|[Ee]rror|ERROR)\b.*)'
+      title: "NFS-Ganesha logged: {detail}"
+      role: server
+      fix:
+        - Read Ganesha's log before it, check its limit on locked memory (LimitMEMLOCK), and upgrade Ganesha and libntirpc.
+      example: "ganesha.nfsd-812[svc_4] rpc :TIRPC :CRIT :rpc_rdma_cq_event_handler() completion failed"
+
+- code: rpc.routine
+  summary: The transport logged only routine messages
+  severity: info
+  meaning: These lines are normal when RDMA connections are made and closed.
+  priority: -2
+  messages:
+    - name: connected
+      pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ on (?P<detail>\w+)'
+      title: The client connected to {server} over {detail}
+      role: client
+      example: "rpcrdma: connection to 192.0.2.1:20049 on mlx4_0, memreg 'frwr', 128 credits, 16 responders"
+    - name: accepted
+      pattern: 'svcrdma: new connection \w+ accepted'
+      title: The server accepted an RDMA connection
+      role: server
+      example: "svcrdma: new connection 00000000f1e2d3c4 accepted with the following attributes:"
+    - name: limits
+      pattern: 'svcrdma: reducing (?:receive|send) depth'
+      title: The server fitted its queues to the adapter, which is harmless
+      role: server
+      example: "svcrdma: reducing receive depth to 351"
+    - name: rpcbind
+      pattern: 'svc: failed to register (?:nfs|lockd)\w* RPC service'
+      title: nfsd could not register with rpcbind, which the RDMA listener does not need
+      meaning: RDMA listeners are never registered. Only NFSv3 over TCP needs rpcbind.
+      example: "svc: failed to register nfsaclv2 RPC service (errno 97)."
+    - name: ganesha
+      pattern: ':TIRPC :(?:EVENT|INFO|DEBUG|F_DBG) :\w*rdma'
+      title: NFS-Ganesha logged routine RDMA messages
+      meaning: Ganesha reports each buffer and connection at the EVENT level. These are no errors; a lower log level for TIRPC silences them.
+      role: server
+      priority: -9
+      example: "ganesha.nfsd-812[svc_4] rpc :TIRPC :EVENT :xdr_rdma_add_outbufs_data() buffer_total 1048576"

@@ -1,0 +1,151 @@
+# Connections and completions. docs/analyze.md describes the format.
+
+- code: traffic.retry-exceeded
+  summary: Nothing acknowledged a message (status 12)
+  meaning: >-
+    The adapter sent a message until its retry limit and no acknowledgement came. The peer died or rebooted, or the path
+    dropped the packets: a link that is down, an MTU mismatch, a wrong GID or VLAN, or packet loss on RoCE without flow control.
+  fix:
+    - Check that the peer was up at that time, and read its log.
+    - "Test the path with rising sizes:  nfsrdma-doctor ping SERVER"
+    - Compare the MTU of both hosts and the switches; on RoCE check PFC or ECN, and the ports' drop counters.
+  side: fabric
+  caused_by: [adapter.*, port.*]
+  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed]
+  messages:
+    - name: completion
+      pattern: '(?:rdma: |RPC: +\w+: |error CQE: ).*\(12(?:/(?P<vendor>0x\w+))?\)|(?:WC|wc|[cC]ompletion) status:? (?:12|C)\b|(?:rpcrdma|svcrdma|RPC): .*transport retry counter exceeded'
+      title: "A message was never acknowledged: status 12 (RETRY_EXC_ERR), vendor syndrome {vendor:vendor|not shown}"
+      priority: 1
+      example: "svcrdma: Send: transport retry counter exceeded (12/0x81)"
+    - name: ipoib
+      pattern: '<ipoib>: (?:\w+: )?failed cm send event \(status=12,'
+      severity: warning
+      title: A peer of {device} did not acknowledge (status 12); once is normal when a host reboots
+      priority: 1
+      example: "ib0: ipoib_cm_handle_tx_wc: failed cm send event (status=12, wrid=41 vend_err 0x81)"
+    - name: libraries
+      pattern: 'Transport retry count exceeded on|RETRY EXCEEDED ERROR status number 12|Got completion .*(?:error|status=) ?12\b|status IBV_WC_RETRY_EXC_ERR'
+      title: "A program's message was never acknowledged: status 12 (RETRY_EXC_ERR)"
+      example: "ib_mlx5_log.c:171  Transport retry count exceeded on mlx5_0:1/RoCE (synd 0x15 vend 0x81 hw_synd 0/0)"
+
+- code: traffic.completion-error
+  summary: An RDMA operation failed
+  meaning: The adapter completed an operation with an error, which ends its connection. The first error that is not a flush is the cause.
+  fix:
+    - "Look the status up:  nfsrdma-doctor explain wc {status}"
+    - Read the peer's log at the same time, and update the kernel and the adapter's firmware on both.
+  caused_by: [adapter.firmware-failure, adapter.iommu-fault]
+  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, traffic.flushed]
+  messages:
+    - name: transport
+      pattern: '(?:rpcrdma|svcrdma|error CQE): .*\((?P<status>\d+)/(?P<vendor>0x\w+)\)'
+      title: An RDMA operation failed with status {status:wc}, vendor syndrome {vendor:vendor}
+      priority: -1
+      example: "rpcrdma: Send: remote operation error (11/0x89)"
+    - name: old-transport
+      pattern: '(?:rpcrdma_\w+|svcrdma): .*(?:WC|wc|[cC]ompletion) status:? (?P<status>[1-9]\d?)\b'
+      title: An RDMA operation failed with status {status:wc}
+      priority: -1
+      example: "RPC:       rpcrdma_event_process: send WC status 11, vend_err 89"
+    - name: ipoib
+      pattern: '<ipoib>: (?:\w+: )?failed (?:cm )?(?:send|recv) event \(status=(?P<status>\d+)'
+      severity: warning
+      title: An operation of {device} failed with status {status:wc}
+      example: "ib0: failed send event (status=4, wrid=12 vend_err 0x51)"
+    - name: dump
+      pattern: 'dump error cqe|got completion with error|local QP operation err \(QPN'
+      confidence: possible
+      title: "{device|The adapter} completed an operation with an error"
+      fix:
+        - Collect the four lines of hex that follow, which hold the status, and the peer's log at the same time.
+      priority: -3
+      example: "infiniband mlx5_0: dump_cqe:277:(pid 0): dump error cqe"
+    - name: mlx5-named
+      pattern: 'WC error: (?P<status>\d+), [Mm]essage: '
+      title: An operation on {device|the adapter} failed with status {status:wc}
+      example: "infiniband mlx5_0: dump_cqe:273:(pid 0): WC error: 10, Message: remote access error"
+    - name: asynchronous
+      pattern: 'AE qpid \w+ opcode \d+ status (?P<detail>0x\w+)|abnormal ae_id = (?P<detail>0x\w+)'
+      severity: warning
+      title: "{device|The adapter} ended a connection with the vendor's error {detail}"
+      fix:
+        - Read the peer's log at the same time, and update the driver and the firmware on both.
+      example: "infiniband irdma0: abnormal ae_id = 0x50a bool qp=1 qp_id = 12, ae_src=5"
+    - name: soft-iwarp
+      pattern: 'siw: got TERMINATE\. (?P<detail>layer \d+, type \d+, code \d+)'
+      title: The iWARP peer aborted the connection ({detail})
+      fix:
+        - Read the peer's log at the same time.
+      example: "siw: got TERMINATE. layer 1, type 2, code 5"
+
+- code: traffic.flushed
+  summary: Waiting operations were flushed (status 5)
+  symptom: true
+  severity: warning
+  confidence: possible
+  meaning: A flush follows every end of a connection, an orderly one too. It is never the cause.
+  fix:
+    - Look for an earlier error on both hosts. If there is none and nothing hung, it was a normal disconnect.
+  caused_by: [adapter.*, port.*, traffic.*, rpc.*]
+  offline_only: true
+  pattern: '(?:rpcrdma|svcrdma|error CQE): .*\(5/0x\w+\)|(?:rpcrdma_\w+|svcrdma): .*(?:WC|wc|[cC]ompletion) status:? 5\b|(?:rpcrdma|svcrdma|RPC): .*WR flushed|WC error: 5,'
+  priority: 1
+  example: "svcrdma: write ctx: WR flushed (5/0xf9)"
+
+- code: traffic.damaged-packets
+  summary: RDMA packets arrive damaged
+  meaning: The checksum of RDMA packets is wrong. Something on the way changes them (NAT, a checksum offload, a bad link), or the two ends compute it differently.
+  fix:
+    - Take NAT and tunnels out of the path, switch the interface's offloads off for a test, and run current kernels on both ends.
+  side: fabric
+  explains: [traffic.retry-exceeded, nfs.not-responding]
+  pattern: 'bad ICRC from|siw: crc error'
+  example: "rdma_rxe: bad ICRC from 192.0.2.1"
+
+- code: traffic.connect-stuck
+  summary: The connection manager waits for a peer that does not answer
+  severity: warning
+  meaning: Connection messages go unanswered. The peer is down, a filter drops RDMA traffic (UDP 4791 on RoCE v2), or the fabric has no path.
+  fix:
+    - "Test the path:  nfsrdma-doctor ping SERVER"
+  side: fabric
+  caused_by: [adapter.*, port.*]
+  explains: [nfs.not-responding, nfs.mount-failed]
+  messages:
+    - name: teardown
+      pattern: 'cm_id=\w+ timed out\. state'
+      title: Closing an RDMA connection timed out
+      offline_only: true
+      example: "cm_destroy_id_wait_timeout: cm_id=00000000c1a2b3d4 timed out. state 11 -> 0, refcnt=1"
+    - name: unreachable
+      pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \(-(?:100|101|110|113)\)'
+      severity: fault
+      role: client
+      title: "{server} never answered the RDMA connect request"
+      priority: 1
+      example: "rpcrdma: connection to 192.0.2.1:20049 closed (-100)"
+
+- code: traffic.routine
+  summary: The software device dropped a late packet
+  severity: info
+  meaning: Packets that are under way when a connection closes find no queue pair. That is normal.
+  pattern: 'no qp matches qpn|rdma_rxe: .*moved to error state'
+  example: "rdma_rxe: no qp matches qpn 0x13"
+
+- code: traffic.mount-timeout
+  summary: The mount's connection was never answered
+  confidence: possible
+  meaning: >-
+    The mount timed out with no answer. The server is down, a filter drops the traffic (UDP 4791 for RoCE v2), the ends
+    differ in RoCE version or VLAN, or the server has no RDMA listener and the client kept trying.
+  fix:
+    - "Tell these apart:  nfsrdma-doctor diagnose SERVER:/EXPORT"
+    - "On the server, look for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
+  side: unknown
+  role: client
+  symptom: true
+  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*]
+  pattern: 'mount\.nfs4?: (?:mount\(2\): )?Connection timed out'
+  title: The mount timed out
+  example: "mount.nfs: Connection timed out"

@@ -1,0 +1,69 @@
+# User-space access: libibverbs, librdmacm and the libraries on top of them. docs/analyze.md describes the format.
+
+- code: verbs.memlock
+  summary: The limit on locked memory is too low for RDMA programs
+  meaning: Programs must lock the memory that they register, and this limit lets them lock too little. The kernel's NFS client is not affected.
+  fix:
+    - "Raise it in /etc/security/limits.d, log in again, and check for 'unlimited':  ulimit -l"
+    - A service or a batch job inherits its daemon's limit, so set LimitMEMLOCK=infinity in that unit; give a container --ulimit memlock=-1.
+  explains: [verbs.*, traffic.*]
+  messages:
+    - name: libibverbs
+      pattern: 'RLIMIT_MEMLOCK is (?P<bytes>\d+) bytes'
+      title: Programs may lock only {bytes} bytes of memory
+      example: "libibverbs: Warning: RLIMIT_MEMLOCK is 65536 bytes."
+    - name: libraries
+      pattern: "[Pp]lease set max locked memory|(?:ibv_reg_mr|ibv_create_cq|ibv_create_qp)\\S*.* failed.*Cannot allocate memory|[Mm]emlock limit: +\\d|The OpenFabrics \\(openib\\) BTL failed to (?:register memory|initialize while trying to)"
+      title: A program could not lock memory for RDMA
+      example: "NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory"
+
+- code: verbs.no-provider
+  summary: libibverbs has no provider for the adapter
+  meaning: Programs need the adapter's user-space provider library, and it is missing or from another release. The kernel's NFS client does not need it.
+  fix:
+    - Install rdma-core's providers (ibverbs-providers on Debian and Ubuntu, libibverbs on RHEL), in the container too if there is one.
+    - Take the library and the providers from one source, either the distribution or the vendor's OFED.
+  explains: [verbs.*, adapter.no-device, traffic.*]
+  messages:
+    - name: none
+      pattern: 'no userspace device-specific driver found'
+      title: libibverbs has no provider for a device that the kernel shows
+      example: "libibverbs: Warning: no userspace device-specific driver found for /sys/class/infiniband_verbs/uverbs0"
+    - name: no-config
+      pattern: "couldn't open config directory"
+      title: libibverbs finds no list of providers, so it can load none
+      example: "libibverbs: Warning: couldn't open config directory '/usr/local/etc/libibverbs.d'."
+    - name: unloadable
+      pattern: "Warning: couldn't load driver '(?P<detail>[^']+)'"
+      severity: warning
+      title: libibverbs cannot load the provider {detail}, which matters if it is this adapter's
+      example: "libibverbs: Warning: couldn't load driver 'libmlx5-rdmav34.so': libmlx5-rdmav34.so: cannot open shared object file"
+    - name: abi
+      pattern: "does not support the kernel ABI of|kernel ABI version \\d+ doesn't match|version .(?:IBVERBS|MLX5|RDMACM)_\\w[\\w.]*. not found"
+      title: The RDMA libraries do not match each other or the kernel's driver
+      meaning: The provider, libibverbs and the kernel driver come from different releases, a mismatch that follows from mixing a vendor's OFED with the distribution's packages.
+      example: "libibverbs: Warning: Driver bnxt_re does not support the kernel ABI of 6 (supports 1 to 1) for device /sys/class/infiniband/bnxt_re0"
+    - name: library
+      pattern: 'lib(?:ibverbs|rdmacm|ibumad)\.so\S*: cannot open shared object|Failed to open libibverbs\.so'
+      title: The RDMA libraries of rdma-core are not installed
+      priority: -1
+      example: "rping: error while loading shared libraries: librdmacm.so.1: cannot open shared object file: No such file or directory"
+
+- code: verbs.no-device-node
+  summary: Programs cannot reach the RDMA devices
+  meaning: The device nodes in /dev/infiniband are missing or closed to this user. The kernel's NFS client does not need them.
+  fix:
+    - "Load the modules that make them, and check their permissions:  modprobe -a ib_uverbs rdma_ucm; ls -l /dev/infiniband"
+    - Pass /dev/infiniband into a container.
+  explains: [verbs.*, traffic.*]
+  pattern: "couldn't read uverbs ABI version|(?:librdmacm|CMA): .*(?:couldn't read ABI version|unable to (?:get RDMA device list|open (?:RDMA device|/dev/infiniband)))|/dev/infiniband/\\w+.?:? (?:No such file|Permission denied|Operation not permitted)"
+  example: "librdmacm: Fatal: unable to open /dev/infiniband/rdma_cm"
+
+- code: verbs.registration-limit
+  summary: The adapter can register too little memory
+  severity: warning
+  meaning: The mlx4 driver's translation table covers only a part of this host's memory, so large registrations fail.
+  fix:
+    - Raise log_num_mtt or log_mtts_per_seg of mlx4_core until the table covers twice the memory, and reload the driver.
+  pattern: 'registering part of your physical memory|mlx4_core.*Failed to (?:allocate|reserve) MTT'
+  example: "registering part of your physical memory.  This can cause MPI jobs to"

@@ -1,0 +1,182 @@
+package signature
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
+)
+
+// Decode reads records and derives their keywords. It checks only what using them depends on.
+func Decode(name string, text []byte) ([]*Record, error) {
+	var records []*Record
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&records); err != nil && !errors.Is(err, io.EOF) {
+		return nil, yamlError(name, err)
+	}
+	m := mistakes{name: name, text: text}
+	for i, r := range records {
+		if r == nil || slices.Contains(r.Messages, nil) {
+			m.add(place{i, noMessage}, "", "an entry of the list is empty")
+			continue
+		}
+		if d := r.Defaults; d.Pattern != "" || d.Frames != "" || d.From != nil {
+			r.Messages = append(r.Messages, &d)
+		}
+		for j, s := range r.Messages {
+			s.inherit(r)
+			if err := s.deriveKeywords(); err != nil {
+				m.add(place{i, j}, "pattern", "%v", err)
+			}
+		}
+	}
+	return records, errors.Join(m.errors...)
+}
+
+func (s *Signature) deriveKeywords() error {
+	if s.Pattern == "" {
+		return nil
+	}
+	re, err := syntax.Parse(expand(s.Pattern), syntax.Perl)
+	if err != nil {
+		return err
+	}
+	if s.keywords = requiredLiterals(re); shortest(s.keywords) < keyword.Shortest {
+		return fmt.Errorf("every match must contain %d fixed characters in a row, in fixed case", keyword.Shortest)
+	}
+	return nil
+}
+
+// Load reads and checks a file of records. They may refer to each other, to the built-in ones, and
+// to the given codes. Each mistake is reported as "name:line: what".
+func Load(name string, text []byte, codes []string) ([]*Record, error) {
+	records, err := Decode(name, text)
+	if err != nil {
+		return nil, err
+	}
+	v := validation{mistakes: mistakes{name: name, text: text}, catalogue: NewCatalogue(records), codes: slices.Clone(codes)}
+	for _, r := range v.catalogue.Records {
+		v.codes = append(v.codes, r.Code)
+	}
+	for i, r := range records {
+		v.record(place{i, noMessage}, r)
+		for j, s := range r.Messages {
+			v.signature(place{i, j}, s)
+		}
+	}
+	return records, errors.Join(v.errors...)
+}
+
+type validation struct {
+	mistakes
+	catalogue *Catalogue
+	codes     []string
+}
+
+func (v *validation) record(at place, r *Record) {
+	d := r.Defaults
+	check := diagnosis.Check{
+		Code: r.Code, Layer: r.Layer(), Summary: r.Summary, Explanation: d.Meaning, Fix: d.Fix,
+		Severity: d.Severity, Confidence: d.Confidence, Side: d.Side, Run: func(*diagnosis.Pass) {},
+	}
+	switch err := diagnosis.Validate([]diagnosis.Check{check}); {
+	case r.Code == "" || r.Summary == "" || d.Meaning == "":
+		v.add(at, "", "a record needs a code, a summary and a meaning")
+	case err != nil:
+		v.add(at, "", "%v", err)
+	case len(r.Messages) == 0:
+		v.add(at, "", "a record needs a pattern or messages")
+	}
+	for key, references := range map[string][]string{"caused_by": r.CausedBy, "explains": r.Explains} {
+		for _, reference := range references {
+			if !slices.ContainsFunc(v.codes, func(code string) bool { ok, _ := path.Match(reference, code); return ok }) {
+				v.add(at, key, "%q matches no code", reference)
+			}
+		}
+	}
+}
+
+func (v *validation) signature(at place, s *Signature) {
+	ways := 0
+	for _, given := range []bool{s.Pattern != "", s.Frames != "", s.From != nil} {
+		if given {
+			ways++
+		}
+	}
+	switch {
+	case ways != 1:
+		v.add(at, "", "a message needs exactly one of pattern, frames and from")
+	case v.catalogue.ByID(s.ID) != s:
+		v.add(at, "name", "%s is defined twice: give each message a name of its own", s.ID)
+	case s.Example == "":
+		v.add(at, "", "a message needs an example")
+	}
+	v.terms(at, s)
+	v.references(at, s)
+	if _, err := regexp.Compile(s.Frames); err != nil {
+		v.add(at, "frames", "%v", err)
+		return
+	}
+	for _, pattern := range s.Where {
+		if _, err := regexp.Compile(pattern); err != nil {
+			v.add(at, "where", "%v", err)
+			return
+		}
+	}
+	v.texts(at, s)
+}
+
+func (v *validation) terms(at place, s *Signature) {
+	oneOf(v, at, "severity", s.Severity, diagnosis.Info, diagnosis.Warning, diagnosis.Fault)
+	oneOf(v, at, "confidence", s.Confidence, diagnosis.Certain, diagnosis.Likely, diagnosis.Possible)
+	oneOf(v, at, "side", s.Side, diagnosis.Client, diagnosis.Server, diagnosis.Fabric, diagnosis.UnknownSide)
+	oneOf(v, at, "role", s.Role, facts.RoleClient, facts.RoleServer)
+	if k := s.Kernels; k != nil && (len(k.Fixed) == 0 || slices.ContainsFunc(append([]string{k.From}, k.Fixed...), isNoVersion)) {
+		v.add(at, "kernels", "kernels needs versions in from and fixed")
+	}
+}
+
+func oneOf[T ~string](v *validation, at place, key string, value T, allowed ...T) {
+	if value != "" && !slices.Contains(allowed, value) {
+		v.add(at, key, "%s is %q, and must be one of %v", key, value, allowed)
+	}
+}
+
+func (v *validation) references(at place, s *Signature) {
+	for _, reference := range s.From {
+		if !slices.ContainsFunc(v.catalogue.Signatures, func(other *Signature) bool { return other.Is(reference) }) {
+			v.add(at, "from", "no message is called %q", reference)
+		}
+	}
+	if s.RecoveredBy != "" && v.catalogue.ByID(s.RecoveredBy) == nil {
+		v.add(at, "recovered_by", "no message is called %q", s.RecoveredBy)
+	}
+}
+
+func (v *validation) texts(at place, s *Signature) {
+	pattern := s.compiled().main
+	matchesExample := slices.ContainsFunc(strings.Split(s.Example, "\n"), pattern.MatchString)
+	// The example of a message that the parser puts together from several lines is those lines.
+	if s.Pattern != "" && s.Example != "" && !matchesExample && !strings.Contains(s.Example, "\n") {
+		v.add(at, "example", "the pattern does not match the example")
+	}
+	for key, texts := range map[string][]string{"title": {s.Title}, "meaning": {s.Meaning}, "fix": s.Fix} {
+		for _, text := range texts {
+			if err := checkTemplate(text); err != nil {
+				v.add(at, key, "%v", err)
+			}
+		}
+	}
+}

@@ -1,0 +1,150 @@
+// Package signature holds what is known about log messages, as data: data/ has one file for each
+// layer, and a site adds its own in the same format. docs/analyze.md describes the format.
+package signature
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Record is one finding code and the messages that lead to it. A record with a single message may
+// be that message itself.
+type Record struct {
+	Code     string   `yaml:"code"`
+	Summary  string   `yaml:"summary"`
+	Symptom  bool     `yaml:"symptom"`
+	CausedBy []string `yaml:"caused_by"`
+	Explains []string `yaml:"explains"`
+
+	Defaults Signature    `yaml:",inline"`
+	Messages []*Signature `yaml:"messages"`
+}
+
+// Layer is the first part of the code.
+func (r *Record) Layer() diagnosis.Layer {
+	layer, _, _ := strings.Cut(r.Code, ".")
+	return diagnosis.Layer(layer)
+}
+
+// Signature is one message. It is recognised by Pattern in a line, by Frames in a stack trace, or
+// derived From other signatures' events.
+type Signature struct {
+	Name    string `yaml:"name"`
+	Pattern string `yaml:"pattern"`
+	Frames  string `yaml:"frames"`
+	// From lists identifiers or codes.
+	From []string `yaml:"from"`
+	// Where holds patterns that fields must match.
+	Where map[string]string `yaml:"where"`
+	// Priority decides between signatures that match one line. A negative one is a catch-all.
+	Priority int    `yaml:"priority"`
+	Example  string `yaml:"example"`
+
+	// Rapid and Kernels restrict a derived signature to a message that repeats quickly, and to the
+	// kernels that have a bug.
+	Rapid   int      `yaml:"rapid"`
+	Kernels *Kernels `yaml:"kernels"`
+	// RecoveredBy is the signature that ends this condition, for the same device or server.
+	RecoveredBy string `yaml:"recovered_by"`
+	// Routine marks a condition that is harmless if it recovers, or if it is that of a spare device.
+	Routine bool `yaml:"routine"`
+	// AnyDevice marks a message that other PCI devices cause too.
+	AnyDevice bool `yaml:"any_device"`
+	// OfflineOnly leaves the message out of a live run, which sees the matter directly or causes it.
+	OfflineOnly bool `yaml:"offline_only"`
+	// Role is that of the host that prints the message.
+	Role facts.Role `yaml:"role"`
+
+	Title      string               `yaml:"title"`
+	Meaning    string               `yaml:"meaning"`
+	Fix        []string             `yaml:"fix"`
+	Links      []string             `yaml:"links"`
+	Severity   diagnosis.Severity   `yaml:"severity"`
+	Confidence diagnosis.Confidence `yaml:"confidence"`
+	Side       diagnosis.Side       `yaml:"side"`
+
+	// ID is the record's code, followed by a slash and the name if there is one.
+	ID     string  `yaml:"-"`
+	Record *Record `yaml:"-"`
+
+	keywords []string
+	// compiled is lazy: a run meets few of the messages.
+	compiled func() *patterns
+}
+
+type patterns struct {
+	main  *regexp.Regexp
+	where map[string]*regexp.Regexp
+}
+
+// inherit fills in what the message leaves to its record.
+func (s *Signature) inherit(r *Record) {
+	d := r.Defaults
+	s.Record, s.ID = r, strings.TrimSuffix(r.Code+"/"+s.Name, "/")
+	s.Title = cmp.Or(s.Title, d.Title, r.Summary)
+	s.Meaning = cmp.Or(s.Meaning, d.Meaning)
+	s.Severity = cmp.Or(s.Severity, d.Severity, diagnosis.Fault)
+	s.Confidence = cmp.Or(s.Confidence, d.Confidence, diagnosis.Likely)
+	s.Side, s.Role = cmp.Or(s.Side, d.Side), cmp.Or(s.Role, d.Role)
+	s.Priority, s.RecoveredBy = cmp.Or(s.Priority, d.Priority), cmp.Or(s.RecoveredBy, d.RecoveredBy)
+	s.Routine, s.AnyDevice, s.OfflineOnly = s.Routine || d.Routine, s.AnyDevice || d.AnyDevice, s.OfflineOnly || d.OfflineOnly
+	if s.Fix == nil {
+		s.Fix = d.Fix
+	}
+	if s.Links == nil {
+		s.Links = d.Links
+	}
+	s.compiled = sync.OnceValue(func() *patterns {
+		p := &patterns{main: regexp.MustCompile(expand(s.Pattern + s.Frames)), where: map[string]*regexp.Regexp{}}
+		for field, pattern := range s.Where {
+			p.where[field] = regexp.MustCompile(whole(pattern))
+		}
+		return p
+	})
+}
+
+// shorthands are the parts that many patterns share.
+var shorthands = strings.NewReplacer(
+	"<driver>", `(?:mlx4_|mlx5_|mthca|bnxt_re|irdma|i40iw|hfi1|ib_qib|qedr|cxgb4|cxgb3|ocrdma|hns_roce|erdma|pvrdma|infiniband )`,
+	"<nic>", `(?:mlx4_|mlx5_|mthca|bnxt_|i40e|ice 0|hfi1|ib_qib|qede|cxgb4|be2net)`,
+	"<ipoib>", `\b(?P<device>(?:\w+_)?ib[\w.]*)`,
+)
+
+func expand(pattern string) string { return shorthands.Replace(pattern) }
+
+func whole(pattern string) string { return `^(?:` + pattern + `)$` }
+
+// Accepts reports whether the fields satisfy Where. The first map that has a field counts.
+func (s *Signature) Accepts(fields, context map[string]string) bool {
+	for field, pattern := range s.compiled().where {
+		if !pattern.MatchString(cmp.Or(fields[field], context[field])) {
+			return false
+		}
+	}
+	return true
+}
+
+// match returns the captured fields of a match that starts before the offset limit.
+func (s *Signature) match(text string, limit int, context map[string]string) (map[string]string, bool) {
+	pattern := s.compiled().main
+	at := pattern.FindStringSubmatchIndex(text)
+	if at == nil || at[0] >= limit {
+		return nil, false
+	}
+	const longestField = 160
+	fields := map[string]string{}
+	for i, name := range pattern.SubexpNames() {
+		if start, end := at[2*i], at[2*i+1]; name != "" && end > start {
+			fields[name] = strings.Clone(strings.ToValidUTF8(text[start:min(end, start+longestField)], "?"))
+		}
+	}
+	return fields, s.Accepts(fields, context)
+}
+
+// Is reports whether the reference is the signature's identifier or its code.
+func (s *Signature) Is(reference string) bool { return reference == s.ID || reference == s.Record.Code }

@@ -1,0 +1,74 @@
+package signature
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+)
+
+// placeholder matches {field}, {field:table} and {field|text for when it is missing}.
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{([a-z_]+)(?::([a-z]+))?(\|[^{}]*)?\}`)
+})
+
+// Fill puts an event's fields into a title or a meaning.
+func Fill(text string, fields map[string]string) string {
+	return fill(text, fields, func(value string) string { return value })
+}
+
+// FillCommand is Fill for a step of a fix, which may be pasted into a shell.
+func FillCommand(text string, fields map[string]string) string {
+	return fill(text, fields, diagnosis.Shell)
+}
+
+func fill(text string, fields map[string]string, quote func(string) string) string {
+	if !strings.Contains(text, "{") {
+		return text
+	}
+	return placeholder().ReplaceAllStringFunc(text, func(match string) string {
+		parts := placeholder().FindStringSubmatch(match)
+		field, table, fallback := parts[1], parts[2], parts[3]
+		switch value := fields[field]; {
+		case value == "":
+			return cmp.Or(fallback, "|"+strings.ToUpper(field))[1:]
+		case table != "":
+			return decodeNumber(table, value, quote)
+		default:
+			return quote(value)
+		}
+	})
+}
+
+func tableCalled(key string) (codes.Table, bool) {
+	tables := codes.Tables()
+	if i := slices.IndexFunc(tables, func(t codes.Table) bool { return t.Key == key }); i >= 0 {
+		return tables[i], true
+	}
+	return codes.Table{}, false
+}
+
+func decodeNumber(key, value string, quote func(string) string) string {
+	table, _ := tableCalled(key)
+	number, err := strconv.ParseInt(strings.TrimPrefix(value, "-"), 0, 32)
+	entry := table.Lookup(int(number))
+	if err != nil || entry.Name == "" {
+		return quote(value)
+	}
+	return fmt.Sprintf("%s (%s: %s)", value, entry.Name, entry.Text)
+}
+
+func checkTemplate(text string) error {
+	for _, parts := range placeholder().FindAllStringSubmatch(text, -1) {
+		if _, ok := tableCalled(parts[2]); parts[2] != "" && !ok {
+			return fmt.Errorf("%s: no table of numbers is called %q", parts[0], parts[2])
+		}
+	}
+	return nil
+}
