@@ -31,7 +31,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
   nfsrdma-doctor diagnose --passive -o json`,
 		Args: arguments(0, 1),
 	}
-	out := addOutputFlags(cmd)
+	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
 	options := doctor.Options{Timeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
@@ -56,7 +56,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		if err != nil {
 			return err
 		}
-		return out.conclude(cmd, doctor.Judge(host))
+		return evidence.conclude(out, host)
 	}
 	return cmd
 }

@@ -10,9 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
@@ -51,7 +49,7 @@ If RDMA CM fails it tries without, to tell a fault in connecting from a fault in
 	flags.DurationVar(&options.Duration, "duration", traffic.DefaultDuration, "how long each of the eight measurements lasts")
 	timeout := flags.Duration("timeout", 0, "end with a report after this long (default: 30s, and more for --connects and --duration)")
 	chosenPort := addPortFlags(cmd)
-	out := addOutputFlags(cmd)
+	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if options.Want, err = chosenPort(); err != nil {
@@ -64,11 +62,11 @@ If RDMA CM fails it tries without, to tell a fault in connecting from a fault in
 		if *timeout == 0 {
 			*timeout = trafficTimeout(options)
 		}
-		report, err := runTraffic(cmd, options, *timeout)
+		host, err := runTraffic(cmd, options, *timeout)
 		if err != nil {
 			return err
 		}
-		return out.conclude(cmd, report)
+		return evidence.conclude(out, host)
 	}
 	return cmd
 }
@@ -97,7 +95,7 @@ func trafficTimeout(o traffic.RunOptions) time.Duration {
 		2*8*max(o.Duration-traffic.DefaultDuration, 0)
 }
 
-func runTraffic(cmd *cobra.Command, options traffic.RunOptions, timeout time.Duration) (*diagnosis.Report, error) {
+func runTraffic(cmd *cobra.Command, options traffic.RunOptions, timeout time.Duration) (*facts.Host, error) {
 	started := time.Now()
 	ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
 	defer cancel()
@@ -120,17 +118,11 @@ func runTraffic(cmd *cobra.Command, options traffic.RunOptions, timeout time.Dur
 	}
 
 	name, _ := os.Hostname() // only for the report
-	report := doctor.Judge(&facts.Host{
+	return &facts.Host{
 		Name: name, Traffic: []facts.Traffic{result},
 		Run: &facts.Run{
 			Started: facts.Moment{Wall: started}, Elapsed: time.Since(started), Timeout: timeout,
 			Root: os.Geteuid() == 0, Interrupted: cmd.Context().Err() != nil,
 		},
-	})
-	if result.Halt != nil && (len(result.Tests) == 0 || !result.Tests[0].Climbed) {
-		report.CannotTell("RDMA was not tested to the end: " + result.Halt.Message)
-	} else if report.Verdict.Status == diagnosis.StatusOK {
-		report.Verdict.Summary = "RDMA works between this host and " + options.Host
-	}
-	return report, nil
+	}, nil
 }

@@ -34,7 +34,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
   nfsrdma-doctor verify /mnt/ib/pattern                         (then on the client)`,
 		Args: arguments(1, 1),
 	}
-	out := addOutputFlags(cmd)
+	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
 	verify := nfsrdma.VerifyOptions{Whole: true, StepTimeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.BoolVar(&verify.Create, "create", false, "write PATH as a new pattern file, read it back and keep it")
@@ -59,7 +59,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 		if err != nil {
 			return err
 		}
-		return out.conclude(cmd, doctor.Judge(host))
+		return evidence.conclude(out, host)
 	}
 	return cmd
 }

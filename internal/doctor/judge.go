@@ -18,7 +18,20 @@ func JudgeWith(extra []diagnosis.Check, hosts ...*facts.Host) *diagnosis.Report 
 			report.CannotTell(why)
 		}
 	}
+	if len(hosts) == 1 && report.Verdict.Status == diagnosis.StatusOK {
+		if test := trafficAlone(hosts[0]); test != nil {
+			report.Verdict.Summary = "RDMA works between this host and " + test.Peer
+		}
+	}
 	return report
+}
+
+// trafficAlone returns the test of a run that was asked about nothing but traffic with a peer.
+func trafficAlone(host *facts.Host) *facts.Traffic {
+	if len(host.Traffic) == 1 && host.Traffic[0].Peer != "" && len(host.Targets) == 0 && host.System.Kernel == "" {
+		return &host.Traffic[0]
+	}
+	return nil
 }
 
 // undecided says why a live run that found nothing wrong has still not answered its question.
@@ -28,6 +41,9 @@ func undecided(host *facts.Host) string {
 	}
 	if host.Run.Interrupted {
 		return "The run was interrupted; nothing was wrong in what it had checked"
+	}
+	if test := trafficAlone(host); test != nil && test.Halt != nil && (len(test.Tests) == 0 || !test.Tests[0].Climbed) {
+		return "RDMA was not tested to the end: " + test.Halt.Message
 	}
 	if host.Run.Passive {
 		return ""

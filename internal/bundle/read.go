@@ -1,0 +1,103 @@
+package bundle
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"reflect"
+	"slices"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// The limits lie far above a host with thousands of mounts, and stop a file that expands without end.
+const (
+	maxDocument = 128 << 20
+	maxArchive  = 1 << 30
+)
+
+// The reasons to refuse a file.
+var (
+	ErrNotBundle = errors.New("it is not a bundle that --save wrote")
+	ErrDamaged   = errors.New("the bundle is damaged or cut short; copy it again")
+	ErrTooNew    = errors.New("the bundle needs a newer nfsrdma-doctor")
+)
+
+// Starts reports whether these first bytes of an uncompressed stream are a bundle's.
+func Starts(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(path.Join(folder, DocumentName)+"\x00"))
+}
+
+// Read reads a bundle's archive, compressed as it was saved or not at all.
+func Read(from io.Reader) (*Bundle, error) {
+	stream := bufio.NewReader(from)
+	if magic, _ := stream.Peek(2); string(magic) == "\x1f\x8b" {
+		plain, err := gzip.NewReader(stream)
+		if err != nil {
+			return nil, damaged(err)
+		}
+		stream = bufio.NewReader(plain)
+	}
+	if head, _ := stream.Peek(100); !Starts(head) {
+		return nil, ErrNotBundle
+	}
+	archive := tar.NewReader(stream)
+	if _, err := archive.Next(); err != nil {
+		return nil, damaged(err)
+	}
+	b, err := Decode(archive)
+	if err != nil {
+		return nil, err
+	}
+	// Only the checksum at the very end shows a flipped digit, which could change the verdict.
+	if _, err := io.Copy(io.Discard, io.LimitReader(stream, maxArchive)); err != nil {
+		return nil, damaged(err)
+	}
+	return b, nil
+}
+
+// Decode reads a bundle's document. Fields that a later release has added are passed over.
+func Decode(from io.Reader) (*Bundle, error) {
+	document, err := io.ReadAll(io.LimitReader(from, maxDocument))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	b := &Bundle{}
+	err = json.Unmarshal(document, b) // it goes on after a field of another type, so Format is known
+	switch {
+	case b.Format > Format:
+		return nil, fmt.Errorf("%w: it has format %d, and this release reads up to %d", ErrTooNew, b.Format, Format)
+	case err != nil:
+		return nil, damaged(err)
+	case b.Format < 1 || len(b.Hosts) == 0 || slices.Contains(b.Hosts, nil):
+		return nil, damaged(errors.New("it names no format or no host"))
+	}
+	for _, host := range b.Hosts {
+		shareMounts(host)
+	}
+	return b, nil
+}
+
+// shareMounts makes each target's mount one of the host's again, as it is in a live run.
+func shareMounts(host *facts.Host) {
+	for i := range host.Targets {
+		target := &host.Targets[i]
+		for j := range host.Mounts {
+			if m := &host.Mounts[j]; target.Mount != nil && m.MountPoint == target.Mount.MountPoint && reflect.DeepEqual(m, target.Mount) {
+				target.Mount = m
+				break
+			}
+		}
+	}
+}
+
+func damaged(cause error) error {
+	return fmt.Errorf("%w (%v)", ErrDamaged, cause) //nolint:errorlint // An unexpected EOF must not pass for the end.
+}

@@ -1,0 +1,150 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/atomicfile"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
+)
+
+const (
+	// saveStep is the time for each of a save's steps: a megabyte at most is read or written.
+	saveStep  = 3 * time.Second
+	saveGrace = 100 * time.Millisecond
+	// The labels let a save see that an earlier one is still stuck, and not join it.
+	rawLabel, saveLabel, spareLabel = "raw", "save", "save-spare"
+)
+
+var errNoAnswer = errors.New("its file system does not answer")
+
+// Destination is the file that a bundle is to be saved to.
+type Destination struct {
+	// Name is as the user gave it, and Path is absolute, with no links before an NFS mount.
+	Name, Path string
+	// Mount is the NFS mount that it lies on, if any.
+	Mount *facts.Mount
+}
+
+var destinationJob = worker.Define("destination", func(_ context.Context, path string, publish func(Destination)) error {
+	parent, name := filepath.Split(path)
+	dir, at, err := locate("/", parent, false)
+	if err != nil {
+		return cmp.Or(errors.Unwrap(err), err)
+	}
+	d := Destination{Path: filepath.Join(dir, name), Mount: at.Mount}
+	publish(d)
+	if at.Mount != nil || at.FileSystem == "autofs" {
+		return nil
+	}
+	return atomicfile.Check(d.Path)
+})
+
+// FindDestination refuses a name that plainly cannot be written, before a run spends its time. It
+// touches no NFS mount.
+func FindDestination(ctx context.Context, name string) (*Destination, error) {
+	path, err := absolute(name)
+	if err != nil {
+		return nil, err
+	}
+	outcome := runSaveStep(ctx, destinationJob, path, "")
+	if outcome.Err != nil {
+		return nil, fmt.Errorf("cannot save to %s: %w", name, outcome.Err)
+	}
+	d := cmp.Or(outcome.State, &Destination{Path: path})
+	d.Name = name
+	return d, nil
+}
+
+var rawJob = worker.Define("raw", func(_ context.Context, host *facts.Host, publish func(bundle.File)) error {
+	bundle.ReadRaw(os.DirFS("/"), host, publish)
+	return nil
+})
+
+// RawSources returns what it can read in time of this host's raw sources.
+func RawSources(ctx context.Context, host *facts.Host) (files []bundle.File) {
+	if len(worker.Stuck(rawLabel)) > 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, saveStep)
+	defer cancel()
+	rawJob.Run(ctx, &facts.Host{Devices: host.Devices}, worker.Options[bundle.File]{
+		Label: rawLabel, Grace: saveGrace, OnState: func(f bundle.File) { files = append(files, f) },
+	})
+	return files
+}
+
+type saveRequest struct {
+	Path    string
+	Archive []byte
+}
+
+var saveJob = worker.Define("save", func(_ context.Context, r saveRequest, _ func(struct{})) error {
+	return atomicfile.Write(r.Path, r.Archive, 0o600)
+})
+
+// Saved says where a bundle went.
+type Saved struct {
+	Name string
+	// Diverted is why that is not the destination.
+	Diverted error
+}
+
+// Save writes the archive, whatever hangs. The evidence of a fault may not come twice, so what cannot
+// go to the destination goes to the directory for temporary files. hosts are the run's facts.
+func (d *Destination) Save(ctx context.Context, archive []byte, hosts []*facts.Host) (Saved, error) {
+	var err error
+	switch {
+	case d.Mount != nil && slices.ContainsFunc(hosts, func(h *facts.Host) bool { return failedWith(h, d.Mount) }):
+		err = errors.New("its NFS server failed the tests, and a write could hang")
+	case len(worker.Stuck(saveLabel)) > 0:
+		err = errors.New("an earlier save is still stuck")
+	default:
+		err = write(ctx, saveRequest{d.Path, archive}, saveLabel)
+	}
+	if err == nil {
+		return Saved{Name: d.Name}, nil
+	}
+	spare := filepath.Join(os.TempDir(), fmt.Sprintf("nfsrdma-doctor-%d-%s", os.Getpid(), filepath.Base(d.Path)))
+	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive}, spareLabel) != nil {
+		return Saved{}, fmt.Errorf("cannot save to %s: %w", d.Name, err)
+	}
+	return Saved{Name: spare, Diverted: err}, nil
+}
+
+// failedWith reports whether the mount's server was tested, and calls got lost. The kernel would
+// retry a write to it for ever.
+func failedWith(host *facts.Host, m *facts.Mount) bool {
+	return slices.ContainsFunc(host.Targets, func(t facts.Target) bool {
+		v, p := t.Verification, t.Probe
+		switch {
+		case t.Address != m.Address, t.Works():
+			return false
+		case v != nil && v.Hang != nil:
+			return true
+		}
+		return m.OverRDMA() && p != nil && len(p.Connects) > 0 && (!p.Connected() || p.ToServer.Lost+p.FromServer.Lost > 0)
+	})
+}
+
+func write(ctx context.Context, r saveRequest, label string) error {
+	outcome := runSaveStep(ctx, saveJob, r, label)
+	if outcome.Abandoned {
+		return errNoAnswer
+	}
+	return outcome.Err
+}
+
+func runSaveStep[Request, State any](ctx context.Context, job worker.Job[Request, State], request Request, label string) worker.Outcome[State] {
+	ctx, cancel := context.WithTimeout(ctx, saveStep)
+	defer cancel()
+	return job.Run(ctx, request, worker.Options[State]{Label: label, Grace: saveGrace})
+}
