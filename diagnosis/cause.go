@@ -30,6 +30,13 @@ func rootCausesFirst(findings []*Finding) []Finding {
 		}
 	}
 
+	// Only now, so that an accepted finding can still be named as the cause of real harm.
+	for _, f := range findings {
+		if f.Accepted != "" {
+			f.Severity = Info
+		}
+	}
+
 	var roots []*Finding
 	consequences := map[*Finding][]Finding{}
 	for _, f := range findings {

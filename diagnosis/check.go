@@ -35,6 +35,11 @@ type Check struct {
 	// only if nothing else is as severe.
 	Symptom bool
 
+	// Accepted is a site's reason to put up with the check's findings. They are then information,
+	// unless they explain one that is not accepted. Runbook is the site's page about them.
+	Accepted string
+	Runbook  string
+
 	// PerHost runs the check once for each host, with no target. Other checks run once for each
 	// target, and once without one if the host has none or is an NFS server.
 	PerHost bool

@@ -62,7 +62,7 @@ func portsInUse(host *facts.Host) []InventoryPort {
 			if port.State != facts.PortDown {
 				entry.Rate, entry.MTU = port.Rate, port.ActiveMTU
 			}
-			path := pathThrough(host, device.Name, port.Number)
+			path := host.PathThrough(device.Name, port.Number)
 			switch {
 			case path != nil:
 				entry.MTU = cmp.Or(path.MTU, entry.MTU)
@@ -78,15 +78,6 @@ func portsInUse(host *facts.Host) []InventoryPort {
 		return used
 	}
 	return active
-}
-
-func pathThrough(host *facts.Host, device string, port int) *facts.Path {
-	for _, t := range host.Targets {
-		if t.Path != nil && t.Path.Device == device && t.Path.Port == port {
-			return t.Path
-		}
-	}
-	return nil
 }
 
 func interfaceMTU(host *facts.Host, name string) int {

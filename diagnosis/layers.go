@@ -20,6 +20,8 @@ func summariseLayer(layer Layer, findings []Finding, notes []note, hosts []*fact
 	if worst := worstIn(layer, findings); worst != nil {
 		result.Status, result.Summary = worst.Severity.status(), worst.Title
 		result.Consequence = worst.CausedBy != ""
+	} else if at := slices.IndexFunc(findings, func(f Finding) bool { return f.Layer == layer && f.Accepted != "" }); at >= 0 {
+		result.Summary = cmp.Or(result.Summary, findings[at].Title+" (accepted)")
 	} else if result.Summary == "" {
 		result.Status = StatusSkipped
 		result.Reason = cmp.Or(result.Reason, "nothing was seen of it")

@@ -25,6 +25,7 @@ type Pass struct {
 func (p *Pass) Report(f Finding) {
 	c := p.check
 	f.Code, f.Layer, f.Host, f.check = c.Code, c.Layer, p.Host.Name, c
+	f.Accepted, f.Runbook = c.Accepted, c.Runbook
 	f.Severity = cmp.Or(f.Severity, c.Severity, Fault)
 	f.Confidence = cmp.Or(f.Confidence, c.Confidence, Likely)
 	f.Side = cmp.Or(f.Side, c.Side, p.localSide())

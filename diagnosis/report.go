@@ -90,6 +90,9 @@ type Finding struct {
 	// Suspicion marks evidence that may be history: a counter since boot, an old log line, a fault
 	// that recovered. It is a warning at most, and explains only other suspicions.
 	Suspicion bool `json:"suspicion,omitempty"`
+	// Accepted and Runbook are those of the check.
+	Accepted string `json:"accepted,omitempty"`
+	Runbook  string `json:"runbook,omitempty"`
 
 	check *Check
 	host  *facts.Host

@@ -20,9 +20,13 @@ An INPUT is a file, a folder, or - for standard input. It may be compressed.`,
   nfsrdma-doctor analyze client.txt server.txt /var/log/messages-*.gz`,
 		Args: arguments(1, -1),
 	}
-	out := addOutputFlags(cmd)
+	out, siteFiles := addOutputFlags(cmd), addSiteFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
-		report, err := doctor.NewAnalysis(cmd.InOrStdin()).Run(cmd.Context(), inputs)
+		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
+		if err != nil {
+			return err
+		}
+		report, err := doctor.NewAnalysis(site, cmd.InOrStdin()).Run(cmd.Context(), inputs)
 		if err != nil {
 			return err
 		}

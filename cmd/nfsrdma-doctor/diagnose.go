@@ -31,7 +31,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
   nfsrdma-doctor diagnose --passive -o json`,
 		Args: arguments(0, 1),
 	}
-	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
+	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
 	options := doctor.Options{Timeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
@@ -49,6 +49,10 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		if err := checkDiagnoseOptions(options, len(args)); err != nil {
 			return err
 		}
+		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
+		if err != nil {
+			return err
+		}
 		progress := newProgressLine(cmd)
 		options.OnStep = progress.show
 		host, err := doctor.Observe(cmd.Context(), options)
@@ -56,6 +60,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		if err != nil {
 			return err
 		}
+		evidence.judge = site.Judge
 		return evidence.conclude(out, host)
 	}
 	return cmd

@@ -34,7 +34,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
   nfsrdma-doctor verify /mnt/ib/pattern                         (then on the client)`,
 		Args: arguments(1, 1),
 	}
-	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
+	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
 	verify := nfsrdma.VerifyOptions{Whole: true, StepTimeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.BoolVar(&verify.Create, "create", false, "write PATH as a new pattern file, read it back and keep it")
@@ -50,6 +50,10 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 		if verify.Create {
 			verify.File = args[0]
 		}
+		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
+		if err != nil {
+			return err
+		}
 		progress, pace := newProgressLine(cmd), &pace{}
 		host, err := doctor.Observe(cmd.Context(), doctor.Options{
 			Target: args[0], Verify: verify, VerifyOnly: true, OnStep: progress.show,
@@ -59,6 +63,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 		if err != nil {
 			return err
 		}
+		evidence.judge = site.Judge
 		return evidence.conclude(out, host)
 	}
 	return cmd

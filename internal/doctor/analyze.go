@@ -15,6 +15,7 @@ import (
 
 // Analysis is an offline run: it reads text, and touches nothing else.
 type Analysis struct {
+	site   Site
 	walker input.Walker
 	text   *parsers.Reader
 	// unread describes the inputs that were left out, whole or in part.
@@ -22,8 +23,8 @@ type Analysis struct {
 }
 
 // NewAnalysis returns an analysis for which the argument "-" reads stdin.
-func NewAnalysis(stdin io.Reader) *Analysis {
-	a := &Analysis{text: parsers.NewReader()}
+func NewAnalysis(site Site, stdin io.Reader) *Analysis {
+	a := &Analysis{site: site, text: parsers.NewReader()}
 	a.walker.Stdin, a.walker.Visit, a.walker.Skipped = stdin, a.read, a.skip
 	return a
 }
@@ -43,7 +44,7 @@ func (a *Analysis) Run(ctx context.Context, inputs []string) (*diagnosis.Report,
 			return nil, err
 		}
 	}
-	report := Judge(a.hosts()...)
+	report := a.site.Judge(a.hosts()...)
 	if report.Verdict.Status == diagnosis.StatusUnknown {
 		report.CannotTell(whatToCollect)
 	}

@@ -46,14 +46,14 @@ func TestSplitRemote(t *testing.T) {
 }
 
 func TestAnUntestedTargetIsNotOK(t *testing.T) {
-	vouching := diagnosis.Check{Code: "port.x", Layer: diagnosis.Port, Run: func(p *diagnosis.Pass) { p.Vouch("ACTIVE") }}
+	active := []facts.Device{{Name: "rxe0", Driver: "rxe", Ports: []facts.Port{{Number: 1, State: facts.PortActive}}}}
 	for run, want := range map[*facts.Run]diagnosis.Status{
 		{}:                                 diagnosis.StatusUnknown,
 		{Passive: true}:                    diagnosis.StatusOK,
 		{Passive: true, Interrupted: true}: diagnosis.StatusUnknown,
 	} {
-		host := &facts.Host{Run: run, Targets: []facts.Target{{Name: "nas:/export", Server: "nas"}}}
-		if got := JudgeWith([]diagnosis.Check{vouching}, host).Verdict; got.Status != want {
+		host := &facts.Host{Run: run, Devices: active, Targets: []facts.Target{{Name: "nas:/export", Server: "nas"}}}
+		if got := Judge(host).Verdict; got.Status != want {
 			t.Errorf("%+v: got %+v, want %s", *run, got, want)
 		}
 	}

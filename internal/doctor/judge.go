@@ -8,11 +8,11 @@ import (
 )
 
 // Judge runs the built-in checks over the hosts.
-func Judge(hosts ...*facts.Host) *diagnosis.Report { return JudgeWith(nil, hosts...) }
+func Judge(hosts ...*facts.Host) *diagnosis.Report { return Site{}.Judge(hosts...) }
 
-// JudgeWith runs extra checks beside the built-in ones.
-func JudgeWith(extra []diagnosis.Check, hosts ...*facts.Host) *diagnosis.Report {
-	report := diagnosis.Judge(append(Checks(), extra...), hosts...)
+// Judge runs the built-in checks and the site's over the hosts.
+func (s Site) Judge(hosts ...*facts.Host) *diagnosis.Report {
+	report := diagnosis.Judge(s.Checks(), hosts...)
 	for _, host := range hosts {
 		if why := undecided(host); why != "" {
 			report.CannotTell(why)

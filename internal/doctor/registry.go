@@ -12,14 +12,22 @@ import (
 )
 
 // Checks returns every built-in check.
-func Checks() []diagnosis.Check { return parsers.Rules{}.AddTo(checksOfFacts()) }
+func Checks() []diagnosis.Check { return Site{}.Checks() }
+
+// Checks returns the built-in checks and the site's, with what the site says about each.
+func (s Site) Checks() []diagnosis.Check {
+	checks := parsers.Rules{}.AddTo(s.checksOfFacts())
+	s.expected.Annotate(checks)
+	return checks
+}
 
 // checksOfFacts leaves out the checks that signatures of log messages make.
-func checksOfFacts() []diagnosis.Check {
+func (s Site) checksOfFacts() []diagnosis.Check {
 	return slices.Concat(
 		stack.Checks(),
 		traffic.Checks(),
 		nfsrdma.Checks(),
 		runChecks(),
+		s.expected.Checks(),
 	)
 }

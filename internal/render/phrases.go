@@ -56,6 +56,14 @@ func describeLayer(l diagnosis.LayerResult) string {
 	return l.Summary
 }
 
+// describeCheck keeps the code of a fault that is absent from reading like a complaint.
+func describeCheck(c diagnosis.CheckResult) string {
+	if c.Status == diagnosis.StatusSkipped {
+		return "not checked: " + c.Detail
+	}
+	return c.Detail + " (check " + c.Code + ")"
+}
+
 // describeRepeats writes "41 times, from Mar  3 10:00:01 to Mar  3 10:04:12", or "" for no repeats.
 func describeRepeats(f *diagnosis.Finding) string {
 	if f.Count < 2 {

@@ -117,7 +117,7 @@ func (t *textReport) checks(layer diagnosis.Layer, indent int) {
 	for _, c := range t.report.Checks {
 		if c.Layer == layer {
 			mark, markWidth := t.mark(c.Status)
-			t.hang(strings.Repeat(" ", indent)+mark, indent+markWidth, faint, c.Code+": "+c.Detail)
+			t.hang(strings.Repeat(" ", indent)+mark, indent+markWidth, faint, describeCheck(c))
 		}
 	}
 }

@@ -35,6 +35,9 @@ func (t *textReport) finding(f *diagnosis.Finding) {
 	if f.CausedBy != "" && t.Verbose {
 		title += "; caused by " + string(f.CausedBy)
 	}
+	if f.Accepted != "" {
+		title += "; accepted: " + f.Accepted
+	}
 	t.hang(mark, indent, plain, title+" ["+f.Code+"]")
 	// With no root cause to read about, the notes are the report.
 	if t.Verbose || t.report.Verdict.Code == "" && len(t.report.Targets) == 0 {
@@ -76,6 +79,7 @@ func (t *textReport) verdict(root *diagnosis.Finding, consequences []diagnosis.F
 		t.unlistedConsequences(consequences)
 	}
 	t.fix(root.Fix, 2)
+	t.runbook(root, 2)
 }
 
 // unlistedConsequences names those that no layer's line has shown.
@@ -97,6 +101,13 @@ func (t *textReport) details(f *diagnosis.Finding, indent int) {
 	t.indented(indent, plain, f.Explanation)
 	t.evidence(f.Evidence, indent)
 	t.fix(f.Fix, indent)
+	t.runbook(f, indent)
+}
+
+func (t *textReport) runbook(f *diagnosis.Finding, indent int) {
+	if f.Runbook != "" {
+		t.line(strings.Repeat(" ", indent), "Runbook: ", t.paint(cyan, f.Runbook))
+	}
 }
 
 func (t *textReport) evidence(sources []facts.Source, indent int) {

@@ -1,0 +1,56 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
+)
+
+var readFileJob = worker.Define("read-file", func(_ context.Context, name string, publish func([]byte)) error {
+	text, err := readBounded(name)
+	if err == nil {
+		publish(text)
+	}
+	return err
+})
+
+// readSmallFile reads a file that an argument names, which may lie on a dead mount.
+func readSmallFile(ctx context.Context, name string) ([]byte, error) {
+	if name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/") {
+		return readBounded(name) // a worker does not inherit it
+	}
+	path, err := absolute(name)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	outcome := readFileJob.Run(ctx, path, worker.Options[[]byte]{Grace: time.Millisecond})
+	switch {
+	case outcome.State != nil:
+		return *outcome.State, nil
+	case outcome.Err != nil:
+		return nil, outcome.Err
+	}
+	return nil, fmt.Errorf("%s could not be read in time; keep it on a local disk", name)
+}
+
+func readBounded(name string) ([]byte, error) {
+	const largest = 1 << 20
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, largest+1))
+	if len(text) > largest {
+		return nil, fmt.Errorf("%s is larger than %s", name, units.Exact(largest))
+	}
+	return text, err
+}

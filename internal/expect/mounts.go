@@ -1,0 +1,88 @@
+package expect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+func (e *Expectations) missingMounts(p *diagnosis.Pass) {
+	// Only a run that surveyed the host has seen every mount.
+	if p.Host.Run == nil || p.Host.DeviceList == nil {
+		return
+	}
+	for i, rule := range e.declared.Mounts {
+		if rule.Path != "" && !slices.ContainsFunc(p.Host.Mounts, func(m facts.Mount) bool { return matches(rule.Path, m.MountPoint) }) {
+			e.report(p, "mounts", i, &deviation{title: "No NFS mount is at " + rule.Path + ", where one is expected", key: "path", wanted: rule.Path})
+		}
+	}
+}
+
+func (r *mountRule) covers(host *facts.Host, m *facts.Mount) bool {
+	if r.Path != "" {
+		return matches(r.Path, m.MountPoint)
+	}
+	return slices.ContainsFunc(host.Targets, func(t facts.Target) bool { return t.Mount != nil && t.Mount.MountPoint == m.MountPoint }) ||
+		len(host.Targets) == 0 && m.OverRDMA()
+}
+
+func (e *Expectations) otherOptions(p *diagnosis.Pass) {
+	for i, rule := range e.declared.Mounts {
+		for j := range p.Host.Mounts {
+			if m := &p.Host.Mounts[j]; !m.Covered && len(m.Options) > 0 && rule.covers(p.Host, m) {
+				e.report(p, "mounts", i, rule.compareOptions(m))
+			}
+		}
+	}
+}
+
+func (r *mountRule) compareOptions(m *facts.Mount) *deviation {
+	var wanted, differences []string
+	for _, o := range r.Options {
+		wanted = append(wanted, o.String())
+		value, present := m.Options[o.name]
+		switch {
+		case present && o.satisfiedBy(value):
+		case present:
+			differences = append(differences, fmt.Sprintf("has %s in place of %s", option{o.name, value}, o))
+		default:
+			differences = append(differences, "lacks "+o.String())
+		}
+	}
+	if differences == nil {
+		return nil
+	}
+	return &deviation{m.MountPoint + " " + diagnosis.List(differences), "options", strings.Join(wanted, ","), m.Source}
+}
+
+// satisfiedBy reads an option as mount does: vers=4 is any minor version, and rdma any address family.
+func (o option) satisfiedBy(value string) bool {
+	return o.value == "" || matches(o.value, value) ||
+		o.name == "vers" && strings.HasPrefix(value, o.value+".") || o.name == "proto" && value == o.value+"6"
+}
+
+func (e *Expectations) lowerBandwidth(p *diagnosis.Pass) {
+	if p.Target == nil || p.Target.Mount == nil {
+		return
+	}
+	for i, rule := range e.declared.Mounts {
+		if rule.LeastBandwidth == 0 || !rule.covers(p.Host, p.Target.Mount) {
+			continue
+		}
+		least := units.ByteRate(float64(rule.LeastBandwidth))
+		switch v := p.Target.Verification; {
+		case v == nil || v.ReadRate == 0 || !v.Passed():
+		case v.ReadRate >= float64(rule.LeastBandwidth):
+			p.Clear("%s reads at %s, and %s is expected", p.Target.Name, units.ByteRate(v.ReadRate), least)
+		default:
+			e.report(p, "mounts", i, &deviation{
+				fmt.Sprintf("%s reads at %s, below the expected %s", p.Target.Name, units.ByteRate(v.ReadRate), least),
+				"least_bandwidth", least, facts.Source{Name: "verification", Text: "measured over " + units.About(v.BytesRead)},
+			})
+		}
+	}
+}
