@@ -51,7 +51,18 @@ type Run struct {
 	Interrupted bool `json:"interrupted,omitempty"`
 	// Stuck lists the workers, of this run or of an earlier one, that the kernel has not let go.
 	Stuck []StuckWorker `json:"stuck,omitempty"`
+	// Scope is empty for a run over all the layers.
+	Scope Scope `json:"scope,omitempty"`
 }
+
+// Scope is the one thing that a narrow run was asked about.
+type Scope string
+
+// The scopes.
+const (
+	ScopeFile   Scope = "file"   // a verification
+	ScopeServer Scope = "server" // a probe
+)
 
 // StuckWorker is a process of ours that was killed and still waits inside the kernel.
 type StuckWorker struct {

@@ -49,7 +49,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 	flags.BoolVarP(&quiet, "quiet", "q", false, "print no line for each call")
 	flags.IntVarP(&options.Port, "port", "p", doctor.DefaultPort, "the server's NFS/RDMA port")
 	flags.StringVar(&options.Version, "nfs-version", "", "3, 4.0, 4.1 or 4.2 (default: the highest that reaches the export)")
-	out := addOutputFlags(cmd)
+	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -73,7 +73,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 			return err
 		}
 		lines.statistics(host.Targets[0].Probe)
-		return out.conclude(cmd, doctor.Judge(host))
+		return evidence.conclude(out, host)
 	}
 	return cmd
 }

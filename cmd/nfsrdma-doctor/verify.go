@@ -32,23 +32,30 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
   nfsrdma-doctor verify /mnt/ib/big --checksum /mnt/ib/big.sha256
   nfsrdma-doctor verify --create /export/pattern --size 1GiB    (on the server)
   nfsrdma-doctor verify /mnt/ib/pattern                         (then on the client)`,
-		Args: arguments(1, 1),
+		Args: arguments(0, 1),
 	}
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
 	verify := nfsrdma.VerifyOptions{Whole: true, StepTimeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.BoolVar(&verify.Create, "create", false, "write PATH as a new pattern file, read it back and keep it")
 	flags.Var((*units.Size)(&verify.Size), "size", "size of the file to write, such as 64M (default 1GiB, or less where space is short)")
+	flags.StringVar(&verify.File, "file", "", "read this existing `file`; the same as giving it as PATH")
 	flags.StringVar(&verify.Checksum, "checksum", "", "compare the file with this `digest`, or with an md5sum or sha256sum file")
 	flags.BoolVar(&verify.ReadOnly, "read-only", false, "write nothing: read a large file from the directory")
 	flags.Var((*seconds)(&verify.StepTimeout), "step-timeout", "how long one call may take before it counts as hung")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := checkVerifyOptions(verify, args[0], flags.Changed("size")); err != nil {
+		path := verify.File
+		if len(args) == 1 {
+			path = args[0]
+		} else if path == "" {
+			return usageError(cmd, errors.New("name a file or a directory"))
+		}
+		if err := checkVerifyOptions(verify, path, flags.Changed("size")); err != nil {
 			return err
 		}
 		if verify.Create {
-			verify.File = args[0]
+			verify.File = path
 		}
 		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
 		if err != nil {
@@ -56,7 +63,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 		}
 		progress, pace := newProgressLine(cmd), &pace{}
 		host, err := doctor.Observe(cmd.Context(), doctor.Options{
-			Target: args[0], Verify: verify, VerifyOnly: true, OnStep: progress.show,
+			Target: path, Verify: verify, VerifyOnly: true, OnStep: progress.show,
 			OnVerification: func(v *facts.Verification) { progress.show(pace.describe(v.Progress, time.Now())) },
 		})
 		progress.clear()
@@ -77,8 +84,8 @@ func checkVerifyOptions(o nfsrdma.VerifyOptions, path string, sized bool) error 
 		return errors.New("--size must be at least 1 byte")
 	case o.StepTimeout < time.Second:
 		return errors.New("--step-timeout must be at least 1s")
-	case o.Create && (o.ReadOnly || o.Checksum != ""):
-		return errors.New("--create writes a new file, so it cannot go with --read-only or --checksum")
+	case o.Create && (o.ReadOnly || o.File != "" || o.Checksum != ""):
+		return errors.New("--create writes a new file, so it cannot go with --read-only, --file or --checksum")
 	}
 	return nil
 }

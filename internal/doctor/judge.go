@@ -23,6 +23,9 @@ func (s Site) Judge(hosts ...*facts.Host) *diagnosis.Report {
 			report.Verdict.Summary = "RDMA works between this host and " + test.Peer
 		}
 	}
+	if len(hosts) == 1 {
+		keepToScope(report, hosts[0])
+	}
 	return report
 }
 

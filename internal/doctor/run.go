@@ -78,6 +78,9 @@ func Observe(ctx context.Context, options Options) (*facts.Host, error) {
 		}
 	}
 	r.host.Run.Elapsed, r.host.Run.Timeout = time.Since(started), r.Timeout
+	if r.VerifyOnly {
+		r.host.Run.Scope = facts.ScopeFile
+	}
 	r.host.Run.Interrupted = ctx.Err() != nil
 	return r.host, nil
 }

@@ -142,12 +142,16 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	return lines
 }
 
+// The kernel takes a denied call for a garbled one, and repeats it on a new connection.
+var denialEffects = []string{"rpc.reconnects"}
+
 var exportDenied = diagnosis.Check{
 	Code: "nfs.export-denied", Layer: diagnosis.NFS, Side: diagnosis.Server,
 	Summary: "The server does not let this host use the export",
 	Explanation: "The transport works, and the server turns the request down. Exports go by the client's address, " +
 		"and the address of an RDMA interface is often not the one that the host's name stands for.",
-	Fix: []string{"On the server, add this host's address to the export in /etc/exports, and then:  exportfs -ra"},
+	Fix:      []string{"On the server, add this host's address to the export in /etc/exports, and then:  exportfs -ra"},
+	Explains: denialEffects,
 	Run: onProbe(func(p probed) {
 		access, transport := p.exportAccess()
 		switch p.exportEnd() {
@@ -189,10 +193,21 @@ var exportMissing = diagnosis.Check{
 		"Compare the path with what the server exports. On the server:  exportfs -v",
 		"If it is missing, add it to /etc/exports, and then:  exportfs -ra",
 	},
+	Explains: denialEffects,
 	Run: onProbe(func(p probed) {
-		if p.exportEnd() == exportAbsent {
-			p.fail(diagnosis.Finding{Title: fmt.Sprintf("%s does not export %s to this host", p.server(), p.Target.Export), Evidence: p.exportEvidence()})
+		if p.exportEnd() != exportAbsent {
+			return
 		}
+		f := diagnosis.Finding{Title: fmt.Sprintf("%s does not export %s to this host", p.server(), p.Target.Export), Evidence: p.exportEvidence()}
+		if mount := p.Target.Mount; mount != nil {
+			f.Title = fmt.Sprintf("%s no longer exports %s, which is mounted on %s", p.server(), p.Target.Export, mount.MountPoint)
+			f.Explanation = "The transport works. Since the mount was made, the export was withdrawn from this host, or its directory was removed or renamed."
+			f.Fix = []string{
+				"On the server, see that the directory exists and is in /etc/exports, and export it again:  exportfs -rav",
+				"If the mount stays stale, unmount it here and mount it again:  umount -l " + diagnosis.Shell(mount.MountPoint),
+			}
+		}
+		p.fail(f)
 	}),
 }
 

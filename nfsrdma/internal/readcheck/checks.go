@@ -25,6 +25,7 @@ func Checks() []diagnosis.Check {
 // Linux's numbers, whichever system judges the facts.
 const (
 	errnoPermission = 1
+	errnoIO         = 5
 	errnoAccess     = 13
 	errnoStale      = 116
 	errnoQuota      = 122
@@ -104,6 +105,10 @@ func (v verified) separateWritesFromReads() []string {
 	}
 }
 
+func (v verified) repeatOnServer(subject string) string {
+	return "Repeat it on the server's own disk:  nfsrdma-doctor verify " + v.atStorage(subject)
+}
+
 func line(format string, args ...any) facts.Source {
 	return facts.Source{Name: "verification", Text: fmt.Sprintf(format, args...)}
 }
@@ -112,7 +117,7 @@ func line(format string, args ...any) facts.Source {
 func (v verified) circumstances() []facts.Source {
 	var evidence []facts.Source
 	troubles := facts.Counters{}
-	for _, name := range []string{"connect_count", "bad_xids", "bad_reply_count", "failed_marshal_count", "short_reads", "READ.errors", "WRITE.errors"} {
+	for _, name := range []string{"connect_count", "bad_xids", "bad_reply_count", "short_reads", "READ.errors", "WRITE.errors", "COMMIT.errors"} {
 		if n := v.MountChanges[name]; n > 0 {
 			troubles[name] = n
 		}

@@ -121,7 +121,11 @@ func (v verified) skipUntested() {
 	case v.Changed:
 		v.Skip("the bytes were not compared, as the file changed meanwhile")
 	case v.BytesRead < v.Size && v.Origin == facts.FileGiven && v.Stopped == facts.StopOutOfTime:
-		v.Skip("the time ran out; read it all with: nfsrdma-doctor verify %s", diagnosis.Shell(v.File))
+		arguments := diagnosis.Shell(v.File)
+		if v.Checksum != nil {
+			arguments += " --checksum " + diagnosis.Shell(v.Checksum.Want)
+		}
+		v.Skip("the time ran out; read it all with:  nfsrdma-doctor verify %s", arguments)
 	case v.Stopped == facts.StopInterrupted:
 		v.Skip("the rest, as the run was interrupted")
 	}

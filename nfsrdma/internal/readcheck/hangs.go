@@ -179,7 +179,7 @@ var serverDefers = diagnosis.Check{
 var frozen = diagnosis.Check{
 	Code: "data.frozen", Layer: diagnosis.Data, Side: diagnosis.Server,
 	Summary: "The server answers, but its file system does not",
-	Explanation: "Calls that only ask are answered at once, and one that writes is not. The file system is frozen, as by a snapshot or a backup " +
+	Explanation: "The server answers look-ups at once, and never a call that writes. The file system is frozen, as by a snapshot or a backup " +
 		"that did not finish, or its disk has stalled. Each waiting call ties up one of the server's threads.",
 	Fix: []string{"On the server, see what nfsd waits for, and thaw the file system if it is frozen"},
 	Run: onVerification(func(v verified) {

@@ -12,6 +12,10 @@ func (v verified) failedWith(errnos ...int) bool {
 	return v.Failed != nil && !v.local() && slices.Contains(errnos, v.Failed.Errno)
 }
 
+func (v verified) describeFailure() string {
+	return fmt.Sprintf("On %s, %s fails with %s", v.Target.Name, describeCall(*v.Failed), errnoName(v.Failed.Errno))
+}
+
 func (v verified) failureEvidence() []facts.Source {
 	return append([]facts.Source{line("%s: %s", describeCall(*v.Failed), errnoName(v.Failed.Errno))}, v.circumstances()...)
 }
@@ -76,7 +80,7 @@ var callFailed = diagnosis.Check{
 	CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.*", "nfs.export-failed", "nfs.version-unsupported", "data.server-io-error"},
 	Run: onVerification(func(v verified) {
 		fix := func(subject string) []string {
-			return []string{"Repeat it on the server's own disk:  nfsrdma-doctor verify " + v.atStorage(subject), "Read the kernel log of both hosts:  dmesg | tail -50"}
+			return []string{v.repeatOnServer(subject), "Read the kernel log of both hosts:  dmesg | tail -50"}
 		}
 		if c, found := v.charge(undecided, isError); found {
 			if c.Title = fmt.Sprintf("Reading %s gives %s", v.fileName(), c.what); !c.first.Steady() {
@@ -85,11 +89,8 @@ var callFailed = diagnosis.Check{
 			c.Fix = fix(v.subject())
 			v.Report(c.Finding)
 		}
-		if v.Failed != nil && !v.local() && !v.failedWith(errnoStale, errnoAccess, errnoPermission) {
-			v.Report(diagnosis.Finding{
-				Title:    fmt.Sprintf("On %s, %s fails with %s", v.Target.Name, describeCall(*v.Failed), errnoName(v.Failed.Errno)),
-				Evidence: v.failureEvidence(), Fix: fix(v.directory()),
-			})
+		if v.Failed != nil && !v.storageFailedCall() && !v.failedWith(errnoStale, errnoAccess, errnoPermission) {
+			v.Report(diagnosis.Finding{Title: v.describeFailure(), Evidence: v.failureEvidence(), Fix: fix(v.directory())})
 		}
 	}),
 }

@@ -17,16 +17,13 @@ func (v verified) lookAtTheDisk() string {
 
 var serverIOError = diagnosis.Check{
 	Code: "data.server-io-error", Layer: diagnosis.Data, Side: diagnosis.Server,
-	Summary: "The server cannot read a part of the file from its own storage",
+	Summary: "The server's own storage fails to read or write the file",
 	Explanation: "The server itself answers with the error, whatever the transport, so RDMA and this client are not at fault. " +
 		"Its disk, array or file system is.",
 	Fix: []string{"On the server, look for disk and file system errors", "Repair or replace the disk, and restore the file from a backup"},
 	Run: onVerification(func(v verified) {
-		if v.local() && v.Failed != nil {
-			v.Report(diagnosis.Finding{
-				Title: fmt.Sprintf("On %s, %s fails with %s", v.Target.Name, describeCall(*v.Failed), errnoName(v.Failed.Errno)),
-				Side:  v.storageSide(), Explanation: localStorageFails, Evidence: v.failureEvidence(), Fix: []string{v.lookAtTheDisk()},
-			})
+		if v.storageFailedCall() {
+			v.Report(v.failedStorageCall())
 		}
 		c, found := v.charge(storage, isError)
 		if !found {
@@ -49,6 +46,31 @@ var serverIOError = diagnosis.Check{
 		c.Fix = append(c.Fix, v.lookAtTheDisk(), "Repair or replace the disk, and restore the damaged files from a backup")
 		v.Report(c.Finding)
 	}),
+}
+
+// storageFailedCall reports whether the call that ended the verification failed in the storage. The own client
+// never writes, so for a write the mount's counters have to show that the error came in a sound reply.
+func (v verified) storageFailedCall() bool {
+	if v.local() {
+		return v.Failed != nil
+	}
+	c := v.MountChanges
+	return v.failedWith(errnoIO) && v.Failed.Call.Modifies() && c["bad_reply_count"]+c["connect_count"] == 0 &&
+		c["OPEN.errors"]+c["CREATE.errors"]+c["WRITE.errors"]+c["COMMIT.errors"] > 0
+}
+
+func (v verified) failedStorageCall() diagnosis.Finding {
+	f := diagnosis.Finding{
+		Title: v.describeFailure(), Side: v.storageSide(), Explanation: localStorageFails, Evidence: v.failureEvidence(),
+		Fix: []string{v.lookAtTheDisk()},
+	}
+	if !v.local() {
+		f.Confidence = diagnosis.Possible
+		f.Explanation = "The connection held and the server answered with an error, so most likely its disk or file system cannot write. " +
+			"If the test passes on the server's own disk, the fault is in either host's RPC-over-RDMA code."
+		f.Fix = append(f.Fix, v.repeatOnServer(v.directory()))
+	}
+	return f
 }
 
 var corrupt = diagnosis.Check{

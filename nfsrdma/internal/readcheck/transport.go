@@ -68,8 +68,8 @@ func (v verified) subject() string {
 func (v verified) reportClient(c charge, title string) {
 	c.Title = fmt.Sprintf(title, v.fileName(), c.what)
 	c.Fix = []string{
-		fmt.Sprintf("Update the client's kernel (%s), and its vendor RDMA modules if it has any", cmp.Or(v.Host.System.Kernel, "see uname -r")),
-		"Confirm it from a client with another kernel:  nfsrdma-doctor verify " + diagnosis.Shell(v.subject()),
+		"Confirm it from a client with another kernel, where this should pass:  nfsrdma-doctor verify " + diagnosis.Shell(v.subject()),
+		fmt.Sprintf("Update this client's kernel (%s), and its vendor RDMA modules if it has any", cmp.Or(v.Host.System.Kernel, "see uname -r")),
 	}
 	if v.overRDMA() {
 		c.Fix = append(c.Fix, remountOverTCP)

@@ -29,7 +29,12 @@ func (e *engine) reachMount() error {
 	if way.is(syscall.EACCES, syscall.ENOENT) {
 		return e.decline(fmt.Sprintf("cannot get to %s: %s", mount.MountPoint, way.reason()))
 	}
-	return e.askMount()
+	if err := e.askMount(); err != nil {
+		return err
+	}
+	// An idle mount has just made a new connection, which is no sign of trouble in what follows.
+	e.counts.mount = e.countMount()
+	return nil
 }
 
 func (e *engine) askMount() error {
