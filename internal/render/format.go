@@ -30,6 +30,9 @@ func Formats() []Format {
 	return []Format{
 		{"text", Text},
 		{"json", JSON},
+		{"markdown", markdownReport},
+		{"html", htmlReport},
+		{"prometheus", Prometheus},
 	}
 }
 

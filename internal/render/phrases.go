@@ -111,3 +111,49 @@ func titleOf(r *diagnosis.Report, f *diagnosis.Finding) string {
 	}
 	return f.Title
 }
+
+// describeCircumstances writes " (3 times; accepted: a spare port)", or "" if there is nothing to add.
+func describeCircumstances(f *diagnosis.Finding) string {
+	var parts []string
+	if repeats := describeRepeats(f); repeats != "" {
+		parts = append(parts, repeats)
+	}
+	if f.Accepted != "" {
+		parts = append(parts, "accepted: "+f.Accepted)
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, "; ") + ")"
+}
+
+// describeRun writes "nfsrdma-doctor v1.0.0 on node7, 2026-03-03 10:00:01 UTC".
+func describeRun(r *diagnosis.Report) string {
+	text := strings.TrimSpace("nfsrdma-doctor " + r.Version)
+	if r.Host != "" {
+		text += " on " + r.Host
+	}
+	if !r.Time.IsZero() {
+		text += ", " + r.Time.Format("2006-01-02 15:04:05 MST")
+	}
+	return text
+}
+
+func statusWord(s diagnosis.Status) string {
+	switch s {
+	case diagnosis.StatusSkipped:
+		return "-"
+	case diagnosis.StatusOK:
+		return "ok"
+	default:
+		return strings.ToUpper(string(s))
+	}
+}
+
+// tableTitle names the target too where the report covers several.
+func tableTitle(r *diagnosis.Report, table diagnosis.Table) string {
+	if table.Target != "" && len(r.Targets) > 1 {
+		return table.Title + " (" + table.Target + ")"
+	}
+	return table.Title
+}

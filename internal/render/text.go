@@ -127,11 +127,7 @@ func (t *textReport) tables() {
 		if table.Detail && !t.Verbose {
 			continue
 		}
-		title := table.Title
-		if table.Target != "" && len(t.report.Targets) > 1 {
-			title += " (" + table.Target + ")"
-		}
-		t.indented(0, bold, title)
+		t.indented(0, bold, tableTitle(t.report, table))
 		t.grid(table.Columns, table.Rows)
 		t.gap()
 	}

@@ -28,15 +28,9 @@ func (t *textReport) otherFindings(findings []diagnosis.Finding) {
 
 func (t *textReport) finding(f *diagnosis.Finding) {
 	mark, indent := t.mark(diagnosis.Status(f.Severity))
-	title := titleOf(t.report, f)
-	if repeats := describeRepeats(f); repeats != "" {
-		title += "; " + repeats
-	}
+	title := titleOf(t.report, f) + describeCircumstances(f)
 	if f.CausedBy != "" && t.Verbose {
 		title += "; caused by " + string(f.CausedBy)
-	}
-	if f.Accepted != "" {
-		title += "; accepted: " + f.Accepted
 	}
 	t.hang(mark, indent, plain, title+" ["+f.Code+"]")
 	// With no root cause to read about, the notes are the report.

@@ -1,0 +1,73 @@
+package render
+
+import (
+	"bytes"
+	_ "embed" // for the page
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+var (
+	//go:embed html/page.tmpl
+	pageTemplate string
+	//go:embed html/page.css
+	pageStyle string
+)
+
+// htmlPage is what the template draws.
+type htmlPage struct {
+	*diagnosis.Report
+
+	Style                template.CSS
+	Root                 *diagnosis.Finding
+	Consequences, Others []diagnosis.Finding
+	// Stack is top-down, as a stack is drawn.
+	Stack     []diagnosis.LayerResult
+	Paths     []pathPicture
+	Ladders   []ladderPicture
+	Timelines []timelinePicture
+}
+
+// htmlReport writes one page that needs no other file, no script and no network.
+func htmlReport(w io.Writer, r *diagnosis.Report, _ Options) error {
+	page := htmlPage{
+		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers), //nolint:gosec // the style is our own
+		Paths: drawPaths(r), Ladders: drawLadders(r), Timelines: drawTimelines(r),
+	}
+	slices.Reverse(page.Stack)
+	page.Root, page.Consequences, page.Others = rootCause(r)
+
+	parsed, err := template.New("page").Funcs(template.FuncMap{
+		"headline": headline, "describeLayer": describeLayer, "describeCheck": describeCheck, "describeRun": describeRun,
+		"circumstances": describeCircumstances, "place": place, "safe": Safe,
+		"taskName":   func(t facts.Task) string { return taskName(&t) },
+		"title":      func(f *diagnosis.Finding) string { return titleOf(r, f) },
+		"tableTitle": func(t diagnosis.Table) string { return tableTitle(r, t) },
+		"lines":      func(text string) []string { return strings.Split(text, "\n") },
+		"step": func(step string) (parts struct{ Words, Command string }) {
+			parts.Words, parts.Command = splitStep(step)
+			return parts
+		},
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	if err := parsed.Execute(&out, page); err != nil {
+		return err
+	}
+	// The template escapes markup. Characters that steer a terminal or reorder text are left to us.
+	var safe strings.Builder
+	for line := range strings.Lines(out.String()) {
+		if line = strings.TrimSpace(line); line != "" {
+			safe.WriteString(Safe(line) + "\n")
+		}
+	}
+	_, err = io.WriteString(w, safe.String())
+	return err
+}

@@ -1,0 +1,151 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+// timelinePicture shows calls as bars.
+type timelinePicture struct {
+	Caption string
+	Bars    []bar
+	Ticks   []tick
+	// Suspects have their stories folded under the picture.
+	Suspects []diagnosis.Suspect
+}
+
+type bar struct {
+	// start and length are in the unit of the picture's axis.
+	start, length float64
+
+	At, Width     float64
+	Label, Result string
+	Failed        bool
+}
+
+func drawTimelines(r *diagnosis.Report) []timelinePicture {
+	var pictures []timelinePicture
+	for _, host := range r.Facts {
+		if at := slices.IndexFunc(r.Traces, func(t diagnosis.Trace) bool { return t.Host == host.Name }); at >= 0 && host.Trace != nil {
+			pictures = append(pictures, traceTimeline(r.Traces[at], host.Trace.Tasks))
+		}
+		for _, target := range host.Targets {
+			if target.Probe != nil {
+				pictures = append(pictures, probeTimeline(target.Name, target.Probe))
+			}
+		}
+	}
+	pictures = slices.DeleteFunc(pictures, func(p timelinePicture) bool { return len(p.Bars) == 0 })
+	return pictures[:min(len(pictures), mostPictures)]
+}
+
+// traceTimeline shows every suspect, and the first of the other tasks. It goes by the line numbers
+// of a trace that has no times.
+func traceTimeline(trace diagnosis.Trace, tasks []facts.Task) timelinePicture {
+	const mostOthers = 24
+	picture := timelinePicture{Suspects: trace.Suspects}
+	timed := slices.ContainsFunc(tasks, func(t facts.Task) bool { return t.Latency > 0 })
+	for i := range tasks {
+		task := &tasks[i]
+		suspect := slices.IndexFunc(trace.Suspects, func(s diagnosis.Suspect) bool { return s.Is(task) })
+		if suspect < 0 && len(picture.Bars) >= mostOthers || len(task.Steps) == 0 {
+			continue
+		}
+		b := bar{Label: taskName(task), Result: string(task.Outcome), Failed: suspect >= 0}
+		if task.Payload > 0 {
+			b.Label += ", " + units.Exact(task.Payload)
+		}
+		if suspect >= 0 && task.Outcome == facts.TaskOK {
+			b.Result = "suspect"
+		}
+		if timed {
+			since, _ := task.Start.Sub(trace.Summary.First)
+			b.start, b.length = float64(since), float64(task.Latency)
+			b.Result += ", " + units.Duration(task.Latency)
+		} else {
+			b.start = float64(task.Steps[0].Source.Line)
+			b.length = float64(task.Steps[len(task.Steps)-1].Source.Line) - b.start
+		}
+		picture.Bars = append(picture.Bars, b)
+	}
+	picture.Caption = strings.TrimSpace(fmt.Sprintf("%s %d of %s traced calls", trace.Host, len(picture.Bars), units.Count(trace.Summary.Calls)))
+	if timed {
+		picture.layOut(elapsed)
+	} else {
+		picture.layOut(func(line float64) string { return fmt.Sprintf("line %.0f", line) })
+	}
+	return picture
+}
+
+func taskName(task *facts.Task) string {
+	name := cmp.Or(task.Procedure, "call")
+	if task.XID != 0 {
+		name += fmt.Sprintf(" %08x", task.XID)
+	}
+	return name
+}
+
+// probeTimeline gives a run of like calls that succeeded one bar, and each failure its own.
+func probeTimeline(target string, p *facts.Probe) timelinePicture {
+	picture := timelinePicture{Caption: target + ": the own client's calls over RDMA, laid end to end"}
+	var clock time.Duration
+	for _, series := range []struct {
+		label    string
+		attempts []facts.Attempt
+	}{
+		{"Connect", p.Connects}, {"NULL", p.Nulls}, {"To the server", p.ToServer.Steps},
+		{"From the server", p.FromServer.Steps}, {"Repeated call", p.Repeats},
+	} {
+		for rest := series.attempts; len(rest) > 0; {
+			first, count := rest[0], 1
+			took := first.Took
+			for ; first.Arrived() && count < len(rest) && rest[count].Arrived(); count++ {
+				took += rest[count].Took
+			}
+			b := bar{start: float64(clock), length: float64(took), Label: series.label, Result: "ok, ", Failed: !first.Arrived()}
+			switch {
+			case count > 1:
+				b.Label += fmt.Sprintf(" ×%d", count)
+			case first.Size > 0:
+				b.Label += ", " + units.Exact(first.Size)
+			}
+			if b.Failed {
+				b.Result = "failed, "
+			}
+			b.Result += units.Duration(took)
+			picture.Bars, clock, rest = append(picture.Bars, b), clock+took, rest[count:]
+		}
+	}
+	picture.layOut(elapsed)
+	return picture
+}
+
+func elapsed(nanoseconds float64) string {
+	if nanoseconds == 0 {
+		return "0"
+	}
+	return units.Duration(time.Duration(nanoseconds))
+}
+
+func (p *timelinePicture) layOut(label func(float64) string) {
+	if len(p.Bars) == 0 {
+		return
+	}
+	first, last := p.Bars[0].start, p.Bars[0].start
+	for _, b := range p.Bars {
+		first, last = min(first, b.start), max(last, b.start+b.length)
+	}
+	for i, b := range p.Bars {
+		p.Bars[i].At, p.Bars[i].Width = percent(b.start-first, last-first), percent(max(b.length, 0), last-first)
+	}
+	for at := 0.0; at <= 100; at += 25 {
+		p.Ticks = append(p.Ticks, tick{at, label(first + (last-first)*at/100)})
+	}
+}
