@@ -90,7 +90,8 @@ var benchmarkPort = diagnosis.Check{
 			if v := p.Host.Verbs; v != nil && len(v.Listed) > 0 {
 				first = v.Listed[0]
 			}
-			if bond.Bond.ActiveSlave == "" || a.Port.Device.Name == first && a.Port.Number == 1 {
+			isDefault := func(a topology.Attachment) bool { return a.Port.Device.Name == first && a.Port.Number == 1 }
+			if bond.Bond.ActiveSlave == "" || slices.ContainsFunc(attachmentsInScope(p), isDefault) {
 				return
 			}
 			p.Report(diagnosis.Finding{
