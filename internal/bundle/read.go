@@ -11,6 +11,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -33,6 +34,11 @@ var (
 // Starts reports whether these first bytes of an uncompressed stream are a bundle's.
 func Starts(head []byte) bool {
 	return bytes.HasPrefix(head, []byte(path.Join(folder, DocumentName)+"\x00"))
+}
+
+// Beside reports whether a file is one of those that an unpacked bundle holds beside its document.
+func Beside(name string) bool {
+	return slices.Contains(strings.Split(path.Dir(name), "/"), folder) && path.Base(name) != DocumentName
 }
 
 // Read reads a bundle's archive, compressed as it was saved or not at all.

@@ -31,6 +31,10 @@ type Walker struct {
 	Visit func(File) error
 	// Skipped hears of a file in a folder or an archive that could not be read. The walk goes on.
 	Skipped func(name string, reason error)
+	// Whole, if set, knows by its first bytes an archive that Visit wants unopened.
+	Whole func(head []byte) bool
+	// FollowLinks makes a link to a file count as the file, inside a folder too.
+	FollowLinks bool
 
 	read, total atomic.Int64
 }
@@ -51,8 +55,13 @@ func (w *Walker) Walk(ctx context.Context, argument string) error {
 	if !info.IsDir() {
 		return named(argument, w.open(ctx, File{Name: argument}))
 	}
-	// The separator makes a link to a folder count as the folder. Links inside it are not followed.
+	// The separator makes a link to a folder count as the folder. Those inside it do not.
 	return filepath.WalkDir(argument+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && w.FollowLinks && entry.Type() == fs.ModeSymlink {
+			var target fs.FileInfo
+			target, err = os.Stat(path)
+			entry = fs.FileInfoToDirEntry(target)
+		}
 		if err == nil && entry.Type().IsRegular() {
 			err = w.open(ctx, File{Name: path, Found: true})
 		}

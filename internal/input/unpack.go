@@ -67,6 +67,9 @@ func (w *Walker) unpack(f File, depth int) error {
 	}
 	head = head[:n]
 	f.Reader = io.MultiReader(bytes.NewReader(head), f.Reader)
+	if w.Whole != nil && w.Whole(head) {
+		return w.Visit(f)
+	}
 	for _, c := range containers() {
 		if !bytes.HasPrefix(head[min(c.offset, n):], []byte(c.magic)) {
 			continue

@@ -37,8 +37,10 @@ func Formats() []Format {
 }
 
 // JSON writes the whole report for programs.
-func JSON(w io.Writer, r *diagnosis.Report, _ Options) error {
-	encoded, err := json.MarshalIndent(r, "", "  ")
+func JSON(w io.Writer, r *diagnosis.Report, _ Options) error { return writeJSON(w, r) }
+
+func writeJSON(w io.Writer, value any) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}

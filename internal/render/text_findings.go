@@ -49,10 +49,7 @@ func (t *textReport) verdict(root *diagnosis.Finding, consequences []diagnosis.F
 		t.gap()
 	}
 
-	look := map[diagnosis.Status]style{diagnosis.StatusOK: green, diagnosis.StatusFault: red}[v.Status]
-	if look == plain {
-		look = yellow
-	}
+	look := verdictStyle(v.Status)
 	title, code := headline(v), string(v.Code)
 	const usualWidth = 80
 	t.line(t.paint(look, pad(title, max(width(title)+2, min(usualWidth, t.Width)-width(code)))), t.paint(faint, code))

@@ -1,0 +1,57 @@
+package collect
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+)
+
+var (
+	errInvalid    = errors.New("its report is not valid JSON")
+	errNoReport   = errors.New("its JSON is no report of nfsrdma-doctor")
+	errComparison = errors.New("it is the output of fleet, and no host's report")
+)
+
+// unread stands in for a part of a report that comparing has no use for.
+type unread struct{ present bool }
+
+func (u *unread) UnmarshalJSON([]byte) error {
+	u.present = true
+	return nil
+}
+
+func decodeReport(object []byte) (*diagnosis.Report, error) {
+	var decoded struct {
+		diagnosis.Report
+		Layers       unread `json:"layers"`
+		Checks       unread `json:"checks"`
+		Tables       unread `json:"tables"`
+		Measurements unread `json:"measurements"`
+		Groups       unread `json:"groups"`
+	}
+	err := json.Unmarshal(object, &decoded)
+	_, invalid := errors.AsType[*json.SyntaxError](err)
+	switch status := decoded.Verdict.Status; {
+	case invalid:
+		return nil, errInvalid
+	case decoded.Schema > diagnosis.Schema:
+		return nil, fmt.Errorf("its report has schema %d, which needs a newer nfsrdma-doctor here", decoded.Schema)
+	case decoded.Groups.present:
+		return nil, errComparison
+	case err != nil || decoded.Schema < 1 || status.ExitCode() == diagnosis.StatusUnknown.ExitCode() && status != diagnosis.StatusUnknown:
+		return nil, errNoReport
+	}
+	return &decoded.Report, nil
+}
+
+var hostField = pattern(`^\{[^{]*?"host": ?"([^"\\]+)"`)
+
+// hostIn finds the host's name at the start of a report that cannot be decoded.
+func hostIn(object []byte) string {
+	if parts := hostField().FindSubmatch(object[:min(len(object), 1000)]); parts != nil {
+		return string(parts[1])
+	}
+	return ""
+}
