@@ -14,6 +14,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
 )
 
@@ -24,23 +25,53 @@ type evidence struct {
 	judge func(...*facts.Host) *diagnosis.Report
 	// destination is nil without --save.
 	destination *doctor.Destination
+	// redactor is nil without --redact.
+	redactor *redact.Redactor
+	// offline says that the facts are not this host's, whose files then stay out of the bundle.
+	offline bool
+	// redaction is the key with which the facts had been redacted before they came, if any.
+	redaction string
 }
 
 // addEvidenceFlags takes the command's PreRunE, to refuse a bad FILE before the run.
 func addEvidenceFlags(cmd *cobra.Command) *evidence {
 	e := &evidence{cmd: cmd, judge: doctor.Judge}
-	name := cmd.Flags().String("save", "", "keep the facts, the raw sources and the report in this `file` (.tar.gz), for 'analyze'")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
-		switch {
-		case !cmd.Flags().Changed("save"):
-		case *name == "" || strings.HasPrefix(*name, "-") || strings.HasSuffix(*name, "/"):
-			err = errors.New("--save needs the name of a file, such as client.tar.gz")
-		default:
-			e.destination, err = doctor.FindDestination(cmd.Context(), *name)
+	flags := cmd.Flags()
+	name := flags.String("save", "", "keep the facts, the raw sources and the report in this `file` (.tar.gz), for 'analyze'")
+	hide := flags.Bool("redact", false, "replace host names, addresses, GUIDs and paths, in the report and in the saved file")
+	phrase := flags.String("redact-key", "", "redact so that all runs with this secret `phrase` agree, and can be analysed together")
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		if *hide || flags.Changed("redact-key") {
+			err = e.startRedacting(*phrase)
+		}
+		if err == nil && flags.Changed("save") {
+			err = e.findDestination(*name)
 		}
 		return err
 	}
 	return e
+}
+
+func (e *evidence) startRedacting(phrase string) error {
+	flags := e.cmd.Flags()
+	if phrase == "" && flags.Changed("redact-key") {
+		return errors.New("--redact-key is empty")
+	}
+	for _, siteFile := range []string{"expect", "rules"} {
+		if flags.Changed(siteFile) {
+			return fmt.Errorf("--redact cannot go with --%s, whose file speaks of the site by its real names", siteFile)
+		}
+	}
+	e.redactor = redact.New(phrase)
+	return nil
+}
+
+func (e *evidence) findDestination(name string) (err error) {
+	if name == "" || strings.HasPrefix(name, "-") || strings.HasSuffix(name, "/") {
+		return errors.New("--save needs the name of a file, such as client.tar.gz")
+	}
+	e.destination, err = doctor.FindDestination(e.cmd.Context(), name)
+	return err
 }
 
 // conclude judges the hosts, prints the report, saves the bundle and returns the exit status.
@@ -52,8 +83,24 @@ func (e *evidence) conclude(out *output, hosts ...*facts.Host) error {
 	return status
 }
 
-// report judges the hosts, for showing.
-func (e *evidence) report(hosts ...*facts.Host) *diagnosis.Report { return e.judge(hosts...) }
+// report judges the hosts. With --redact the checks see redacted facts, and so cannot tell any others.
+func (e *evidence) report(hosts ...*facts.Host) *diagnosis.Report {
+	if e.redactor == nil {
+		return e.judge(hosts...)
+	}
+	report := e.judge(e.redactor.Hosts(hosts...)...)
+	report.Notice = e.redactor.Text(report.Notice)
+	return report
+}
+
+// line returns a line about the hosts as it may be printed beside the report.
+func (e *evidence) line(text string, about ...*facts.Host) string {
+	if e.redactor != nil {
+		e.redactor.Learn(about...)
+		text = e.redactor.Text(text)
+	}
+	return render.Safe(text)
+}
 
 // save does nothing without --save. It ends within seconds, and works after an interrupt too.
 func (e *evidence) save(hosts ...*facts.Host) error {
@@ -61,19 +108,10 @@ func (e *evidence) save(hosts ...*facts.Host) error {
 		return nil
 	}
 	ctx := context.WithoutCancel(e.cmd.Context())
-	report := e.report(hosts...)
-	report.Version = version()
-	var text, data bytes.Buffer
-	if err := errors.Join(render.Text(&text, report, render.Options{Verbose: true}), render.JSON(&data, report, render.Options{})); err != nil {
-		return err
-	}
-	files := []bundle.File{{Name: "report.txt", Content: text.Bytes()}, {Name: "report.json", Content: data.Bytes()}}
-	files = append(files, doctor.RawSources(ctx, hosts[0])...)
-	archive, err := bundle.Bundle{Version: version(), Command: e.cmd.CommandPath(), Saved: time.Now(), Hosts: report.Facts}.Pack(files...)
+	archive, err := e.pack(ctx, hosts)
 	if err != nil {
 		return err
 	}
-
 	saved, err := e.destination.Save(ctx, archive, hosts)
 	if err != nil {
 		return err
@@ -84,4 +122,24 @@ func (e *evidence) save(hosts ...*facts.Host) error {
 	}
 	fmt.Fprintln(e.cmd.ErrOrStderr(), render.Safe(message))
 	return nil
+}
+
+func (e *evidence) pack(ctx context.Context, hosts []*facts.Host) ([]byte, error) {
+	if len(hosts) == 0 {
+		return nil, errors.New("nothing was saved, as no facts were found")
+	}
+	report := e.report(hosts...)
+	report.Version = version()
+	var text, data bytes.Buffer
+	if err := errors.Join(render.Text(&text, report, render.Options{Verbose: true}), render.JSON(&data, report, render.Options{})); err != nil {
+		return nil, err
+	}
+	files := []bundle.File{{Name: "report.txt", Content: text.Bytes()}, {Name: "report.json", Content: data.Bytes()}}
+	b := bundle.Bundle{Version: version(), Command: e.cmd.CommandPath(), Saved: time.Now(), Redaction: e.redaction, Hosts: report.Facts}
+	if e.redactor != nil {
+		b.Redaction = e.redactor.KeyID() + e.redaction
+	} else if !e.offline {
+		files = append(files, doctor.RawSources(ctx, hosts[0])...)
+	}
+	return b.Pack(files...)
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -62,7 +61,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 		case !slices.Contains([]string{"", "3", "4.0", "4.1", "4.2"}, options.Version):
 			return usageError(cmd, errors.New("--nfs-version is 3, 4.0, 4.1 or 4.2"))
 		}
-		lines := pingLines{to: cmd.OutOrStdout(), quiet: quiet}
+		lines := pingLines{to: cmd.OutOrStdout(), quiet: quiet, evidence: evidence}
 		if out.format.Name != "text" {
 			lines.to = cmd.ErrOrStderr()
 		}
@@ -83,11 +82,12 @@ type pingLines struct {
 	to       io.Writer
 	quiet    bool
 	listener netip.AddrPort
+	evidence *evidence
 }
 
 func (l *pingLines) start(target *facts.Target) {
 	l.listener = netip.AddrPortFrom(target.Address, uint16(target.Port))
-	fmt.Fprintln(l.to, render.Safe(fmt.Sprintf("PING %s (%s): NFS over RDMA", target.Server, l.listener)))
+	fmt.Fprintln(l.to, l.evidence.line(fmt.Sprintf("PING %s (%s): NFS over RDMA", target.Server, l.listener), &facts.Host{Targets: []facts.Target{*target}}))
 }
 
 func (l *pingLines) reply(number int, call facts.Attempt) {
@@ -101,7 +101,7 @@ func (l *pingLines) reply(number int, call facts.Attempt) {
 	if call.Failure != nil {
 		line += " " + call.Failure.Message
 	}
-	fmt.Fprintln(l.to, render.Safe(line))
+	fmt.Fprintln(l.to, l.evidence.line(line))
 }
 
 func (l *pingLines) statistics(probe *facts.Probe) {

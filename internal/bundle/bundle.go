@@ -25,11 +25,12 @@ const (
 type Bundle struct {
 	Format int `json:"format"`
 	// Version is that of the program that wrote it, and Command the one that was run, without arguments.
-	Version  string        `json:"version,omitempty"`
-	Command  string        `json:"command,omitempty"`
-	Saved    time.Time     `json:"saved,omitzero"`
-	Redacted bool          `json:"redacted,omitempty"`
-	Hosts    []*facts.Host `json:"hosts"`
+	Version string    `json:"version,omitempty"`
+	Command string    `json:"command,omitempty"`
+	Saved   time.Time `json:"saved,omitzero"`
+	// Redaction is empty for real names. The names in two bundles agree if they have the same.
+	Redaction string        `json:"redaction,omitempty"`
+	Hosts     []*facts.Host `json:"hosts"`
 }
 
 // File is a member beside the document, named by its path below the archive's folder.

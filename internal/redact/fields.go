@@ -1,0 +1,69 @@
+package redact
+
+// kind says how the strings of a field are treated.
+type kind int
+
+const (
+	// text keeps numbers and known words. It is the kind of every field that is not listed below.
+	text kind = iota
+	// place is a host's name, a path or HOST:/PATH. It is replaced even where it is a known word.
+	place
+	// public is kept whole. It comes from the kernel, a vendor or this program, and never from a site.
+	public
+)
+
+// kinds names a field as Type.Field. For a map, Type.Field[] is its keys and Type.Field[KEY] one value.
+var kinds = map[string]kind{
+	"Host.Name":               place,
+	"Target.Name":             place,
+	"Target.Server":           place,
+	"Target.Export":           place,
+	"Mount.MountPoint":        place,
+	"Mount.Server":            place,
+	"Mount.Export":            place,
+	"MountRequest.MountPoint": place,
+	"MountRequest.Server":     place,
+	"MountRequest.Export":     place,
+	"RPCListing.Server":       place,
+	"StuckWorker.MountPoint":  place,
+	"Export.Path":             place,
+	"Export.Clients":          place,
+	"OfferedExport.Path":      place,
+	"OfferedExport.Clients":   place,
+	"Verification.File":       place,
+	"Verification.LeftFile":   place,
+	"Operation.Path":          place,
+	"Traffic.Peer":            place,
+	"Traffic.PeerName":        place,
+	"Ping.Target":             place,
+	"ToolRun.Address":         place,
+	"Event.Fields[server]":    place,
+	"Event.Fields[client]":    place,
+	"Event.Fields[export]":    place,
+	"Event.Fields[file]":      place,
+
+	"System.Kernel":             public,
+	"System.Distribution":       public,
+	"System.OFED":               public,
+	"Modules.ByName[]":          public,
+	"Module.Version":            public,
+	"Module.Description":        public,
+	"Module.UsedBy":             public,
+	"PCIDevice.Description":     public,
+	"PCIDevice.Driver":          public,
+	"Device.Driver":             public,
+	"Device.Model":              public,
+	"Device.Firmware":           public,
+	"Port.Counters[]":           public,
+	"Port.CounterSources[]":     public,
+	"Mount.Options[]":           public,
+	"Mount.Counters[]":          public,
+	"Transport.Counters[]":      public,
+	"TransportState.Flags":      public,
+	"Server.Counters[]":         public,
+	"Event.Signature":           public,
+	"Event.Fields[]":            public,
+	"Task.Procedure":            public,
+	"ProcedureCounts.Procedure": public,
+	"Gap.Layer":                 public,
+}

@@ -1,0 +1,98 @@
+// Package redact replaces what identifies a site in facts, so that they can be made public and are
+// still judged alike.
+//
+// It hides by default. Of any string, only numbers and the words of this program's own vocabulary
+// stay, so a field that is added to the facts is safe before anybody has thought about it.
+package redact
+
+import (
+	"crypto/hmac"
+	"crypto/pbkdf2"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"reflect"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Redactor gives each name and address one stand-in, which depends on its key alone. It is not safe
+// for concurrent use.
+type Redactor struct {
+	key []byte
+	// hosts, paths and public hold what the facts have shown to be a host's name in lower case, a
+	// path, and a word that identifies nobody.
+	hosts, paths, public map[string]bool
+	// flips remembers the scrambled bits, which the addresses of a subnet share.
+	flips map[bitPlace]bool
+}
+
+// New returns a redactor that agrees with all others of the same phrase. With no phrase it agrees
+// with none, and nobody can test a guess against its stand-ins.
+func New(phrase string) *Redactor {
+	key := []byte(rand.Text())
+	if phrase != "" {
+		const rounds = 200_000 // each guess at a phrase costs a twentieth of a second
+		key, _ = pbkdf2.Key(sha256.New, phrase, []byte("nfsrdma-doctor redaction"), rounds, sha256.Size) // it fails only on other sizes
+	}
+	return &Redactor{key: key, hosts: map[string]bool{}, paths: map[string]bool{}, public: map[string]bool{}, flips: map[bitPlace]bool{}}
+}
+
+// KeyID is the same for redactors whose stand-ins agree.
+func (r *Redactor) KeyID() string { return r.standIn("key-", "") }
+
+// Hosts returns redacted copies of the hosts.
+func (r *Redactor) Hosts(hosts ...*facts.Host) []*facts.Host {
+	r.Learn(hosts...)
+	return copyWith(hosts, r.rewrite, r.address)
+}
+
+// Learn notes the names in the hosts, so that Text knows them wherever they stand.
+func (r *Redactor) Learn(hosts ...*facts.Host) { copyWith(hosts, r.learn, nil) }
+
+func (r *Redactor) learn(s string, k kind) string {
+	switch k {
+	case public:
+		r.public[s] = true
+		for _, word := range wordPattern().FindAllString(s, -1) {
+			r.public[strings.ToLower(word)] = true
+		}
+	case place:
+		server, path := splitPlace(s)
+		if name := strings.ToLower(hostIn(server)); name != "" {
+			short, _, _ := strings.Cut(name, ".")
+			r.hosts[name], r.hosts[short] = true, true
+		}
+		r.paths[path] = true
+	}
+	return s
+}
+
+func (r *Redactor) rewrite(s string, k kind) string {
+	switch k {
+	case public:
+		return s
+	case place:
+		return r.place(s)
+	}
+	return r.Text(s)
+}
+
+func (r *Redactor) digest(domain, value string) []byte {
+	mac := hmac.New(sha256.New, r.key)
+	mac.Write([]byte(domain + "\x00" + value))
+	return mac.Sum(nil)
+}
+
+// standIn has 30 bits, which keeps a thousand names apart in all but one run in two thousand.
+func (r *Redactor) standIn(prefix, value string) string {
+	return prefix + strings.ToLower(base32.StdEncoding.EncodeToString(r.digest(prefix, value))[:6])
+}
+
+func copyWith(hosts []*facts.Host, text rewriteText, address rewriteAddress) []*facts.Host {
+	var copies []*facts.Host
+	c := copier{text: text, address: address, copied: map[original]reflect.Value{}}
+	c.copy(reflect.ValueOf(&copies).Elem(), reflect.ValueOf(hosts), "")
+	return copies
+}
