@@ -49,6 +49,10 @@ type Run struct {
 	// Passive runs send and write nothing.
 	Passive     bool `json:"passive,omitempty"`
 	Interrupted bool `json:"interrupted,omitempty"`
+	// Watched marks one sample of a watch, which is passive but for a small call to each server.
+	Watched bool `json:"watched,omitempty"`
+	// Stalled says why a watch has no sample to show.
+	Stalled string `json:"stalled,omitempty"`
 	// Stuck lists the workers, of this run or of an earlier one, that the kernel has not let go.
 	Stuck []StuckWorker `json:"stuck,omitempty"`
 	// Scope is empty for a run over all the layers.

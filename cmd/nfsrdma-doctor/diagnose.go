@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,13 +41,15 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.BoolVar(&options.Verify.ReadOnly, "read-only", false, "write nothing: read a large existing file")
 	flags.BoolVar(&options.Passive, "passive", false, "send and write nothing: judge only what this host shows")
 	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")
+	flags.BoolVar(&options.Trace, "trace", false, "trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
+	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "likewise with the global debug flags, which flood the kernel log: for old kernels")
 	flags.IntVar(&options.Port, "port", doctor.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 1 {
-			options.Target = args[0]
+		if err := takeTarget(&options, args); err != nil {
+			return err
 		}
-		if err := checkDiagnoseOptions(options, len(args)); err != nil {
+		if err := checkDiagnoseOptions(options); err != nil {
 			return err
 		}
 		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
@@ -66,16 +69,26 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	return cmd
 }
 
-func checkDiagnoseOptions(o doctor.Options, argumentCount int) error {
+// takeTarget takes the optional argument of a command that has --port.
+func takeTarget(o *doctor.Options, args []string) error {
+	o.Target = strings.Join(args, "")
 	switch {
-	case argumentCount == 1 && o.Target == "":
+	case len(args) == 1 && o.Target == "":
 		return errors.New("the path is empty; to take every mount, give no argument")
-	case o.Timeout < doctor.LeastTimeout:
-		return fmt.Errorf("--timeout must be at least %s", doctor.LeastTimeout)
 	case o.Port < 1 || o.Port > math.MaxUint16:
 		return fmt.Errorf("--port %d is not a port", o.Port)
+	}
+	return nil
+}
+
+func checkDiagnoseOptions(o doctor.Options) error {
+	switch {
+	case o.Timeout < doctor.LeastTimeout:
+		return fmt.Errorf("--timeout must be at least %s", doctor.LeastTimeout)
 	case o.Passive && (o.Verify.File != "" || o.Verify.Checksum != "" || o.Peer != ""):
 		return errors.New("--passive sends nothing, so it cannot go with --file, --checksum or --peer")
+	case o.Passive && (o.Trace || o.RPCDebug):
+		return errors.New("--passive changes nothing, so it cannot go with --trace or --rpcdebug")
 	case o.Verify.Checksum != "" && o.Verify.File == "" && o.Target == "":
 		return errors.New("--checksum needs the file that it belongs to: give --file")
 	}

@@ -18,15 +18,18 @@ type budget struct {
 	testsEnd, lookEnd time.Time
 	// grace lets a verification remove its scratch file; briefGrace is for workers that leave nothing.
 	grace, briefGrace time.Duration
+	// look is the least time that the second look has.
+	look time.Duration
 }
 
 func newBudget(started time.Time, timeout time.Duration) budget {
 	if timeout == 0 {
-		return budget{grace: 4 * time.Second, briefGrace: worker.DefaultGrace}
+		return budget{grace: 4 * time.Second, briefGrace: worker.DefaultGrace, look: 5 * time.Second}
 	}
 	b := budget{grace: min(timeout/10, 4*time.Second), briefGrace: min(timeout/60, worker.DefaultGrace)}
+	b.look = min(timeout/10, 5*time.Second)
 	b.lookEnd = started.Add(timeout - worker.ReapTime - 2*b.briefGrace)
-	b.testsEnd = b.lookEnd.Add(-min(timeout/10, 5*time.Second) - worker.ReapTime - b.grace)
+	b.testsEnd = b.lookEnd.Add(-b.look - worker.ReapTime - b.grace)
 	return b
 }
 
@@ -55,6 +58,13 @@ func timeLeft(ctx context.Context) time.Duration {
 		return time.Until(deadline)
 	}
 	return endless
+}
+
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
 }
 
 // await runs a call that may never return, and reports false if it had not when ctx ended.

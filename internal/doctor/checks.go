@@ -52,6 +52,8 @@ func untested(layer diagnosis.Layer, summary string) diagnosis.Check {
 		Run: func(p *diagnosis.Pass) {
 			switch host := p.Host; {
 			case host.Run == nil:
+			case host.Run.Watched:
+				p.Skip("watch only samples; diagnose tests it")
 			case len(host.Targets) == 0 && host.Server == nil:
 				p.Skip("this host has no NFS/RDMA mount; to test a server, give SERVER:/EXPORT")
 			case len(host.Targets) == 0 && (layer == diagnosis.Traffic || layer == diagnosis.Data):

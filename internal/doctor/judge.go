@@ -42,6 +42,9 @@ func undecided(host *facts.Host) string {
 	if host.Run == nil {
 		return ""
 	}
+	if host.Run.Stalled != "" {
+		return "The watch has stalled: " + host.Run.Stalled
+	}
 	if host.Run.Interrupted {
 		return "The run was interrupted; nothing was wrong in what it had checked"
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -31,11 +32,19 @@ func readKernelLog(ctx context.Context, root string, rules parsers.Rules, host *
 	log, err := kmsg.Open(root)
 	if err == nil {
 		defer log.Close()
-		host.Log, err = ParseKernelLog(ctx, log, rules)
+		var seen facts.Host
+		seen, err = parseOwn(rules, kmsg.Name, input.Until(ctx, log))
+		host.Log = seen.Log
 	}
+	if root == "/" || !errors.Is(err, fs.ErrNotExist) {
+		noteLogFailure(host, err)
+	}
+}
+
+func noteLogFailure(host *facts.Host, err error) {
 	gap := facts.Gap{Layer: string(diagnosis.Adapter), What: "the kernel log"}
 	switch {
-	case err == nil, root != "/" && errors.Is(err, fs.ErrNotExist):
+	case err == nil:
 		return
 	case errors.Is(err, fs.ErrPermission):
 		gap.Reason, gap.Advice = "permission denied", "run as root"
@@ -44,17 +53,19 @@ func readKernelLog(ctx context.Context, root string, rules parsers.Rules, host *
 	default:
 		gap.Reason = err.Error()
 	}
-	host.Gaps = append(host.Gaps, gap)
+	if !slices.Contains(host.Gaps, gap) {
+		host.Gaps = append(host.Gaps, gap)
+	}
 }
 
-// ParseKernelLog returns the events in what the log has to give now, also those before an error.
-func ParseKernelLog(ctx context.Context, log io.Reader, rules parsers.Rules) (facts.Log, error) {
+// parseOwn returns what this host's own text tells, also before an error.
+func parseOwn(rules parsers.Rules, name string, text io.Reader) (facts.Host, error) {
 	reader := rules.NewReader()
-	err := reader.Read(kmsg.Name, "", input.Until(ctx, log))
+	err := reader.Read(name, "", text)
 	for _, host := range reader.Hosts() {
 		if host.Name == "" {
-			return host.Log, err
+			return *host, err
 		}
 	}
-	return facts.Log{}, err
+	return facts.Host{}, err
 }

@@ -26,6 +26,8 @@ type Options struct {
 	Passive bool
 	// Peer is a host that runs "traffic serve".
 	Peer string
+	// Trace and RPCDebug have the kernel trace during the tests, by tracepoints and by its debug flags.
+	Trace, RPCDebug bool
 	// Verify adjusts the read verification. Its Path comes from Target.
 	Verify nfsrdma.VerifyOptions
 	// VerifyOnly accepts a path on any file system, and leaves out the tests that the verification does not need.
@@ -66,10 +68,13 @@ func Observe(ctx context.Context, options Options) (*facts.Host, error) {
 	case r.onLocalFileSystem():
 		r.testTargets(tests)
 	default:
+		capture := r.startCapture(tests)
 		r.testPeer(tests)
 		r.testTargets(tests)
+		capture.stop()
 		r.testLoopback(tests)
 		r.lookAgain(context.WithoutCancel(ctx))
+		capture.addTo(r.host)
 	}
 
 	for _, target := range r.host.Targets {

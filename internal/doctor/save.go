@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	// saveStep is the time for each of a save's steps: a megabyte at most is read or written.
 	saveStep  = 3 * time.Second
 	saveGrace = 100 * time.Millisecond
+	// private is a bundle's mode, since it holds the kernel's log.
+	private = 0o600
 	// The labels let a save see that an earlier one is still stuck, and not join it.
 	rawLabel, saveLabel, spareLabel = "raw", "save", "save-spare"
 )
@@ -84,11 +87,12 @@ func RawSources(ctx context.Context, host *facts.Host) (files []bundle.File) {
 
 type saveRequest struct {
 	Path    string
-	Archive []byte
+	Content []byte
+	Mode    fs.FileMode
 }
 
 var saveJob = worker.Define("save", func(_ context.Context, r saveRequest, _ func(struct{})) error {
-	return atomicfile.Write(r.Path, r.Archive, 0o600)
+	return atomicfile.Write(r.Path, r.Content, r.Mode)
 })
 
 // Saved says where a bundle went.
@@ -108,13 +112,13 @@ func (d *Destination) Save(ctx context.Context, archive []byte, hosts []*facts.H
 	case len(worker.Stuck(saveLabel)) > 0:
 		err = errors.New("an earlier save is still stuck")
 	default:
-		err = write(ctx, saveRequest{d.Path, archive}, saveLabel)
+		err = write(ctx, saveRequest{d.Path, archive, private}, saveLabel)
 	}
 	if err == nil {
 		return Saved{Name: d.Name}, nil
 	}
 	spare := filepath.Join(os.TempDir(), fmt.Sprintf("nfsrdma-doctor-%d-%s", os.Getpid(), filepath.Base(d.Path)))
-	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive}, spareLabel) != nil {
+	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive, private}, spareLabel) != nil {
 		return Saved{}, fmt.Errorf("cannot save to %s: %w", d.Name, err)
 	}
 	return Saved{Name: spare, Diverted: err}, nil

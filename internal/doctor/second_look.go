@@ -46,17 +46,23 @@ func (r *run) lookAgain(ctx context.Context) {
 
 // noteMountChanges replaces each mount that is still there with its present state.
 func noteMountChanges(host *facts.Host) {
-	type identity struct{ mountPoint, device string }
 	mounts, _ := nfsrdma.Mounts("/") // without them, the first reading stands
+	pairMounts(host.Mounts, mounts, func(earlier, later *facts.Mount) {
+		nfsrdma.NoteMountChanges(earlier, later)
+		*earlier = *later
+	})
+}
+
+// pairMounts visits each mount that is in both readings.
+func pairMounts(earlier, later []facts.Mount, visit func(earlier, later *facts.Mount)) {
+	type identity struct{ mountPoint, device string }
 	present := map[identity]*facts.Mount{}
-	for i, m := range mounts {
-		present[identity{m.MountPoint, m.DeviceNumber}] = &mounts[i]
+	for i, m := range later {
+		present[identity{m.MountPoint, m.DeviceNumber}] = &later[i]
 	}
-	for i := range host.Mounts {
-		earlier := &host.Mounts[i]
-		if later := present[identity{earlier.MountPoint, earlier.DeviceNumber}]; later != nil {
-			nfsrdma.NoteMountChanges(earlier, later)
-			*earlier = *later
+	for i, m := range earlier {
+		if same := present[identity{m.MountPoint, m.DeviceNumber}]; same != nil {
+			visit(&earlier[i], same)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func TestTrafficCommands(t *testing.T) {
 	server := serveTraffic(t, l, "--stay")
 
 	o := runTraffic(t, l.Client.Unprivileged(), lab.ServerIPv6, "--device=rxe0", "--max-size=1M").Want(t, diagnosis.StatusOK, "")
-	wantTrafficText(t, o.Stdout, "verified up to 1 MiB")
+	wantText(t, o.Stdout, "verified up to 1 MiB")
 	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--device=rxe1"), "tool.test-port", "rxe1 was asked for", "selects rxe0 port 1")
 	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--no-cm", "--device=mlx5_0"), "tool.test-port", "has rxe0 port 1, rxe1 port 1")
 

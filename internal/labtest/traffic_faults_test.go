@@ -80,11 +80,11 @@ func wantTrafficVerdict(t *testing.T, o Outcome, code string, texts ...string) d
 	for _, evidence := range finding.Evidence {
 		said += "\n" + evidence.Name + ": " + evidence.Text
 	}
-	wantTrafficText(t, said, texts...)
+	wantText(t, said, texts...)
 	return finding
 }
 
-func wantTrafficText(t *testing.T, said string, texts ...string) {
+func wantText(t *testing.T, said string, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
 		if !strings.Contains(said, text) {
@@ -108,17 +108,17 @@ func TestTrafficHealthy(t *testing.T) {
 		if measured["traffic_bytes_per_second"] != 6 || measured["traffic_latency_p99_seconds"] != 2 {
 			t.Errorf("no CM %v: measured %v", noCM, measured)
 		}
-		wantTrafficText(t, o.Stdout, "verified up to 64 KiB")
-		wantTrafficText(t, o.Stderr, "client: rxe0 port 1, RoCE, GID 1 (::ffff:"+lab.ClientIP+"), MTU 4096")
+		wantText(t, o.Stdout, "verified up to 64 KiB")
+		wantText(t, o.Stderr, "client: rxe0 port 1, RoCE, GID 1 (::ffff:"+lab.ClientIP+"), MTU 4096")
 	}
 
 	a.Inject(t, "memlock-small")
 	o := a.run(t, briefTraffic()).Want(t, diagnosis.StatusWarning, diagnosis.Verbs)
 	wantTrafficVerdict(t, o, "verbs.test-memlock", "limit of 64 KiB", "messages to 32 KiB", "ENOMEM")
-	wantTrafficText(t, o.Stdout, "verified up to 32 KiB")
+	wantText(t, o.Stdout, "verified up to 32 KiB")
 
 	selected := " on rxe0 port 1, RoCE, GID 1 (::ffff:" + lab.ServerIP + ")"
-	wantTrafficText(t, a.stopServer(t), "through RDMA CM"+selected, "without RDMA CM"+selected)
+	wantText(t, a.stopServer(t), "through RDMA CM"+selected, "without RDMA CM"+selected)
 	wantTrafficVerdict(t, a.run(t, briefTraffic()), "tool.test-server", "No traffic server is listening", "traffic serve")
 }
 

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/watch"
+)
+
+func init() { commands = append(commands, newWatchCommand) }
+
+func newWatchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "watch [PATH | SERVER:/EXPORT]",
+		Short: "Catch a fault that comes and goes",
+		Long: `Watch samples the ports, their counters, the mounts and the kernel log, makes one small RPC call to
+each server, and prints a line when something changes. It reads and writes nothing on the mount.
+
+It runs until Ctrl-C or for --duration, and then reports on the worst moment, whose verdict is its
+exit status. --save keeps that moment's evidence as soon as it is seen. With no argument it takes
+every NFS/RDMA mount as they come and go, and the NFS server if this host is one.`,
+		Example: `  nfsrdma-doctor watch /mnt/ib --save flap.tar.gz
+  nfsrdma-doctor watch --passive --interval 10 --textfile /var/lib/node_exporter/nfsrdma.prom`,
+		Args: arguments(0, 1),
+	}
+	w := &watcher{cmd: cmd, out: addOutputFlags(cmd), evidence: addEvidenceFlags(cmd)}
+	siteFiles := addSiteFlags(cmd)
+	var options doctor.Options
+	interval, duration := time.Second, time.Duration(0)
+	flags := cmd.Flags()
+	flags.Var((*seconds)(&interval), "interval", "the time between two samples")
+	flags.Var((*seconds)(&duration), "duration", "end after this long; 0 is never")
+	flags.BoolVar(&options.Passive, "passive", false, "send nothing: do not call the servers")
+	flags.IntVar(&options.Port, "port", doctor.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
+	textfile := flags.String("textfile", "", "keep the present state in this `file`, for node_exporter's textfile collector")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := takeTarget(&options, args); err != nil {
+			return err
+		}
+		if err := checkWatchTimes(interval, duration); err != nil {
+			return err
+		}
+		ctx := cmd.Context()
+		site, err := doctor.LoadSite(ctx, *siteFiles)
+		if err != nil {
+			return err
+		}
+		w.evidence.judge, w.watch = site.Judge, watch.New(site.Checks())
+		if flags.Changed("textfile") {
+			if w.textfile, err = doctor.FindDestination(ctx, *textfile); err != nil {
+				return err
+			}
+		}
+		for _, d := range []*doctor.Destination{w.textfile, w.evidence.destination} {
+			if d != nil && d.Mount != nil {
+				return fmt.Errorf("%s is on an NFS mount, which may hang just when there is something to write; choose a local file", d.Name)
+			}
+		}
+		if duration > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, duration)
+			defer cancel()
+		}
+		return w.run(ctx, options, interval)
+	}
+	return cmd
+}
+
+func checkWatchTimes(interval, duration time.Duration) error {
+	const shortest, longest = 100 * time.Millisecond, time.Hour
+	switch {
+	case interval < shortest || interval > longest:
+		return fmt.Errorf("--interval must be between %s and an hour", shortest)
+	case duration < 0:
+		return errors.New("--duration cannot be negative")
+	}
+	return nil
+}

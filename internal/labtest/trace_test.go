@@ -1,0 +1,59 @@
+//go:build lab
+
+package labtest
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lab"
+)
+
+// tracingState shows all that tracing could leave changed.
+const tracingState = `cd /sys/kernel/tracing; ls instances /run/nfsrdma-doctor* 2>&1 || true
+	grep -H . tracing_on set_event buffer_size_kb instances/*/set_event /proc/sys/sunrpc/*_debug`
+
+func TestTrace(t *testing.T) {
+	l := New(t)
+	// An admin's own tracing must outlive ours.
+	l.Client.Must(t, `rpcdebug -m rpc -s bind xprt; mkdir /sys/kernel/tracing/instances/admin
+		echo sunrpc:rpc_call_rpcerror | tee /sys/kernel/tracing/{.,instances/admin}/set_event`)
+	untouched := l.Client.Must(t, tracingState)
+	restored := func() { l.Client.Eventually(t, "test \"$("+tracingState+")\" = "+lab.Quote(untouched)) }
+	start := func() Job {
+		job := l.Client.Start("exec nfsrdma-doctor diagnose " + lab.Mount + " --trace --rpcdebug -o json")
+		l.Client.Eventually(t, "grep -q 0x0028 /proc/sys/sunrpc/nfs_debug")
+		return job
+	}
+
+	o := l.Client.Diagnose(t, lab.Mount, "--trace", "--file="+lab.BigFile, "--read-only").Want(t, diagnosis.StatusOK, "")
+	if len(o.Traces) != 1 || o.Traces[0].Summary.Answered < 30 || o.Traces[0].Summary.Failed > 0 {
+		t.Errorf("want the calls that read 8 MiB, got %+v from\n%s", o.Traces, o)
+	}
+	if now := l.Client.Must(t, tracingState); now != untouched {
+		t.Fatalf("before:\n%s\nafter:\n%s", untouched, now)
+	}
+
+	interrupted := start()
+	interrupted.Signal(syscall.SIGINT)
+	interrupted.Outcome(t)
+	restored()
+
+	start()
+	l.Client.Must(t, "kill -KILL $(pgrep -f '^nfsrdma-doctor diagnose')")
+	restored()
+
+	start()
+	l.Client.Must(t, "all=$(pgrep -f '^nfsrdma-doctor '); kill -STOP $all || true; kill -KILL $all || true")
+	wantText(t, l.Client.Must(t, tracingState), "instances/nfsrdma-doctor-", "nfs_debug:0x0028")
+	l.Inject(t, "server-disk-eio")
+	o = l.Client.Diagnose(t, lab.Mount, "--rpcdebug", "--file="+lab.BigFile, "--read-only").Want(t, diagnosis.StatusFault, diagnosis.Data)
+	if len(o.Traces) != 1 {
+		t.Errorf("the debug lines were not analysed:\n%s", o)
+	}
+	restored()
+
+	o = l.Client.Unprivileged().Diagnose(t, lab.Mount, "--trace", "--rpcdebug", "--read-only", "--file="+lab.Mount+"/small")
+	wantText(t, o.String(), "--trace: permission denied; run as root")
+}
