@@ -69,7 +69,10 @@ func mountCounters(deviceNumber string) facts.Counters {
 			continue
 		}
 		// An operation has no counters until it is first used.
-		sums := facts.Counters{"OPEN.errors": 0, "CREATE.errors": 0, "READ.errors": 0, "WRITE.errors": 0, "COMMIT.errors": 0}
+		sums := facts.Counters{}
+		for _, operation := range []string{"OPEN", "CREATE", "READ", "WRITE", "COMMIT"} {
+			sums[operation+".ops"], sums[operation+".errors"] = 0, 0
+		}
 		maps.Copy(sums, mount.Counters)
 		for _, transport := range mount.Transports {
 			for name, value := range transport.Counters {

@@ -16,9 +16,9 @@ import (
 
 const overRDMA = ",proto=rdma,port=20049"
 
-func verifiedBytes(o Outcome) float64 {
+func measured(o Outcome, name string) float64 {
 	for _, m := range o.Measurements {
-		if m.Name == "verified_bytes" {
+		if m.Name == name {
 			return m.Value
 		}
 	}
@@ -49,7 +49,7 @@ func wantNoScratchFile(t *testing.T, l *Lab) {
 func wantBadDisk(t *testing.T, o Outcome, evidence ...string) {
 	t.Helper()
 	wantVerdict(t, o, "data.server-io-error", "EIO for 64 KiB at offset 4,194,304", evidence...)
-	if read := verifiedBytes(o); read != 8<<20-64<<10 {
+	if read := measured(o, "verified_bytes"); read != 8<<20-64<<10 {
 		t.Errorf("%.0f bytes were read", read)
 	}
 }
@@ -138,7 +138,7 @@ func TestVerifyServerVanishesInMidRead(t *testing.T) {
 	vanished := time.Now()
 	o := job.Outcome(t)
 	wantVerdict(t, o, "nfs.mount-hangs", "stopped answering, over TCP too")
-	if took, read := time.Since(vanished), verifiedBytes(o); took > 25*time.Second || read == 0 {
+	if took, read := time.Since(vanished), measured(o, "verified_bytes"); took > 25*time.Second || read == 0 {
 		t.Errorf("the report came after %s, with %.0f bytes read", took, read)
 	}
 }

@@ -139,16 +139,19 @@ func TestVerdicts(t *testing.T) {
 			changes{hangs(facts.CallWrite, works, works), counted(facts.Counters{"WRITE.errors": 9})}, "warning nfs.server-defers server likely", "grace period",
 		},
 
-		"a stale mount":      {changes{fails(facts.CallStatfs, errnoStale)}, "fault nfs.stale-handle server certain", "umount -l /mnt/ib"},
-		"a stale file":       {changes{fails(facts.CallRead, errnoStale)}, "warning nfs.stale-handle server certain", "mount itself is sound"},
-		"a denied mount":     {changes{fails(facts.CallStatfs, errnoAccess)}, "fault nfs.access-denied server likely", "exportfs -v"},
-		"a denied read":      {changes{fails(facts.CallRead, errnoAccess)}, "warning nfs.access-denied server likely", "mode"},
-		"a write fails here": {changes{fails(facts.CallWrite, errnoIO)}, "fault nfs.call-failed unknown possible", "verify /export"},
+		"a stale mount":  {changes{fails(facts.CallStatfs, errnoStale)}, "fault nfs.stale-handle server certain", "umount -l /mnt/ib"},
+		"a stale file":   {changes{fails(facts.CallRead, errnoStale)}, "warning nfs.stale-handle server certain", "mount itself is sound"},
+		"a denied mount": {changes{fails(facts.CallStatfs, errnoAccess)}, "fault nfs.access-denied server likely", "exportfs -v"},
+		"a denied read":  {changes{fails(facts.CallRead, errnoAccess)}, "warning nfs.access-denied server likely", "mode"},
+		"an open fails":  {changes{fails(facts.CallOpen, errnoIO)}, "fault nfs.call-failed unknown possible", "verify /export/big"},
+		"a write fails here": {
+			changes{fails(facts.CallWrite, errnoIO), counted(facts.Counters{"OPEN.ops": 1})}, "fault nfs.call-failed client possible", "no WRITE call",
+		},
 		"a write fails there": {
 			changes{fails(facts.CallWrite, errnoIO), counted(facts.Counters{"COMMIT.errors": 1})}, "fault data.server-io-error server possible", "cannot write",
 		},
 		"a write gets a bad reply": {
-			changes{fails(facts.CallWrite, errnoIO), counted(facts.Counters{"WRITE.errors": 1, "bad_reply_count": 1})},
+			changes{fails(facts.CallWrite, errnoIO), counted(facts.Counters{"WRITE.ops": 1, "WRITE.errors": 1, "bad_reply_count": 1})},
 			"fault nfs.call-failed unknown possible", "bad_reply_count +1",
 		},
 

@@ -90,7 +90,12 @@ var callFailed = diagnosis.Check{
 			v.Report(c.Finding)
 		}
 		if v.Failed != nil && !v.storageFailedCall() && !v.failedWith(errnoStale, errnoAccess, errnoPermission) {
-			v.Report(diagnosis.Finding{Title: v.describeFailure(), Evidence: v.failureEvidence(), Fix: fix(v.directory())})
+			f := diagnosis.Finding{Title: v.describeFailure(), Evidence: v.failureEvidence(), Fix: fix(v.subject())}
+			if v.Failed.Call == facts.CallWrite && len(v.MountChanges) > 0 && v.MountChanges["WRITE.ops"] == 0 {
+				f.Side, f.Fix = diagnosis.Client, []string{"Read this host's kernel log:  dmesg | tail -50", "Unmount it and mount it again"}
+				f.Explanation = "The mount counted no WRITE call, so the error arose inside this client, before the server was asked."
+			}
+			v.Report(f)
 		}
 	}),
 }

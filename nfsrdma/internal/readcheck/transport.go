@@ -59,10 +59,10 @@ var clientWrongBytes = diagnosis.Check{
 
 // subject is the argument that repeats the verification.
 func (v verified) subject() string {
-	if v.Origin == facts.FileScratch {
-		return v.directory()
+	if v.Origin == facts.FileGiven || v.Origin == facts.FileFound || v.Origin == facts.FileCreated && v.Failed == nil {
+		return v.File
 	}
-	return v.File
+	return v.directory()
 }
 
 func (v verified) reportClient(c charge, title string) {

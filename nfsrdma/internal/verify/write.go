@@ -89,6 +89,11 @@ func (e *engine) cannotWrite(failed facts.Operation, directory string, room spac
 		e.result.NoScratch = "there is no room to write"
 	case syscall.EROFS:
 		e.result.NoScratch = "the file system is read-only"
+		if mount := e.target.Mount; mount != nil {
+			if _, writable := mount.Options["rw"]; writable {
+				e.result.NoScratch += " on the server (by the export's options, or after a disk error)"
+			}
+		}
 	case syscall.EACCES, syscall.EPERM:
 		if failed.Call == facts.CallWrite {
 			return e.lostAccess(failed)
