@@ -26,6 +26,8 @@ type PCIDevice struct {
 	VirtualFunction bool     `json:"virtual_function,omitempty"`
 	Link            PCIeLink `json:"link,omitzero"`
 	MaxLink         PCIeLink `json:"max_link,omitzero"`
+	// Unreadable shows that the function's configuration space reads as all ones.
+	Unreadable *Source `json:"unreadable,omitempty"`
 	// Errors is nil where the platform does not report PCIe errors.
 	Errors *PCIeErrors      `json:"errors,omitempty"`
 	Health []HealthReporter `json:"health,omitempty"`
@@ -53,9 +55,11 @@ type HealthReporter struct {
 // PCIeLink is a PCI Express link's speed and width.
 type PCIeLink struct {
 	// Speed is in GT/s for each lane.
-	Speed  float64 `json:"speed,omitempty"`
-	Width  int     `json:"width,omitempty"`
-	Source Source  `json:"source,omitzero"`
+	Speed float64 `json:"speed,omitempty"`
+	Width int     `json:"width,omitempty"`
+	// Downgraded is lspci's word for a link below its capability, which a paste may leave out.
+	Downgraded bool   `json:"downgraded,omitempty"`
+	Source     Source `json:"source,omitzero"`
 }
 
 // Device is an RDMA device.
@@ -86,9 +90,11 @@ type Port struct {
 	Rate  float64 `json:"rate,omitempty"`
 	Width int     `json:"width,omitempty"`
 	Speed string  `json:"speed,omitempty"`
-	LID   *int    `json:"lid,omitempty"`
-	SMLID *int    `json:"sm_lid,omitempty"`
-	GUID  string  `json:"guid,omitempty"`
+	// RateSource is set where the rate was parsed from another line than the state.
+	RateSource Source `json:"rate_source,omitzero"`
+	LID        *int   `json:"lid,omitempty"`
+	SMLID      *int   `json:"sm_lid,omitempty"`
+	GUID       string `json:"guid,omitempty"`
 	// ActiveMTU and MaxMTU are a packet's payload in bytes.
 	ActiveMTU int `json:"active_mtu,omitempty"`
 	MaxMTU    int `json:"max_mtu,omitempty"`

@@ -54,7 +54,8 @@ type Verbs struct {
 	Unavailable string `json:"unavailable,omitempty"`
 	Advice      string `json:"advice,omitempty"`
 	// Memlock is the limit on locked memory in bytes, and -1 when there is none.
-	Memlock *int64 `json:"memlock,omitempty"`
+	Memlock       *int64 `json:"memlock,omitempty"`
+	MemlockSource Source `json:"memlock_source,omitzero"`
 	// MemlockExempt is set for a process that the limit does not apply to.
 	MemlockExempt bool `json:"memlock_exempt,omitempty"`
 	// Nodes are the files under /dev/infiniband that user space needs. It is nil if they were not looked at.

@@ -44,7 +44,7 @@ type ToolRun struct {
 	Local   *ToolAddress `json:"local,omitempty"`
 	Remote  *ToolAddress `json:"remote,omitempty"`
 
-	// Measuring is the heading of a table of results that the program never closed.
+	// Measuring is the line after which the transfers began, unless they were seen to end.
 	Measuring *Source `json:"measuring,omitempty"`
 	// Result is the last result: in a sweep, that of the largest size that completed.
 	Result *ToolResult `json:"result,omitempty"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"
 )
@@ -30,7 +31,7 @@ func (r *Reader) Read(name, host string, text io.Reader) error {
 }
 
 // Hosts ends the reading and returns the hosts of which something was learnt.
-func (r *Reader) Hosts() []*facts.Host { return r.stream.Finish() }
+func (r *Reader) Hosts() []*facts.Host { return programs.Settle(r.stream.Finish()) }
 
 // Parse returns the facts in one text.
 func Parse(name, text string) ([]*facts.Host, error) {

@@ -1,12 +1,17 @@
-// Package programs lists the parsers of RDMA and network programs' output.
+// Package programs joins the parsers of RDMA and network programs' output.
 package programs
 
 import (
+	"slices"
+
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/adapters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/network"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/runs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/system"
 )
 
 // Formats returns the formats of all the programs.
 func Formats() []parse.Format {
-	return []parse.Format{runs.Format()}
+	return slices.Concat(adapters.Formats(), system.Formats(), network.Formats(), []parse.Format{runs.Format()})
 }

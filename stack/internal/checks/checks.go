@@ -14,5 +14,6 @@ func All() []diagnosis.Check {
 		portDown, noSubnetManager, sparePort, qp1NotReady, degraded, partitionKey, portErrors, portDrops, saturated,
 		noRoute, interfaceDown, routeNotRDMA, noAddress, noNeighbour, noGID, roceV1, interfaceMTU, ipoibMode,
 		bondDegraded, bondWithoutLAG, benchmarkPort, arpFlux, lossy,
+		offBus, noCarrier, rdmaInterfaceDown,
 	}
 }

@@ -24,7 +24,7 @@ var degraded = diagnosis.Check{
 			if !isActive(port) || port.Fabric() != topology.InfiniBand || port.Rate == 0 {
 				continue
 			}
-			f := diagnosis.Finding{Title: fmt.Sprintf("%v runs at %s", port, gigabits(port.Rate)), Evidence: evidence(port.Source)}
+			f := diagnosis.Finding{Title: fmt.Sprintf("%v runs at %s", port, gigabits(port.Rate)), Evidence: evidence(port.Source, port.RateSource)}
 			twin, hasFasterTwin := fasterTwin(p.Host, port)
 			switch {
 			case lostLanes(port):

@@ -24,13 +24,15 @@ var pcieLink = diagnosis.Check{
 				continue
 			}
 			name, carries, needs := nameFunction(p.Host, function), linkCapacity(link), fastestPort(p.Host, function)
-			downgraded := link.Width < best.Width || link.Speed < best.Speed
+			downgraded := link.Downgraded || link.Width < best.Width || link.Speed < best.Speed
 			f := diagnosis.Finding{
 				Title:    fmt.Sprintf("The PCIe link of %s runs at %s", name, describeLink(link)),
 				Evidence: evidence(link.Source, best.Source),
 			}
-			if downgraded {
+			if downgraded && best.Width > 0 {
 				f.Title += ", not " + describeLink(best)
+			} else if downgraded {
+				f.Title += ", below what it can do"
 			}
 			switch {
 			case carries < needs:

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -79,6 +80,8 @@ var noDeviceNode = diagnosis.Check{
 			reportVerbs(p, f)
 		case len(nodes) > 0 && v.ListSource != nil && len(unlisted(p)) == 0:
 			p.Vouch("device opens%s", describeMemlock(v))
+		case p.Host.Run == nil && v.Nodes == nil && len(v.Listed) > 0:
+			p.Vouch("libibverbs lists %s", few(v.Listed))
 		}
 	},
 }
@@ -174,7 +177,7 @@ var memlock = diagnosis.Check{
 		}
 		reportVerbs(p, diagnosis.Finding{
 			Title:    "This user may lock only " + units.Bytes(*v.Memlock) + " of memory, too little for RDMA programs",
-			Evidence: evidence(facts.Source{Name: "ulimit -l", Text: fmt.Sprint(*v.Memlock >> 10)}),
+			Evidence: evidence(cmp.Or(v.MemlockSource, facts.Source{Name: "ulimit -l", Text: fmt.Sprint(*v.Memlock >> 10)})),
 		})
 	},
 }

@@ -20,14 +20,18 @@ type Match struct {
 	names *regexp.Regexp
 }
 
-// Group returns a copy of what a group matched, cut to a length that is fit to be kept.
-func (m Match) Group(i int) string {
+// Keep returns a copy of a part of a line, cut to a length that is fit to be kept.
+func Keep(text string) string {
 	const longest = 200
+	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), longest)], "?"))
+}
+
+// Group returns what a group matched, fit to be kept.
+func (m Match) Group(i int) string {
 	if i < 0 || 2*i >= len(m.at) || m.at[2*i] < 0 {
 		return ""
 	}
-	start := m.at[2*i]
-	return strings.Clone(strings.ToValidUTF8(m.text[start:min(m.at[2*i+1], start+longest)], "?"))
+	return Keep(m.text[m.at[2*i]:m.at[2*i+1]])
 }
 
 // Named is Group for a named group. It is empty if the pattern has none of that name.
@@ -35,6 +39,12 @@ func (m Match) Named(name string) string { return m.Group(m.names.SubexpIndex(na
 
 // Int reads a group as Number does.
 func (m Match) Int(i int) int { return Number(m.Group(i)) }
+
+// Count reads a group as a decimal counter.
+func (m Match) Count(i int) uint64 {
+	n, _ := strconv.ParseUint(m.Group(i), 10, 64)
+	return n
+}
 
 // Float reads a group as a decimal fraction, and is 0 for anything else or for an absurd value.
 func (m Match) Float(i int) float64 {
@@ -70,24 +80,8 @@ func Number(text string) int {
 	return int(n)
 }
 
-// Entry returns the last element of a list that is wanted, after appending fresh if there is none.
-// Once the list has reached its limit, a new element is returned without being kept.
-func Entry[T any](list *[]T, limit int, fresh T, wanted func(*T) bool) *T {
-	for i := len(*list) - 1; i >= 0; i-- {
-		if wanted(&(*list)[i]) {
-			return &(*list)[i]
-		}
-	}
-	if len(*list) >= limit {
-		return &fresh
-	}
-	*list = append(*list, fresh)
-	return &(*list)[len(*list)-1]
-}
-
-// Append adds to a list that has not reached its limit.
-func Append[T any](list *[]T, limit int, element T) {
-	if len(*list) < limit {
-		*list = append(*list, element)
-	}
+// Detach returns a match that stays valid after its line has passed.
+func (m Match) Detach() Match {
+	m.Line = new(*m.Line)
+	return m
 }

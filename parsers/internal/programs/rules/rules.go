@@ -33,11 +33,16 @@ type Rule[S any] struct {
 	Pattern string
 	// Keys are literals of which each match holds one. They default to the start of the pattern.
 	Keys []string
+	// Wakes replaces Keys as the words to search a large log for, where those are common in logs. Its blanks are not collapsed.
+	Wakes []string
 	// Inside marks a pattern that means something only shortly after the prompt or another match.
 	Inside bool
 	// Do may be nil, for text that only shows that the output goes on, or that no later rule should see.
 	Do func(S, Match)
 }
+
+// Anywhere, as a rule's Keys, has its pattern tried on every line that the parser sees.
+var Anywhere = []string{""}
 
 type compiledRule[S any] struct {
 	Rule[S]
@@ -52,7 +57,10 @@ func (g Grammar[S]) Format() parse.Format {
 		if rule.Keys == nil {
 			rule.Keys = []string{literalStart(rule.Pattern)}
 		}
-		if !rule.Inside {
+		switch {
+		case rule.Wakes != nil:
+			format.Keywords = append(format.Keywords, rule.Wakes...)
+		case !rule.Inside:
 			format.Keywords = append(format.Keywords, rule.Keys...)
 		}
 		compiled[i] = compiledRule[S]{rule, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(rule.Pattern) })}

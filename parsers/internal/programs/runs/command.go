@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
 )
 
 var families = map[facts.ToolFamily][]string{
@@ -128,7 +129,7 @@ func (s syntax) read(args []string) (options map[facts.ToolOption]string, operan
 	}
 	note := func(name, value string) {
 		if option, known := s.options[name]; known {
-			options[option] = short(value)
+			options[option] = rules.Keep(value)
 		}
 	}
 	for len(args) > 0 {
@@ -152,15 +153,10 @@ func (s syntax) read(args []string) (options map[facts.ToolOption]string, operan
 				note(letter, value)
 			}
 		default:
-			operands = append(operands, short(word))
+			operands = append(operands, rules.Keep(word))
 		}
 	}
 	return options, operands
-}
-
-func short(word string) string {
-	const longest = 100
-	return strings.Clone(strings.ToValidUTF8(word[:min(len(word), longest)], "?"))
 }
 
 func runOfCommand(c *parse.Command) facts.ToolRun {
@@ -168,7 +164,7 @@ func runOfCommand(c *parse.Command) facts.ToolRun {
 	if family == "" {
 		return facts.ToolRun{}
 	}
-	run := facts.ToolRun{Family: family, Program: short(c.Program), Source: c.Source, Typed: !strings.HasSuffix(c.Text, `\`)}
+	run := facts.ToolRun{Family: family, Program: rules.Keep(c.Program), Source: c.Source, Typed: !strings.HasSuffix(c.Text, `\`)}
 	options, operands := syntaxOf(family, c.Program).read(c.Args)
 	take := func(option facts.ToolOption) bool {
 		_, given := options[option]

@@ -8,7 +8,8 @@ import (
 // pingpongRules follows libibverbs/examples in rdma-core.
 func pingpongRules() []rule {
 	result := rule{Pattern: `\d+ bytes in [\d.]+ seconds = ([\d.]+) Mbit/sec`, Keys: []string{"Mbit/sec"}, Do: func(r *reader, m rules.Match) {
-		r.current(facts.Pingpong, m).Result = &facts.ToolResult{BitsPerSecond: m.Float(1) * 1e6, Source: m.Source()}
+		run := r.current(facts.Pingpong, m)
+		run.Result, run.Measuring = &facts.ToolResult{BitsPerSecond: m.Float(1) * 1e6, Source: m.Source()}, nil
 	}}
 	return append(complaints(facts.Pingpong,
 		complaint{kind: facts.ToolCompletion, pattern: `Failed status [\w ]+ \((?P<status>\d+)\) for wr_id`},

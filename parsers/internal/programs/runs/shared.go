@@ -79,6 +79,8 @@ func (r *reader) address(m rules.Match) {
 			run.Local = address
 		}
 	} else if run := r.current(family, m); run.Remote == nil {
-		run.Remote = address
+		if run.Remote = address; run.Family == facts.Pingpong { // it starts at once, and prints no heading
+			run.Measuring = &address.Source
+		}
 	}
 }

@@ -1,0 +1,120 @@
+package adapters
+
+import (
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
+)
+
+// sysfsNames translates the error counters of infiniband-diags, after sysfsName has cut what its versions spell differently.
+var sysfsNames = map[string]string{
+	"SymbolError": "symbol_error", "SymbolErrors": "symbol_error", "LinkErrorRecovery": "link_error_recovery", "LinkRecovers": "link_error_recovery",
+	"LinkDowned": "link_downed", "RcvErrors": "port_rcv_errors",
+	"RcvRemotePhysicalErrors": "port_rcv_remote_physical_errors", "RcvRemotePhysErrors": "port_rcv_remote_physical_errors",
+	"RcvSwitchRelayErrors": "port_rcv_switch_relay_errors", "RcvSwRelayErrors": "port_rcv_switch_relay_errors",
+	"XmitDiscards": "port_xmit_discards", "XmtDiscards": "port_xmit_discards",
+	"XmitConstraintErrors": "port_xmit_constraint_errors", "XmtConstraintErrors": "port_xmit_constraint_errors",
+	"RcvConstraintErrors":      "port_rcv_constraint_errors",
+	"LocalLinkIntegrityErrors": "local_link_integrity_errors", "LinkIntegrityErrors": "local_link_integrity_errors",
+	"ExcessiveBufferOverrunErrors": "excessive_buffer_overrun_errors", "ExcBufOverrunErrors": "excessive_buffer_overrun_errors",
+	"VL15Dropped": "VL15_dropped", "XmitWait": "port_xmit_wait", "XmtWait": "port_xmit_wait",
+}
+
+func sysfsName(field string) string {
+	return sysfsNames[strings.TrimSuffix(strings.TrimPrefix(field, "Port"), "Counter")]
+}
+
+// tally reads counters: perfquery, ibqueryerrors, rdma statistic, and the files of sysfs as grep prints them.
+type tally struct {
+	host *facts.Host
+	// device and port are what the last heading named.
+	device string
+	port   int
+}
+
+func countersFormat() parse.Format {
+	return rules.Grammar[*tally]{
+		Name:     "port counters",
+		Commands: []string{"perfquery", "ibqueryerrors"},
+		Owns: func(c *parse.Command) bool {
+			return c.Program == "perfquery" || c.Program == "rdma" && len(c.Args) > 0 && strings.HasPrefix(c.Args[0], "stat")
+		},
+		Start: func(h *facts.Host, _ *parse.Command) *tally { return &tally{host: h} },
+		Rules: []rules.Rule[*tally]{
+			{Pattern: `Port (?:extended )?counters: (?:Lid (\w+)|DR path .{1,80}?) port (\d+)`, Keys: []string{" counters: Lid", " counters: DR"}, Do: (*tally).queried},
+			{Pattern: `\b(\w+):\.+(\d+)\b`, Keys: []string{":."}, Wakes: []string{"Counter:.", "Errors:.", "Discards:.", "LinkDowned:."},
+				Do: func(t *tally, m rules.Match) { t.count(sysfsName(m.Group(1)), m.Count(2), m) }},
+
+			{Pattern: `Errors for (?:0x[0-9a-f]+ )?"([^"]*)"`, Keys: []string{"Errors for 0x", `Errors for "`}, Do: func(t *tally, m rules.Match) {
+				t.device = `node "` + strings.TrimSpace(m.Group(1)) + `"`
+			}},
+			{Pattern: `GUID (0x[0-9a-f]+) port (\d+|ALL):`, Keys: []string{"GUID 0x"}, Do: func(t *tally, m rules.Match) {
+				if t.port = m.Int(2); m.Group(2) == "ALL" {
+					t.port = allPorts
+				}
+				if t.device == "" {
+					t.device = "node " + m.Group(1)
+				}
+			}},
+			{Pattern: `\[(\w+) == (\d+)`, Keys: []string{" == "}, Inside: true, Do: func(t *tally, m rules.Match) {
+				// Most ports of a busy fabric have waited, and would crowd out those with errors.
+				if name := sysfsName(m.Group(1)); name != "port_xmit_wait" && t.port != allPorts {
+					t.count(name, m.Count(2), m)
+				}
+			}},
+
+			{Pattern: `infiniband/([\w.-]+)/ports/(\d+)/(?:hw_)?counters/(\w+): ?(\d+)`, Keys: []string{"counters/"}, Do: func(t *tally, m rules.Match) {
+				t.device, t.port = m.Group(1), m.Int(2)
+				t.count(m.Group(3), m.Count(4), m)
+			}},
+			{Pattern: `\blink ([\w.-]+)/(\d+)\b`, Inside: true, Do: func(t *tally, m rules.Match) { t.device, t.port = m.Group(1), m.Int(2) }},
+			{Pattern: `\b([a-z]+_\w+) (\d+)\b`, Keys: []string{"_"}, Inside: true, Do: func(t *tally, m rules.Match) {
+				if m.Line.Command.Program == "rdma" && t.device != "" {
+					t.count(m.Group(1), m.Count(2), m)
+				}
+			}},
+		},
+	}.Format()
+}
+
+// allPorts is the number under which a switch gives the sum of its ports.
+const allPorts = 255
+
+// queried reads perfquery's heading, whose LID may be that of a port seen before.
+func (t *tally) queried(m rules.Match) {
+	t.device, t.port = byLID(m.Group(1)), m.Int(2)
+	for _, d := range t.host.Devices {
+		for _, port := range d.Ports {
+			if port.LID != nil && *port.LID == m.Int(1) && port.Number == t.port {
+				t.device = d.Name
+			}
+		}
+	}
+}
+
+// count keeps a counter's last reading, and how far it rose from an earlier one.
+func (t *tally) count(name string, value uint64, m rules.Match) {
+	const most = 200
+	if name == "" {
+		return
+	}
+	port := portOf(deviceOf(t.host, t.device, m.Source()), t.port, m.Source())
+	if port.Counters == nil {
+		port.Counters, port.CounterSources = facts.Counters{}, map[string]facts.Source{}
+	}
+	earlier, read := port.Counters[name]
+	if !read && len(port.Counters) == most {
+		return
+	}
+	if read && value > earlier && t.device != "" {
+		if port.CounterChanges == nil {
+			port.CounterChanges = facts.Counters{}
+		}
+		port.CounterChanges[name] += value - earlier
+	}
+	if port.Counters[name] = value; value > 0 {
+		port.CounterSources[name] = m.Source()
+	}
+}

@@ -1,0 +1,131 @@
+package checks
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// The checks of this file are for text that shows too little for the others: interfaces without their ports,
+// or a PCI function without its device.
+
+var offBus = diagnosis.Check{
+	Code: "adapter.off-bus", Layer: diagnosis.Adapter,
+	Summary:     "The adapter no longer answers on the PCI bus",
+	Explanation: "Its configuration space reads as all ones: it has lost power or its PCIe link, has overheated, or its firmware has crashed.",
+	Fix: []string{
+		"See what happened first:  dmesg | grep -iE 'aer|pcie|temp|firmware'",
+		"Switch the host off and on; a reboot may not do. If it recurs, reseat the adapter, check its airflow and update its firmware.",
+	},
+	Explains: []string{"adapter.no-device", "adapter.no-driver", "adapter.unresponsive", "port.down"},
+	PerHost:  true,
+	Run: func(p *diagnosis.Pass) {
+		for i := range p.Host.PCI {
+			if function := &p.Host.PCI[i]; function.Unreadable != nil {
+				p.Report(diagnosis.Finding{Title: describeFunction(function) + " has dropped off the PCI bus", Evidence: evidence(*function.Unreadable)})
+			}
+		}
+	},
+}
+
+// strandedInterfaces returns the RDMA interfaces that are down and that no attachment covers. While another
+// is up, only those with an address count, and partly is set.
+func strandedInterfaces(host *facts.Host) (down []*facts.Interface, partly bool) {
+	if host.Run != nil || host.DeviceList != nil {
+		return nil, false
+	}
+	ports, attachments := topology.Ports(host), topology.Attachments(host)
+	for i := range host.Network.Interfaces {
+		iface := &host.Network.Interfaces[i]
+		switch {
+		case iface.IPoIB == nil && !slices.ContainsFunc(ports, func(port topology.Port) bool { return port.Interface == iface.Name }):
+		case !topology.IsDown(iface):
+			partly = true
+		case !slices.ContainsFunc(attachments, func(a topology.Attachment) bool { return slices.Contains(a.Chain, iface.Name) }):
+			down = append(down, iface)
+		}
+	}
+	if partly {
+		down = slices.DeleteFunc(down, func(iface *facts.Interface) bool { return len(topology.Routable(iface)) == 0 })
+	}
+	return down, partly
+}
+
+// reportStranded reports the stranded interfaces that are wanted.
+func reportStranded(p *diagnosis.Pass, what string, wanted func(*facts.Interface) bool) {
+	down, partly := strandedInterfaces(p.Host)
+	var names []string
+	var f diagnosis.Finding
+	for _, iface := range down {
+		if wanted(iface) {
+			names, f.Evidence = append(names, iface.Name), append(f.Evidence, iface.Source)
+		}
+	}
+	if names == nil {
+		return
+	}
+	f.Title, f.Evidence = few(names)+" "+isAre(names)+" "+what, f.Evidence[:min(len(names), 8)]
+	if f.Suspicion = partly; partly {
+		f.Severity = diagnosis.Warning
+	}
+	p.Report(f)
+}
+
+func anyStateKnown(host *facts.Host) bool {
+	return slices.ContainsFunc(topology.Ports(host), func(port topology.Port) bool { return port.State != "" })
+}
+
+var noCarrier = diagnosis.Check{
+	Code: "port.no-carrier", Layer: diagnosis.Port, Confidence: diagnosis.Possible,
+	Summary: "An RDMA interface has no link, and the state of its port was not shown",
+	Explanation: "An IPoIB interface has a carrier only when its port has a link, a subnet manager has activated the port, " +
+		"and the interface is up and has joined its partition's broadcast group.",
+	Fix: []string{
+		"Look at the port. Down means the cable, and Initializing that no subnet manager (opensm) runs:  ibstat",
+		"If it is Active, bring the interface up, and see whether its join is refused:  ip link set INTERFACE up; dmesg | grep -i 'multicast join'",
+	},
+	CausedBy: []string{"adapter.*", "port.*"},
+	PerHost:  true,
+	Run: func(p *diagnosis.Pass) {
+		if !anyStateKnown(p.Host) {
+			reportStranded(p, "down, with no carrier", func(iface *facts.Interface) bool { return !topology.SwitchedOff(iface) })
+		}
+	},
+}
+
+var rdmaInterfaceDown = diagnosis.Check{
+	Code: "network.rdma-interface-down", Layer: diagnosis.Network, Severity: diagnosis.Warning,
+	Summary:     "The IP interface of an RDMA port is down",
+	Explanation: "NFS finds the RDMA device through its IP interface, which must be up and have an address, on InfiniBand too. Programs that connect by LID work without it.",
+	Fix: []string{
+		"Give it an address and bring it up:  ip addr add ADDRESS/BITS dev INTERFACE; ip link set INTERFACE up",
+		"If IPoIB then has no carrier, see whether the subnet manager refuses its join (partition, rate or MTU):  dmesg | grep -i 'multicast join'",
+	},
+	CausedBy: portFaults,
+	PerHost:  true,
+	Run: func(p *diagnosis.Pass) {
+		switch {
+		case !anyStateKnown(p.Host):
+			vouchForLooseInterfaces(p)
+			reportStranded(p, "administratively down", topology.SwitchedOff)
+		case slices.ContainsFunc(topology.Ports(p.Host), isActive):
+			reportStranded(p, "down, although an RDMA port is active", func(iface *facts.Interface) bool {
+				port, known := topology.PortUnder(p.Host, iface.Name, netip.Addr{})
+				return !known || isActive(port)
+			})
+		}
+	},
+}
+
+// vouchForLooseInterfaces speaks for the IPoIB interfaces that work although their ports were not shown.
+func vouchForLooseInterfaces(p *diagnosis.Pass) {
+	for i := range p.Host.Network.Interfaces {
+		iface := &p.Host.Network.Interfaces[i]
+		if addresses := topology.Routable(iface); iface.IPoIB != nil && iface.Carrier != nil && !topology.IsDown(iface) && len(addresses) > 0 {
+			p.Vouch("%s %v is up", iface.Name, addresses[0].Addr())
+		}
+	}
+}
