@@ -5,9 +5,12 @@ import (
 	"flag"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/reporttest"
 )
 
 var updateScripts = flag.Bool("update-scripts", false, "rewrite the expected output in the scenarios")
@@ -26,6 +29,7 @@ func TestScripts(t *testing.T) {
 }
 
 // expectStatus is the scenarios' "status N COMMAND...": it runs the command and checks its exit status.
+// A JSON report is held to the schema.
 func expectStatus(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) < 2 {
 		ts.Fatalf("usage: status N COMMAND...")
@@ -39,5 +43,8 @@ func expectStatus(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+	if stdout := ts.ReadFile("stdout"); strings.Contains(stdout, "\n  \"layers\": [") {
+		ts.Check(reporttest.Validate([]byte(stdout)))
 	}
 }

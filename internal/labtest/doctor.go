@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lab"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/reporttest"
 )
 
 // Outcome is a run of the product and the report that it printed.
@@ -49,6 +50,9 @@ func (j Job) Outcome(t testing.TB) Outcome {
 	o := Outcome{Result: j.Wait(t)}
 	if err := json.Unmarshal([]byte(o.Stdout), &o.Report); err != nil {
 		t.Fatalf("no report (%v) and exit status %d from\n$ %s\n%s%s", err, o.Status, j.script, o.Stdout, o.Stderr)
+	}
+	if err := reporttest.Validate([]byte(o.Stdout)); err != nil {
+		t.Errorf("the report breaks its published format: %v", err)
 	}
 	if want := o.Verdict.Status.ExitCode(); o.Status != want {
 		t.Fatalf("exit status %d, want %d for\n%s", o.Status, want, o)

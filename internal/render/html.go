@@ -36,7 +36,7 @@ type htmlPage struct {
 // htmlReport writes one page that needs no other file, no script and no network.
 func htmlReport(w io.Writer, r *diagnosis.Report, _ Options) error {
 	page := htmlPage{
-		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers), //nolint:gosec // the style is our own
+		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers),
 		Paths: drawPaths(r), Ladders: drawLadders(r), Timelines: drawTimelines(r),
 	}
 	slices.Reverse(page.Stack)
