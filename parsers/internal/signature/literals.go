@@ -4,6 +4,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 )
 
 // mostLiterals keeps a pattern's alternatives from multiplying without bound.
@@ -77,10 +79,16 @@ func beginnings(re *syntax.Regexp) []string {
 	return []string{""}
 }
 
-// worth prefers long literals, and few of them once they are long enough to be rare.
+// worth prefers literals that other lines do not have, and few of them once they are rare enough.
 func worth(literals []string) int {
-	const longEnough = 20
-	return min(shortest(literals), longEnough)*2*mostLiterals - len(literals)
+	if shortest(literals) < keyword.Shortest {
+		return 0
+	}
+	distinct := 8
+	for _, literal := range literals {
+		distinct = min(distinct, keyword.Distinct(literal))
+	}
+	return (distinct+1)*2*mostLiterals - len(literals)
 }
 
 func shortest(literals []string) int {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -70,15 +71,17 @@ var lookalikes = sync.OnceValue(func() *strings.Replacer {
 		"\u2010", "-", "\u2011", "-", "\u2013", "-", "\u2212", "-", "\u2026", "...")
 })
 
-// tidy undoes what terminals, editors and web pages do to text.
+// tidy undoes what a terminal or an editor does to text of any length. Every search of a block costs
+// time, so what ends or starts a line (a carriage return, a run of zeros) is left to those who cut it.
 func tidy(text []byte) []byte {
 	if bytes.IndexByte(text, '\x1b') >= 0 {
 		text = escapes().ReplaceAll(text, nil)
 	}
-	for _, first := range []byte{'\r', 0, 0xC2, 0xE2, 0xE3, 0xEF} {
-		if bytes.IndexByte(text, first) >= 0 {
-			return []byte(lookalikes().Replace(string(text)))
-		}
+	if bytes.Contains(text, []byte("\u00a0")) {
+		text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte{' '})
+	}
+	if bytes.IndexByte(text, '\n') < 0 {
+		text = bytes.ReplaceAll(text, []byte{'\r'}, newline)
 	}
 	return text
 }
@@ -89,9 +92,11 @@ var entities = sync.OnceValue(func() *strings.Replacer {
 
 // tidyPaste also undoes what only befalls text that a person copied, which is never long.
 func tidyPaste(text []byte) string {
-	text = tidy(text)
-	if bytes.Contains(text, []byte("^[")) || bytes.Contains(text, []byte("#033")) {
+	if bytes.IndexByte(text, '\x1b') >= 0 || bytes.Contains(text, []byte("^[")) || bytes.Contains(text, []byte("#033")) {
 		text = escapes().ReplaceAll(text, nil)
+	}
+	if slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf || c == '\r' || c == 0 }) {
+		text = []byte(lookalikes().Replace(string(text)))
 	}
 	if !utf8.Valid(text) {
 		// Latin-1 has its non-breaking space in one byte. Other stray bytes carry nothing.

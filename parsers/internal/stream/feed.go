@@ -30,6 +30,12 @@ func (s *Stream) feedBytes(line []byte, number int, woken formatSet) {
 	// Lines are copied into small shared strings: few allocations, and a parser that keeps a word
 	// does not keep a whole block alive.
 	const shared = 4 << 10
+	for len(line) > 0 && line[len(line)-1] == '\r' {
+		line = line[:len(line)-1]
+	}
+	for len(line) > 0 && line[0] == 0 {
+		line = line[1:]
+	}
 	if s.copies.Cap()-s.copies.Len() < len(line) {
 		s.copies.Reset()
 		s.copies.Grow(max(shared, len(line)))
