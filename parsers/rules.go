@@ -2,6 +2,7 @@ package parsers
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
@@ -20,13 +21,9 @@ type rulesFile struct {
 	Text []byte
 }
 
-// LoadRules reads a site's signatures, which may refer to the codes of the given checks. The error
+// LoadRules reads a site's signatures, which may refer to the given codes. The error
 // has a line "name:line: what" for each mistake.
-func LoadRules(name string, text []byte, checks []diagnosis.Check) (Rules, error) {
-	codes := make([]string, len(checks))
-	for i := range checks {
-		codes[i] = checks[i].Code
-	}
+func LoadRules(name string, text []byte, codes []string) (Rules, error) {
 	site, err := signature.Load(name, text, codes)
 	if err != nil {
 		return Rules{}, err
@@ -38,6 +35,30 @@ func LoadRules(name string, text []byte, checks []diagnosis.Check) (Rules, error
 // signature's code gains its messages, so call it once, with all other checks.
 func (r Rules) AddTo(checks []diagnosis.Check) []diagnosis.Check {
 	return logcheck.Add(checks, signature.NewCatalogue(r.site))
+}
+
+// Message is a line that leads to a finding, and what that finding then says.
+type Message struct {
+	Example string `json:"example"`
+	// Meaning is empty where the check's explanation says it all.
+	Meaning string `json:"meaning,omitempty"`
+}
+
+// Messages returns an example of each signature, by code.
+func (r Rules) Messages() map[string][]Message {
+	byCode := map[string][]Message{}
+	for _, record := range signature.NewCatalogue(r.site).Records {
+		for _, s := range record.Messages {
+			m := Message{Example: strings.TrimSpace(s.Example)}
+			if s.Kernels != nil {
+				m.Meaning = signature.Fill(s.Title, map[string]string{"kernel": "from " + s.Kernels.From + " on"})
+			} else if s.Meaning != record.Defaults.Meaning {
+				m.Meaning = signature.Fill(s.Meaning, nil)
+			}
+			byCode[record.Code] = append(byCode[record.Code], m)
+		}
+	}
+	return byCode
 }
 
 // MarshalJSON lets the rules travel to another process.

@@ -57,7 +57,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 			return err
 		}
 		progress := newProgressLine(cmd)
-		options.OnStep = progress.show
+		options.OnStep, options.Rules = progress.show, site.Rules
 		host, err := doctor.Observe(cmd.Context(), options)
 		progress.clear()
 		if err != nil {

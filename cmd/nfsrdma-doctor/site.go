@@ -10,5 +10,6 @@ import (
 func addSiteFlags(cmd *cobra.Command) *doctor.SiteFiles {
 	files := &doctor.SiteFiles{}
 	cmd.Flags().StringVar(&files.Expect, "expect", "", "compare with what this YAML `file` declares healthy, and accept what it accepts")
+	cmd.Flags().StringVar(&files.Rules, "rules", "", "also recognise the log messages that this YAML `file` describes")
 	return files
 }

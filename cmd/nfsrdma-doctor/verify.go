@@ -63,7 +63,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 		}
 		progress, pace := newProgressLine(cmd), &pace{}
 		host, err := doctor.Observe(cmd.Context(), doctor.Options{
-			Target: path, Verify: verify, VerifyOnly: true, OnStep: progress.show,
+			Target: path, Verify: verify, VerifyOnly: true, Rules: site.Rules, OnStep: progress.show,
 			OnVerification: func(v *facts.Verification) { progress.show(pace.describe(v.Progress, time.Now())) },
 		})
 		progress.clear()

@@ -2,16 +2,20 @@
 // whatever system reads the log.
 package codes
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
 
 // Entry is one decoded number.
 type Entry struct {
-	Number int
+	Number int `json:"number"`
 	// Name is the constant without its prefix, such as RETRY_EXC_ERR, and empty for an unknown number.
-	Name string
+	Name string `json:"name"`
 	// Text is its meaning, and Cause what usually lies behind it.
-	Text  string
-	Cause string
+	Text  string `json:"text"`
+	Cause string `json:"cause,omitempty"`
 }
 
 // String writes "12 (RETRY_EXC_ERR: transport retry counter exceeded)".
@@ -25,9 +29,9 @@ func (e Entry) String() string {
 // Table is one kind of number.
 type Table struct {
 	// Key names the table on the command line.
-	Key     string
-	Title   string
-	Entries []Entry
+	Key     string  `json:"key"`
+	Title   string  `json:"title"`
+	Entries []Entry `json:"entries"`
 }
 
 // Lookup decodes a number.
@@ -48,6 +52,37 @@ func (t Table) Named(name string) (Entry, bool) {
 		}
 	}
 	return Entry{}, false
+}
+
+// constantPrefixes are what headers put before the names.
+var constantPrefixes = []string{
+	"IBV_WC_", "IB_WC_", "RDMA_CM_EVENT_", "IB_CM_REJ_", "IBV_EVENT_", "IB_EVENT_", "NFS4ERR_", "NFS3ERR_", "NFSERR_",
+}
+
+// Parse finds the entry of a number as a log or a person writes it: decimal of either sign,
+// hexadecimal with 0x, or a constant's name.
+func (t Table) Parse(text string) (Entry, bool) {
+	text = strings.ToUpper(strings.TrimPrefix(text, "-"))
+	base := 10
+	if digits, ok := strings.CutPrefix(text, "0X"); ok {
+		text, base = digits, 16
+	}
+	if number, err := strconv.ParseInt(text, base, 32); err == nil {
+		e := t.Lookup(int(number))
+		return e, e.Name != ""
+	}
+	for _, prefix := range constantPrefixes {
+		text = strings.TrimPrefix(text, prefix)
+	}
+	return t.Named(text)
+}
+
+// Format writes a number as logs do.
+func (t Table) Format(number int) string {
+	if t.Key == HealthSyndromes.Key || t.Key == VendorSyndromes.Key {
+		return fmt.Sprintf("%#x", number)
+	}
+	return strconv.Itoa(number)
 }
 
 // Tables returns every table.

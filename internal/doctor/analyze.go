@@ -24,7 +24,7 @@ type Analysis struct {
 
 // NewAnalysis returns an analysis for which the argument "-" reads stdin.
 func NewAnalysis(site Site, stdin io.Reader) *Analysis {
-	a := &Analysis{site: site, text: parsers.NewReader()}
+	a := &Analysis{site: site, text: site.Rules.NewReader()}
 	a.walker.Stdin, a.walker.Visit, a.walker.Skipped = stdin, a.read, a.skip
 	return a
 }

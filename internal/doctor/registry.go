@@ -6,7 +6,6 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
 )
@@ -16,7 +15,7 @@ func Checks() []diagnosis.Check { return Site{}.Checks() }
 
 // Checks returns the built-in checks and the site's, with what the site says about each.
 func (s Site) Checks() []diagnosis.Check {
-	checks := parsers.Rules{}.AddTo(s.checksOfFacts())
+	checks := s.Rules.AddTo(s.checksOfFacts())
 	s.expected.Annotate(checks)
 	return checks
 }

@@ -1,48 +1,42 @@
 package signature
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/yamlfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 )
 
 // Decode reads records and derives their keywords. It checks only what using them depends on.
 func Decode(name string, text []byte) ([]*Record, error) {
 	var records []*Record
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&records); err != nil && !errors.Is(err, io.EOF) {
-		return nil, yamlError(name, err)
+	m := mistakes{&yamlfile.File{Name: name, Text: text}}
+	if err := m.Decode(&records); err != nil {
+		return nil, err
 	}
-	m := mistakes{name: name, text: text}
 	for i, r := range records {
 		if r == nil || slices.Contains(r.Messages, nil) {
-			m.add(place{i, noMessage}, "", "an entry of the list is empty")
+			m.add(place{record: i}, "", "an entry of the list is empty")
 			continue
 		}
 		if d := r.Defaults; d.Pattern != "" || d.Frames != "" || d.From != nil {
-			r.Messages = append(r.Messages, &d)
+			r.Messages, r.inline = append(r.Messages, &d), &d
 		}
 		for j, s := range r.Messages {
 			s.inherit(r)
 			if err := s.deriveKeywords(); err != nil {
-				m.add(place{i, j}, "pattern", "%v", err)
+				m.add(r.placeOf(i, j), "pattern", "%v", err)
 			}
 		}
 	}
-	return records, errors.Join(m.errors...)
+	return records, m.Err()
 }
 
 func (s *Signature) deriveKeywords() error {
@@ -66,17 +60,40 @@ func Load(name string, text []byte, codes []string) ([]*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := validation{mistakes: mistakes{name: name, text: text}, catalogue: NewCatalogue(records), codes: slices.Clone(codes)}
+	v := validation{mistakes: mistakes{&yamlfile.File{Name: name, Text: text}}, catalogue: NewCatalogue(records), codes: slices.Clone(codes)}
 	for _, r := range v.catalogue.Records {
 		v.codes = append(v.codes, r.Code)
 	}
 	for i, r := range records {
-		v.record(place{i, noMessage}, r)
+		v.record(place{record: i}, r)
 		for j, s := range r.Messages {
-			v.signature(place{i, j}, s)
+			v.signature(r.placeOf(i, j), s)
 		}
 	}
-	return records, errors.Join(v.errors...)
+	return records, v.Err()
+}
+
+// place is a record, or a message in it, by their indexes.
+type place struct {
+	record  int
+	message *int
+}
+
+func (r *Record) placeOf(record, message int) place {
+	if r.Messages[message] == r.inline {
+		return place{record: record}
+	}
+	return place{record, &message}
+}
+
+type mistakes struct{ *yamlfile.File }
+
+func (m mistakes) add(at place, key, format string, args ...any) {
+	path := yamlfile.Path{at.record}
+	if at.message != nil {
+		path = append(path, "messages", *at.message)
+	}
+	m.Mistake(append(path, key), format, args...)
 }
 
 type validation struct {

@@ -23,6 +23,8 @@ type Record struct {
 
 	Defaults Signature    `yaml:",inline"`
 	Messages []*Signature `yaml:"messages"`
+	// inline is the message that the record itself is, if any.
+	inline *Signature
 }
 
 // Layer is the first part of the code.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -56,9 +55,8 @@ func tableCalled(key string) (codes.Table, bool) {
 
 func decodeNumber(key, value string, quote func(string) string) string {
 	table, _ := tableCalled(key)
-	number, err := strconv.ParseInt(strings.TrimPrefix(value, "-"), 0, 32)
-	entry := table.Lookup(int(number))
-	if err != nil || entry.Name == "" {
+	entry, known := table.Parse(value)
+	if !known {
 		return quote(value)
 	}
 	return fmt.Sprintf("%s (%s: %s)", value, entry.Name, entry.Text)

@@ -1,0 +1,121 @@
+// Package reference looks up what a finding's code or a status number means.
+package reference
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
+)
+
+// Book is the whole reference, or the part that answers a question.
+type Book struct {
+	Findings []Finding     `json:"findings,omitempty"`
+	Numbers  []codes.Table `json:"numbers,omitempty"`
+}
+
+// Finding is the entry of one code.
+type Finding struct {
+	Code        string             `json:"code"`
+	Layer       diagnosis.Layer    `json:"layer"`
+	Severity    diagnosis.Severity `json:"severity"`
+	Summary     string             `json:"summary"`
+	Explanation string             `json:"explanation"`
+	Fix         []string           `json:"fix,omitempty"`
+	Runbook     string             `json:"runbook,omitempty"`
+	Messages    []parsers.Message  `json:"messages,omitempty"`
+}
+
+// New returns the whole reference, with the layers bottom-up.
+func New(checks []diagnosis.Check, rules parsers.Rules) Book {
+	book, messages := Book{Numbers: codes.Tables()}, rules.Messages()
+	for _, c := range checks {
+		book.Findings = append(book.Findings, Finding{
+			c.Code, c.Layer, cmp.Or(c.Severity, diagnosis.Fault), c.Summary, c.Explanation, c.Fix, c.Runbook, messages[c.Code],
+		})
+	}
+	layers := append(diagnosis.Layers(), diagnosis.Tool)
+	slices.SortFunc(book.Findings, func(a, b Finding) int {
+		return cmp.Or(slices.Index(layers, a.Layer)-slices.Index(layers, b.Layer), strings.Compare(a.Code, b.Code))
+	})
+	return book
+}
+
+// Word answers with the finding of that code, the findings of a layer, a table of numbers, or what
+// each table makes of a number or a constant's name.
+func (b Book) Word(word string) (Book, error) {
+	lower := strings.ToLower(word)
+	answer := Book{Findings: b.findings(func(f Finding) bool { return f.Code == lower || string(f.Layer) == lower })}
+	for _, table := range b.Numbers {
+		if table.Key == lower {
+			answer.Numbers = append(answer.Numbers, table)
+		} else if entry, ok := table.Parse(word); ok {
+			answer.Numbers = append(answer.Numbers, only(table, entry))
+		}
+	}
+	if answer.Findings != nil || answer.Numbers != nil {
+		return answer, nil
+	}
+	if similar := b.similarCodes(lower); similar != nil {
+		return answer, fmt.Errorf("no code is called %q; similar are %s", word, diagnosis.List(similar))
+	}
+	return answer, fmt.Errorf("%q is no code, layer or known number; explain without arguments lists them", word)
+}
+
+// Number answers with one entry of the table that has the key.
+func (b Book) Number(key, number string) (Book, error) {
+	var keys []string
+	for _, table := range b.Numbers {
+		if keys = append(keys, table.Key); !strings.EqualFold(table.Key, key) {
+			continue
+		}
+		entry, ok := table.Parse(number)
+		if !ok {
+			return Book{}, fmt.Errorf("%q is not a known %s number; 'explain %s' lists them", number, table.Key, table.Key)
+		}
+		return Book{Numbers: []codes.Table{only(table, entry)}}, nil
+	}
+	return Book{}, fmt.Errorf("no table is called %q; the tables are %s", key, diagnosis.List(keys))
+}
+
+func only(table codes.Table, entry codes.Entry) codes.Table {
+	table.Entries = []codes.Entry{entry}
+	return table
+}
+
+func (b Book) findings(keep func(Finding) bool) []Finding {
+	var kept []Finding
+	for _, f := range b.Findings {
+		if keep(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// similarCodes returns the few codes whose words start most like those of the text.
+func (b Book) similarCodes(text string) []string {
+	const stem, few = 4, 5
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(".-_ ", r) })
+	var similar []string
+	best := max(len(words)-1, 1)
+	for _, f := range b.Findings {
+		shared := 0
+		for _, word := range words {
+			if strings.Contains(f.Code, word[:min(len(word), stem)]) {
+				shared++
+			}
+		}
+		if shared > best {
+			best, similar = shared, nil
+		}
+		if shared == best && len(similar) < few {
+			similar = append(similar, f.Code)
+		}
+	}
+	return similar
+}
