@@ -26,7 +26,10 @@ An INPUT is a file, a folder, or - for standard input. It may be compressed.`,
 		if err != nil {
 			return err
 		}
-		report, err := doctor.NewAnalysis(site, cmd.InOrStdin()).Run(cmd.Context(), inputs)
+		analysis := doctor.NewAnalysis(site, cmd.InOrStdin())
+		stop := newProgressLine(cmd).followReading(analysis.Progress)
+		report, err := analysis.Run(cmd.Context(), inputs)
+		stop()
 		if err != nil {
 			return err
 		}

@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // progressLine is one line on standard error that rewrites itself. Off a terminal it stays silent.
@@ -33,3 +36,34 @@ func (p *progressLine) show(text string) {
 
 // clear must come before the report is printed.
 func (p *progressLine) clear() { p.show("") }
+
+// followReading shows how far the reading of input has got, once it has taken a while. The function
+// that it returns clears the line.
+func (p *progressLine) followReading(progress func() (read, total int64)) (stop func()) {
+	ticker, done := time.NewTicker(300*time.Millisecond), make(chan struct{})
+	var following sync.WaitGroup
+	following.Go(func() {
+		var pace pace
+		for {
+			select {
+			case <-done:
+				return
+			case now := <-ticker.C:
+				// Somebody may be pasting into the terminal, and no paste is this long.
+				switch read, total := progress(); {
+				case read < 1<<20:
+				case read > total: // a pipe
+					p.show("reading: " + units.About(read))
+				default:
+					p.show(pace.describe(facts.Progress{Activity: "reading", Done: read, Total: total}, now))
+				}
+			}
+		}
+	})
+	return func() {
+		ticker.Stop()
+		close(done)
+		following.Wait()
+		p.clear()
+	}
+}

@@ -61,7 +61,7 @@ func (b Book) Word(word string) (Book, error) {
 		return answer, nil
 	}
 	if similar := b.similarCodes(lower); similar != nil {
-		return answer, fmt.Errorf("no code is called %q; similar are %s", word, diagnosis.List(similar))
+		return answer, fmt.Errorf("no code is called %q; the nearest: %s", word, strings.Join(similar, ", "))
 	}
 	return answer, fmt.Errorf("%q is no code, layer or known number; explain without arguments lists them", word)
 }
@@ -97,16 +97,17 @@ func (b Book) findings(keep func(Finding) bool) []Finding {
 	return kept
 }
 
-// similarCodes returns the few codes whose words start most like those of the text.
+// similarCodes returns the few codes that share most groups of three letters with the text.
 func (b Book) similarCodes(text string) []string {
-	const stem, few = 4, 5
-	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(".-_ ", r) })
+	const group, few = 3, 5
+	letters := strings.NewReplacer(".", "", "-", "", "_", "", " ", "").Replace
+	text = letters(text)
 	var similar []string
-	best := max(len(words)-1, 1)
+	best := max(len(text)/3, 1)
 	for _, f := range b.Findings {
-		shared := 0
-		for _, word := range words {
-			if strings.Contains(f.Code, word[:min(len(word), stem)]) {
+		shared, code := 0, letters(f.Code)
+		for at := 0; at+group <= len(text); at++ {
+			if strings.Contains(code, text[at:at+group]) {
 				shared++
 			}
 		}

@@ -1,6 +1,8 @@
 package keyword
 
 import (
+	"encoding/binary"
+	"math"
 	"strings"
 	"sync"
 )
@@ -16,22 +18,26 @@ accepted received sending loaded loading register registered configuration confi
 debug check ready reached target running exited code result count size data read write queue ` +
 	`0000:00 00:00:0 0x00000 ffff 192.168.1 127.0.0.1 10.0.0`
 
-var everydayGrams = sync.OnceValue(func() map[string]bool {
-	grams := map[string]bool{}
+var everydayGrams = sync.OnceValue(func() *[1 << secondBits]bool {
+	var grams [1 << secondBits]bool
 	for word := range strings.FieldsSeq(everyday) {
 		for at, padded := 0, " "+word+" "; at+gramSize <= len(padded); at++ {
-			grams[padded[at:at+gramSize]] = true
+			grams[foldedHash(padded[at:])] = true
 		}
 	}
-	return grams
+	return &grams
 })
+
+// foldedHash is that of the first gram, whatever the case of its letters.
+func foldedHash(word string) uint32 {
+	return secondHash(binary.LittleEndian.Uint32([]byte(word[:gramSize])) | 0x20202020)
+}
 
 // Distinct counts the word's groups of four bytes that are not part of everyday words.
 func Distinct(word string) int {
-	word = strings.ToLower(word)
-	count := 0
+	count, everyday := 0, everydayGrams()
 	for at := 0; at+gramSize <= len(word); at++ {
-		if !everydayGrams()[word[at:at+gramSize]] {
+		if !everyday[foldedHash(word[at:])] {
 			count++
 		}
 	}
@@ -40,25 +46,21 @@ func Distinct(word string) int {
 
 // rarestWindow returns the start of the five bytes that are least likely in other log lines.
 func rarestWindow(word string) int {
-	const perDistinctGram = 40
-	best, bestScore := 0, -1
+	const commonestFirst, perDistinctGram = " 0e1t:oar2isn.ldcu-pmf", 40
+	var commonness [256]int8
+	for rank, c := range []byte(commonestFirst) {
+		commonness[c] = int8(len(commonestFirst) + 8 - rank)
+	}
+	best, bestScore := 0, math.MinInt
 	for at := 0; at+gramSize < len(word); at++ {
 		window := word[at : at+gramSize+1]
 		score := perDistinctGram * Distinct(window)
-		for _, c := range []byte(window) {
-			score += rarity(c)
+		for i := range len(window) {
+			score -= int(commonness[window[i]])
 		}
 		if score > bestScore {
 			best, bestScore = at, score
 		}
 	}
 	return best
-}
-
-func rarity(c byte) int {
-	const commonestFirst = " 0e1t:oar2isn.ldcu-pmf"
-	if rank := strings.IndexByte(commonestFirst, c); rank >= 0 {
-		return rank
-	}
-	return len(commonestFirst) + 8
 }

@@ -113,7 +113,8 @@ func (p *traceParser) addFrame(l *parse.Line) bool {
 		return false
 	}
 	match := framePattern().FindStringSubmatch(l.Text)
-	if match == nil {
+	// The crash utility writes "#3 [address] function at address".
+	if match == nil || strings.Contains(match[0], " at ") && !strings.Contains(l.Text, "] "+match[0]) {
 		return false
 	}
 	list := &p.frames

@@ -88,7 +88,7 @@ func (p *Parts) cutLabelledLog(s string) bool {
 		return p.cutLog(strings.TrimLeft(s[n:], ":- \t"))
 	}
 	label, rest, ok := strings.Cut(s, ":")
-	if !ok || strings.ContainsAny(label, " \t") {
+	if !ok || strings.ContainsAny(label, " \t[") {
 		return false
 	}
 	if n := digits(rest); n > 0 && strings.HasPrefix(rest[n:], ":") {

@@ -189,9 +189,13 @@ func (v *validation) texts(at place, s *Signature) {
 	if s.Pattern != "" && s.Example != "" && !matchesExample && !strings.Contains(s.Example, "\n") {
 		v.add(at, "example", "the pattern does not match the example")
 	}
+	var fields []string
+	if s.From == nil {
+		fields = append([]string{"device", "kernel", "kind", "top"}, pattern.SubexpNames()...)
+	}
 	for key, texts := range map[string][]string{"title": {s.Title}, "meaning": {s.Meaning}, "fix": s.Fix} {
 		for _, text := range texts {
-			if err := checkTemplate(text); err != nil {
+			if err := checkTemplate(text, fields); err != nil {
 				v.add(at, key, "%v", err)
 			}
 		}

@@ -62,10 +62,14 @@ func decodeNumber(key, value string, quote func(string) string) string {
 	return fmt.Sprintf("%s (%s: %s)", value, entry.Name, entry.Text)
 }
 
-func checkTemplate(text string) error {
+// checkTemplate takes nil for fields that are not known in advance.
+func checkTemplate(text string, fields []string) error {
 	for _, parts := range placeholder().FindAllStringSubmatch(text, -1) {
 		if _, ok := tableCalled(parts[2]); parts[2] != "" && !ok {
 			return fmt.Errorf("%s: no table of numbers is called %q", parts[0], parts[2])
+		}
+		if hasFallback := parts[3] != ""; fields != nil && !hasFallback && !slices.Contains(fields, parts[1]) {
+			return fmt.Errorf("%s: the pattern has no group of that name; write (?P<%s>...)", parts[0], parts[1])
 		}
 	}
 	return nil

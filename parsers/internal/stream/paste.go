@@ -108,7 +108,7 @@ func (s *Stream) continues(lines []pastedLine, i int) bool {
 		return false
 	case strings.HasPrefix(word, "SUBSYSTEM="), strings.HasPrefix(word, "DEVICE="):
 		return false // /dev/kmsg adds these to a record.
-	case strings.HasPrefix(lines[0].Text, word+" "):
+	case !lines[0].Logged && strings.HasPrefix(lines[0].Text, word+" "):
 		return false // Two messages of one driver.
 	case before.width+1+len(word) <= narrowestWrap:
 		return false
