@@ -3,7 +3,6 @@ package probecheck
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -65,9 +64,6 @@ func lossInCalls(p probed) *diagnosis.Finding {
 	}
 }
 
-// timeoutCounters also rise when nothing is lost, and a host is only late with its acknowledgement.
-var timeoutCounters = []string{"duplicate_request", "dup_req", "completer_retry_err", "local_ack_timeout_err", "roce_adp_retrans", "to_retransmits"}
-
 // lossInReads finds a loss that is too rare for the probe's few packets, or that only load brings about.
 // Storage can stall a read too, so it takes many gaps in the sequence of packets, and stays a possibility.
 func lossInReads(p probed) *diagnosis.Finding {
@@ -76,8 +72,7 @@ func lossInReads(p probed) *diagnosis.Finding {
 	if v == nil || v.Hang == nil && v.Slowest.Took < stall {
 		return nil
 	}
-	gaps := counters.Of(v.PortChanges, counters.Loss)
-	maps.DeleteFunc(gaps, func(name string, _ uint64) bool { return slices.Contains(timeoutCounters, name) })
+	gaps := counters.Missing(v.PortChanges)
 	if counters.Sum(gaps) < many {
 		return nil
 	}

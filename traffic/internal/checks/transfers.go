@@ -3,8 +3,6 @@ package checks
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -50,17 +48,10 @@ var jumboFrames = diagnosis.Check{
 	}),
 }
 
-// timerCounters rise when an acknowledgement is late, which a busy peer causes too. The other loss
-// counters need a packet to be missing.
-var timerCounters = []string{
-	"duplicate_request", "dup_req", "completer_retry_err", "local_ack_timeout_err", "to_retransmits", "roce_adp_retrans",
-}
-
 func (t test) missingPackets() (sum uint64) {
 	for _, side := range bothSides {
-		missing := counters.Of(t.end(side).CounterChanges, counters.Loss, counters.Damage, counters.Discards)
-		maps.DeleteFunc(missing, func(name string, _ uint64) bool { return slices.Contains(timerCounters, name) })
-		sum += counters.Sum(missing)
+		changes := t.end(side).CounterChanges
+		sum += counters.Sum(counters.Missing(changes)) + counters.Sum(counters.Of(changes, counters.Damage, counters.Discards))
 	}
 	return sum
 }
