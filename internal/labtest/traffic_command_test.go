@@ -79,3 +79,14 @@ func TestTrafficVerbsPackage(t *testing.T) {
 	l.Client.Install(t, "verbs.test", "test", "-c", "-tags=guest", lab.Module+"/internal/verbs")
 	t.Log(l.Client.Must(t, "verbs.test -test.bench=. -test.benchtime=2000x -address "+lab.ClientIP))
 }
+
+func TestTrafficInDiagnose(t *testing.T) {
+	l := New(t)
+	small := []string{lab.Mount, "--read-only", "--file=" + lab.Mount + "/small"}
+	wantText(t, l.Client.Diagnose(t, small...).String(), "loopback on rxe0 port 1 works, which proves nothing about the wire")
+
+	withPeer := append(small, "--peer=server", "--timeout=60")
+	wantTrafficVerdict(t, l.Client.Diagnose(t, withPeer...).Want(t, diagnosis.StatusWarning, diagnosis.Tool), "tool.test-server", "traffic serve")
+	serveTraffic(t, l, "")
+	wantText(t, l.Client.Diagnose(t, withPeer...).Want(t, diagnosis.StatusOK, "").String(), "Send, Write and Read with server verified up to 1 MiB")
+}

@@ -70,12 +70,12 @@ func (w *Watch) Add(report *diagnosis.Report) (changes []Change, worst bool) {
 	}
 
 	// Of equally bad moments the first says most. While all is well, the last does.
-	rank, well := w.rank(report.Verdict), report.Verdict.Status == diagnosis.StatusOK
+	rank := w.rank(report.Verdict)
 	order := slices.Compare(rank, w.worstRank)
-	if order > 0 || order == 0 && well {
+	if worst = order > 0 || order == 0 && report.Verdict.Status == diagnosis.StatusOK; worst {
 		w.worst, w.worstRank = report, rank
 	}
-	return changes, order > 0 && !well
+	return changes, worst
 }
 
 // rank orders moments: by the verdict's weight, then news before a standing warning, then by how much it explains.
