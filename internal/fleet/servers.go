@@ -91,7 +91,7 @@ func judgeServers(all map[string]*witnesses) []Server {
 		s := Server{Address: address, Confidence: diagnosis.Likely, Hosts: w.troubled, Unaffected: w.unaffected}
 		share := fmt.Sprintf("%s of the %s that use it have trouble with it", units.Count(len(w.troubled)), CountHosts(len(w.troubled)+len(w.unaffected)))
 		if len(w.unaffected) == 0 {
-			share = fmt.Sprintf("All %s that use it have trouble with it", CountHosts(len(w.troubled)))
+			share = fmt.Sprintf("Each of the %s that use it has trouble with it", CountHosts(len(w.troubled)))
 		}
 		switch {
 		case w.accusers >= 2 && most:

@@ -43,6 +43,7 @@ func (t *textReport) mark(status diagnosis.Status) (string, int) {
 		diagnosis.StatusOK:               {green, "✓", "ok"},
 		diagnosis.StatusWarning:          {yellow, "!", "WARN"},
 		diagnosis.StatusFault:            {red, "✗", "FAULT"},
+		diagnosis.StatusUnknown:          {yellow, "?", "?"},
 		diagnosis.Status(diagnosis.Info): {cyan, "i", "note"},
 	}[status]
 	if !known {
