@@ -4,7 +4,7 @@
 # It fails only for a fault that lies on this node: a dead server must not take the whole cluster out
 # of service. For NHC, in nhc.conf:
 #
-#   * || check_cmd_output -t 15 -m '/^ok/' /usr/share/nfsrdma-doctor/contrib/node-check.sh
+#   * || check_cmd_output -t 15 -M %L -m '!/^nfsrdma-doctor:/' /usr/share/nfsrdma-doctor/contrib/node-check.sh
 PATH=$PATH:/usr/local/bin:/usr/bin:/bin
 
 metrics=$(nfsrdma-doctor diagnose --passive --timeout 10 -o prometheus "$@")
