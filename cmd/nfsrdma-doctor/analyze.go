@@ -15,12 +15,15 @@ func newAnalyzeCommand() *cobra.Command {
 		Long: `Analyze reads kernel logs, rpcdebug and tracepoint text, and the output of RDMA and NFS tools,
 mixed and untidied, and names the layer at fault. It needs no root, no RDMA and no network.
 
-An INPUT is a file, a folder, or - for standard input. It may be compressed.`,
+An INPUT is a file, a folder, or - for standard input. It may be compressed. It may also be a bundle
+from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends for one verdict.`,
 		Example: `  dmesg | nfsrdma-doctor analyze -
-  nfsrdma-doctor analyze client.txt server.txt /var/log/messages-*.gz`,
+  nfsrdma-doctor analyze client.txt server.txt /var/log/messages-*.gz
+  nfsrdma-doctor analyze client.tar.gz server.tar.gz
+  nfsrdma-doctor analyze sosreport-*.tar.xz --redact --save public.tar.gz`,
 		Args: arguments(1, -1),
 	}
-	out, siteFiles := addOutputFlags(cmd), addSiteFlags(cmd)
+	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
 		if err != nil {
@@ -28,12 +31,13 @@ An INPUT is a file, a folder, or - for standard input. It may be compressed.`,
 		}
 		analysis := doctor.NewAnalysis(site, cmd.InOrStdin())
 		stop := newProgressLine(cmd).followReading(analysis.Progress)
-		report, err := analysis.Run(cmd.Context(), inputs)
+		hosts, err := analysis.Read(cmd.Context(), inputs)
 		stop()
 		if err != nil {
 			return err
 		}
-		return out.conclude(cmd, report)
+		evidence.judge, evidence.offline, evidence.redaction = analysis.Judge, true, analysis.Redaction()
+		return evidence.conclude(out, hosts...)
 	}
 	return cmd
 }

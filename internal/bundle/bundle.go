@@ -23,7 +23,8 @@ const (
 
 // Bundle is the document in a bundle.
 type Bundle struct {
-	Format int `json:"format"`
+	// Format comes first, and its key marks the document for what it is.
+	Format int `json:"nfsrdma_doctor_bundle"`
 	// Version is that of the program that wrote it, and Command the one that was run, without arguments.
 	Version string    `json:"version,omitempty"`
 	Command string    `json:"command,omitempty"`

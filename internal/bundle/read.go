@@ -10,8 +10,10 @@ import (
 	"io"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -23,6 +25,9 @@ const (
 	maxDocument = 128 << 20
 	maxArchive  = 1 << 30
 )
+
+// headSize is that of the name in a tar header.
+const headSize = 100
 
 // The reasons to refuse a file.
 var (
@@ -38,8 +43,30 @@ func Starts(head []byte) bool {
 
 // Beside reports whether a file is one of those that an unpacked bundle holds beside its document.
 func Beside(name string) bool {
-	return slices.Contains(strings.Split(path.Dir(name), "/"), folder) && path.Base(name) != DocumentName
+	return slices.Contains(strings.FieldsFunc(path.Dir(name), isSeparator), folder) && path.Base(name) != DocumentName
 }
+
+func isSeparator(c rune) bool { return c == '/' || c == ':' } // a colon follows an archive's name
+
+// Sniff reads an uncompressed stream if it is a bundle, or the document from one. Otherwise it
+// returns no bundle, and a reader with the whole stream still in it.
+func Sniff(from io.Reader) (b *Bundle, rest io.Reader, err error) {
+	stream := bufio.NewReader(from)
+	head, err := stream.Peek(headSize)
+	switch {
+	case Starts(head):
+		b, err = Read(stream)
+	case documentStart().Match(head):
+		b, err = Decode(stream)
+	case errors.Is(err, io.EOF):
+		err = nil
+	}
+	return b, stream, err
+}
+
+var documentStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*\{\s*"nfsrdma_doctor_bundle"\s*:`)
+})
 
 // Read reads a bundle's archive, compressed as it was saved or not at all.
 func Read(from io.Reader) (*Bundle, error) {
@@ -51,7 +78,7 @@ func Read(from io.Reader) (*Bundle, error) {
 		}
 		stream = bufio.NewReader(plain)
 	}
-	if head, _ := stream.Peek(100); !Starts(head) {
+	if head, _ := stream.Peek(headSize); !Starts(head) {
 		return nil, ErrNotBundle
 	}
 	archive := tar.NewReader(stream)

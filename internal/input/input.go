@@ -3,6 +3,7 @@
 package input
 
 import (
+	"archive/tar"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,17 @@ type File struct {
 	io.Reader
 }
 
+// Entry is a thing in a folder or an archive, before it is opened.
+type Entry struct {
+	// Path is that on disk, or the member's name with no leading slash and no "..".
+	Path     string
+	IsFolder bool
+	// Archive, Member and Content are set in an archive. Archive is its File's name.
+	Archive string
+	Member  *tar.Header
+	Content io.Reader
+}
+
 // Walker visits the files behind arguments.
 type Walker struct {
 	Stdin io.Reader
@@ -33,6 +45,8 @@ type Walker struct {
 	Skipped func(name string, reason error)
 	// Whole, if set, knows by its first bytes an archive that Visit wants unopened.
 	Whole func(head []byte) bool
+	// Sift, if set, may take an entry, which is then not walked. Its error ends the folder or the archive.
+	Sift func(Entry) (taken bool, err error)
 	// FollowLinks makes a link to a file count as the file, inside a folder too.
 	FollowLinks bool
 
@@ -57,6 +71,14 @@ func (w *Walker) Walk(ctx context.Context, argument string) error {
 	}
 	// The separator makes a link to a folder count as the folder. Those inside it do not.
 	return filepath.WalkDir(argument+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && w.Sift != nil {
+			switch taken, err := w.Sift(Entry{Path: path, IsFolder: entry.IsDir()}); {
+			case err != nil, taken && !entry.IsDir():
+				return named(path, err)
+			case taken:
+				return fs.SkipDir
+			}
+		}
 		if err == nil && w.FollowLinks && entry.Type() == fs.ModeSymlink {
 			var target fs.FileInfo
 			target, err = os.Stat(path)

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -145,10 +144,19 @@ func (w *Walker) openTar(f File, depth int) error {
 		if err != nil {
 			return damaged(err)
 		}
-		if header.Typeflag != tar.TypeReg {
+		member, taken := path.Clean("/" + header.Name)[1:], false
+		if w.Sift != nil {
+			taken, err = w.Sift(Entry{Path: member, IsFolder: header.Typeflag == tar.TypeDir, Archive: f.Name, Member: header, Content: archive})
+		}
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return damaged(err)
+		case err != nil:
+			return err
+		case taken, header.Typeflag != tar.TypeReg:
 			continue
 		}
-		name := f.Name + ":" + strings.TrimPrefix(path.Clean(header.Name), "/")
+		name := f.Name + ":" + member
 		err = w.unpack(File{Name: name, Found: true, Reader: archive}, depth)
 		if errors.Is(err, ErrTooLarge) || errors.Is(err, context.Canceled) {
 			return err

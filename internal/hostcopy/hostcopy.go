@@ -1,0 +1,192 @@
+// Package hostcopy finds copies of hosts among the inputs of an analysis: sos archives, and trees
+// with a /sys or a /proc. Each may be a folder or lie in a tar.
+//
+// A copy has two parts. The system's files are left to the observers of a live host, which take
+// another root. Commands' output and logs are parsed as text, and fill in what the files do not say.
+package hostcopy
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
+)
+
+// Finder collects the copies that a walk passes. Close it afterwards.
+type Finder struct {
+	Rules  parsers.Rules
+	copies []*hostCopy
+}
+
+type hostCopy struct {
+	// prefix starts the input.File name of everything in the copy.
+	prefix string
+	isSos  bool
+	// A copy has a dir of its own, or a stage.
+	dir   string
+	stage *stage
+	// texts has a reader for each system log, as these repeat each other, and under "" one for all else.
+	texts    map[string]*parsers.Reader
+	hasDmesg bool
+}
+
+// Sift is an [input.Walker]'s: it takes the system's files, and what is of no use in a sos archive.
+func (f *Finder) Sift(e input.Entry) (taken bool, err error) {
+	if e.Member == nil {
+		return f.siftOnDisk(e)
+	}
+	root, name, isSos, found := splitMember(e.Path)
+	if !found {
+		return false, nil
+	}
+	c := f.at(e.Archive + ":" + strings.TrimPrefix(root+"/", "/"))
+	c.isSos = c.isSos || isSos
+	if !paths().observed.MatchString(name) {
+		return !c.parses(name), nil
+	}
+	if paths().bulk.MatchString(name) {
+		return true, nil
+	}
+	if c.stage == nil {
+		if c.stage, err = newStage(); err != nil {
+			return true, err
+		}
+	}
+	return true, c.stage.add(name, e.Member, e.Content)
+}
+
+func (f *Finder) siftOnDisk(e input.Entry) (taken bool, err error) {
+	if c, name := f.holding(e.Path); c != nil {
+		return paths().observed.MatchString(name) || !e.IsFolder && !c.parses(name), nil
+	}
+	if !e.IsFolder || !isCopy(e.Path) {
+		return false, nil
+	}
+	if isThisHost(e.Path) {
+		return true, errors.New("it is this host, and no copy: run 'diagnose --passive'")
+	}
+	dir := path.Clean(e.Path)
+	c := f.at(strings.TrimPrefix(dir+"/", "./"))
+	c.dir, c.isSos = dir, has(dir, sosCommands)
+	return false, nil
+}
+
+func (f *Finder) at(prefix string) *hostCopy {
+	for _, c := range slices.Backward(f.copies) {
+		if c.prefix == prefix {
+			return c
+		}
+	}
+	f.copies = append(f.copies, &hostCopy{prefix: prefix, texts: map[string]*parsers.Reader{}})
+	return f.copies[len(f.copies)-1]
+}
+
+// holding returns the copy that a file lies in, and the file's path there.
+func (f *Finder) holding(file string) (*hostCopy, string) {
+	for _, c := range slices.Backward(f.copies) {
+		name, within := strings.CutPrefix(file, c.prefix)
+		if within && (c.prefix != "" || fs.ValidPath(name)) {
+			return c, name
+		}
+	}
+	return nil, ""
+}
+
+func (c *hostCopy) parses(name string) bool {
+	p := paths()
+	return !c.isSos || p.commands.MatchString(name) || p.logs.MatchString(name) || p.history.MatchString(name)
+}
+
+// Read parses a file if it lies in a copy.
+func (f *Finder) Read(file input.File) (taken bool, err error) {
+	c, name := f.holding(file.Name)
+	if c == nil || !file.Found {
+		return false, nil
+	}
+	return true, f.read(c, name, file)
+}
+
+func (f *Finder) read(c *hostCopy, name string, file input.File) error {
+	key := ""
+	if paths().logs.MatchString(name) || paths().history.MatchString(name) {
+		key = name
+	}
+	if c.texts[key] == nil {
+		c.texts[key] = f.Rules.NewReader()
+	}
+	c.hasDmesg = c.hasDmesg || name == sosDmesg
+	return c.texts[key].Read(name, "", file)
+}
+
+// Observer returns the facts in the system's files below root, completed by the function it is given.
+type Observer func(ctx context.Context, root string, complete func(*facts.Host)) *facts.Host
+
+// Hosts ends the search, and returns the host of each copy and any other that its texts speak of.
+func (f *Finder) Hosts(ctx context.Context, observe Observer) (hosts []*facts.Host) {
+	for _, c := range f.copies {
+		if c.stage != nil {
+			c.dir = c.stage.finish()
+		}
+		if c.dir == "" || !c.isSos && !isCopy(c.dir) {
+			if c.stage != nil {
+				f.readStaged(ctx, c)
+			}
+			hosts = append(hosts, c.parsed()...)
+			continue
+		}
+		if !has(c.dir, "proc/self/mountinfo") && !has(c.dir, "proc/mounts") {
+			f.readMountStatistics(c)
+		}
+		others := c.parsed()
+		host := observe(ctx, c.dir, func(host *facts.Host) { others = merge(host, others) })
+		hosts = append(append(hosts, host), others...)
+	}
+	return hosts
+}
+
+// readStaged serves members that looked like a part of a tree, and were alone.
+func (f *Finder) readStaged(ctx context.Context, c *hostCopy) {
+	walker := input.Walker{Skipped: func(string, error) {}, Visit: func(file input.File) error {
+		return f.read(c, c.prefix+strings.TrimPrefix(file.Name, c.dir+"/"), file)
+	}}
+	_ = walker.Walk(ctx, c.dir) // it fails only when it is interrupted
+}
+
+// readMountStatistics serves a copy without a mount table, where the observers see no mounts.
+func (f *Finder) readMountStatistics(c *hostCopy) {
+	const name = "proc/self/mountstats"
+	if info := lstat(c.dir, name); info == nil || !info.Mode().IsRegular() {
+		return
+	}
+	if file, err := os.OpenInRoot(c.dir, name); err == nil {
+		defer file.Close()
+		_ = f.read(c, name, input.File{Reader: file}) // what was read before an error is kept
+	}
+}
+
+// parsed leaves out the logs of earlier boots where this one's is there: their faults may be long mended.
+func (c *hostCopy) parsed() (hosts []*facts.Host) {
+	for _, key := range slices.Sorted(maps.Keys(c.texts)) {
+		if !c.hasDmesg || !paths().history.MatchString(key) {
+			hosts = append(hosts, c.texts[key].Hosts()...)
+		}
+	}
+	return hosts
+}
+
+// Close removes what was unpacked.
+func (f *Finder) Close() {
+	for _, c := range f.copies {
+		if c.stage != nil {
+			c.stage.remove()
+		}
+	}
+}

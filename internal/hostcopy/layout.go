@@ -1,0 +1,78 @@
+package hostcopy
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Paths here lead from the root of a copy, with no slash at either end.
+
+const (
+	sosCommands = "sos_commands"
+	sosDmesg    = sosCommands + "/kernel/dmesg"
+)
+
+// marks are what makes a folder a copy of a host. Any one will do.
+var marks = []string{sosCommands, "sys/class", "proc/modules", "proc/mounts", "proc/self/mountinfo", "proc/fs/nfsd"}
+
+func isCopy(dir string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return has(dir, mark) })
+}
+
+func isThisHost(dir string) bool {
+	root, _ := os.Stat("/")
+	info, err := os.Stat(dir)
+	return err == nil && os.SameFile(root, info)
+}
+
+func has(dir, name string) bool { return lstat(dir, name) != nil }
+
+// lstat follows no link out of the folder. It returns nil for what is not there.
+func lstat(dir, name string) os.FileInfo {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	info, _ := root.Lstat(name)
+	return info
+}
+
+type layout struct {
+	// observed matches what the observers may read, and bulk the large parts of that which they never do.
+	observed, bulk *regexp.Regexp
+	// commands matches the outputs in a sos archive that are parsed. Of two that say the same it takes one.
+	commands *regexp.Regexp
+	// logs matches the system's logs of this boot, and history those that reach further back.
+	logs, history *regexp.Regexp
+}
+
+var paths = sync.OnceValue(func() layout {
+	return layout{
+		observed: regexp.MustCompile(`^(?:proc|sys|etc|lib$|(?:usr/)?(?:lib/(?:modules|modprobe\.d|systemd)|sbin)|usr/etc|` +
+			`run/(?:mount|systemd|modprobe\.d)|dev/infiniband|var/lib/(?:nfs|dpkg/status))(?:/|$)`),
+		bulk: regexp.MustCompile(`^(?:sys/(?:fs|firmware|block|kernel/(?:debug|slab|tracing)|devices/system)|` +
+			`proc/(?:irq|kallsyms|kcore|\d+/(?:task|fd|s?maps))|etc/(?:ssl|pki|selinux))(?:/|$)`),
+		commands: regexp.MustCompile(`^sos_commands/(?:infiniband/|kernel/(?:dmesg|uname_-a)$|pci/lspci_-nnvv$|nfs/nfsdctl_listener$|` +
+			`networking/ip_(?:-d_address|-s_-s_neigh_show)$)`),
+		logs:    regexp.MustCompile(`^sos_commands/logs/journalctl_.*--boot$`),
+		history: regexp.MustCompile(`^(?:var/log/(?:messages|syslog|kern\.log)|sos_commands/logs/journalctl_--no-pager)$`),
+	}
+})
+
+// splitMember finds where the root of a copy could lie in the name of an archive's member.
+func splitMember(name string) (root, path string, isSos, found bool) {
+	names := strings.Split(name, "/")
+	if i := slices.IndexFunc(names, func(n string) bool { return strings.HasPrefix(n, "sosreport-") }); i >= 0 && i < len(names)-1 {
+		return strings.Join(names[:i+1], "/"), strings.Join(names[i+1:], "/"), true, true
+	}
+	for i := range names {
+		if path := strings.Join(names[i:], "/"); names[i] == sosCommands || paths().observed.MatchString(path) {
+			return strings.Join(names[:i], "/"), path, names[i] == sosCommands, true
+		}
+	}
+	return "", "", false, false
+}
