@@ -22,10 +22,12 @@ type PCIDevice struct {
 	Address     string `json:"address"`
 	Description string `json:"description,omitempty"`
 	// Driver points to "" when no driver is bound.
-	Driver          *string  `json:"driver,omitempty"`
-	VirtualFunction bool     `json:"virtual_function,omitempty"`
-	Link            PCIeLink `json:"link,omitzero"`
-	MaxLink         PCIeLink `json:"max_link,omitzero"`
+	Driver          *string `json:"driver,omitempty"`
+	VirtualFunction bool    `json:"virtual_function,omitempty"`
+	// FabricOnly is set for an InfiniBand or Omni-Path function, which is of no use without an RDMA device.
+	FabricOnly bool     `json:"fabric_only,omitempty"`
+	Link       PCIeLink `json:"link,omitzero"`
+	MaxLink    PCIeLink `json:"max_link,omitzero"`
 	// Unreadable shows that the function's configuration space reads as all ones.
 	Unreadable *Source `json:"unreadable,omitempty"`
 	// Errors is nil where the platform does not report PCIe errors.
@@ -72,7 +74,9 @@ type Device struct {
 	Firmware   string `json:"firmware,omitempty"`
 	NodeGUID   string `json:"node_guid,omitempty"`
 	PCIAddress string `json:"pci_address,omitempty"`
-	Ports      []Port `json:"ports,omitempty"`
+	// Slots is set where one card reaches the host through several PCIe slots (Socket Direct).
+	Slots int    `json:"slots,omitempty"`
+	Ports []Port `json:"ports,omitempty"`
 	// Unresponsive is a query of the device that failed or, if Blocked is set, never returned.
 	Unresponsive *Source `json:"unresponsive,omitempty"`
 	Blocked      bool    `json:"blocked,omitempty"`
@@ -102,6 +106,8 @@ type Port struct {
 	Interface string   `json:"interface,omitempty"`
 	GIDs      []GID    `json:"gids,omitempty"`
 	PKeys     []uint16 `json:"pkeys,omitempty"`
+	// RoCEOff is set for an Ethernet port that has no GID and takes no connections.
+	RoCEOff bool `json:"roce_off,omitempty"`
 	// DefaultGIDType is the RoCE version that the connection manager was told to use, spelled as in GID.
 	DefaultGIDType string `json:"default_gid_type,omitempty"`
 	// QP1 is the state of the queue pair that carries connection requests: "RTS" when all is well.

@@ -27,17 +27,19 @@ const (
 	LocalFault
 )
 
-// names lists the port's standard counters, then those of mlx5, rxe, bnxt_re and irdma.
+// names lists the port's standard counters, then those of mlx5, mlx4, rxe, bnxt_re and irdma.
 var names = map[Signal][]string{
 	Loss: {
 		"out_of_sequence", "duplicate_request", "packet_seq_err", "implied_nak_seq_err", "roce_adp_retrans", "local_ack_timeout_err",
+		"rq_num_oos", "sq_num_oos", "rq_num_dup", "sq_num_to",
 		"out_of_seq_request", "rcvd_seq_err", "completer_retry_err",
-		"oos_drop_count", "dup_req", "seq_err_naks_rcvd", "missing_resp", "to_retransmits",
+		"oos_drop_count", "dup_req", "seq_err_naks_rcvd", "missing_resp", "to_retransmits", "rx_roce_discards",
 		"ip4InDiscards", "ip6InDiscards", "tcpRetransSegs", "RetransSegs",
 	},
-	RetriesExhausted: {"req_transport_retries_exceeded", "retry_exceeded_err", "max_retry_exceeded"},
+	RetriesExhausted: {"req_transport_retries_exceeded", "sq_num_tree", "retry_exceeded_err", "max_retry_exceeded"},
 	NoReceivePosted: {
-		"out_of_buffer", "rnr_nak_retry_err", "send_rnr_err", "rcvd_rnr_err", "retry_rnr_exceeded_err", "rnr_naks_rcvd",
+		"out_of_buffer", "rnr_nak_retry_err", "req_rnr_retries_exceeded", "rq_num_rnr", "sq_num_rnr", "sq_num_rree",
+		"send_rnr_err", "rcvd_rnr_err", "retry_rnr_exceeded_err", "rnr_naks_rcvd", "rx_out_of_buffer",
 	},
 	Damage: {
 		"symbol_error", "port_rcv_errors", "local_link_integrity_errors", "link_error_recovery", "port_rcv_remote_physical_errors",
@@ -48,10 +50,11 @@ var names = map[Signal][]string{
 	Partition:  {"port_xmit_constraint_errors", "port_rcv_constraint_errors"},
 	Congestion: {
 		"port_xmit_wait", "np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled", "rp_cnp_ignored",
-		"RxECNMrkd", "cnpSent", "cnpHandled", "cnpIgnored",
+		"rx_ecn_marked_pkts", "tx_cnp_pkts", "rx_cnp_pkts", "RxECNMrkd", "cnpSent", "cnpHandled", "cnpIgnored",
 	},
 	BadRequest: {
 		"req_remote_access_errors", "resp_remote_access_errors", "resp_local_length_error", "req_remote_invalid_request",
+		"rq_num_rae", "sq_num_rae", "rq_num_rire", "sq_num_rire", "rq_num_lle",
 		"remote_access_err", "res_rx_invalid_rkey", "res_rx_range_err", "res_exceeds_wqe", "remote_invalid_req_err",
 	},
 	LocalFault: {"send_err", "unrecoverable_err", "res_tx_pci_err", "res_rx_pci_err", "ip4OutNoRoutes", "ip6OutNoRoutes", "rxVlanErrors"},

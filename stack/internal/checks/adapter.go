@@ -9,6 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 var noDevice = diagnosis.Check{
@@ -39,7 +40,7 @@ var noDevice = diagnosis.Check{
 			f.Title = "This container sees no RDMA device"
 			f.Fix = append([]string{"The host may have one that is hidden from here: run this on the host too."}, noDeviceFix("INTERFACE")...)
 		}
-		reportObstacle(p, f)
+		reportUnreachable(p, f)
 	},
 }
 
@@ -77,7 +78,8 @@ var noDriver = diagnosis.Check{
 	Fix:      []string{"Load the adapter's RDMA driver, such as mlx5_ib, bnxt_re or irdma.", "See why it gave up:  dmesg"},
 	Explains: []string{"adapter.server-no-device", "network.route-not-rdma", "nfs.tcp-mount"},
 	Run: func(p *diagnosis.Pass) {
-		if _, served := pathPort(p); served {
+		_, served := pathPort(p)
+		if served && rdmaWorks(p) {
 			return
 		}
 		for i := range p.Host.PCI {
@@ -87,6 +89,11 @@ var noDriver = diagnosis.Check{
 			}
 			f := describeMissingDriver(p.Host, function)
 			switch {
+			case function.FabricOnly && len(p.Host.Devices) > 0 && awaitsOwnDriver(function):
+				// With it went its IPoIB interface, so the route may have fallen to another adapter.
+				f.Severity, f.Confidence, f.Suspicion = diagnosis.Warning, diagnosis.Possible, p.Target == nil || served
+			case served:
+				continue
 			case carriesPath(p, function):
 			case len(p.Host.Devices) == 0:
 				// An Ethernet adapter that merely could do RDMA is no fault of a server that offers only TCP.
@@ -120,14 +127,18 @@ func lacksDevice(host *facts.Host, function *facts.PCIDevice) bool {
 	})
 }
 
+// awaitsOwnDriver is false for a function that belongs to a guest, or is kept for one.
+func awaitsOwnDriver(function *facts.PCIDevice) bool {
+	return !function.VirtualFunction && (*function.Driver == "" || drivers.OfDriver(*function.Driver).Module != "")
+}
+
 func carriesPath(p *diagnosis.Pass, function *facts.PCIDevice) bool {
-	path := pathOf(p)
-	if path == nil || len(path.Interfaces) == 0 {
+	if pathFunction(p) != function {
 		return false
 	}
-	// With an RDMA network at hand, a route through another adapter is the likelier mistake.
-	lowest := p.Host.Interface(path.Interfaces[len(path.Interfaces)-1])
-	return lowest != nil && lowest.PCIAddress == function.Address && (!path.Gateway.IsValid() || len(p.Host.Devices) == 0)
+	// With an RDMA network at hand, a route through a router or a plain Ethernet adapter is the likelier mistake.
+	plain := drivers.OfDriver(*function.Driver).Ethernet && len(topology.Attachments(p.Host)) > 0
+	return len(p.Host.Devices) == 0 || !routed(p) && !plain
 }
 
 func describeMissingDriver(host *facts.Host, function *facts.PCIDevice) diagnosis.Finding {
@@ -209,7 +220,7 @@ var virtualFunction = diagnosis.Check{
 		}
 		for _, port := range ports {
 			d := port.Device
-			function := functionOf(p.Host, d)
+			function := functionAt(p.Host, d.PCIAddress)
 			zero := d.NodeGUID != "" && strings.Trim(d.NodeGUID, "0x:") == ""
 			// A zero GUID on a physical adapter is damaged firmware, which is another matter.
 			if zero && port.LinkLayer == facts.LinkInfiniBand && function != nil && function.VirtualFunction {

@@ -46,32 +46,33 @@ var arpFlux = diagnosis.Check{
 					p.Report(f)
 					return
 				}
-				if mildest == nil && sameFabric(own.Port, other.Port) && samePartition(p.Host, own, other) {
+				if mildest == nil && sameFabric(own.Port, other.Port) && samePartition(p.Host, own, other) && !checksSenders(p.Host, other.Interface.Name) {
 					f.Title = names + " seem to share an InfiniBand fabric, and with arp_ignore=0 either may answer ARP for the other"
-					mildest = &f
+					// Separate fabrics look the same from here, since each subnet manager tends to take LID 1.
+					f.Severity, mildest = diagnosis.Info, &f
 				}
 			}
 		}
 		if mildest != nil {
-			if !wholeHost { // on InfiniBand only the end that is called is looked up by ARP
-				mildest.Severity = diagnosis.Info
-			}
 			p.Report(*mildest)
 		}
 	},
 }
 
-// answersForOthers is false where the settings were not seen. The kernel takes the larger of the
-// interface's value and that of "all".
+// effective is the value that the kernel goes by: the larger of the interface's and that of "all".
+func effective(host *facts.Host, iface, setting string) int {
+	return max(host.Network.Sysctls[topology.ARPSetting("all", setting)], host.Network.Sysctls[topology.ARPSetting(iface, setting)])
+}
+
+// answersForOthers is false where the settings were not seen.
 func answersForOthers(host *facts.Host, iface string) bool {
-	settings := host.Network.Sysctls
-	if _, seen := settings[topology.ARPSetting("all", "arp_ignore")]; !seen {
-		return false
-	}
-	effective := func(name string) int {
-		return max(settings[topology.ARPSetting("all", name)], settings[topology.ARPSetting(iface, name)])
-	}
-	return effective("arp_ignore") == 0 && effective("arp_filter") == 0
+	_, seen := host.Network.Sysctls[topology.ARPSetting("all", "arp_ignore")]
+	return seen && effective(host, iface, "arp_ignore") == 0 && effective(host, iface, "arp_filter") == 0
+}
+
+// checksSenders reports whether an interface ignores ARP from subnets that are routed elsewhere.
+func checksSenders(host *facts.Host, iface string) bool {
+	return effective(host, iface, "rp_filter") == 1
 }
 
 func samePartition(host *facts.Host, a, b topology.Attachment) bool {

@@ -70,7 +70,10 @@ var bondWithoutLAG = diagnosis.Check{
 				f.Title = fmt.Sprintf("%s (%s) spreads packets over %s, without hardware LAG", bond.Name, bond.Bond.Mode, few(ports))
 				// One connection that got through says little: the next may be hashed to the other port.
 				f.Suspicion = p.Working()
-				if overTCP(p) {
+				switch {
+				case p.Target == nil && hasOtherPort(p.Host, a.Port):
+					f.Severity = diagnosis.Info // most likely the management network, on adapters that happen to have RoCE
+				case p.Target == nil || overTCP(p):
 					f.Severity = diagnosis.Warning
 				}
 				p.Report(f)

@@ -8,12 +8,12 @@ import "github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 // All returns every check, bottom-up.
 func All() []diagnosis.Check {
 	return []diagnosis.Check{
-		noDevice, noDriver, unresponsive, unsupported, virtualFunction, firmwareHealth, pcieLink, pcieErrors,
+		noDevice, noDriver, unresponsive, unsupported, virtualFunction, firmwareHealth, pcieLink, pcieErrors, offBus,
 		rpcrdmaMissing, rpcrdmaStub, mixedStacks, driverNotLoaded,
 		noDeviceNode, noProvider, memlock,
 		portDown, noSubnetManager, sparePort, qp1NotReady, degraded, partitionKey, portErrors, portDrops, saturated,
 		noRoute, interfaceDown, routeNotRDMA, noAddress, noNeighbour, noGID, roceV1, interfaceMTU, ipoibMode,
 		bondDegraded, bondWithoutLAG, benchmarkPort, arpFlux, lossy,
-		offBus, noCarrier, rdmaInterfaceDown,
+		noCarrier, rdmaInterfaceDown,
 	}
 }

@@ -19,6 +19,9 @@ const (
 	manyFlapsSinceBoot  = 20
 )
 
+// straySymbolErrors is about what a sound link, at one bad bit in 10^12, may count during a run.
+const straySymbolErrors = 2
+
 func counterChanges(port topology.Port, changes facts.Counters) facts.Source {
 	return facts.Source{Name: "counters of " + port.String(), Text: counters.DescribeChanges(changes)}
 }
@@ -80,10 +83,14 @@ var portErrors = diagnosis.Check{
 			risen, totals := counters.Of(port.CounterChanges, signals...), notableTotals(port, signals...)
 			switch {
 			case len(risen) > 0:
-				p.Report(diagnosis.Finding{
+				f := diagnosis.Finding{
 					Title:    fmt.Sprintf("%v has link errors right now: %s", port, counters.DescribeChanges(risen)),
 					Evidence: evidence(counterChanges(port, risen)),
-				})
+				}
+				if symbols := risen["symbol_error"]; symbols == counters.Sum(risen) && symbols <= straySymbolErrors {
+					f.Severity = diagnosis.Info
+				}
+				p.Report(f)
 			case len(totals) > 0 && (p.Host.Run == nil || len(stuckCounters(port)) == 0):
 				reportTotals(p, port, "link errors", totals)
 			case len(stuckCounters(port)) > 0:

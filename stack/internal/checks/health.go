@@ -98,9 +98,9 @@ var firmwareHealth = diagnosis.Check{
 	},
 }
 
-func functionOf(host *facts.Host, d *facts.Device) *facts.PCIDevice {
+func functionAt(host *facts.Host, address string) *facts.PCIDevice {
 	for i := range host.PCI {
-		if d.PCIAddress != "" && host.PCI[i].Address == d.PCIAddress {
+		if address != "" && host.PCI[i].Address == address {
 			return &host.PCI[i]
 		}
 	}
@@ -112,7 +112,7 @@ func functionOf(host *facts.Host, d *facts.Device) *facts.PCIDevice {
 func functionsInScope(p *diagnosis.Pass) []*facts.PCIDevice {
 	var functions []*facts.PCIDevice
 	for _, d := range devicesInScope(p) {
-		if function := functionOf(p.Host, d); function != nil {
+		if function := functionAt(p.Host, d.PCIAddress); function != nil {
 			functions = append(functions, function)
 		}
 	}

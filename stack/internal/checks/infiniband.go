@@ -32,8 +32,12 @@ var degraded = diagnosis.Check{
 			case fellToSlowest(port):
 				f.Title += ", the lowest speed (SDR), far below what the adapter can do"
 			case hasFasterTwin:
-				f.Title += fmt.Sprintf(", while %v, of the same model and fabric, runs at %s", twin, gigabits(twin.Rate))
+				f.Title += fmt.Sprintf(", while %v, of the same model and subnet manager, runs at %s", twin, gigabits(twin.Rate))
 				f.Confidence, f.Suspicion, f.Evidence = diagnosis.Possible, true, append(f.Evidence, twin.Source)
+				// Hosts are often on a fast fabric for computing and a slower one for storage.
+				if !sameNetwork(p.Host, port, twin) {
+					f.Severity = diagnosis.Info
+				}
 			default:
 				continue
 			}
@@ -46,8 +50,8 @@ func lostLanes(port topology.Port) bool {
 	if port.Width == 0 { // ibstat gives only the rate, and no four lanes add up to these
 		return slices.Contains([]float64{2, 2.5, 5, 14, 25}, port.Rate)
 	}
-	// From HDR on, split cables make two lanes normal.
-	return port.Width == 1 || port.Width == 2 && !slices.Contains([]string{"HDR", "NDR", "XDR", ""}, port.Speed)
+	// Split cables make two lanes normal from HDR on, and one with XDR.
+	return port.Width == 1 && port.Speed != "XDR" || port.Width == 2 && !slices.Contains([]string{"HDR", "NDR", "XDR", ""}, port.Speed)
 }
 
 // fellToSlowest leaves the first generations alone, for which SDR may be all there is.
@@ -66,6 +70,16 @@ func fasterTwin(host *facts.Host, port topology.Port) (topology.Port, bool) {
 		}
 	}
 	return topology.Port{}, false
+}
+
+// sameNetwork reports whether two ports are bonded or share an IP subnet. Text that shows no interfaces
+// leaves only the two ports of one adapter to go by.
+func sameNetwork(host *facts.Host, a, b topology.Port) bool {
+	x, y := host.Interface(a.Interface), host.Interface(b.Interface)
+	if x == nil || y == nil {
+		return a.Device == b.Device
+	}
+	return x.Master != "" && x.Master == y.Master || shareSubnet(x, y)
 }
 
 // sameFabric is a good guess, no more: two fabrics' subnet managers can have one LID.

@@ -25,7 +25,8 @@ func isRunning(m facts.Module) bool {
 
 // transportModule returns rpcrdma or, on a kernel that still has two modules in its place, one of those.
 func transportModule(host *facts.Host) (string, facts.Module) {
-	if current := moduleOf(host, "rpcrdma"); !isRunning(current) {
+	// Vendors' stacks keep the old names as empty modules beside rpcrdma.
+	if current := moduleOf(host, "rpcrdma"); !isRunning(current) && current.State != facts.ModuleLoadable {
 		for _, name := range []string{"xprtrdma", "svcrdma"} {
 			if old := moduleOf(host, name); isRunning(old) || old.State == facts.ModuleLoadable {
 				return name, old
@@ -62,7 +63,7 @@ var rpcrdmaMissing = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		name, module := transportModule(p.Host)
 		switch {
-		case isStub(module):
+		case isStub(p.Host, module):
 		case module.Forbidden != nil:
 			reportTransport(p, diagnosis.Finding{
 				Title: "rpcrdma is installed, but a setting forbids loading it", Evidence: evidence(*module.Forbidden),
@@ -110,10 +111,12 @@ func vendorStack(host *facts.Host) string {
 }
 
 // isStub goes by what the stub says of itself or by its size: it is a few pages, and the real module
-// has never been under 40 KB.
-func isStub(module facts.Module) bool {
+// has never been under 40 KB. Where pages are large, it gives itself away by not using the RDMA core.
+func isStub(host *facts.Host, module facts.Module) bool {
 	const stubSize = 32 << 10
+	users := moduleOf(host, "ib_core").UsedBy
 	return strings.Contains(strings.ToLower(module.Description), "dummy") ||
+		module.State == facts.ModuleLoaded && module.OutOfTree && len(users) > 0 && !slices.Contains(users, "rpcrdma") ||
 		module.State == facts.ModuleLoaded && module.Size > 0 && module.Size < stubSize
 }
 
@@ -126,7 +129,7 @@ var rpcrdmaStub = diagnosis.Check{
 	Explains: []string{"nfs.tcp-mount"},
 	Run: func(p *diagnosis.Pass) {
 		module := moduleOf(p.Host, "rpcrdma")
-		if !isStub(module) {
+		if !isStub(p.Host, module) {
 			return
 		}
 		f := diagnosis.Finding{Evidence: evidence(module.Source)}

@@ -9,27 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
-// The checks of this file are for text that shows too little for the others: interfaces without their ports,
-// or a PCI function without its device.
-
-var offBus = diagnosis.Check{
-	Code: "adapter.off-bus", Layer: diagnosis.Adapter,
-	Summary:     "The adapter no longer answers on the PCI bus",
-	Explanation: "Its configuration space reads as all ones: it has lost power or its PCIe link, has overheated, or its firmware has crashed.",
-	Fix: []string{
-		"See what happened first:  dmesg | grep -iE 'aer|pcie|temp|firmware'",
-		"Switch the host off and on; a reboot may not do. If it recurs, reseat the adapter, check its airflow and update its firmware.",
-	},
-	Explains: []string{"adapter.no-device", "adapter.no-driver", "adapter.unresponsive", "port.down"},
-	PerHost:  true,
-	Run: func(p *diagnosis.Pass) {
-		for i := range p.Host.PCI {
-			if function := &p.Host.PCI[i]; function.Unreadable != nil {
-				p.Report(diagnosis.Finding{Title: describeFunction(function) + " has dropped off the PCI bus", Evidence: evidence(*function.Unreadable)})
-			}
-		}
-	},
-}
+// The checks of this file are for text that shows too little for the others: interfaces without their ports.
 
 // strandedInterfaces returns the RDMA interfaces that are down and that no attachment covers. While another
 // is up, only those with an address count, and partly is set.

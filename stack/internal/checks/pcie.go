@@ -24,6 +24,10 @@ var pcieLink = diagnosis.Check{
 				continue
 			}
 			name, carries, needs := nameFunction(p.Host, function), linkCapacity(link), fastestPort(p.Host, function)
+			ports := portsOn(p.Host, function)
+			if len(ports) > 0 && ports[0].Device.Slots > 1 {
+				needs /= float64(ports[0].Device.Slots)
+			}
 			downgraded := link.Downgraded || link.Width < best.Width || link.Speed < best.Speed
 			f := diagnosis.Finding{
 				Title:    fmt.Sprintf("The PCIe link of %s runs at %s", name, describeLink(link)),
@@ -40,16 +44,15 @@ var pcieLink = diagnosis.Check{
 				if !downgraded {
 					f.Severity, f.Explanation, f.Fix = diagnosis.Info, "The adapter was built that way: its port is faster than its PCIe link.", []string{}
 				}
-			case !downgraded:
+			case !downgraded || needs > 0:
 				if len(p.Host.Devices) == 0 {
 					p.Vouch("PCIe %s", describeLink(link))
 				} else {
 					p.Clear("%s: PCIe %s", name, describeLink(link))
 				}
 				continue
-			case needs > 0:
-				f.Title += ", which is still enough for its port"
-				f.Severity = diagnosis.Info
+			case p.Host.DeviceList != nil && !hasActivePort(p.Host, function):
+				continue // an idle adapter may slow its link to save power, and nothing needs it
 			}
 			if f.Evidence[0] == f.Evidence[1] {
 				f.Evidence = f.Evidence[:1]
@@ -110,6 +113,25 @@ var pcieErrors = diagnosis.Check{
 				})
 			default:
 				p.Clear("%s: no PCIe errors to speak of", function.Address)
+			}
+		}
+	},
+}
+
+var offBus = diagnosis.Check{
+	Code: "adapter.off-bus", Layer: diagnosis.Adapter,
+	Summary:     "The adapter no longer answers on the PCI bus",
+	Explanation: "Its configuration space reads as all ones: it has lost power or its PCIe link, has overheated, or its firmware has crashed.",
+	Fix: []string{
+		"See what happened first:  dmesg | grep -iE 'aer|pcie|temp|firmware'",
+		"Switch the host off and on; a reboot may not do. If it recurs, reseat the adapter, check its airflow and update its firmware.",
+	},
+	Explains: []string{"adapter.no-device", "adapter.no-driver", "adapter.unresponsive", "port.down"},
+	PerHost:  true,
+	Run: func(p *diagnosis.Pass) {
+		for i := range p.Host.PCI {
+			if function := &p.Host.PCI[i]; function.Unreadable != nil {
+				reportObstacle(p, diagnosis.Finding{Title: describeFunction(function) + " has dropped off the PCI bus", Evidence: evidence(*function.Unreadable)})
 			}
 		}
 	},

@@ -33,7 +33,7 @@ func standingOf(p *diagnosis.Pass, port topology.Port) standing {
 		}
 		return needed
 	}
-	if isTraining(port) || p.Target == nil && hasAddress(p.Host, port) {
+	if isTraining(port) || p.Target == nil && hasAddress(p.Host, port) || mayHaveCarried(p.Host, p.Target, port) {
 		return wanted
 	}
 	return spare
@@ -54,7 +54,7 @@ func awaitsManager(port topology.Port) bool {
 	return unconfigured || port.LinkLayer != facts.LinkEthernet && (port.State == facts.PortInit || port.State == facts.PortArmed)
 }
 
-// isDown includes an Ethernet port in INIT, which mlx4 reports while it has no link.
+// isDown includes an Ethernet port in INIT, which has no subnet manager to wait for.
 func isDown(port topology.Port) bool {
 	return port.State != "" && !isActive(port) && !awaitsManager(port)
 }
@@ -70,7 +70,7 @@ var portDown = diagnosis.Check{
 			p.Skip("there is no RDMA device")
 		}
 		_, onPath := pathPort(p)
-		var dead []topology.Port
+		var dead, suspects []topology.Port
 		for _, port := range portsInScope(p) {
 			switch {
 			case isActive(port) && !awaitsManager(port):
@@ -80,16 +80,25 @@ var portDown = diagnosis.Check{
 			case !isDown(port):
 			case standingOf(p, port) == needed:
 				dead = append(dead, port)
+			case mayHaveCarried(p.Host, p.Target, port):
+				suspects = append(suspects, port)
 			case standingOf(p, port) == wanted:
 				f := describeDown(p.Host, port)
 				f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Likely
 				p.Report(f)
 			}
 		}
+		if len(suspects) > 0 {
+			f := describeSeveralDown(p.Host, suspects, "")
+			f.Title += fmt.Sprintf("; the mount's address %v may have gone with the link", p.Target.Mount.ClientAddress)
+			f.Fix = append(f.Fix, restoreSteps(p.Host, p.Target.Mount.ClientAddress)...)
+			f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Possible
+			reportObstacle(p, f)
+		}
 		if len(dead) == 0 {
 			return
 		}
-		f := describeAllDown(p.Host, dead)
+		f := describeSeveralDown(p.Host, dead, "All ")
 		if onPath && overTCP(p) {
 			p.Report(f) // TCP runs over the same link
 		} else {
@@ -114,12 +123,16 @@ func describeActive(port topology.Port, alone bool) string {
 	return text
 }
 
-// describeAllDown makes one finding of many ports, led by the one that says most.
-func describeAllDown(host *facts.Host, ports []topology.Port) diagnosis.Finding {
+// describeSeveralDown makes one finding of many ports, led by the one that says most.
+func describeSeveralDown(host *facts.Host, ports []topology.Port, prefix string) diagnosis.Finding {
+	configured := slices.IndexFunc(ports, func(port topology.Port) bool { return hasAddress(host, port) })
 	lead := ports[max(0, slices.IndexFunc(ports, isTraining))]
+	if configured >= 0 {
+		lead = ports[configured]
+	}
 	f := describeDown(host, lead)
 	if len(ports) > 1 {
-		f.Title = fmt.Sprintf("All %d RDMA ports are down; %s", len(ports), f.Title)
+		f.Title = fmt.Sprintf("%s%d RDMA ports are down; %s", prefix, len(ports), f.Title)
 		for _, port := range ports[:min(len(ports), 8)] {
 			if port != lead {
 				f.Evidence = append(f.Evidence, port.Source)
@@ -133,6 +146,10 @@ func describeDown(host *facts.Host, port topology.Port) diagnosis.Finding {
 	f := diagnosis.Finding{Title: port.String() + " is down", Evidence: evidence(port.Source)}
 	iface, name := host.Interface(port.Interface), word(port.Interface, "INTERFACE")
 	if iface != nil {
+		// The port of a hardware LAG follows the bond.
+		if bond := host.Interface(iface.Master); topology.SwitchedOff(bond) {
+			iface, name = bond, diagnosis.Shell(bond.Name)
+		}
 		f.Evidence = append(f.Evidence, iface.Source)
 	}
 	bringUp := "Bring the interface up:  ip link set " + name + " up"
@@ -199,6 +216,9 @@ var noSubnetManager = diagnosis.Check{
 			return
 		}
 		f.Title = fmt.Sprintf("%s %s %s: the link is up, but no subnet manager has configured it", few(names), isAre(names), stateWords(first))
+		if drivers.OfDevice(first.Device).Module == drivers.OmniPath {
+			f.Fix = []string{"Omni-Path has a fabric manager of its own. Enable it on a switch, or start it on one host:  systemctl enable --now opafm"}
+		}
 		if first.SMLID != nil && *first.SMLID != 0 {
 			f.Title = fmt.Sprintf("%s %s %s: the subnet manager that it last knew (LID %d) has not activated it",
 				few(names), isAre(names), stateWords(first), *first.SMLID)
@@ -228,7 +248,8 @@ var sparePort = diagnosis.Check{
 		var names []string
 		var f diagnosis.Finding
 		for _, port := range ports {
-			judged := onAnyPath(p.Host, port) || wholeHost && (awaitsManager(port) || isDown(port) && standingOf(p, port) != spare)
+			suspected := slices.ContainsFunc(p.Host.Targets, func(t facts.Target) bool { return mayHaveCarried(p.Host, &t, port) })
+			judged := onAnyPath(p.Host, port) || suspected || wholeHost && (awaitsManager(port) || isDown(port) && standingOf(p, port) != spare)
 			if port.State != "" && !isActive(port) && !judged {
 				names, f.Evidence = append(names, port.String()), append(f.Evidence, port.Source)
 			}
@@ -264,6 +285,10 @@ var qp1NotReady = diagnosis.Check{
 			}
 			if port.QP1 == "RTS" {
 				p.Clear("%v: QP 1 is in RTS", port)
+				continue
+			}
+			// Where firmware keeps QP 1, a driver may leave the state unset, which reads as RESET.
+			if port.QP1 != "ERR" && !drivers.OfDevice(port.Device).Software {
 				continue
 			}
 			f := diagnosis.Finding{

@@ -24,8 +24,13 @@ var noGID = diagnosis.Check{
 		"fails, and a mount says \"Protocol error\". The table may be full, or the kernel missed a change of the interfaces.",
 	Fix:      []string{"Remove the address and add it again, or take the interface down and up.", "See whether the table is full:  dmesg | grep -i gid"},
 	CausedBy: append([]string{"network.interface-down"}, portFaults...),
+	Explains: []string{"nfs.tcp-mount"},
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
+			if a.Port.RoCEOff {
+				reportRoCEOff(p, a.Port)
+				continue
+			}
 			address := ownAddress(p, a)
 			// Pasted text shows a part of the table, if any; the observer's GIDs name their interface.
 			tableSeen := len(a.Port.GIDs) > 0 && (p.Host.Run != nil || a.Port.GIDs[0].Interface != "")
@@ -44,6 +49,20 @@ var noGID = diagnosis.Check{
 			reportObstacle(p, f)
 		}
 	},
+}
+
+func reportRoCEOff(p *diagnosis.Pass, port topology.Port) {
+	f := diagnosis.Finding{
+		Title:       fmt.Sprintf("%v has no GIDs at all: RoCE is switched off on it", port),
+		Explanation: "With RoCE off, and in switchdev mode, an mlx5 device stays in the list for raw Ethernet programs. It takes no connections.",
+		Evidence:    evidence(facts.Source{Name: port.String(), Text: "the GID table is empty, and cap_mask lacks the connection manager"}),
+		Fix: []string{fmt.Sprintf("Switch it on, which resets the adapter:  devlink dev param set %s name enable_roce value true cmode driverinit && devlink dev reload %[1]s",
+			"pci/"+word(port.Device.PCIAddress, "ADDRESS"))},
+	}
+	if p.Target == nil && hasOtherPort(p.Host, port) {
+		f.Severity = diagnosis.Info
+	}
+	reportObstacle(p, f)
 }
 
 var roceV1 = diagnosis.Check{

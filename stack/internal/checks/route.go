@@ -27,9 +27,15 @@ var noRoute = diagnosis.Check{
 			p.Skip("the route to %v is not known", p.Target.Address)
 		case path == nil:
 		case path.RouteError != "":
-			p.Report(diagnosis.Finding{
-				Title: fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError), Evidence: evidence(path.Source), Suspicion: p.Working(),
-			})
+			f := diagnosis.Finding{Title: fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError), Evidence: evidence(path.Source)}
+			if address, lost := lostAddress(p.Host, p.Target); lost {
+				f.Fix = restoreSteps(p.Host, address)
+			}
+			if overTCP(p) && !topology.Isolated(p.Host) {
+				p.Report(f) // TCP needs the route too
+			} else {
+				reportUnreachable(p, f)
+			}
 		case path.Detour != "":
 			reportObstacle(p, diagnosis.Finding{
 				Title:    fmt.Sprintf("The route to %v has left %s for %s, which has no RDMA device", p.Target.Address, path.Interfaces[0], path.Detour),
@@ -107,12 +113,19 @@ var routeNotRDMA = diagnosis.Check{
 			vouchForAttachments(p)
 		case hasNoDevice(p.Host):
 			p.Skip("there is a route through %s, but no RDMA device", path.Interfaces[0])
-		case p.Host.DeviceList == nil || slices.ContainsFunc(topology.Ports(p.Host), func(port topology.Port) bool { return port.State == "" }):
+		case p.Host.DeviceList == nil || slices.ContainsFunc(topology.Ports(p.Host), func(port topology.Port) bool { return mayServe(p.Host, port, path) }):
 			p.Skip("which RDMA device serves %s is not known", path.Interfaces[0])
 		default:
-			reportObstacle(p, describeWrongRoute(p, path))
+			reportUnreachable(p, describeWrongRoute(p, path))
 		}
 	},
+}
+
+// mayServe reports whether a port that could not be read might be the one under a path.
+func mayServe(host *facts.Host, port topology.Port, path *facts.Path) bool {
+	lowest := host.Interface(path.Interfaces[len(path.Interfaces)-1])
+	elsewhere := lowest != nil && lowest.PCIAddress != "" && port.Device.PCIAddress != "" && lowest.PCIAddress != port.Device.PCIAddress
+	return port.State == "" && !elsewhere
 }
 
 func vouchForAttachments(p *diagnosis.Pass) {
@@ -159,6 +172,14 @@ func describeWrongRoute(p *diagnosis.Pass, path *facts.Path) diagnosis.Finding {
 		f.Fix = []string{"No RDMA interface has an address. " + addressStep(p.Host)}
 	} else {
 		f.Fix = []string{"Mount the server by its address on the RDMA network (" + few(networks) + "), or route it through there."}
+	}
+	if address, lost := lostAddress(p.Host, p.Target); lost {
+		f.Fix = restoreSteps(p.Host, address)
+		return f
+	}
+	if function := pathFunction(p); function != nil && function.Driver != nil && drivers.OfDriver(*function.Driver).Module != "" {
+		f.Fix = append(f.Fix, fmt.Sprintf("Or, if %s is meant to carry RDMA, enable that on its adapter and load the driver:  modprobe %s",
+			lowest, drivers.OfDriver(*function.Driver).Module))
 	}
 	soft := slices.ContainsFunc(p.Host.Devices, func(d facts.Device) bool { return drivers.OfDevice(&d).Module == drivers.SoftRoCE })
 	if soft && !p.Target.Address.IsLoopback() {
@@ -213,7 +234,7 @@ var noAddress = diagnosis.Check{
 			Fix: []string{addressStep(p.Host)},
 		}
 		// A container sees the host's devices without their interfaces.
-		f.Suspicion = inContainer(p.Host)
+		f.Suspicion = topology.Isolated(p.Host)
 		p.Report(f)
 	},
 }

@@ -29,6 +29,19 @@ func pathPort(p *diagnosis.Pass) (topology.Port, bool) {
 	return topology.Port{}, false
 }
 
+// pathFunction returns the RDMA-capable PCI function at the bottom of the target's path, or nil.
+func pathFunction(p *diagnosis.Pass) *facts.PCIDevice {
+	if path := pathOf(p); path != nil && len(path.Interfaces) > 0 {
+		if lowest := p.Host.Interface(path.Interfaces[len(path.Interfaces)-1]); lowest != nil {
+			return functionAt(p.Host, lowest.PCIAddress)
+		}
+	}
+	return nil
+}
+
+// routed reports whether the target's path leads through a router.
+func routed(p *diagnosis.Pass) bool { return pathOf(p) != nil && pathOf(p).Gateway.IsValid() }
+
 // portsInScope returns the path's port or, where no path names one, all of them.
 func portsInScope(p *diagnosis.Pass) []topology.Port {
 	if port, ok := pathPort(p); ok {
@@ -63,6 +76,11 @@ func attachmentsInScope(p *diagnosis.Pass) []topology.Attachment {
 	return nil
 }
 
+// hasOtherPort reports whether another active port has an address, and so may be the one meant for NFS.
+func hasOtherPort(host *facts.Host, port topology.Port) bool {
+	return slices.ContainsFunc(topology.Attachments(host), func(a topology.Attachment) bool { return a.Port != port && isActive(a.Port) })
+}
+
 func hasNoDevice(host *facts.Host) bool { return host.DeviceList != nil && len(host.Devices) == 0 }
 
 func isActive(port topology.Port) bool { return port.State == facts.PortActive }
@@ -74,6 +92,23 @@ func overTCP(p *diagnosis.Pass) bool {
 // rdmaWorks reports whether a test of this run reached the target's server over RDMA.
 func rdmaWorks(p *diagnosis.Pass) bool {
 	return p.Working() || p.Target != nil && p.Target.Probe != nil && p.Target.Probe.Connected()
+}
+
+// mountedOutside reports whether the target is an RDMA mount that a container was handed by its host.
+// Such a mount uses the host's devices and routes, which cannot be seen from inside.
+func mountedOutside(p *diagnosis.Pass) bool {
+	return p.Target != nil && p.Target.Mount != nil && p.Target.Mount.OverRDMA() &&
+		topology.Isolated(p.Host) && len(topology.Attachments(p.Host)) == 0
+}
+
+// reportUnreachable is reportObstacle for the lack of a device or a route.
+func reportUnreachable(p *diagnosis.Pass, f diagnosis.Finding) {
+	if mountedOutside(p) {
+		f.Title, f.Suspicion = "The mount was made outside this container, whose own network does not reach the server over RDMA", true
+		f.Explanation = "A mount keeps the devices and routes of the place where it was made. They cannot be seen or tested from here."
+		f.Fix = []string{"Run this on the host, or give the container the host's network and devices:  --network host --device /dev/infiniband"}
+	}
+	reportObstacle(p, f)
 }
 
 // reportObstacle reports something that should rule RDMA out. A passing test shows that it does not,

@@ -143,9 +143,14 @@ var noProvider = diagnosis.Check{
 	},
 	Run: func(p *diagnosis.Pass) {
 		if names := unlisted(p); len(names) > 0 {
-			reportVerbs(p, diagnosis.Finding{
+			f := diagnosis.Finding{
 				Title: "The kernel has " + few(names) + ", but libibverbs finds no provider for it", Evidence: evidence(*p.Host.Verbs.ListSource),
-			})
+			}
+			// Off any path and beside devices that work, it is the board's Ethernet adapter more often than not.
+			if _, onPath := pathPort(p); !onPath && len(p.Host.Verbs.Listed) > 0 {
+				f.Severity = diagnosis.Info
+			}
+			reportVerbs(p, f)
 		}
 	},
 }

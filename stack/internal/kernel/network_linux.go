@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
@@ -51,14 +52,17 @@ func dump[T any](list func() ([]T, error)) (all []T, err error) {
 	return all, nil
 }
 
+var stackedKinds = []string{"vlan", "ipoib", "macvlan", "macvtap", "ipvlan", "macsec"}
+
 func describeLink(link netlink.Link, names map[int]string) facts.Interface {
 	a := link.Attrs()
 	described := facts.Interface{
 		Name: a.Name, Kind: link.Type(), MTU: a.MTU, HardwareAddress: a.HardwareAddr.String(), Master: names[a.MasterIndex],
 		Up: new(a.RawFlags&unix.IFF_UP != 0), Carrier: new(a.RawFlags&unix.IFF_LOWER_UP != 0),
 	}
-	// A veth's "parent" is its peer, and an index of another namespace means nothing in this one.
-	if a.ParentIndex != a.Index && a.NetNsID < 0 && link.Type() != "veth" {
+	// A veth's "parent" is its peer, RDMA does not pass through a tunnel to its parent, and an index of
+	// another namespace means nothing in this one.
+	if slices.Contains(stackedKinds, link.Type()) && a.ParentIndex != a.Index && a.NetNsID < 0 {
 		described.Parent = names[a.ParentIndex]
 	}
 	if a.EncapType == "infiniband" && link.Type() == "device" { // older kernels give a kind only to children

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -21,9 +22,42 @@ const rdmaClass = "sys/class/infiniband"
 func (o *observer) devices() {
 	listed, _ := attempt(o, diagnosis.Adapter, "RDMA devices", listDevices)
 	o.host.Devices, o.host.DeviceList = listed.Devices, listed.DeviceList
+	var cards sync.Map // by device; an abandoned reader may still write to it
 	each(o.host.Devices, func(device *facts.Device) {
-		o.query(device, "RDMA device "+device.Name, queryDevice)
+		o.query(device, "RDMA device "+device.Name, func(root hostfs.Dir, d *facts.Device) {
+			queryDevice(root, d)
+			cards.Store(d.Name, cardOf(root.Sub(rdmaClass, d.Name)))
+		})
 	})
+	countSlots(o.host.Devices, &cards)
+}
+
+// cardOf returns the GUID that the physical functions of one card share, or "".
+func cardOf(device hostfs.Dir) string {
+	if guid := device.Text("sys_image_guid"); strings.Trim(guid, "0:") != "" && device.Sub("device").Link("physfn") == "" {
+		return guid
+	}
+	return ""
+}
+
+// countSlots finds the cards whose functions lie on different PCI buses.
+func countSlots(devices []facts.Device, cards *sync.Map) {
+	members, slots := map[any][]*facts.Device{}, map[any][]string{}
+	for i, d := range devices {
+		if card, ok := cards.Load(d.Name); ok && card != "" && d.PCIAddress != "" {
+			members[card] = append(members[card], &devices[i])
+			if slot, _, _ := strings.Cut(d.PCIAddress, "."); !slices.Contains(slots[card], slot) {
+				slots[card] = append(slots[card], slot)
+			}
+		}
+	}
+	for card, all := range members {
+		for _, d := range all {
+			if count := len(slots[card]); count > 1 {
+				d.Slots = count
+			}
+		}
+	}
 }
 
 // query replaces a device by what read makes of a copy of it, or marks it as blocked.
@@ -102,17 +136,18 @@ func queryDevice(root hostfs.Dir, d *facts.Device) {
 		case software && parent != "":
 			port.Interface = parent
 		case port.LinkLayer != facts.LinkInfiniBand:
-			port.Interface = ethernetInterface(dir, port)
+			port.Interface = ethernetInterface(dir, port, len(d.Ports))
 		}
 	}
 }
 
 // ethernetInterface finds a port's physical interface. The GID table may name a bond in its place.
-func ethernetInterface(device hostfs.Dir, port *facts.Port) string {
+func ethernetInterface(device hostfs.Dir, port *facts.Port, ports int) string {
 	siblings := device.Sub("device", "net")
 	var candidates []string
 	for _, name := range siblings.Names() {
-		if siblings.Sub(name).Number("dev_port") == port.Number-1 {
+		// Some drivers number the card's ports in dev_port, although each is a function of its own.
+		if ports == 1 || siblings.Sub(name).Number("dev_port") == port.Number-1 {
 			candidates = append(candidates, name)
 		}
 	}

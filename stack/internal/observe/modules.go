@@ -25,20 +25,20 @@ var coreModules = []string{
 }
 
 func (o *observer) modules() {
-	release := o.host.System.Kernel
+	system := o.host.System
 	o.host.Modules, _ = attempt(o, diagnosis.Modules, "kernel modules", func(root hostfs.Dir) *facts.Modules {
-		return readModules(root, release)
+		return readModules(root, system)
 	})
 }
 
-func readModules(root hostfs.Dir, release string) *facts.Modules {
+func readModules(root hostfs.Dir, system facts.System) *facts.Modules {
 	list, err := root.Read("proc/modules")
 	// A kernel without module support has no /proc/modules, and lists what is built in here.
 	if err != nil && !root.Has("sys/module") {
 		return nil
 	}
 	loaded := parseLoaded(list)
-	store := openStore(root, release)
+	store := openStore(root, system)
 	modules := &facts.Modules{
 		ByName: map[string]facts.Module{}, Complete: err == nil,
 		Source: root.Source("proc/modules", strconv.Itoa(len(loaded))+" modules are loaded"),
@@ -102,7 +102,8 @@ type moduleStore struct {
 	gone bool
 }
 
-func openStore(root hostfs.Dir, release string) moduleStore {
+func openStore(root hostfs.Dir, system facts.System) moduleStore {
+	release := system.Kernel
 	if release == "" {
 		return moduleStore{}
 	}
@@ -111,7 +112,8 @@ func openStore(root hostfs.Dir, release string) moduleStore {
 	return moduleStore{
 		dir: dir, files: parseIndex(dir.Text("modules.dep")), builtIn: parseIndex(dir.Text("modules.builtin")),
 		whole: root.Live() || dir.Has("kernel"),
-		gone:  root.Live() && len(all.Names()) > 0 && !all.Has(release),
+		// The kernel loads its modules from the host's files, whatever a container's image holds.
+		gone: root.Live() && (system.Container == nil || !*system.Container) && len(all.Names()) > 0 && !all.Has(release),
 	}
 }
 
@@ -154,6 +156,11 @@ func forbidden(root hostfs.Dir, name string) *facts.Source {
 	const disabled = "proc/sys/kernel/modules_disabled"
 	if root.Text(disabled) == "1" {
 		return new(root.Source(disabled, "1"))
+	}
+	for option := range strings.FieldsSeq(root.Text("proc/cmdline")) {
+		if list, ok := strings.CutPrefix(option, "module_blacklist="); ok && slices.Contains(strings.Split(list, ","), name) {
+			return new(root.Source("proc/cmdline", option))
+		}
 	}
 	for _, directory := range []string{"etc/modprobe.d", "run/modprobe.d", "lib/modprobe.d"} {
 		dir := root.Sub(directory)

@@ -75,7 +75,7 @@ func completeInterfaces(root hostfs.Dir, network *facts.Network) {
 // readARPSettings does not use procfs, which takes the dot in a VLAN's name for a separator.
 func readARPSettings(settings hostfs.Dir, name string, network *facts.Network) {
 	dir := settings.Sub(name)
-	for _, setting := range []string{"arp_ignore", "arp_filter"} {
+	for _, setting := range []string{"arp_ignore", "arp_filter", "rp_filter"} {
 		if value := dir.Int(setting); value != nil {
 			if network.Sysctls == nil {
 				network.Sysctls = map[string]int{}

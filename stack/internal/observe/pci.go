@@ -58,8 +58,9 @@ func listAdapters(root hostfs.Dir) []facts.PCIDevice {
 		label := cmp.Or(drivers.OfDriver(driver).Label, family.Label, "fabric adapter")
 		description := fmt.Sprintf("%s [%04x:%04x]", label, vendor, device)
 		adapters = append(adapters, facts.PCIDevice{
-			Address: address, Description: description, Driver: &driver, VirtualFunction: dir.Link("physfn") != "",
-			Source: dir.Source("", description+", driver "+cmp.Or(driver, "none")),
+			Address: address, Description: description, Driver: &driver, FabricOnly: fabric,
+			VirtualFunction: dir.Link("physfn") != "" || drivers.IsVirtualFunction(vendor, device),
+			Source:          dir.Source("", description+", driver "+cmp.Or(driver, "none")),
 		})
 	}
 	return adapters
@@ -84,7 +85,14 @@ func pciAddressOf(dir hostfs.Dir) string {
 func withLinkAndHealth(dir hostfs.Dir, function facts.PCIDevice) facts.PCIDevice {
 	if !function.VirtualFunction { // it shares its parent's link, and reports none
 		function.Link, function.MaxLink = readLink(dir, "current"), readLink(dir, "max")
+		if function.MaxLink.Speed == 2.5 && function.MaxLink.Width == 1 { // what a function inside the chipset claims
+			function.Link, function.MaxLink = facts.PCIeLink{}, facts.PCIeLink{}
+		}
 		function.Errors = readPCIeErrors(dir)
+		// The width is a field of six bits. A function without a driver may just be asleep.
+		if *function.Driver != "" && dir.Number("current_link_width") == 1<<6-1 {
+			function.Unreadable = new(dir.Source("current_link_width", "63 (all ones)"))
+		}
 	}
 	if dir.Live() && *function.Driver != "" {
 		dir.Doing("devlink health")
@@ -97,7 +105,7 @@ func readLink(dir hostfs.Dir, which string) facts.PCIeLink {
 	speed, width := dir.Text(which+"_link_speed"), dir.Number(which+"_link_width")
 	number, _, _ := strings.Cut(speed, " ") // "16.0 GT/s PCIe", "8 GT/s" or "Unknown"
 	rate, err := strconv.ParseFloat(number, 64)
-	const widest = 32 // a function without a link of its own reads 0, 63 or 255
+	const widest = 32 // a function without a link reads 0, 63 or 255
 	if err != nil || !(rate > 0 && rate < 1000) || width <= 0 || width > widest {
 		return facts.PCIeLink{}
 	}

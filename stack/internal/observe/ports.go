@@ -54,6 +54,11 @@ func readPort(root hostfs.Dir, d *facts.Device, port *facts.Port) {
 	readState(dir, d, port)
 	port.GIDs = readGIDs(dir, shortRun)
 	if port.LinkLayer != facts.LinkInfiniBand {
+		const takesConnections = 1 << 16 // IB_PORT_CM_SUP
+		if port.LinkLayer == facts.LinkEthernet && len(port.GIDs) == 0 && !d.IWARP {
+			capabilities := dir.Int("cap_mask")
+			port.RoCEOff = capabilities != nil && *capabilities&takesConnections == 0
+		}
 		// The directory exists only where someone made it, in order to choose a version.
 		port.DefaultGIDType = root.Sub("sys/kernel/config/rdma_cm", d.Name, "ports", strconv.Itoa(port.Number)).Text("default_roce_mode")
 		return

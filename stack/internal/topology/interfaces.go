@@ -29,6 +29,17 @@ func LinkState(iface *facts.Interface) string {
 	return ""
 }
 
+// Isolated reports whether the facts are those of a container, or of a network namespace with nothing
+// physical in it. It sees the host's RDMA devices, but not the interfaces that belong to them.
+func Isolated(host *facts.Host) bool {
+	if host.System.Container == nil {
+		return false // the list of interfaces may be partial
+	}
+	return *host.System.Container || len(host.Network.Interfaces) > 0 && !slices.ContainsFunc(host.Network.Interfaces, func(iface facts.Interface) bool {
+		return iface.Kind == "ipoib" || iface.Kind == "device" && iface.Name != "lo"
+	})
+}
+
 // ARPSetting returns the key in Network.Sysctls of an interface's setting. Like sysctl, it writes a
 // dot in the name as a slash.
 func ARPSetting(iface, setting string) string {
@@ -92,17 +103,15 @@ func PortUnder(host *facts.Host, name string, address netip.Addr) (Port, bool) {
 func descend(host *facts.Host, name string, address netip.Addr) ([]string, Port) {
 	ports, ways := Ports(host), chains(host, nil, name)
 	// The kernel goes by the GID table, so a port that has the address beats one that merely should.
-	if address.IsValid() {
-		for _, chain := range ways {
-			for _, port := range ports {
-				if serves(host, port, chain) && GIDFor(port.Port, address, name) != nil {
-					return chain, port
-				}
-			}
-		}
+	hasAddress := func(host *facts.Host, port Port, chain []string) bool {
+		return address.IsValid() && serves(host, port, chain) && GIDFor(port.Port, address, name) != nil
 	}
-	for _, matches := range []func(*facts.Host, Port, []string) bool{serves, servesThroughGIDs, sharesFunction} {
-		for _, chain := range ways {
+	tests := []func(*facts.Host, Port, []string) bool{hasAddress, serves, servesThroughGIDs, sharesFunction}
+	if iface := host.Interface(name); iface != nil && iface.Kind == "veth" && Isolated(host) {
+		tests = tests[:1] // a port that names eth0 may mean the host's, not the container's
+	}
+	for _, chain := range ways {
+		for _, matches := range tests {
 			for _, port := range ports {
 				if matches(host, port, chain) {
 					return chain, port

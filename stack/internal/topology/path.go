@@ -10,7 +10,7 @@ import (
 // LookUp routes a server by the host's recorded table, and returns nil if there is none.
 func LookUp(host *facts.Host, server netip.Addr) *facts.Path {
 	plain := server.WithZone("")
-	if server.IsLoopback() || holderOf(host, plain) != nil {
+	if server.IsLoopback() || HolderOf(host, plain) != nil {
 		return &facts.Path{Interfaces: []string{"lo"}, SourceAddress: plain, Local: true}
 	}
 	var best *facts.Route
@@ -46,7 +46,7 @@ func Follow(host *facts.Host, path *facts.Path, server, mountSource netip.Addr) 
 	server = server.WithZone("")
 	if path.Local {
 		// The connection manager binds to the interface that holds the address, not to lo.
-		if holder := holderOf(host, server); holder != nil {
+		if holder := HolderOf(host, server); holder != nil {
 			path.Interfaces, path.SourceAddress = []string{holder.Name}, server
 		}
 	} else if intended := intendedInterface(host, server, mountSource); intended != nil && lostRoute(host, path, intended) {
@@ -95,13 +95,14 @@ func lostRoute(host *facts.Host, path *facts.Path, intended *facts.Interface) bo
 
 // intendedInterface returns the interface that holds the mount's own address or the server's subnet.
 func intendedInterface(host *facts.Host, server, mountSource netip.Addr) *facts.Interface {
-	if holder := holderOf(host, mountSource.WithZone("")); holder != nil {
+	if holder := HolderOf(host, mountSource.WithZone("")); holder != nil {
 		return holder
 	}
 	return findInterface(host, func(p netip.Prefix) bool { return !p.Addr().IsLinkLocalUnicast() && p.Contains(server) })
 }
 
-func holderOf(host *facts.Host, address netip.Addr) *facts.Interface {
+// HolderOf returns the interface that has an address, or nil.
+func HolderOf(host *facts.Host, address netip.Addr) *facts.Interface {
 	return findInterface(host, func(p netip.Prefix) bool { return p.Addr() == address })
 }
 

@@ -1,0 +1,45 @@
+package kernel
+
+import (
+	"testing"
+
+	"github.com/vishvananda/netlink/nl"
+)
+
+// The attributes' numbers are those of linux/devlink.h and linux/dcbnl.h.
+
+func TestParseReporter(t *testing.T) {
+	reporter := nl.NewRtAttr(114, nil)
+	reporter.AddRtAttr(115, nl.ZeroTerminated("fw_fatal"))
+	reporter.AddRtAttr(116, []byte{1})
+	reporter.AddRtAttr(117, nl.Uint64Attr(3))
+	reporter.AddRtAttr(118, nl.Uint64Attr(2))
+	reply := append(nl.NewRtAttr(1, nl.ZeroTerminated("pci")).Serialize(), reporter.Serialize()...)
+	if r := parseReporter("0000:3b:00.0", "fw_fatal", reply); !r.Failed || r.Errors != 3 || r.Recoveries != 2 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestParsePFC(t *testing.T) {
+	ieee := nl.NewRtAttr(13, nil)
+	ieee.AddRtAttr(1, make([]byte, 59))
+	ieee.AddRtAttr(2, append([]byte{8, 1 << 3}, make([]byte, 134)...))
+	if got := parsePFC(ieee.Serialize()); got == nil || *got != 1<<3 {
+		t.Errorf("got %v", got)
+	}
+	if got := parsePFC(nl.NewRtAttr(13, nil).Serialize()); got != nil {
+		t.Errorf("a driver without PFC gives %v", *got)
+	}
+}
+
+func TestPauseCounters(t *testing.T) {
+	for name, want := range map[string]bool{
+		"rx_pause_ctrl_phy": true, "tx_prio3_pause": true, "rx_pause_prio_3": true, "rx_pause_frames": true,
+		"tx_pfc_ena_frames_pri3": true, "rx_priority_3_xoff.nic": true,
+		"rx_prio3_pause_duration": false, "tx_pause_storm_warning_events": false, "rx_packets": false,
+	} {
+		if pauseCounter().MatchString(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
