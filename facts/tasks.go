@@ -18,8 +18,8 @@ type Trace struct {
 	Gaps *Source `json:"gaps,omitempty"`
 
 	Summary TaskSummary `json:"summary"`
-	// Tasks holds the first and the last tasks, some of each kind that went wrong, and the largest
-	// READ, in the order of the text.
+	// Tasks holds the first and the last tasks, some of each kind that went wrong, the slowest and
+	// the largest READ, in the order of the text.
 	Tasks []Task `json:"tasks,omitempty"`
 	// Incidents are in the order of their first lines.
 	Incidents []Incident `json:"incidents,omitempty"`
@@ -38,7 +38,7 @@ type TaskSummary struct {
 	Completions       int `json:"completions"`
 	Flushed           int `json:"flushed"`
 	FailedCompletions int `json:"failed_completions"`
-	// LargestPayload is the most that one answered task is known to have moved, in bytes.
+	// LargestPayload is the largest Size of a task that succeeded.
 	LargestPayload int `json:"largest_payload"`
 }
 
@@ -47,6 +47,7 @@ type TaskCounts struct {
 	Calls int `json:"calls"`
 	// Answered counts replies, whatever their status.
 	Answered   int   `json:"answered"`
+	Refused    int   `json:"refused"`
 	Failed     int   `json:"failed"`
 	Unanswered int   `json:"unanswered"`
 	Resent     int   `json:"resent"`
@@ -75,6 +76,8 @@ const (
 	TaskFailed TaskOutcome = "failed"
 	// TaskUnanswered still waited when the trace ended.
 	TaskUnanswered TaskOutcome = "unanswered"
+	// TaskUnknown has an end that the trace does not show, or was interrupted by a signal.
+	TaskUnknown TaskOutcome = "unknown"
 )
 
 // Task is one remote procedure call, as the client made it or as the server worked on it.
@@ -96,6 +99,11 @@ type Task struct {
 	// Status is an errno or an NFS status, and is never negative.
 	Status int `json:"status,omitempty"`
 
+	// Overtaken says of an unanswered task that one which started later was answered.
+	Overtaken bool `json:"overtaken,omitempty"`
+	// Queue is where a list of pending tasks showed it waiting.
+	Queue string `json:"queue,omitempty"`
+
 	Transmissions int     `json:"transmissions,omitempty"`
 	Chunks        []Chunk `json:"chunks,omitempty"`
 	// Completions counts the work completions that are known to be this task's.
@@ -104,15 +112,24 @@ type Task struct {
 	Sent     int `json:"sent,omitempty"`
 	Received int `json:"received,omitempty"`
 	Payload  int `json:"payload,omitempty"`
+	// Size is Payload or, where that is not known, the room that was offered for it.
+	Size int `json:"size,omitempty"`
 
 	// Steps lacks the middle of a very long story. OmittedSteps says how much.
 	Steps        []Step `json:"steps"`
 	OmittedSteps int    `json:"omitted_steps,omitempty"`
 }
 
+// The kinds of chunk. The server reads NFS WRITE data from a Read chunk, and writes NFS READ data to
+// a Write chunk.
+const (
+	ReadChunk  = "read"
+	WriteChunk = "write"
+	ReplyChunk = "reply"
+)
+
 // Chunk is client memory that a call offered to the server.
 type Chunk struct {
-	// Kind is "read" (the server reads it: NFS WRITE data), "write" (NFS READ data) or "reply".
 	Kind     string `json:"kind"`
 	Segments int    `json:"segments"`
 	Offered  int    `json:"offered"`
@@ -140,7 +157,7 @@ const (
 	IncidentConnect IncidentKind = "connect"
 	// IncidentConnecting is a connection request that had no answer when the trace ended.
 	IncidentConnecting IncidentKind = "connecting"
-	// IncidentDrop is a connection that ended under calls, and IncidentClose one that ended idle.
+	// IncidentDrop is a connection that ended under calls, and IncidentClose any other that ended.
 	IncidentDrop  IncidentKind = "drop"
 	IncidentClose IncidentKind = "close"
 	// IncidentCompletion has the completion's status in Code and the vendor's syndrome in Status.
@@ -159,10 +176,14 @@ const (
 	IncidentRejectSent IncidentKind = "reject sent"
 	// IncidentRPC is a call that failed with the errno Code.
 	IncidentRPC IncidentKind = "rpc"
+	// IncidentRefusal is a call that the server's RPC layer turned down. What says why, and Code is
+	// EACCES if that is about credentials.
+	IncidentRefusal IncidentKind = "refusal"
 	// IncidentStatus is a reply with the errno or NFS status Code. Status is the NFSv4 operation.
 	IncidentStatus IncidentKind = "status"
-	// IncidentPageIO is a read or write that the NFS client failed with the errno Code.
-	IncidentPageIO IncidentKind = "page io"
+	// IncidentEmptyRead is a READ in which the client's decoder found neither data nor the file's end.
+	// Payload is what the server said it had written.
+	IncidentEmptyRead IncidentKind = "empty read"
 )
 
 // Incident is something in a trace that may have gone wrong, with its repeats folded into it.
@@ -176,8 +197,12 @@ type Incident struct {
 	Peer   netip.AddrPort `json:"peer,omitzero"`
 	// Payload is the size of the largest transfer in flight, in the repeat where that was least.
 	Payload int `json:"payload,omitempty"`
-	// Waited is the longest that a call had waited when it happened, in nanoseconds.
+	// Waited is the longest that a connection request has waited, in nanoseconds.
 	Waited time.Duration `json:"waited,omitempty"`
+	// Mounting says that it happened to a call of the mount program.
+	Mounting bool `json:"mounting,omitempty"`
+	// Reconnected says that a connection that ended was made again.
+	Reconnected bool `json:"reconnected,omitempty"`
 	// Recovered says that what had failed succeeded after the last repeat.
 	Recovered bool `json:"recovered,omitempty"`
 

@@ -6,6 +6,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/rpctrace"
 )
 
 // formats lists the kinds of text that are understood, apart from the log signatures.
@@ -14,5 +15,6 @@ func formats() []parse.Format {
 		// One line for each package of parsers.
 		nfs.Formats(),
 		programs.Formats(),
+		rpctrace.Formats(),
 	)
 }

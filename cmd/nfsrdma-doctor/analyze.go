@@ -24,6 +24,7 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		Args: arguments(1, -1),
 	}
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
+	cmd.Flags().BoolVar(&out.tasks, "tasks", false, "show the timeline of the calls in a trace")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 type output struct {
 	format  formatFlag
 	verbose bool
+	tasks   bool
 }
 
 func addOutputFlags(cmd *cobra.Command) *output {
@@ -37,6 +38,9 @@ func (o *output) conclude(cmd *cobra.Command, report *diagnosis.Report) error {
 
 func (o *output) print(cmd *cobra.Command, report *diagnosis.Report) error {
 	report.Version = version()
+	if o.tasks {
+		report.AddTimelines()
+	}
 	return o.format.Write(cmd.OutOrStdout(), report, o.options(cmd.OutOrStdout()))
 }
 

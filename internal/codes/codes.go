@@ -104,3 +104,12 @@ func Errno(errno int) Entry { return Errnos.Lookup(max(errno, -errno)) }
 
 // NFSStatus decodes the status in an NFSv3 or NFSv4 reply.
 func NFSStatus(status int) Entry { return NFSStatuses.Lookup(status) }
+
+// Status decodes the result of a traced call: an errno, or an NFS status that has none.
+func Status(status int) Entry {
+	const firstWithoutErrno = 10000
+	if status >= firstWithoutErrno {
+		return NFSStatus(status)
+	}
+	return Errno(status)
+}

@@ -42,5 +42,6 @@ var NFSStatuses = Table{"nfs", "NFS status", []Entry{
 	{10063, "SEQ_MISORDERED", "sequence out of order", ""},
 	{10065, "REQ_TOO_BIG", "request too big for the session", ""},
 	{10066, "REP_TOO_BIG", "reply too big for the session", ""},
+	{10068, "RETRY_UNCACHED_REP", "the reply to this repeated call was not kept", "normal after a reconnect: the client makes the call anew"},
 	{10070, "TOO_MANY_OPS", "too many operations", ""},
 }}

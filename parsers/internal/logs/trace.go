@@ -91,6 +91,9 @@ func (p *traceParser) Feed(l *parse.Line) bool {
 }
 
 func traceKind(text string) string {
+	if strings.Contains(text, "callback=") || strings.Contains(text, "action=") {
+		return "" // A tracepoint prints a function as a stack trace does.
+	}
 	for _, start := range traceStarts {
 		if strings.Contains(text, start.phrase) {
 			return start.kind

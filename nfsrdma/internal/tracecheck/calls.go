@@ -1,0 +1,171 @@
+package tracecheck
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+const traceAgain = "Record the failure with tracepoints:  trace-cmd record -e rpcrdma -e sunrpc -e rdma_cma -e nfs -e nfs4 COMMAND; trace-cmd report >trace.txt"
+
+func callChecks() []diagnosis.Check {
+	return []diagnosis.Check{{
+		Code: "rpc.trace-unanswered", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Symptom: true, Confidence: diagnosis.Possible,
+		Summary: "A call waits and gets no reply",
+		Explanation: "The trace shows no error for it. The server is slow or its threads are blocked on its storage, or the reply is " +
+			"being lost and its sender has not given up yet.",
+		Fix:      []string{"Tell these apart, first on the client and then on the server:  nfsrdma-doctor diagnose"},
+		CausedBy: causedBy("traffic.*", "rpc.*", "data.*"), Explains: []string{"nfs.not-responding"}, Run: unanswered,
+	}, {
+		Code: "rpc.trace-call-failed", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Symptom: true, Confidence: diagnosis.Possible,
+		Summary:     "A call failed in the RPC layer",
+		Explanation: "The client gave up on it: a soft mount or a mount attempt timed out, no connection could be made, or the reply was unusable.",
+		Fix:         []string{"Find the layer:  nfsrdma-doctor diagnose", traceAgain},
+		CausedBy:    causedBy("traffic.*", "rpc.*"), Explains: []string{"nfs.io-error", "nfs.mount-failed"}, Run: ofIncidents(callFailed),
+	}, {
+		Code: "traffic.trace-completions", Layer: diagnosis.Traffic, Severity: diagnosis.Info,
+		Summary:     "What a trace shows of RDMA's work requests",
+		Explanation: "Completions that succeed show that messages crossed. Flushed ones come with every disconnect and are no fault.",
+		Run:         completions,
+	}, {
+		Code: "rpc.trace-calls", Layer: diagnosis.RPC, Severity: diagnosis.Info,
+		Summary: "What a trace shows of the calls",
+		Explanation: "Since Linux 5.10 rpcdebug prints neither the steps of a call nor anything from the RDMA client, so a quiet log " +
+			"says nothing about health. Tracepoints tell that story now.",
+		Fix: []string{traceAgain},
+		Run: calls,
+	}, {
+		Code: "nfs.trace-replies", Layer: diagnosis.NFS, Severity: diagnosis.Info,
+		Summary:     "What a trace shows of the server's replies",
+		Explanation: "Errors such as ENOENT, and EACCES on one file, are a file system's ordinary answers.",
+		Run:         replies,
+	}}
+}
+
+// longestWait returns the NFS call that has waited longest, if that is longer than a busy disk explains.
+func longestWait(t *facts.Trace) *facts.Task {
+	const patience = 10 * time.Second
+	var longest *facts.Task
+	for i := range t.Tasks {
+		task := &t.Tasks[i]
+		// Syslog drops lines of a busy rpcdebug without a word, and the reply may be among them.
+		mayBeMissed := t.Gaps != nil || task.Overtaken && t.Tracepoints == nil
+		if task.Outcome == facts.TaskUnanswered && task.Latency >= patience && !mayBeMissed && isNFS(task) &&
+			(longest == nil || task.Latency > longest.Latency) {
+			longest = task
+		}
+	}
+	return longest
+}
+
+func isNFS(task *facts.Task) bool {
+	return slices.Contains([]string{"nfs2", "nfs3", "nfs4"}, task.Program)
+}
+
+func waitFinding(p *diagnosis.Pass, task *facts.Task) diagnosis.Finding {
+	f := diagnosis.Finding{
+		Title:    fmt.Sprintf("%s has had no reply for %s", task.Procedure, units.Duration(task.Latency)),
+		Evidence: quoteEnd(task), First: task.Start, Last: task.End,
+	}
+	// With no reply at all, the trace may lack the events that show one.
+	if task.Overtaken || p.Host.Trace.Summary.Answered == 0 {
+		f.Severity = diagnosis.Warning
+	}
+	if weigh(p, &f); f.Severity != diagnosis.Info {
+		p.Suspect(task, "It was still waiting when the trace ended")
+	}
+	return f
+}
+
+func unanswered(p *diagnosis.Pass) {
+	t := p.Host.Trace
+	if task := longestWait(t); task != nil {
+		p.Report(waitFinding(p, task))
+		return
+	}
+	// The list of pending tasks is one moment: only a call that has no connection is remarkable in it.
+	for i := range t.Tasks {
+		task := &t.Tasks[i]
+		if task.Queue == "" || task.Outcome != facts.TaskUnanswered || !isNFS(task) {
+			continue
+		}
+		p.Suspect(task, "It was pending, in the queue "+task.Queue)
+		if task.Steps[len(task.Steps)-1].Failed {
+			f := diagnosis.Finding{Title: "Pending calls have met an error and wait to try again", Severity: diagnosis.Warning, Evidence: quoteEnd(task)}
+			weigh(p, &f)
+			p.Report(f)
+		}
+	}
+}
+
+func callFailed(_ *facts.Trace, in *facts.Incident) diagnosis.Finding {
+	if in.Kind != facts.IncidentRPC {
+		return notMine
+	}
+	errno := codes.Errno(in.Code)
+	f := diagnosis.Finding{Title: fmt.Sprintf("%s failed with error %s", cmp.Or(in.What, "A call"), errno), Suspicion: in.Recovered}
+	if errno.Name != "EIO" && errno.Name != "ETIMEDOUT" {
+		f.Severity = noteIfRecovered(in)
+	}
+	return f
+}
+
+func completions(p *diagnosis.Pass) {
+	t := p.Host.Trace
+	if s := t.Summary; s.Completions > 0 && s.FailedCompletions == 0 && find(t, facts.IncidentDrop) == nil {
+		p.Vouch("%s traced, none failed", counted(s.Completions, "completion"))
+	}
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return units.Count(n) + " " + noun
+}
+
+func calls(p *diagnosis.Pass) {
+	t := p.Host.Trace
+	switch s := t.Summary; {
+	case s.Answered > 0 && t.OverRDMA:
+		p.Vouch("%s of %s answered over RDMA", units.Count(s.Answered), counted(s.Calls, "traced call"))
+	case p.Host.Run != nil: // The tests speak for this layer.
+	case s.Answered > 0:
+		p.Skip("the trace does not show that its calls went over RDMA; enable the rpcrdma events too")
+	case t.Tracepoints == nil && t.OldTransport == nil && !t.OverRDMA:
+		p.Skip("this rpcdebug log follows no call to its end, and since Linux 5.10 none can. %s", traceAgain)
+	default:
+		p.Skip("the trace follows no call to its end. %s", traceAgain)
+	}
+	if p.Working() {
+		return
+	}
+	for i := range t.Tasks {
+		switch task := &t.Tasks[i]; {
+		case !isNFS(task):
+		case task.Outcome == facts.TaskFailed:
+			p.Suspect(task, "It failed in the RPC layer or below")
+		case task.Transmissions > 1:
+			p.Suspect(task, "It had to be sent again")
+		}
+	}
+}
+
+func replies(p *diagnosis.Pass) {
+	var good []string
+	for _, procedure := range p.Host.Trace.Summary.Procedures {
+		if procedure.Procedure != "" && procedure.Procedure != "NULL" && procedure.Answered > procedure.Refused+procedure.Failed && len(good) < 3 {
+			good = append(good, procedure.Procedure)
+		}
+	}
+	if len(good) > 0 {
+		p.Vouch("the server carried out %s", strings.Join(good, ", "))
+	}
+}

@@ -1,0 +1,86 @@
+package rpctrace
+
+import (
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// completionID tells a work request from the others of its host. 6.1 spells the queue in two ways.
+func (r *record) completionID() uint64 {
+	return uint64(r.number("cq.id")+r.number("cq_id"))<<32 | uint64(uint32(r.number("cid")))
+}
+
+// completion reads a work completion of either end. The server's events show no status on success.
+func completion(w work) reader {
+	return func(s *story, r *record) {
+		status, vendor, shown := r.pair()
+		if !shown && (r.event.role == facts.RoleClient || r.text("status") != "") {
+			return
+		}
+		if status == 0 && w == receiveWork && r.event.role == facts.RoleClient {
+			s.arrived, s.arrivedBytes = true, r.number("received")
+		}
+		var t *task
+		if status != flushed || r.event.role == facts.RoleServer {
+			t = s.owner(r, w, status != 0)
+		}
+		s.complete(t, r.event.role, w, status, int(hex(vendor)&0xffff))
+	}
+}
+
+// owner finds the task of a completion, or nil.
+func (s *story) owner(r *record, w work, failed bool) *task {
+	var t *task
+	switch {
+	case w == receiveWork, !s.tagsWork:
+	case w == registerWork, w == invalidateWork:
+		t, _ = s.tasks.tagged(region, region, uint64(r.number("mr.id")))
+	default:
+		t, _ = s.tasks.tagged(send, send, r.completionID())
+	}
+	if t == nil && failed && r.event.role == facts.RoleServer && w != receiveWork {
+		// A lost reply stalls its connection, so unless the server has other clients it is the last one.
+		t = s.tasks.search(func(t *task) bool { return t.role() == facts.RoleServer })
+	}
+	return t
+}
+
+// post notes a work request of the task, for its completion to find it.
+func (s *story) post(t *task, kind tagKind, value uint64) {
+	s.tagsWork = true
+	t.addTag(kind, value)
+}
+
+// transferFlushed takes the only sign that a server has of a lost chunk: the RDMA Write that ran out
+// of retries was unsignalled, so all that completes is what the failed connection flushes.
+func (s *story) transferFlushed(t *task) {
+	if s.lost.order == s.started+1 {
+		return // The same connection's failure has been told.
+	}
+	s.report(t, incidentKey{kind: facts.IncidentDrop, role: facts.RoleServer}).during(s.largestInFlight(t))
+	if s.replyLost(t); t != nil {
+		s.step(t, stepCut, 0, 0)
+	}
+}
+
+// lostReply is the last reply that the server could not deliver.
+type lostReply struct {
+	// order is that of the next task to start.
+	order int
+	size  int
+}
+
+func (s *story) replyLost(t *task) {
+	s.lost.order = s.started + 1
+	if t != nil {
+		t.broken, s.lost.size = true, t.size()
+	}
+}
+
+// mayYetBeLost says that the trace ended too soon to show whether a reply as large as a lost one arrived.
+func (s *story) mayYetBeLost(t *task) bool {
+	const retriesEnd = 20 * time.Second
+	return t.role() == facts.RoleServer && s.lost.size > 0 && t.size() >= s.lost.size && s.lost.order <= t.order &&
+		s.serverNow.since(&t.end) < retriesEnd && s.tasks.search(func(later *task) bool { return later.order > t.order && later.payload > 0 }) == nil
+}

@@ -1,0 +1,102 @@
+package rpctrace
+
+import (
+	"net/netip"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// event is a tracepoint that is understood.
+type event struct {
+	// role is empty for the connection manager's events, which both ends have.
+	role facts.Role
+	read reader
+}
+
+type reader func(*story, *record)
+
+var events = sync.OnceValue(func() map[string]*event {
+	all := map[string]*event{}
+	for role, readers := range map[facts.Role]map[string]reader{
+		facts.RoleClient: clientEvents(), facts.RoleServer: serverEvents(), "": connectionEvents(),
+	} {
+		for name, read := range readers {
+			all[name] = &event{role, read}
+		}
+	}
+	return all
+})
+
+func tracepointKeywords() []string {
+	keywords := []string{overwrittenMark, "[LOST ", "EVENTS DROPPED]"}
+	for name := range events() {
+		keywords = append(keywords, name+":")
+	}
+	return keywords
+}
+
+func (s *story) tracepoint(r *record) {
+	s.first(&s.trace.Tracepoints)
+	role := r.event.role
+	if role == "" {
+		role = roleOfConnection(r)
+	}
+	if r.at.scale == timeless {
+		r.at = *s.clock.logged(s.line.Stamp)
+	}
+	s.advance(role, &r.at)
+	s.thread = r.thread
+	r.event.read(s, r)
+}
+
+// trouble reads an event that is an incident in itself. The errno is in the first field that it has.
+func trouble(kind facts.IncidentKind, what string) reader {
+	return func(s *story, r *record) {
+		s.trace.OverRDMA = true
+		errno := 0
+		for _, field := range []string{"status", "ret", "rc"} {
+			if errno == 0 {
+				errno = magnitude(r.number(field))
+			}
+		}
+		// Work is refused while a connection closes, and put off while memory regions are short.
+		if kind != facts.IncidentPost || errno != notConnected && errno != noBuffers && errno != tryAgain {
+			s.report(nil, incidentKey{kind: kind, role: r.event.role, what: what, code: errno})
+		}
+	}
+}
+
+func connectionEvents() map[string]reader {
+	return map[string]reader{
+		"cm_event_handler": func(s *story, r *record) {
+			if event, status, ok := r.pair(); ok {
+				withLink(s, r, func(l *link) { s.connectionEvent(l, event, decimal(status)) })
+			}
+		},
+		"cm_send_req":   func(s *story, r *record) { withLink(s, r, s.request) },
+		"cm_disconnect": func(s *story, r *record) { withLink(s, r, s.disconnect) },
+		"icm_no_listener_err": func(s *story, _ *record) {
+			const invalidServiceID = 8
+			s.report(nil, incidentKey{kind: facts.IncidentRejectSent, role: facts.RoleServer, code: invalidServiceID})
+		},
+	}
+}
+
+func roleOfConnection(r *record) facts.Role {
+	if r.name == "icm_no_listener_err" || isNFSPort(r.endpoint("src").Port()) {
+		return facts.RoleServer
+	}
+	return facts.RoleClient
+}
+
+func withLink(s *story, r *record, use func(*link)) {
+	peer, role := r.endpoint("dst"), roleOfConnection(r)
+	if !peer.IsValid() {
+		return
+	}
+	if role == facts.RoleServer {
+		peer = netip.AddrPortFrom(peer.Addr(), 0) // A client has a new port each time.
+	}
+	use(s.link(role, peer))
+}

@@ -1,0 +1,155 @@
+package rpctrace
+
+import (
+	"net/netip"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// The events of the connection manager.
+const (
+	addressResolved = 0
+	addressError    = 1
+	routeResolved   = 2
+	routeError      = 3
+	connectError    = 6
+	unreachable     = 7
+	rejected        = 8
+	established     = 9
+	disconnected    = 10
+	deviceRemoval   = 11
+	addressChange   = 14
+)
+
+const mostLinks = 64
+
+// isNFSPort knows the assigned port, and the one that was usual before it.
+func isNFSPort(port uint16) bool { return port == 20049 || port == 2050 }
+
+type linkState uint8
+
+const (
+	unseen linkState = iota
+	connecting
+	up
+	down
+)
+
+// link is the connection to one peer, or on a server all those of one client.
+type link struct {
+	peer   netip.AddrPort
+	role   facts.Role
+	forNFS bool
+	state  linkState
+	// upSince is the serial of the last connect that succeeded.
+	upSince int
+	// request is the connection request, while it has had no answer.
+	request *sighting
+	closing *closing
+}
+
+// closing is the end of a connection. Only what follows shows whether calls suffered from it.
+type closing struct {
+	seen sighting
+	// waiting counts the calls that were in flight, and payload is the size of the largest.
+	waiting, payload int
+	// Afterwards a call was sent again; the connection was made again; a call as large succeeded.
+	resent, reconnected, overcome bool
+}
+
+func (s *story) link(role facts.Role, peer netip.AddrPort) *link {
+	l := s.links[peer]
+	if l == nil {
+		l = &link{peer: peer, role: role, forNFS: role == facts.RoleServer || isNFSPort(peer.Port())}
+		if len(s.links) < mostLinks || l.forNFS && len(s.links) < 2*mostLinks {
+			s.links[peer] = l
+		}
+	}
+	s.trace.OverRDMA = s.trace.OverRDMA || l.forNFS
+	return l
+}
+
+// transport returns the link that the NFS client's own transport names.
+func (s *story) transport(peer netip.AddrPort) *link {
+	l := s.link(facts.RoleClient, peer)
+	l.forNFS, s.trace.OverRDMA = true, true
+	return l
+}
+
+func (s *story) request(l *link) {
+	if l.state = connecting; l.request == nil {
+		seen := s.sight()
+		l.request = &seen
+	}
+}
+
+func (s *story) connectionEvent(l *link, event, status int) {
+	switch event {
+	case addressResolved, routeResolved:
+		l.state = connecting
+	case established:
+		l.state, l.upSince, l.request = up, s.serial, nil
+		if l.closing != nil {
+			l.closing.reconnected = true
+		}
+	case disconnected:
+		s.disconnect(l)
+	case addressError, routeError, connectError, unreachable, rejected, deviceRemoval, addressChange:
+		if l.request = nil; l.state == connecting {
+			l.state = down
+		}
+		// A server is rejected by every client that gives up waiting.
+		if (l.forNFS || s.links[l.peer] == l) && (l.role == facts.RoleClient || event != rejected) {
+			s.report(nil, incidentKey{kind: facts.IncidentCM, role: l.role, code: event, status: status, peer: l.peer})
+		}
+	}
+}
+
+// disconnect takes the first of the several lines that tell of one connection's end.
+func (s *story) disconnect(l *link) {
+	if !l.forNFS || l.state == connecting || l.state == down {
+		return
+	}
+	s.settleClosing(l)
+	c := &closing{seen: s.sight()}
+	l.state, l.closing = down, c
+	if l.role == facts.RoleServer {
+		s.settleClosing(l)
+		return
+	}
+	s.lastClosing = c
+	s.tasks.search(func(t *task) bool {
+		if t.waiting() && t.isNFS() {
+			t.marshalled = true
+			t.cutBy, c.waiting, c.payload = c, c.waiting+1, max(c.payload, t.size())
+			s.step(t, stepCut, 0, 0)
+		}
+		return false
+	})
+}
+
+func (s *story) settleClosing(l *link) {
+	c := l.closing
+	if l.closing = nil; c == nil {
+		return
+	}
+	k := incidentKey{kind: facts.IncidentClose, role: l.role, peer: l.peer}
+	if c.resent || c.waiting > 0 {
+		k.kind = facts.IncidentDrop
+	}
+	in := s.record(k, c.seen)
+	in.dropped, in.Reconnected = c, in.Reconnected || c.reconnected
+	in.during(c.payload)
+}
+
+func (s *story) settleLinks() {
+	for _, l := range s.links {
+		s.settleClosing(l)
+		if l.request != nil {
+			in := s.record(incidentKey{kind: facts.IncidentConnecting, role: l.role, peer: l.peer}, *l.request)
+			in.Waited = max(in.Waited, s.clientNow.since(&l.request.at))
+		}
+		l.state, l.request = unseen, nil
+	}
+	s.lastClosing = nil
+}
