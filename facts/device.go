@@ -102,6 +102,8 @@ type Port struct {
 	// ActiveMTU and MaxMTU are a packet's payload in bytes.
 	ActiveMTU int `json:"active_mtu,omitempty"`
 	MaxMTU    int `json:"max_mtu,omitempty"`
+	// MTUSource is set where ActiveMTU was parsed from text.
+	MTUSource Source `json:"mtu_source,omitzero"`
 	// Interface is the network interface that belongs to the port.
 	Interface string   `json:"interface,omitempty"`
 	GIDs      []GID    `json:"gids,omitempty"`

@@ -54,7 +54,7 @@ func judgeARP(t *trial) *diagnosis.Finding {
 		return nil
 	}
 	return &diagnosis.Finding{
-		Title:    fmt.Sprintf("%s has %s on one fabric, so ARP may have sent %s to the one with no listener", address, diagnosis.List(twins), t.name()),
+		Title:    fmt.Sprintf("The server %s has %s on one fabric, so ARP may have sent %s to the one with no listener", address, diagnosis.List(twins), t.name()),
 		Evidence: evidence, Side: diagnosis.Server, Confidence: diagnosis.Possible,
 	}
 }
@@ -102,11 +102,7 @@ func samePort(a, b string) bool {
 
 // adaptersOnOneFabric looks for active ports of different devices under one subnet manager.
 func adaptersOnOneFabric(host *facts.Host) (names []string, evidence []facts.Source) {
-	type seen struct {
-		device string
-		source facts.Source
-	}
-	first := map[int]seen{}
+	first := map[int]facts.Device{}
 	for _, device := range host.Devices {
 		for _, port := range device.Ports {
 			if port.State != facts.PortActive || port.SMLID == nil || *port.SMLID == 0 {
@@ -114,9 +110,9 @@ func adaptersOnOneFabric(host *facts.Host) (names []string, evidence []facts.Sou
 			}
 			other, found := first[*port.SMLID]
 			if !found {
-				first[*port.SMLID] = seen{device.Name, port.Source}
-			} else if other.device != device.Name {
-				return []string{other.device, device.Name}, []facts.Source{other.source, port.Source}
+				first[*port.SMLID] = device
+			} else if other.Name != device.Name {
+				return []string{other.Name, device.Name}, []facts.Source{other.Source, device.Source}
 			}
 		}
 	}

@@ -6,6 +6,7 @@
 package toolruns
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -33,6 +34,7 @@ func Checks() []diagnosis.Check {
 type judge func(*trial) *diagnosis.Finding
 
 // onEachRun makes a check's function of a judge, and completes the findings with the run's own lines.
+// What holds for both ends of a test is reported once, at the client.
 func onEachRun(j judge) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
 		for _, t := range trialsOf(p) {
@@ -40,10 +42,15 @@ func onEachRun(j judge) func(*diagnosis.Pass) {
 			if f == nil {
 				continue
 			}
-			f.Evidence = uniqueSources(append(t.evidence(), f.Evidence...))
-			if f.Side == "" {
-				f.Side = t.side()
+			f.Evidence = append(t.evidence(), f.Evidence...)
+			side := t.side()
+			if partner := t.partner(); partner != nil && t.Role != partner.Role && j(partner) != nil {
+				if t.Role == facts.RoleServer {
+					continue
+				}
+				f.Evidence, side = append(f.Evidence, partner.evidence()...), diagnosis.UnknownSide
 			}
+			f.Evidence, f.Side = inOrder(f.Evidence), cmp.Or(f.Side, side)
 			f.Suspicion = f.Suspicion || f.Severity != diagnosis.Info && t.overcome()
 			p.Report(*f)
 		}
@@ -60,12 +67,9 @@ func onCause(j judge, kinds ...facts.ToolErrorKind) func(*diagnosis.Pass) {
 	})
 }
 
-func uniqueSources(sources []facts.Source) []facts.Source {
-	var unique []facts.Source
-	for _, s := range sources {
-		if !slices.Contains(unique, s) {
-			unique = append(unique, s)
-		}
-	}
-	return unique
+func inOrder(sources []facts.Source) []facts.Source {
+	slices.SortFunc(sources, func(a, b facts.Source) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Text, b.Text))
+	})
+	return slices.Compact(sources)
 }

@@ -15,7 +15,7 @@ var peerLeft = diagnosis.Check{
 		"Run the same version with the same options at both ends; perftest prints its own with:  ib_write_bw -V",
 	},
 	Symptom: true, Confidence: diagnosis.Possible,
-	CausedBy: []string{"adapter.*", "modules.no-peer-memory", "verbs.*", "port.*", "network.*", "traffic.*", "tool.*"},
+	CausedBy: []string{"adapter.*", "modules.no-peer-memory", "verbs.*", "port.*", "network.*", "traffic.*", "traffic.no-result", "tool.*"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
 		f := titled("%s lost %s", t.name(), t.peer())
 		f.Side = diagnosis.UnknownSide

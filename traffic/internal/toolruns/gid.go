@@ -24,7 +24,7 @@ var gidMismatch = diagnosis.Check{
 		case t.endedOn(facts.ToolGIDFamilies):
 			f = titled("%s has an IPv4 GID at one end and an IPv6 or link-local GID at the other", t.name())
 		case t.endedOn(facts.ToolNoGID):
-			f = titled("%s finds no GID at the index that it was given, on %s", t.name(), t.device())
+			f = titled("%s finds no GID at the index that it was given%s", t.name(), t.onDevice())
 		case (t.unacknowledged() || t.endedOn(facts.ToolSetPath)) && !t.usesCM() && !t.lacksGID() && t.linkLayer() != facts.LinkInfiniBand:
 			f = suspectGID(t)
 		}
@@ -42,12 +42,18 @@ func suspectGID(t *trial) *diagnosis.Finding {
 		f.Evidence = []facts.Source{twin.Source, twin.Result.Source}
 		return f
 	}
-	local, remote := gidOf(t.Local), gidOf(t.Remote)
+	far, partner := t.Remote, t.partner()
+	if far == nil && partner != nil {
+		far = partner.Local
+	}
+	local, remote := gidOf(t.Local), gidOf(far)
 	if local.IsValid() && remote.IsValid() && gidKind(local) != gidKind(remote) {
-		return titled("%s used %s GID (%s) and its peer %s one (%s)", t.name(), gidKind(local), local.Unmap(), gidKind(remote), remote.Unmap())
+		f := titled("%s used %s GID (%s) and its peer %s one (%s)", t.name(), gidKind(local), local.Unmap(), gidKind(remote), remote.Unmap())
+		f.Evidence = []facts.Source{t.Local.Source, far.Source}
+		return f
 	}
 	ours := t.gidEntry()
-	if partner := t.partner(); partner != nil && ours != nil && partner.host != t.host {
+	if partner != nil && ours != nil && partner.host != t.host {
 		if theirs := partner.gidEntry(); theirs != nil && ours.Type != "" && theirs.Type != "" && ours.Type != theirs.Type {
 			f := titled("The ends of %s use different RoCE versions: %s", t.name(), versions(ours, theirs))
 			f.Evidence = []facts.Source{ours.Source, theirs.Source}
@@ -120,7 +126,7 @@ func (t *trial) findGID(wanted func(facts.GID) bool) *facts.GID {
 
 // lacksGID reports whether the run addressed an Ethernet port as if it were InfiniBand.
 func (t *trial) lacksGID() bool {
-	if t.linkLayer() != facts.LinkEthernet || t.usesCM() || t.setting(facts.OptionGIDIndex) != "" {
+	if t.linkLayer() != facts.LinkEthernet && !t.toldOfRoCE() || t.usesCM() || t.setting(facts.OptionGIDIndex) != "" {
 		return false
 	}
 	if gid := gidOf(t.Local); gid.IsValid() {
@@ -128,6 +134,8 @@ func (t *trial) lacksGID() bool {
 	}
 	return t.endedOn(facts.ToolNoLID) || t.Typed && t.Family == facts.Pingpong
 }
+
+func (t *trial) toldOfRoCE() bool { return t.endedOn(facts.ToolNoLID) && t.cause.Subject == "RoCE" }
 
 var needsGID = diagnosis.Check{
 	Code: "tool.needs-gid", Layer: diagnosis.Tool,

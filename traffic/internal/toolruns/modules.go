@@ -64,7 +64,13 @@ var noUMAD = diagnosis.Check{
 	Fix:      []string{"Load it:  modprobe ib_umad", "Install rdma-core, which loads it at boot."},
 	CausedBy: []string{"adapter.no-driver", "modules.symbol-mismatch"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
-		return titled("%s cannot start: ib_umad is not loaded", t.name())
+		f := titled("%s cannot start: ib_umad is not loaded", t.name())
+		if _, port := activePort(t.host); port != nil && port.LinkLayer == facts.LinkEthernet {
+			f.Title, f.Severity = f.Title+", which RoCE does not need", diagnosis.Info
+		} else if port != nil {
+			f.Suspicion = true
+		}
+		return f
 	}, facts.ToolNoUMAD),
 }
 

@@ -46,7 +46,7 @@ func mtuAbovePort(t *trial) *diagnosis.Finding {
 		return nil // perftest lowers what it is asked for
 	}
 	f := titled("%s used a path MTU of %d on %s, whose active MTU is %d", t.name(), asked, t.device(), port.ActiveMTU)
-	f.Evidence = []facts.Source{port.Source}
+	f.Evidence = []facts.Source{port.MTUSource}
 	return f
 }
 
@@ -71,9 +71,6 @@ func passedWhenSmaller(t *trial) *diagnosis.Finding {
 	for _, option := range []facts.ToolOption{facts.OptionMTU, facts.OptionSize} {
 		twin, value := t.passedWith(option)
 		passing, err := strconv.Atoi(value)
-		if value == unset && option == facts.OptionMTU && t.Family == facts.Pingpong {
-			passing, err = payloadIn1500, nil
-		}
 		if failing := t.number(option); err == nil && passing < maxPayload && (failing == 0 || passing < failing) {
 			f := titled("%s passes with the %s at %d bytes, and fails above it", t.name(), option, passing)
 			f.Evidence = []facts.Source{twin.Source, twin.Result.Source}

@@ -1,9 +1,11 @@
 package toolruns
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -64,17 +66,17 @@ func differences(a, b *trial, options ...facts.ToolOption) []difference {
 	return found
 }
 
-const unset = "not set"
+// How typedValue shows a flag, or an option whose default is not known.
+const (
+	set   = "set"
+	unset = "not set"
+)
 
 func (t *trial) typedValue(option facts.ToolOption) string {
-	value, given := t.Options[option]
-	switch {
-	case !given || value != "" && value == t.defaultValue(option):
-		return unset
-	case value == "":
-		return "set"
+	if value, given := t.Options[option]; given {
+		return cmp.Or(value, set)
 	}
-	return value
+	return cmp.Or(t.defaultValue(option), unset)
 }
 
 // defaultValue knows the defaults that people spell out at one end only.
@@ -88,6 +90,10 @@ func (t *trial) defaultValue(option facts.ToolOption) string {
 		return "RC"
 	case option == facts.OptionDevicePort, option == facts.OptionQueuePairs && t.Family == facts.Perftest:
 		return "1"
+	case option == facts.OptionSize && t.Family == facts.Rping:
+		return "64"
+	case option == facts.OptionSize && strings.HasSuffix(t.Program, "_lat"):
+		return "2"
 	case option == facts.OptionSize && t.Family == facts.Perftest:
 		return "65536"
 	case option == facts.OptionSize && t.Family == facts.Pingpong:

@@ -22,7 +22,7 @@ var portNotActive = diagnosis.Check{
 	},
 	CausedBy: []string{"adapter.firmware-failure", "port.down", "port.no-subnet-manager"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
-		f := titled("%s found its port on %s in the state %s", t.name(), t.device(), cmp.Or(t.cause.Subject, "Down or Init"))
+		f := titled("%s found its port%s in the state %s", t.name(), t.onDevice(), cmp.Or(t.cause.Subject, "Down or Init"))
 		if device, port := activePort(t.host); port != nil {
 			f.Title += fmt.Sprintf(", while %s port %d is active", device, port.Number)
 			f.Evidence = []facts.Source{port.Source}

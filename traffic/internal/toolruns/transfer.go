@@ -84,7 +84,7 @@ var postFailed = diagnosis.Check{
 	Confidence: diagnosis.Possible,
 	CausedBy:   []string{"adapter.firmware-failure", "verbs.no-provider"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
-		return titled("%s failed to post or poll on %s%s", t.name(), t.device(), t.errnoText())
+		return titled("%s failed to post or poll%s%s", t.name(), t.onDevice(), t.errnoText())
 	}, facts.ToolPost),
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -36,10 +37,22 @@ func trialsOf(p *diagnosis.Pass) []*trial {
 			all = append(all, &trial{ToolRun: run, host: host, cause: causeOf(run), hosts: hosts})
 		}
 	}
+	all = slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return slices.ContainsFunc(all, t.quotes) })
+	var own []*trial
 	for _, t := range all {
-		t.all = all
+		if t.all = all; t.host == p.Host {
+			own = append(own, t)
+		}
 	}
-	return all[:len(p.Host.Tools.Runs)]
+	return own
+}
+
+// quotes reports whether the run is only another's message, repeated in a subject line or in prose.
+func (t *trial) quotes(o *trial) bool {
+	bare := func(t *trial) bool { return !t.Typed && t.Local == nil && t.Settings == nil && t.Result == nil }
+	return t.cause != nil && len(t.Errors) == 1 && bare(t) && !bare(o) && slices.ContainsFunc(o.Errors, func(e facts.ToolError) bool {
+		return e.Kind == t.cause.Kind && e.Event == t.cause.Event && (t.cause.Vague || e.Status == t.cause.Status)
+	})
 }
 
 // causeOf picks the first specific complaint: the programs give up at their first error, and the
@@ -140,10 +153,15 @@ func (t *trial) usesCM() bool {
 // port returns the facts of the port that the run used, where the text shows both.
 func (t *trial) port() *facts.Port {
 	device := t.setting(facts.OptionDevice)
-	if device == "" && len(t.host.Devices) == 1 {
-		device = t.host.Devices[0].Name
+	if devices := t.localDevices(); device == "" && len(devices) == 1 {
+		device = devices[0].Name
 	}
 	return t.host.Port(device, cmp.Or(t.number(facts.OptionDevicePort), 1))
+}
+
+// localDevices leaves out the nodes that the fabric's tools know only by a LID or a description.
+func (t *trial) localDevices() []facts.Device {
+	return slices.DeleteFunc(slices.Clone(t.host.Devices), func(d facts.Device) bool { return d.Name == "" || strings.Contains(d.Name, " ") })
 }
 
 // linkLayer is empty when the text does not show it.

@@ -15,10 +15,17 @@ func (t *trial) unacknowledged() bool {
 	return t.endedOn(facts.ToolCompletion) && (t.cause.Status == statusRetryExceeded || t.cause.Status == 0) || t.stalled()
 }
 
-// stalled reports whether a client began to measure and was stopped, or gave up, with nothing to show.
+// stalled reports whether a client began to measure and was stopped, or gave up, before the end.
 func (t *trial) stalled() bool {
-	return t.endedOn(facts.ToolSilence) || t.cause == nil && t.Measuring != nil && t.Result == nil && t.Role == facts.RoleClient &&
-		t.complaint(facts.ToolCPUFrequency) == nil
+	if t.cause != nil || t.Role != facts.RoleClient {
+		return t.endedOn(facts.ToolSilence)
+	}
+	if t.Result == nil {
+		return t.Measuring != nil && t.complaint(facts.ToolCPUFrequency) == nil
+	}
+	// The text of a sweep may merely have been cut; the server's complaint shows that the sweep was.
+	partner := t.partner()
+	return t.given(facts.OptionAllSizes) && t.Result.Bytes < maxPayload && partner != nil && partner.endedOn(facts.ToolPeerLeft)
 }
 
 var retryExceeded = diagnosis.Check{
@@ -34,7 +41,7 @@ var retryExceeded = diagnosis.Check{
 		}
 		f := lostPackets(t)
 		if t.cause.Status == 0 {
-			f.Title = fmt.Sprintf("The first transfers of %s to %s failed, most likely unacknowledged; it does not print the status", t.name(), t.peer())
+			f.Title = fmt.Sprintf("The first transfers of %s to %s failed; it hides their completion status, most likely 12 (no acknowledgement)", t.name(), t.peer())
 		} else {
 			f.Title = fmt.Sprintf("%s got no acknowledgement from %s: %s", t.name(), t.peer(), t.completionText())
 		}
@@ -55,7 +62,10 @@ var noResult = diagnosis.Check{
 		}
 		f := lostPackets(t)
 		f.Title = fmt.Sprintf("%s connected to %s, and no transfer completed", t.name(), t.peer())
-		if t.cause == nil {
+		switch {
+		case t.Result != nil:
+			f.Title = fmt.Sprintf("%s to %s stopped after its first results", t.name(), t.peer())
+		case t.cause == nil:
 			if partner := t.partner(); partner != nil && partner.passed() {
 				return nil
 			}
@@ -71,19 +81,24 @@ func lostPackets(t *trial) *diagnosis.Finding {
 	causes := "The text cannot tell the causes apart: "
 	mtuStep := "Test the MTU: if -m 1024 or a message size of 64 passes, a switch or the peer drops larger (jumbo) frames."
 	filterStep := "Let UDP port 4791 through every firewall, compare VLAN and flow control (PFC) on the switch, and see whether the peer's counters move:  rdma statistic"
-	partitionStep := "Compare the SM lid and the partitions of the two ports, and try the route between them:  ibtracert LID PEER_LID"
 	switch link := t.linkLayer(); {
 	case link == facts.LinkInfiniBand:
 		causes += "the two ports are on different fabrics or partitions (P_Key), a route or cable between them is dead, or the peer had exited."
-		f.Fix = []string{partitionStep, "Look for bad links:  ibqueryerrors"}
+		f.Fix = []string{
+			"Compare the SM lid and the partitions of the two ports, and try the route between them:  ibtracert " + t.lids(),
+			"Look for bad links:  ibqueryerrors",
+		}
 	case link == facts.LinkEthernet && t.usesCM():
 		causes += "an MTU mismatch, with a switch that drops large frames while the small ones of the connection pass; loss under load without flow control; or a peer that had exited."
 		f.Fix = []string{mtuStep, filterStep}
+	case t.sentOnlySmall():
+		causes += "a GID index of the wrong address, VLAN or RoCE version, no route between the GIDs' subnets, a filter, or a peer that had exited. The messages were too small for the MTU to matter."
+		f.Fix = append(t.gidSteps(), filterStep)
 	default:
 		causes += "a GID index of the wrong address, VLAN or RoCE version, no route between the GIDs' subnets, an MTU that the path cannot carry, a filter, or a peer that had exited."
 		f.Fix = append(t.gidSteps(), mtuStep, filterStep)
 		if link == "" {
-			f.Fix = append(f.Fix, "On InfiniBand: "+partitionStep)
+			f.Fix = append(f.Fix, "On InfiniBand, compare the SM lid and the partitions (P_Key) of the two ports:  ibstat")
 		}
 	}
 	if t.tookFirstDevice() {
@@ -92,6 +107,18 @@ func lostPackets(t *trial) *diagnosis.Finding {
 	f.Explanation = sentences("The ends met and exchanged addresses, but the RDMA packets, or their acknowledgements, were lost until the retries ran out.",
 		t.progress(), t.contrast(), t.deviceChoice(), t.gidRemark(), causes)
 	return f
+}
+
+func (t *trial) sentOnlySmall() bool {
+	size := t.number(facts.OptionSize)
+	return t.linkLayer() == facts.LinkEthernet && size > 0 && size <= payloadIn1500
+}
+
+func (t *trial) lids() string {
+	if t.Local == nil || t.Remote == nil || t.Local.LID == 0 || t.Remote.LID == 0 {
+		return "LID PEER_LID"
+	}
+	return fmt.Sprint(t.Local.LID, t.Remote.LID)
 }
 
 func (t *trial) progress() string {

@@ -32,13 +32,13 @@ var wrongDevice = diagnosis.Check{
 	Run: onEachRun(func(t *trial) *diagnosis.Finding {
 		switch {
 		case t.askedForOtherPort():
-			return titled("%s finds no port %s on %s", t.name(), cmp.Or(t.cause.Subject, t.setting(facts.OptionDevicePort)), t.device())
+			return titled("%s finds no port %s%s", t.name(), cmp.Or(t.cause.Subject, t.setting(facts.OptionDevicePort)), t.onDevice())
 		case !t.endedOn(facts.ToolNoSuchDevice):
 			return nil
 		}
 		f := titled("%s finds no RDMA device named %s", t.name(), cmp.Or(t.cause.Subject, t.setting(facts.OptionDevice), "as asked"))
-		if len(t.host.Devices) > 0 && t.host.Device(t.cause.Subject) == nil {
-			f.Title += "; this host has " + t.host.Devices[0].Name
+		if devices := t.localDevices(); len(devices) > 0 && t.host.Device(t.cause.Subject) == nil {
+			f.Title += "; this host has " + devices[0].Name
 		}
 		return f
 	}),
@@ -95,6 +95,11 @@ var endsDiffer = diagnosis.Check{
 	Run: onEachRun(judgeEnds),
 }
 
+// perftestFlags names the options that take no value as people know them.
+var perftestFlags = map[facts.ToolOption]string{
+	facts.OptionAllSizes: "the option -a", facts.OptionRDMACM: "the option -R", facts.OptionBidirectional: "the option -b",
+}
+
 func judgeEnds(t *trial) *diagnosis.Finding {
 	if t.endedOn(facts.ToolEndsDiffer) {
 		return titled("The ends of %s do not match: %s", t.name(), t.cause.Subject)
@@ -112,8 +117,14 @@ func judgeEnds(t *trial) *diagnosis.Finding {
 		client, server = partner, t
 	}
 	var parts []string
-	add := func(what any, atClient, atServer string) {
-		if atClient != "" && atServer != "" && atClient != atServer {
+	add := func(what, atClient, atServer string) {
+		switch {
+		case atClient == "" || atServer == "" || atClient == atServer:
+		case atClient == set:
+			parts = append(parts, fmt.Sprintf("%s (only the client has it)", what))
+		case atServer == set:
+			parts = append(parts, fmt.Sprintf("%s (only the server has it)", what))
+		default:
 			parts = append(parts, fmt.Sprintf("%s (client %s, server %s)", what, atClient, atServer))
 		}
 	}
@@ -124,7 +135,7 @@ func judgeEnds(t *trial) *diagnosis.Finding {
 		add("version", client.version(), server.version())
 	}
 	for _, d := range differences(client, server, options...) {
-		add(d.option, d.ours, d.theirs)
+		add(cmp.Or(perftestFlags[d.option], string(d.option)), d.ours, d.theirs)
 	}
 	if parts == nil {
 		return nil

@@ -27,9 +27,9 @@ var noneListed = diagnosis.Check{
 			return nil
 		}
 		f := titled("%s finds no RDMA device%s", t.name(), t.errnoText())
-		if len(t.host.Devices) > 0 {
-			f.Title += ", although the kernel has " + t.host.Devices[0].Name
-			f.Evidence = []facts.Source{t.host.Devices[0].Source}
+		if devices := t.localDevices(); len(devices) > 0 {
+			f.Title += ", although the kernel has " + devices[0].Name
+			f.Evidence, f.Confidence = []facts.Source{devices[0].Source}, diagnosis.Likely
 		}
 		return f
 	}, facts.ToolNoDevices, facts.ToolListDevices),
@@ -54,8 +54,8 @@ var openFailed = diagnosis.Check{
 			return titled("%s cannot use /dev/infiniband/rdma_cm%s", t.name(), t.errnoText())
 		case t.endedOn(facts.ToolCMChannel):
 			return nil
-		case t.Family == facts.VerbsQuery && len(t.host.Devices) > 0:
-			f := titled("%s opens %s, and fails to open %d more", t.name(), t.host.Devices[0].Name, t.cause.Count)
+		case t.Family == facts.VerbsQuery && t.host.Verbs != nil && len(t.host.Verbs.Listed) > 0:
+			f := titled("%s opens %s, and fails to open %d more", t.name(), t.host.Verbs.Listed[0], t.cause.Count)
 			f.Severity = diagnosis.Warning
 			return f
 		}
@@ -128,8 +128,8 @@ var createFailed = diagnosis.Check{
 	CausedBy:   []string{"adapter.firmware-failure", "modules.symbol-mismatch", "verbs.memlock", "verbs.no-provider"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
 		if t.endedOn(facts.ToolModifyQueue) {
-			return titled("%s cannot move its queue pair on %s to the %s state", t.name(), t.device(), t.cause.Subject)
+			return titled("%s cannot move its queue pair%s to the %s state", t.name(), t.onDevice(), t.cause.Subject)
 		}
-		return titled("%s cannot create its %s on %s%s", t.name(), cmp.Or(t.cause.Subject, "queues"), t.device(), t.errnoText())
+		return titled("%s cannot create its %s%s%s", t.name(), cmp.Or(t.cause.Subject, "queues"), t.onDevice(), t.errnoText())
 	}, facts.ToolCreateQueue, facts.ToolModifyQueue),
 }

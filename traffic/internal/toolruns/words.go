@@ -75,6 +75,14 @@ func (t *trial) addressWord() string {
 
 func (t *trial) device() string { return cmp.Or(t.setting(facts.OptionDevice), "the device") }
 
+// onDevice continues a title with the device, if it is known.
+func (t *trial) onDevice() string {
+	if device := t.setting(facts.OptionDevice); device != "" {
+		return " on " + device
+	}
+	return ""
+}
+
 // flag spells an option as the run's program does.
 func (t *trial) flag(option facts.ToolOption) string {
 	switch {

@@ -179,6 +179,7 @@ func updatePort(known *facts.Port, seen facts.Port) {
 	rules.Update(&known.SMLID, seen.SMLID)
 	rules.Update(&known.GUID, seen.GUID)
 	rules.Update(&known.ActiveMTU, seen.ActiveMTU)
+	rules.Update(&known.MTUSource, seen.MTUSource)
 	rules.Update(&known.MaxMTU, seen.MaxMTU)
 	rules.Update(&known.Interface, seen.Interface)
 	for _, gid := range seen.GIDs {

@@ -88,7 +88,7 @@ func devinfoRules() []listingRule {
 		{Pattern: `\bport: (\d{1,2})\b`, Inside: true, Do: func(l *listing, m rules.Match) { l.startPort(m.Int(1), m) }},
 		{Pattern: `\bPORT_(DOWN|INIT|ARMED|ACTIVE) \(\d\)`, Keys: []string{"PORT_DOWN (", "PORT_INIT (", "PORT_ARMED (", "PORT_ACTIVE ("}, Do: setState},
 		{Pattern: `max_mtu: (\d+)`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) { p.MaxMTU = m.Int(1) })},
-		{Pattern: `active_mtu: (\d+)`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) { p.ActiveMTU = m.Int(1) })},
+		{Pattern: `active_mtu: (\d+)`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) { p.ActiveMTU, p.MTUSource = m.Int(1), m.Source() })},
 		{Pattern: `\bsm_lid: (\d+)`, Inside: true, Do: setSMLID},
 		{Pattern: `port_lid: (\d+)`, Inside: true, Do: setLID},
 		{Pattern: `active_width: (\d+)X`, Inside: true, Do: setWidth},

@@ -23,9 +23,9 @@ func verbsListFormat() parse.Format {
 				v.end()
 				v.empty = new(m.Source())
 			}},
-			{Pattern: `\b([A-Za-z][\w.-]*) ([0-9a-fxX*]{16})(?: |$)`, Keys: rules.Anywhere, Inside: true, Do: func(v *verbsList, m rules.Match) {
+			{Pattern: `\b([A-Za-z][\w.-]*) [0-9a-fxX*]{16}(?: |$)`, Keys: rules.Anywhere, Inside: true, Do: func(v *verbsList, m rules.Match) {
 				v.empty = nil
-				rules.Update(&deviceOf(v.host, m.Group(1), m.Source()).NodeGUID, guid(m.Group(2)))
+				deviceOf(v.host, m.Group(1), m.Source())
 				noteListed(v.host, m.Group(1), m)
 			}},
 		},

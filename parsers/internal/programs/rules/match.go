@@ -58,13 +58,17 @@ func (m Match) Float(i int) float64 {
 // Rest returns the text after the match.
 func (m Match) Rest() string { return m.text[m.at[1]:] }
 
-// Source quotes the line, or only the match if the line holds a whole flattened output.
+// Source quotes the line, with as much of its wrapped rest as the match took. Of a line that holds a whole
+// flattened output it quotes only the match.
 func (m Match) Source() facts.Source {
 	const flattened = 200
-	if len(m.Line.Raw) > flattened {
-		return parse.Quote(m.Line.Input, m.Line.Number, m.Group(0))
+	text := m.Line.Raw
+	if own := len(collapse(m.Line.Text)); len(text) > flattened {
+		text = m.Group(0)
+	} else if m.at[1] > own {
+		text += m.text[own:m.at[1]]
 	}
-	return m.Line.Source()
+	return parse.Quote(m.Line.Input, m.Line.Number, text)
 }
 
 // Number reads a decimal number, or a hexadecimal one after 0x. It is 0 for anything else.

@@ -36,6 +36,7 @@ func sharedRules() []rule {
 		complaint{kind: facts.ToolCreateQueue, pattern: `ibv_(?:alloc_pd|create_cq|create_comp_channel) failed`, keys: []string{"ibv_alloc_pd", "ibv_create_c"}},
 		complaint{kind: facts.ToolSetPath, pattern: `Failed to modify ` + queue + `QP(?:\[\d+\]| \w+)? to RTR`},
 		complaint{kind: facts.ToolSetPath, pattern: `Failed to create AH\b`, subject: "address handle"},
+		complaint{kind: facts.ToolNoLID, pattern: `GRH is mandatory For (?P<subject>RoCE)`},
 		complaint{kind: facts.ToolModifyQueue, pattern: `Failed to modify ` + queue + `QP(?:\[\d+\]| \w+)? to (?P<subject>INIT|RTS)`},
 
 		complaint{kind: facts.ToolResolveName, pattern: `(?:Name or service not known|Temporary failure in name resolution|Address family for hostname not supported) for `,
