@@ -26,32 +26,49 @@ var mishaps = map[string]func(string) string{
 	},
 }
 
-// TestVerdictsOnProgramsOutput reads scenarios whose first line is "want STATUS [CODE[: WORDS OF THE SUMMARY]]".
-func TestVerdictsOnProgramsOutput(t *testing.T) {
-	archives, _ := filepath.Glob("testdata/programs/*.txtar")
-	if len(archives) == 0 {
-		t.Fatal("no scenarios")
-	}
-	for _, path := range archives {
-		archive, err := txtar.ParseFile(path)
+// programScenarios returns texts whose first line is "want STATUS [CODE[: WORDS OF THE SUMMARY]]".
+func programScenarios(t testing.TB) (scenarios []txtar.File) {
+	t.Helper()
+	for _, name := range []string{"lab", "listings", "runs"} {
+		archive, err := txtar.ParseFile(filepath.Join("testdata", "programs", name+".txtar"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, scenario := range archive.Files {
-			want, text, _ := strings.Cut(strings.TrimPrefix(string(scenario.Data), "want "), "\n")
-			want, words, _ := strings.Cut(want, ": ")
-			t.Run(scenario.Name, func(t *testing.T) {
-				for mishap, alter := range mishaps {
-					hosts, err := parsers.Parse("paste", alter(text))
-					if err != nil {
-						t.Fatal(err)
-					}
-					v := Judge(hosts...).Verdict
-					if got := strings.TrimSpace(string(v.Status) + " " + string(v.Code)); got != want || !strings.Contains(v.Summary, words) {
-						t.Errorf("%s: got %s: %s\nwant %s: %s", mishap, got, v.Summary, want, words)
-					}
-				}
-			})
-		}
+		scenarios = append(scenarios, archive.Files...)
 	}
+	return scenarios
+}
+
+func TestVerdictsOnProgramsOutput(t *testing.T) {
+	for _, scenario := range programScenarios(t) {
+		want, text, _ := strings.Cut(strings.TrimPrefix(string(scenario.Data), "want "), "\n")
+		want, words, _ := strings.Cut(want, ": ")
+		t.Run(scenario.Name, func(t *testing.T) {
+			for mishap, alter := range mishaps {
+				hosts, err := parsers.Parse("paste", alter(text))
+				if err != nil {
+					t.Fatal(err)
+				}
+				v := Judge(hosts...).Verdict
+				if got := strings.TrimSpace(string(v.Status) + " " + string(v.Code)); got != want || !strings.Contains(v.Summary, words) {
+					t.Errorf("%s: got %s: %s\nwant %s: %s", mishap, got, v.Summary, want, words)
+				}
+			}
+		})
+	}
+}
+
+// FuzzProgramsOutput takes the checks through the facts that damaged output gives.
+func FuzzProgramsOutput(f *testing.F) {
+	for _, scenario := range programScenarios(f) {
+		f.Add(string(scenario.Data))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		hosts, _ := parsers.Parse("paste", text) // What was read before a refusal is judged too.
+		for _, finding := range Judge(hosts...).Findings {
+			if strings.Contains(finding.Title, "%!") && !strings.Contains(text, "%!") {
+				t.Errorf("%s has the title %q", finding.Code, finding.Title)
+			}
+		}
+	})
 }

@@ -3,6 +3,7 @@ package programs
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/adapters"
@@ -11,7 +12,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/system"
 )
 
-// Formats returns the formats of all the programs.
-func Formats() []parse.Format {
+// Formats returns the formats of all the programs. Readers share them, and so their compiled patterns.
+var Formats = sync.OnceValue(func() []parse.Format {
 	return slices.Concat(adapters.Formats(), system.Formats(), network.Formats(), []parse.Format{runs.Format()})
-}
+})

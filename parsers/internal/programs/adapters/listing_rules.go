@@ -10,10 +10,9 @@ import (
 
 // ibstatRules follows ibstat.c in infiniband-diags.
 func ibstatRules() []listingRule {
-	heading := func(l *listing, m rules.Match) { l.startDevice(m.Group(1), m) }
 	return []listingRule{
 		{Pattern: `\b(?:CA|iWARP RNIC):? ['‘]([\w.-]+)['’]`, Keys: []string{"CA", "RNIC"}, Wakes: []string{"CA '", "CA: '", "CA ‘", "RNIC '"}, Do: func(l *listing, m rules.Match) {
-			heading(l, m)
+			l.startDevice(m.Group(1), m)
 			l.device.IWARP, l.sure = strings.HasPrefix(m.Group(0), "iWARP"), false // certificates have a CA too
 		}},
 		{Pattern: `CA type: (MT\d+|InfiniPath_\w+)?`, Do: func(l *listing, m rules.Match) { l.device.Model, l.sure = m.Group(1), true }},
@@ -127,13 +126,12 @@ func vendorRules() []listingRule {
 			l.startDevice(m.Group(1), m)
 			l.startPort(m.Int(2), m)
 		}},
-		{Pattern: `PortState: (Active|Init|Armed|Down|Offline|Polling|Disabled|Training)`, Inside: true, Do: func(l *listing, m rules.Match) {
+		{Pattern: `PortState: (Active|Init|Armed|Down|Offline|Polling|Disabled|Training)`, Do: func(l *listing, m rules.Match) {
 			l.setPhysicalOrLogical(m)
+			l.sure = l.sure || strings.HasPrefix(m.Rest(), " (LinkUp)")
 		}},
 		{Pattern: `Operational Info\b`, Do: func(l *listing, _ rules.Match) { l.commit() }},
-		{Pattern: `\bState : (Active|Polling|Disable|Physical LinkUp|Close port)`, Inside: true, Do: func(l *listing, m rules.Match) {
-			l.setPhysicalOrLogical(m)
-		}},
+		{Pattern: `\bState : (Active|Polling|Disable|Physical LinkUp|Close port)`, Inside: true, Do: (*listing).setPhysicalOrLogical},
 		{Pattern: `Physical state : (\w+)`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) {
 			if strings.HasPrefix(m.Group(1), "ETH_") {
 				p.LinkLayer = facts.LinkEthernet
@@ -141,16 +139,15 @@ func vendorRules() []listingRule {
 		})},
 		{Pattern: `Port State of Port #(\d) on CA #(\d+) \(\w+\)\.* (UP|DOWN|INIT)[^(]{0,12}\((InfiniBand|Ethernet)\)`, Do: func(l *listing, m rules.Match) {
 			l.startDevice("adapter #"+m.Group(2), m)
-			l.startPort(m.Int(1), m).LinkLayer = m.Group(4)
-			l.setState(strings.Replace(m.Group(3), "UP", "ACTIVE", 1), m)
+			port := l.startPort(m.Int(1), m)
+			port.State, port.LinkLayer = cmp.Or(logicalState(m.Group(3)), facts.PortActive), m.Group(4)
 		}},
 	}
 }
 
 // setPhysicalOrLogical reads the one word in which a program gives the physical state until the link is up, and then the logical one.
 func (l *listing) setPhysicalOrLogical(m rules.Match) {
-	l.setState(string(cmp.Or(logicalState(m.Group(1)), facts.PortDown)), m)
-	l.port(m).PhysicalState = physicalState(m.Group(1))
+	l.setState(string(cmp.Or(logicalState(m.Group(1)), facts.PortDown)), m).PhysicalState = physicalState(m.Group(1))
 }
 
 // byLID names a node that a program knows only by its LID, if by that.

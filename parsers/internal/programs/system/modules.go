@@ -39,7 +39,7 @@ func lsmodFormat() parse.Format {
 			{
 				Pattern: `\b([a-z]\w*) (\d{4,8}) \d+\b`, Keys: rules.Anywhere, Do: noteLoaded,
 				// Kernel logs are full of these names, but never pad them.
-				Wakes: []string{"rdma    ", "rdma_ucm  ", "ib_core  ", "ib_uverbs  ", "mlx4_core  ", "mlx5_core  ", "mlx4_ib  ", "mlx5_ib  "},
+				Wakes: []string{"rdma    ", "rpcrdma 1", "rdma_ucm  ", "ib_core  ", "ib_uverbs  ", "mlx4_core  ", "mlx5_core  ", "mlx4_ib  ", "mlx5_ib  "},
 			},
 		},
 	}.Format()
