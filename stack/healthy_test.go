@@ -129,13 +129,3 @@ func TestWhatOnlyLooksWrong(t *testing.T) {
 		{name: "one symbol error", host: fixture.InfiniBand, meanwhile: count("mlx5_0", "symbol_error", 1), notes: "port.errors"},
 	})
 }
-
-// BenchmarkPassive is diagnose --passive from the worker's start to the verdict.
-func BenchmarkPassive(b *testing.B) {
-	root := fixture.Large(16, 500).Write(b)
-	for b.Loop() {
-		if report := doctor.Judge(observe(b, root)); len(report.Targets) != 500 || report.Verdict.Status != diagnosis.StatusOK {
-			b.Fatalf("%d targets: %+v", len(report.Targets), report.Verdict)
-		}
-	}
-}

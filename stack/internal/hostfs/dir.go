@@ -84,9 +84,7 @@ func (d Dir) Read(name string) (string, error) {
 // Bytes returns a file's content.
 func (d Dir) Bytes(name string) ([]byte, error) {
 	d.Doing(d.Path(name))
-	file := d.resolve(name)
-	// os.Open would hand each file to the poller, which doubles the cost of these tiny reads.
-	fd, err := syscall.Open(file, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOCTTY, 0)
+	fd, err := d.open(name)
 	if errors.Is(err, syscall.EINTR) {
 		return d.Bytes(name)
 	} else if err != nil {
@@ -94,6 +92,17 @@ func (d Dir) Bytes(name string) ([]byte, error) {
 	}
 	defer syscall.Close(fd) //nolint:errcheck // nothing was written
 	return io.ReadAll(io.LimitReader(descriptor(fd), maxFileSize))
+}
+
+// open avoids os.Open, which hands each file to the poller and so doubles the cost of these tiny reads.
+func (d Dir) open(name string) (int, error) {
+	const flags = syscall.O_RDONLY | syscall.O_CLOEXEC | syscall.O_NOCTTY
+	if d.disk != "" && plainName(name) { // few files are links, and the others need no resolving
+		if fd, err := syscall.Open(filepath.Join(d.disk, name), flags|syscall.O_NOFOLLOW, 0); !errors.Is(err, syscall.ELOOP) {
+			return fd, err
+		}
+	}
+	return syscall.Open(d.resolve(name), flags, 0)
 }
 
 type descriptor int
