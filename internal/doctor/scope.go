@@ -16,6 +16,9 @@ func keepToScope(report *diagnosis.Report, host *facts.Host) {
 	case facts.ScopeServer:
 		leaveOut(report, "ping does not look at this host; diagnose does", diagnosis.Adapter, diagnosis.Modules, diagnosis.Verbs, diagnosis.Port)
 		leaveOut(report, "ping reads no file; verify does", diagnosis.Data)
+		if probe := host.Targets[0].Probe; probe != nil && probe.NotRun != "" {
+			report.CannotTell("This program cannot use RDMA here, and 'diagnose SERVER:/EXPORT' says why: " + probe.NotRun)
+		}
 	case facts.ScopeFile:
 		if host.Targets[0].Server == "" {
 			leaveOut(report, "the file is not on NFS",

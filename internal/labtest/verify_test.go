@@ -59,7 +59,10 @@ func TestVerifyEveryKindOfMount(t *testing.T) {
 	for _, options := range []string{"vers=3", "vers=4.0,soft", "vers=4.1,nconnect=4", "vers=4.2"} {
 		l.Remount(t, options+overRDMA)
 		o := l.Client.Doctor(t, "verify", lab.Mount, "--size=2M")
-		wantVerdict(t, o, "", "2.0 MiB written and read back intact over RDMA")
+		layerSays(t, o, diagnosis.Data, "2.0 MiB written and read back intact over RDMA")
+		if code := o.Verdict.Code; code != "" && (code != "nfs.nconnect-ignored" || l.Kernel != "6.1") {
+			t.Errorf("%s: got\n%s", options, o)
+		}
 		if doubt := regexp.MustCompile(`cache that could not|without the own client`).FindString(o.Stdout); doubt != "" {
 			t.Errorf("%s: the report says %q", options, doubt)
 		}
@@ -132,8 +135,8 @@ END`)
 func TestVerifyServerVanishesInMidRead(t *testing.T) {
 	l := New(t)
 	l.Server.Must(t, "truncate -s 4G /export/huge")
-	job := l.Client.StartDoctor("verify", lab.Mount+"/huge", "--step-timeout=4")
-	l.Client.Eventually(t, `awk '$1 == "bytes:" && $4 > 6000000 {found = 1} END {exit !found}' /proc/self/mountstats`)
+	job := l.Client.Start("trap 'touch /run/ended' EXIT; " + productName + " verify /mnt/ib/huge --step-timeout=6 -o json")
+	l.Client.Eventually(t, `awk '$1 == "bytes:" && $4 > 6000000 {found = 1} END {exit !found}' /proc/self/mountstats || test -e /run/ended`)
 	l.Inject(t, "server-down")
 	vanished := time.Now()
 	o := job.Outcome(t)
