@@ -17,14 +17,15 @@ import (
 
 // surveyed is a host before any test, and the options with their paths resolved.
 type surveyed struct {
-	Host   wireHost
+	// Host is no wireHost, since encoding/json scans the text of a marshaler twice more.
+	Host   hostMessage
 	Verify nfsrdma.VerifyOptions
 }
 
 var surveyJob = worker.Define("survey", func(ctx context.Context, o Options, publish func(surveyed)) error {
 	host, err := surveyHost(ctx, &o)
 	if err == nil {
-		publish(surveyed{wireHost{host}, o.Verify})
+		publish(surveyed{wireHost{host}.message(), o.Verify})
 	}
 	return err
 })
@@ -52,7 +53,7 @@ func (r *run) survey(ctx context.Context) (err error) {
 	if outcome.State == nil {
 		return cmp.Or(outcome.Err, errors.New("this host's own /proc and /sys did not answer in time; look for hung tasks in dmesg"))
 	}
-	r.host, r.Verify = outcome.State.Host.Host, outcome.State.Verify
+	r.host, r.Verify = outcome.State.Host.host(), outcome.State.Verify
 	return nil
 }
 

@@ -17,7 +17,7 @@ type hostMessage struct {
 	MountOf []int
 }
 
-func (w wireHost) MarshalJSON() ([]byte, error) {
+func (w wireHost) message() hostMessage {
 	indexOf := map[*facts.Mount]int{nil: -1}
 	for i := range w.Mounts {
 		indexOf[&w.Mounts[i]] = i
@@ -28,19 +28,25 @@ func (w wireHost) MarshalJSON() ([]byte, error) {
 		m.MountOf = append(m.MountOf, indexOf[m.Host.Targets[i].Mount])
 		m.Host.Targets[i].Mount = nil
 	}
-	return json.Marshal(m)
+	return m
 }
+
+func (m *hostMessage) host() *facts.Host {
+	for i, mount := range m.MountOf {
+		if mount >= 0 {
+			m.Host.Targets[i].Mount = &m.Host.Mounts[mount]
+		}
+	}
+	return &m.Host
+}
+
+func (w wireHost) MarshalJSON() ([]byte, error) { return json.Marshal(w.message()) }
 
 func (w *wireHost) UnmarshalJSON(data []byte) error {
 	var m hostMessage
 	if err := json.Unmarshal(data, &m); err != nil {
 		return err
 	}
-	for i, mount := range m.MountOf {
-		if mount >= 0 {
-			m.Host.Targets[i].Mount = &m.Host.Mounts[mount]
-		}
-	}
-	w.Host = &m.Host
+	w.Host = m.host()
 	return nil
 }
