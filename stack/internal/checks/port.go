@@ -3,7 +3,6 @@ package checks
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -182,58 +181,6 @@ func describeDown(host *facts.Host, port topology.Port) diagnosis.Finding {
 	return f
 }
 
-var noSubnetManager = diagnosis.Check{
-	Code: "port.no-subnet-manager", Layer: diagnosis.Port, Side: diagnosis.Fabric,
-	Summary: "The InfiniBand link is up, but no subnet manager has configured the port",
-	Explanation: "Every InfiniBand fabric, even one cable between two hosts, needs a subnet manager to hand out LIDs and routes. " +
-		"Until it has, the port carries no traffic.",
-	Fix: []string{
-		"See whether one answers:  sminfo",
-		"If none does, enable it on a managed switch, or start it on one host of the fabric:  systemctl enable --now opensm",
-		"One opensm serves one port's fabric. If it runs, see why it passes this port over:  tail /var/log/opensm*.log",
-	},
-	Run: func(p *diagnosis.Pass) {
-		var names []string
-		f := diagnosis.Finding{Severity: diagnosis.Warning}
-		var first topology.Port
-		for _, port := range portsInScope(p) {
-			if !awaitsManager(port) {
-				continue
-			}
-			standing := standingOf(p, port)
-			if standing == spare && !isActive(port) && p.Target != nil {
-				continue
-			}
-			if standing == needed || isActive(port) {
-				f.Severity = diagnosis.Fault
-			}
-			if names == nil {
-				first = port
-			}
-			names, f.Evidence = append(names, port.String()), append(f.Evidence, port.Source)
-		}
-		if names == nil {
-			return
-		}
-		f.Title = fmt.Sprintf("%s %s %s: the link is up, but no subnet manager has configured it", few(names), isAre(names), stateWords(first))
-		if drivers.OfDevice(first.Device).Module == drivers.OmniPath {
-			f.Fix = []string{"Omni-Path has a fabric manager of its own. Enable it on a switch, or start it on one host:  systemctl enable --now opafm"}
-		}
-		if first.SMLID != nil && *first.SMLID != 0 {
-			f.Title = fmt.Sprintf("%s %s %s: the subnet manager that it last knew (LID %d) has not activated it",
-				few(names), isAre(names), stateWords(first), *first.SMLID)
-		}
-		reportObstacle(p, f)
-	},
-}
-
-func stateWords(port topology.Port) string {
-	if isActive(port) {
-		return "without a LID"
-	}
-	return "in " + string(port.State)
-}
-
 var sparePort = diagnosis.Check{
 	Code: "port.spare-down", Layer: diagnosis.Port, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
 	Summary:     "A port that is not in use is down",
@@ -269,40 +216,4 @@ func onAnyPath(host *facts.Host, port topology.Port) bool {
 		}
 	}
 	return false
-}
-
-var qp1NotReady = diagnosis.Check{
-	Code: "port.qp1-not-ready", Layer: diagnosis.Port,
-	Summary: "The port is active but cannot set up connections: its QP 1 is not ready to send",
-	Explanation: "Every connection request and answer passes through queue pair 1. Once that has failed, ping and existing " +
-		"connections still work, and every new connection goes unanswered. Soft-RoCE ends up so after its link was down.",
-	Fix: []string{"Unmount or stop nfsd, and reload the adapter's driver, or reboot."},
-	Run: func(p *diagnosis.Pass) {
-		for _, port := range portsInScope(p) {
-			// The kernel itself brings a queue pair back from SQE, which one failed send causes.
-			if !isActive(port) || port.QP1 == "" || port.QP1 == "SQE" {
-				continue
-			}
-			if port.QP1 == "RTS" {
-				p.Clear("%v: QP 1 is in RTS", port)
-				continue
-			}
-			// Where firmware keeps QP 1, a driver may leave the state unset, which reads as RESET.
-			if port.QP1 != "ERR" && !drivers.OfDevice(port.Device).Software {
-				continue
-			}
-			f := diagnosis.Finding{
-				Title:    fmt.Sprintf("%v is ACTIVE but cannot set up connections: its QP 1 is in %s, not RTS", port, port.QP1),
-				Evidence: evidence(facts.Source{Name: "rdma resource show qp", Text: fmt.Sprintf("link %s/%d lqpn 1 type GSI state %s", port.Device.Name, port.Number, port.QP1)}),
-			}
-			if drivers.OfDevice(port.Device).Module == drivers.SoftRoCE {
-				device := diagnosis.Shell(port.Device.Name)
-				f.Fix = []string{
-					"Unmount what uses it, or on a server stop nfsd.",
-					strings.Join([]string{"Make the device again:  rdma link delete", device, "&& rdma link add", device, "type rxe netdev", word(port.Interface, "INTERFACE")}, " "),
-				}
-			}
-			reportObstacle(p, f)
-		}
-	},
 }
