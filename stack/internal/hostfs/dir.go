@@ -90,7 +90,7 @@ func (d Dir) Bytes(name string) ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	defer syscall.Close(fd) //nolint:errcheck // nothing was written
+	defer syscall.Close(fd)
 	return io.ReadAll(io.LimitReader(descriptor(fd), maxFileSize))
 }
 

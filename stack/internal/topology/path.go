@@ -66,13 +66,13 @@ func Follow(host *facts.Host, path *facts.Path, server, mountSource netip.Addr) 
 		return
 	}
 	path.Device, path.Port, path.Fabric = port.Device.Name, port.Number, port.Fabric()
-	switch {
-	case path.Fabric == RoCE:
+	switch path.Fabric {
+	case RoCE:
 		path.GID = GIDFor(port.Port, path.SourceAddress, top)
 		if iface := host.Interface(top); iface != nil {
 			path.MTU = RoCEMTU(iface.MTU)
 		}
-	case path.Fabric == InfiniBand:
+	case InfiniBand:
 		path.MTU = port.ActiveMTU
 		if len(port.GIDs) > 0 {
 			path.GID = &port.GIDs[0]
