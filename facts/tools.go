@@ -153,6 +153,7 @@ const (
 	ToolNoReport        ToolErrorKind = "no report"
 	ToolTeardown        ToolErrorKind = "teardown"
 	ToolCrash           ToolErrorKind = "crash"
+	ToolAddDevice       ToolErrorKind = "add software device"
 	ToolNoUMAD          ToolErrorKind = "no umad"
 	ToolOpenUMAD        ToolErrorKind = "open umad port"
 	ToolQueryUnanswered ToolErrorKind = "management query unanswered"
@@ -170,5 +171,7 @@ type FabricLink struct {
 	Peer     string  `json:"peer,omitempty"`
 	// CouldBe is the width or speed that both ports support, where the link runs below it.
 	CouldBe string `json:"could_be,omitempty"`
-	Source  Source `json:"source,omitzero"`
+	// Unexpected is what ibdiagnet objected to, such as "width 1x".
+	Unexpected string `json:"unexpected,omitempty"`
+	Source     Source `json:"source,omitzero"`
 }

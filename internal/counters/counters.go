@@ -30,7 +30,7 @@ const (
 // names lists the port's standard counters, then those of mlx5, mlx4, rxe, bnxt_re and irdma.
 var names = map[Signal][]string{
 	Loss: {
-		"out_of_sequence", "duplicate_request", "packet_seq_err", "implied_nak_seq_err", "roce_adp_retrans", "local_ack_timeout_err",
+		"out_of_sequence", "duplicate_request", "packet_seq_err", "implied_nak_seq_err", "roce_adp_retrans", "local_ack_timeout_err", "rx_discards_phy",
 		"rq_num_oos", "sq_num_oos", "rq_num_dup", "sq_num_to",
 		"out_of_seq_request", "rcvd_seq_err", "completer_retry_err",
 		"oos_drop_count", "dup_req", "seq_err_naks_rcvd", "missing_resp", "to_retransmits", "rx_roce_discards",
@@ -43,9 +43,9 @@ var names = map[Signal][]string{
 	},
 	Damage: {
 		"symbol_error", "port_rcv_errors", "local_link_integrity_errors", "link_error_recovery", "port_rcv_remote_physical_errors",
-		"rx_icrc_encapsulated", "ip4InTruncatedPkts", "ip6InTruncatedPkts", "tcpInProtoErrors", "InProtoErrors",
+		"rx_icrc_encapsulated", "rx_crc_errors_phy", "rx_symbol_err_phy", "ip4InTruncatedPkts", "ip6InTruncatedPkts", "tcpInProtoErrors", "InProtoErrors",
 	},
-	LinkDowned: {"link_downed"},
+	LinkDowned: {"link_downed", "link_down_events_phy"},
 	Discards:   {"port_xmit_discards", "excessive_buffer_overrun_errors"},
 	Partition:  {"port_xmit_constraint_errors", "port_rcv_constraint_errors"},
 	Congestion: {

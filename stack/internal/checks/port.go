@@ -166,6 +166,13 @@ func describeDown(host *facts.Host, port topology.Port) diagnosis.Finding {
 	case isTraining(port):
 		f.Title += ": something is plugged in, but the link is stuck in " + port.PhysicalState
 		f.Fix = []string{"Reseat or swap the cable, and try another switch port.", "See that the adapter, the cable and the switch have a speed in common."}
+	case port.PhysicalState == "LinkUp":
+		f.Title += ", although its cable has a link"
+		f.Explanation = "The port is most likely a virtual one. It comes up only when it has a GUID and the subnet manager supports virtualization."
+		f.Fix = []string{
+			"Have the subnet manager support virtual ports (opensm: virt_enabled 2; on a switch: ib sm virt enable), and restart it.",
+			"For a virtual function, on the machine that owns it:  ip link set PARENT vf NUMBER node_guid GUID port_guid GUID state auto",
+		}
 	case port.PhysicalState == "Disabled":
 		f.Title += " and disabled"
 		f.Fix = []string{

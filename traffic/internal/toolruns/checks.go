@@ -16,7 +16,7 @@ import (
 // Checks returns the package's checks.
 func Checks() []diagnosis.Check {
 	all := []diagnosis.Check{
-		noUverbs, noRDMAUCM, noUMAD, noPeerMemory,
+		noUverbs, noRDMAUCM, noUMAD, noSoftDriver, noPeerMemory,
 		noneListed, openFailed, queryFailed, registerFailed, createFailed,
 		portNotActive, noLID, noPathRecord, queryUnanswered, fabricLinks, fabricAnswers,
 		addressUnresolved, pathUnset, gidMismatch, mtuMismatch, fabricsDiffer, arpFlux, pingFailed,

@@ -74,6 +74,26 @@ var noUMAD = diagnosis.Check{
 	}, facts.ToolNoUMAD),
 }
 
+var noSoftDriver = diagnosis.Check{
+	Code: "modules.soft-device", Layer: diagnosis.Modules,
+	Summary: "A software RDMA device could not be set up",
+	Explanation: "The kernel has no working rdma_rxe or siw module: it is not installed, or a vendor's OFED has replaced it with a dummy " +
+		"or with an RDMA core that it does not fit. An interface that does not exist, or is a VLAN, is refused in the same words.",
+	Fix: []string{
+		"Load the module, and read why it fails:  modprobe rdma_rxe; dmesg | tail",
+		"Install the kernel's extra modules (Ubuntu: linux-modules-extra), and use the distribution's inbox drivers in place of MLNX_OFED.",
+	},
+	Confidence: diagnosis.Possible,
+	CausedBy:   []string{"modules.*", "network.*"},
+	Explains:   []string{"adapter.no-device", "verbs.none-listed"},
+	Run: onCause(func(t *trial) *diagnosis.Finding {
+		if t.cause.Errno == errExists || t.cause.Errno == errPermission {
+			return nil // the device is there already, or root was needed
+		}
+		return titled("%s gets no device from %s%s", t.name(), t.cause.Subject, t.errnoText())
+	}, facts.ToolAddDevice),
+}
+
 var noPeerMemory = diagnosis.Check{
 	Code: "modules.no-peer-memory", Layer: diagnosis.Modules,
 	Summary: "GPU memory cannot be registered with the adapter",

@@ -159,6 +159,8 @@ func linkTrouble(link facts.FabricLink) string {
 		return "has a link that no subnet manager has made active"
 	case link.State == facts.PortActive && link.CouldBe != "":
 		return fmt.Sprintf("runs at %dX %g Gb/s and could be %s", link.Width, link.LaneRate, link.CouldBe)
+	case link.Unexpected != "":
+		return "runs at the " + link.Unexpected + ", below what both ends support"
 	case link.State == facts.PortActive && link.Width == 1:
 		return "runs on one lane"
 	}

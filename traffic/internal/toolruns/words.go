@@ -31,6 +31,7 @@ const (
 
 	errPermission  = 1
 	errAccess      = 13
+	errExists      = 17
 	errNoSyscall   = 38
 	errAddressUsed = 98
 	errTimedOut    = 110

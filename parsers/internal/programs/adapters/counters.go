@@ -26,7 +26,7 @@ func sysfsName(field string) string {
 	return sysfsNames[strings.TrimSuffix(strings.TrimPrefix(field, "Port"), "Counter")]
 }
 
-// tally reads counters: perfquery, ibqueryerrors, rdma statistic, and the files of sysfs as grep prints them.
+// tally reads counters: perfquery, ibqueryerrors, ibdiagnet, ethtool -S, rdma statistic, and the files of sysfs as grep prints them.
 type tally struct {
 	host *facts.Host
 	// device and port are what the last heading named.
@@ -68,6 +68,21 @@ func countersFormat() parse.Format {
 			{Pattern: `infiniband/([\w.-]+)/ports/(\d+)/(?:hw_)?counters/(\w+): ?(\d+)`, Keys: []string{"counters/"}, Do: func(t *tally, m rules.Match) {
 				t.device, t.port = m.Group(1), m.Int(2)
 				t.count(m.Group(3), m.Count(4), m)
+			}},
+			{Pattern: `\b(\w+_phy): (\d+)`, Keys: []string{"_phy: "}, Do: func(t *tally, m rules.Match) {
+				if c := m.Line.Command; c.Program == "ethtool" && len(c.Args) > 1 {
+					t.device, t.port = "interface "+rules.Keep(c.Args[1]), 0
+				}
+				t.count(m.Group(1), m.Count(2), m)
+			}},
+			{ // ibdiagnet's list of the counters that are too high
+				Pattern: `\blid=(0x[0-9a-f]+) (?:guid=\S+ )?dev=\d+ (?:Port=|\S*/P)(\d+)`, Keys: []string{" lid=0x"},
+				Do: func(t *tally, m rules.Match) { t.device, t.port = byLID(m.Group(1)), m.Int(2) },
+			},
+			{Pattern: `\b([a-z]+_[a-z_]+?)(?:_counter)? : (\w+)`, Keys: []string{" : "}, Inside: true, Do: func(t *tally, m rules.Match) {
+				if t.device != "" {
+					t.count(m.Group(1), uint64(m.Int(2)), m)
+				}
 			}},
 			{Pattern: `\blink ([\w.-]+)/(\d+)\b`, Inside: true, Do: func(t *tally, m rules.Match) { t.device, t.port = m.Group(1), m.Int(2) }},
 			{Pattern: `\b([a-z]+_\w+) (\d+)\b`, Keys: []string{"_"}, Inside: true, Do: func(t *tally, m rules.Match) {

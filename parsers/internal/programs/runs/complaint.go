@@ -2,6 +2,7 @@ package runs
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,8 +40,8 @@ func complaints(family facts.ToolFamily, all ...complaint) []rule {
 }
 
 func (r *reader) complain(family facts.ToolFamily, c complaint, m rules.Match) {
-	if m.Fresh && family == "" && m.Line.Program != "" && familyOf(m.Line.Program) == "" {
-		return // some daemon's message in a system log
+	if family == "" && (m.Fresh && m.Line.Program != "" && familyOf(m.Line.Program) == "" || fromKernel(m.Line.Text)) {
+		return // a daemon's or the kernel's message, which names the same calls
 	}
 	e := facts.ToolError{
 		Kind: c.kind, Vague: c.vague, Subject: cmp.Or(m.Named("subject"), c.subject), Event: cmp.Or(eventOf(m.Named("event")), c.event),
@@ -62,6 +63,12 @@ func (r *reader) complain(family facts.ToolFamily, c complaint, m rules.Match) {
 	run := r.current(family, m)
 	plays(run, c.role)
 	addError(run, e, m)
+}
+
+// fromKernel knows the kernel's users of RDMA, in a log that has no timestamps to give it away.
+func fromKernel(text string) bool {
+	return slices.ContainsFunc([]string{"RPC:", "svcrdma", "xprtrdma", "rpcrdma", "nvme", "iser", "ib_srp", "LNet", "Lustre", "RDS", "CIFS"},
+		func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 func addError(run *facts.ToolRun, e facts.ToolError, m rules.Match) {

@@ -27,7 +27,7 @@ const bitsPerMiB = 8 << 20
 func perftestRules() []rule {
 	const figure = `(\d+\.\d+|-?inf|-?nan)`
 	setting := func(pattern string, option facts.ToolOption, inside bool) rule {
-		return rule{Pattern: pattern, Inside: inside, Do: func(r *reader, m rules.Match) { r.set(facts.Perftest, m, option, m.Group(1)) }}
+		return rule{Pattern: pattern, Inside: inside, Do: func(r *reader, m rules.Match) { r.set(m, option, m.Group(1)) }}
 	}
 	return []rule{
 		{Pattern: `Waiting for client to connect`, Do: func(r *reader, m rules.Match) {
@@ -40,8 +40,8 @@ func perftestRules() []rule {
 		},
 		{Pattern: `\| port=\d+ \| ib_port=(\d+) \|[^:]*cma=(\d)`, Keys: []string{"| ib_port="}, Do: func(r *reader, m rules.Match) {
 			r.opening(facts.Perftest, m)
-			r.set(facts.Perftest, m, facts.OptionDevicePort, m.Group(1))
-			r.set(facts.Perftest, m, facts.OptionRDMACM, map[string]string{"0": "OFF", "1": "ON"}[m.Group(2)])
+			r.set(m, facts.OptionDevicePort, m.Group(1))
+			r.set(m, facts.OptionRDMACM, map[string]string{"0": "OFF", "1": "ON"}[m.Group(2)])
 		}},
 		setting(`Dual-port ?: \w+ Device ?: (\S+)`, facts.OptionDevice, false),
 		setting(`Number of qps ?: (\d+)`, facts.OptionQueuePairs, false),
@@ -49,14 +49,14 @@ func perftestRules() []rule {
 		setting(`\bMtu ?: (\d+)`, facts.OptionMTU, true),
 		setting(`rdma_cm QPs ?: (ON|OFF)`, facts.OptionRDMACM, false),
 		{Pattern: `G(?:ID|id) index ?: (\d+)`, Keys: []string{" index"}, Inside: true, Do: func(r *reader, m rules.Match) {
-			r.set(facts.Perftest, m, facts.OptionGIDIndex, m.Group(1))
+			r.set(m, facts.OptionGIDIndex, m.Group(1))
 		}},
 		{Pattern: `Link type ?(?::|is) (IB|Ethernet|RoCE)`, Inside: true, Do: func(r *reader, m rules.Match) {
 			layer := facts.LinkEthernet
 			if m.Group(1) == "IB" {
 				layer = facts.LinkInfiniBand
 			}
-			r.set(facts.Perftest, m, facts.OptionLinkLayer, layer)
+			r.set(m, facts.OptionLinkLayer, layer)
 		}},
 		{Pattern: `TX depth ?: \d`, Inside: true, Do: func(r *reader, m rules.Match) {
 			// A latency test's server sends too, and so does that of a bidirectional one.
@@ -66,7 +66,7 @@ func perftestRules() []rule {
 		}},
 		{Pattern: `CQ Moderation ?: \d`},
 		{Pattern: `(?:initializing CUDA|cuMemAlloc\(\)|allocated GPU buffer)`, Keys: []string{"initializing CUDA", "cuMemAlloc", "allocated GPU buffer"},
-			Do: func(r *reader, m rules.Match) { r.set(facts.Perftest, m, facts.OptionGPUMemory, "ON") }},
+			Do: func(r *reader, m rules.Match) { r.set(m, facts.OptionGPUMemory, "ON") }},
 		{Pattern: `^Version: (\d+\.\d+)`, Inside: true, Do: func(r *reader, m rules.Match) {
 			if r.run.Family == facts.Perftest {
 				r.run.Version = m.Group(1)
@@ -103,7 +103,7 @@ func (r *reader) title(m rules.Match) {
 	if strings.Contains(m.Group(0), "Bidirectional") {
 		both = "ON"
 	}
-	r.set(facts.Perftest, m, facts.OptionBidirectional, both)
+	r.set(m, facts.OptionBidirectional, both)
 }
 
 // bytewiseGID reads the line under an address. perftest prints the bytes in decimal; its first versions did so in hexadecimal.

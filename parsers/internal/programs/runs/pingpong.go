@@ -29,5 +29,9 @@ func pingpongRules() []rule {
 			kind: facts.ToolUnsupported, pattern: `The device isn't (?:ODP|completion timestamp) capable`, subject: whole,
 		},
 		complaint{kind: facts.ToolUnsupported, pattern: `Device doesn't support dm allocation`, subject: whole},
-	), result)
+	), result, rule{Pattern: `iters in [\d.]+ seconds = [\d.]+ usec/iter`, Keys: []string{"usec/iter"}, Do: func(r *reader, m rules.Match) {
+		if r.run.Result == nil {
+			succeeds(facts.Pingpong)(r, m)
+		}
+	}})
 }

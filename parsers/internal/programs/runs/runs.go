@@ -23,7 +23,7 @@ func Format() parse.Format {
 	return rules.Grammar[*reader]{
 		Name:     "test programs",
 		Commands: commands(),
-		Owns:     func(c *parse.Command) bool { return familyOf(c.Program) != "" },
+		Owns:     func(c *parse.Command) bool { return familyOf(c.Program) != "" || addsDevice(c) },
 		Start:    start,
 		Rules: slices.Concat(perftestRules(), perftestComplaints(), pingpongRules(), rpingRules(), exampleRules(),
 			qperfRules(), queryRules(), sharedRules()),
@@ -64,8 +64,9 @@ func (r *reader) opening(family facts.ToolFamily, m rules.Match) *facts.ToolRun 
 	return r.current(family, m)
 }
 
-func (r *reader) set(family facts.ToolFamily, m rules.Match, option facts.ToolOption, value string) {
-	run := r.current(family, m)
+// set records a setting from perftest's banner.
+func (r *reader) set(m rules.Match, option facts.ToolOption, value string) {
+	run := r.current(facts.Perftest, m)
 	if run.Settings == nil {
 		run.Settings = map[facts.ToolOption]string{}
 	}
@@ -93,9 +94,9 @@ func (r *reader) close() {
 				return o.Source != old.Source && slices.EqualFunc(o.Errors, old.Errors, sameComplaint)
 			})
 		})
-		runs = slices.Delete(runs, max(drop, 0), max(drop, 0)+1)
+		r.host.Tools.Runs = slices.Delete(runs, max(drop, 0), max(drop, 0)+1)
 	}
-	r.host.Tools.Runs = append(runs, run)
+	r.host.Tools.Runs = append(r.host.Tools.Runs, run)
 }
 
 // plays records the role that a line shows, unless the command line has settled it.

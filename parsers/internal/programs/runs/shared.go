@@ -32,7 +32,7 @@ func sharedRules() []rule {
 		complaint{kind: facts.ToolUsage, pattern: `(?:invalid|unrecognized) option (?:-- )?'[\w=-]+'`, keys: []string{" option "}, subject: whole, inside: true},
 		complaint{kind: facts.ToolCreateQueue, pattern: `Couldn't (?:create|allocate) ` + queue + `(?P<subject>QP|CQ|SRQ|PD|completion channel)\b`,
 			keys: []string{"Couldn't create", "Couldn't allocate PD"}},
-		complaint{kind: facts.ToolCreateQueue, pattern: `(?:rdma_create_qp|ibv_create_qp)(?:: | failed)`, keys: []string{"_create_qp"}, subject: "QP"},
+		complaint{kind: facts.ToolCreateQueue, pattern: `\b(?:rdma_create_qp|ibv_create_qp)(?:: | failed)`, keys: []string{"_create_qp"}, subject: "QP"},
 		complaint{kind: facts.ToolCreateQueue, pattern: `ibv_(?:alloc_pd|create_cq|create_comp_channel) failed`, keys: []string{"ibv_alloc_pd", "ibv_create_c"}},
 		complaint{kind: facts.ToolSetPath, pattern: `Failed to modify ` + queue + `QP(?:\[\d+\]| \w+)? to RTR`},
 		complaint{kind: facts.ToolSetPath, pattern: `Failed to create AH\b`, subject: "address handle"},
@@ -49,9 +49,9 @@ func sharedRules() []rule {
 
 		complaint{kind: facts.ToolCMChannel, pattern: `rdma_create_event_channel(?: failed|:)`},
 		complaint{kind: facts.ToolCMChannel, pattern: `failed to create (?:RDMA CM )?event channel`, keys: []string{"create RDMA CM event channel", "failed to create event channel"}},
-		complaint{kind: facts.ToolCMAddress, pattern: `(?P<subject>rdma_(?:bind|resolve)_addr|rdma_create_ep)(?: failed|:| error -?\d+)`,
+		complaint{kind: facts.ToolCMAddress, pattern: `\b(?P<subject>rdma_(?:bind|resolve)_addr|rdma_create_ep)(?: failed|:| error -?\d+)`,
 			keys: []string{"rdma_bind_addr", "rdma_resolve_addr", "rdma_create_ep"}},
-		complaint{kind: facts.ToolCMCall, pattern: `(?P<subject>rdma_(?:connect|accept|listen|resolve_route|create_id|get_request))(?: failed| failure|:| error -?\d+)`,
+		complaint{kind: facts.ToolCMCall, pattern: `\b(?P<subject>rdma_(?:connect|accept|listen|resolve_route|create_id|get_request))(?: failed| failure|:| error -?\d+)`,
 			keys: []string{"rdma_connect", "rdma_accept", "rdma_listen", "rdma_resolve_route", "rdma_create_id", "rdma_get_request"}},
 
 		complaint{kind: facts.ToolPost, pattern: `Couldn't post (?:\w+ )?(?:send|recv|receive)`},
