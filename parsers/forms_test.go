@@ -41,7 +41,7 @@ func wrappedAt(columns int) form {
 			if cut <= 0 || strings.TrimSpace(line[:cut]) == "" {
 				break
 			}
-			rows, line = append(rows, line[:cut]), line[cut+1:]
+			rows, line = append(rows, line[:cut]), strings.TrimSpace(line[cut:])
 		}
 		return strings.Join(append(rows, line), "\n")
 	})
@@ -111,6 +111,7 @@ func TestOneMishapKeepsTheVerdict(t *testing.T) {
 }
 
 func TestAnyFormOfAMessageKeepsTheVerdict(t *testing.T) {
+	hasPromptOrStamp := regexp.MustCompile(`(?m)^[$#[]`)
 	random := rand.New(rand.NewPCG(3, 4))
 	pick := func(forms map[string]form) string { return slices.Sorted(maps.Keys(forms))[random.IntN(len(forms))] }
 	for _, s := range signature.NewCatalogue(nil).Signatures {
@@ -118,7 +119,7 @@ func TestAnyFormOfAMessageKeepsTheVerdict(t *testing.T) {
 		want := verdictOf(analyze(t, clean))
 		for range 3 {
 			text, names := clean, []string{}
-			if isTyped := strings.ContainsAny(clean[:1], "$#["); !isTyped {
+			if isBare := !hasPromptOrStamp.MatchString(clean) && (s.Where == nil || s.Frames != ""); isBare {
 				names = append(names, pick(logForms))
 				text = logForms[names[0]](text)
 			}

@@ -42,7 +42,7 @@ type candidate struct {
 
 // NewSet panics on a keyword that is shorter than Shortest.
 func NewSet(words []string) *Set {
-	s := &Set{candidates: make([]candidate, 1)}
+	s := &Set{candidates: make([]candidate, 1, 4*len(words)+1)}
 	for index, word := range words {
 		if len(word) < Shortest {
 			panic("keyword too short: " + word)

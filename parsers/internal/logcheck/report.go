@@ -64,7 +64,7 @@ func (j judge) sightings(r *signature.Record) []sighting {
 }
 
 func (j judge) derives(s, own *signature.Signature, e *facts.Event) bool {
-	if !slices.ContainsFunc(s.From, own.Is) || e.Rapid < s.Rapid || !s.Accepts(e.Fields, nil) {
+	if !slices.ContainsFunc(s.From, own.Is) || e.Rapid < s.Rapid || !s.Accepts(e.Fields, signature.Context{}) {
 		return false
 	}
 	if s.Kernels == nil {

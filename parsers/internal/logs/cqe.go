@@ -54,14 +54,19 @@ func dumpRow(text string) []byte {
 func (p *messageParser) feedDump(l *parse.Line) bool {
 	d, row := p.dump, dumpRow(l.Text)
 	if d.entry = append(d.entry, row...); row == nil || len(d.entry) == cqeSize {
-		p.dump = nil
+		p.endDump(l.Source())
 	}
-	if row == nil || len(d.entry) < cqeSize {
-		return row != nil
+	return row != nil
+}
+
+// endDump records the status, or only the header if the dump was cut short.
+func (p *messageParser) endDump(lastRow facts.Source) {
+	d := p.dump
+	p.dump = nil
+	if len(d.entry) < cqeSize || statusOfSyndrome[d.entry[cqeSyndrome]] == 0 {
+		p.addText(d.header, d.at, d.source)
+		return
 	}
-	if status, known := statusOfSyndrome[d.entry[cqeSyndrome]]; known {
-		device := deviceName().FindString(d.header)
-		p.addText(fmt.Sprintf("%s error CQE: (%d/%#x)", device, status, d.entry[cqeVendorSyndrome]), d.at, d.source, l.Source())
-	}
-	return true
+	status, device := statusOfSyndrome[d.entry[cqeSyndrome]], deviceName().FindString(d.header)
+	p.addText(fmt.Sprintf("%s error CQE: (%d/%#x)", device, status, d.entry[cqeVendorSyndrome]), d.at, d.source, lastRow)
 }

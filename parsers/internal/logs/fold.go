@@ -84,7 +84,7 @@ func sameEvent(a, b map[string]string) bool {
 
 // addText records a message that a parser put together from several lines.
 func (g *log) addText(text string, at facts.Moment, sources ...facts.Source) {
-	if s, fields := g.matcher.Line(text, text, nil); s != nil {
+	if s, fields := g.matcher.Line(text, text, signature.Context{}); s != nil {
 		addDevice(fields, text)
 		g.add(s, fields, at, sources...)
 	}

@@ -23,12 +23,12 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 		}
 		return logs[host]
 	}
-	sums := &checksums{}
+	sums, recall := &checksums{}, recall{}
 	return []parse.Format{
 		{
-			Name: "log messages", Keywords: slices.Concat(matcher.Keywords, []string{mountAttempt}, cqeKeywords),
+			Name: "log messages", Keywords: slices.Concat(matcher.Keywords, mountAttempts, cqeKeywords),
 			Commands: []string{"dmesg", "journalctl", "mount", "mount.nfs", "modprobe", "echo", "rpc.nfsd"},
-			New:      func(h *facts.Host) parse.Parser { return &messageParser{log: logOf(h), context: map[string]string{}} },
+			New:      func(h *facts.Host) parse.Parser { return &messageParser{log: logOf(h), recall: recall} },
 		},
 		{
 			Name: "stack traces", Keywords: traceKeywords(),
@@ -48,34 +48,36 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 // messageParser matches single lines.
 type messageParser struct {
 	*log
-	// context holds the fields that a signature's Where may ask for: program, command, transport.
-	context map[string]string
+	context signature.Context
+	recall  recall
 	dump    *cqeDump
 }
 
-const mountAttempt = "trying text-based options"
+// mountAttempts mark the lines that show a mount's options, outside a prompt.
+var mountAttempts = []string{"trying text-based options", "-o rdma", "proto=rdma", ",rdma", "rdma,port="}
 
 func (p *messageParser) Feed(l *parse.Line) bool {
 	if p.dump != nil && p.feedDump(l) {
 		return p.dump != nil
 	}
 	if l.Prompt {
-		p.context["command"], p.context["transport"] = l.Command.Text, ""
-		if strings.HasPrefix(l.Command.Program, "mount") {
+		p.context.Command, p.context.Transport = l.Command.Text, ""
+		if strings.Contains(l.Command.Text, "mount") {
 			p.noteTransport(l.Wrapped)
 		}
 		return false
 	}
-	if strings.Contains(l.Text, mountAttempt) {
+	if slices.ContainsFunc(mountAttempts, func(words string) bool { return strings.Contains(l.Text, words) }) {
 		p.noteTransport(l.Wrapped)
 	}
-	p.context["program"] = l.Program
-	if s, fields := p.matcher.Line(l.Text, l.Wrapped, p.context); s != nil {
-		addDevice(fields, l.Text)
-		p.add(s, fields, l.At(), l.Source())
+	if p.dump = startDump(l); p.dump != nil {
+		return true
 	}
-	p.dump = startDump(l)
-	return p.dump != nil
+	p.context.Program = l.Program
+	if m := p.recall.match(p.matcher, l, p.context); m.signature != nil {
+		p.add(m.signature, m.fields, l.At(), l.Source())
+	}
+	return false
 }
 
 func (*messageParser) Finish() {}
@@ -84,10 +86,42 @@ func (*messageParser) Finish() {}
 func (p *messageParser) noteTransport(options string) {
 	switch {
 	case strings.Contains(options, "rdma"):
-		p.context["transport"] = "rdma"
+		p.context.Transport = "rdma"
 	case strings.Contains(options, "tcp"):
-		p.context["transport"] = "tcp"
+		p.context.Transport = "tcp"
 	}
+}
+
+// recall remembers what lines matched, since a sick host repeats a few of them by the million.
+type recall map[question]answer
+
+type question struct {
+	text, wrapped string
+	context       signature.Context
+}
+
+type answer struct {
+	signature *signature.Signature
+	fields    map[string]string
+}
+
+func (r recall) match(matcher *signature.Matcher, l *parse.Line, context signature.Context) answer {
+	const most, longest = 1024, 512
+	q := question{l.Text, l.Wrapped, context}
+	a, known := r[q]
+	if known {
+		return a
+	}
+	if a.signature, a.fields = matcher.Line(l.Text, l.Wrapped, context); a.signature != nil {
+		addDevice(a.fields, l.Text)
+	}
+	if len(r) == most {
+		clear(r)
+	}
+	if len(l.Wrapped) <= longest {
+		r[q] = a
+	}
+	return a
 }
 
 var (

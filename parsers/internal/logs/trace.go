@@ -8,11 +8,13 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
 )
 
 // The kinds of stack trace, as a signature's Where sees them.
 const (
 	crash = "crash"
+	hung  = "hung task"
 	// untitled is a trace whose first lines were not pasted.
 	untitled = "stack trace"
 )
@@ -23,12 +25,16 @@ var traceStarts = []struct{ phrase, kind string }{
 	{"general protection fault", crash}, {"kernel BUG at", crash}, {"Oops: ", crash}, {"invalid opcode: ", crash},
 	{"divide error: ", crash}, {"Kernel panic - ", crash}, {"BUG: KASAN", crash}, {"BUG: KFENCE", crash},
 	{"BUG: Bad page", crash}, {"BUG: scheduling while", crash}, {"exception RIP: ", crash},
+	{"BUG: spinlock", crash}, {"BUG: stack guard", crash}, {"Poison overwritten", crash}, {"Redzone overwritten", crash},
+	{"kernel tried to execute", crash}, {"stack segment: ", crash}, {"Kernel BUG at", crash},
 	{"soft lockup", "lockup"}, {"hard LOCKUP", "lockup"}, {"detected stall", "lockup"},
-	{"blocked for more than", "hung task"},
+	{"blocked for more than", hung}, {" state:D ", hung},
 	{"WARNING: CPU: ", "warning"}, {"WARNING: at ", "warning"}, {"BUG: sleeping function", "warning"}, {"UBSAN: ", "warning"},
+	{"BUG: using smp", "warning"}, {"locking dependency detected", "warning"}, {"recursive locking detected", "warning"},
+	{"inconsistent lock state", "warning"}, {"suspicious RCU usage", "warning"}, {"Badness at ", "warning"},
 	{"page allocation failure", "failed allocation"},
 	{"Call Trace", untitled}, {"Call trace", untitled}, {"RIP: 0010:", untitled}, {"IP: [<", untitled},
-	{" [rpcrdma]", untitled}, {" [xprtrdma]", untitled}, {" [svcrdma]", untitled},
+	{" [rpcrdma]", untitled}, {" [xprtrdma]", untitled}, {" [svcrdma]", untitled}, {"[<0>] ", untitled},
 }
 
 func traceKeywords() []string {
@@ -108,6 +114,9 @@ func (p *traceParser) continuesWith(kind, text string) bool {
 	if p.kind == "" || kind == untitled {
 		return p.kind != ""
 	}
+	if kind == hung && p.kind == hung {
+		return !p.inBody && len(p.frames) == 0
+	}
 	return !p.inBody && kind == crash && (p.kind == crash && !strings.Contains(text, "BUG: ") || strings.Contains(text, "panic"))
 }
 
@@ -134,10 +143,18 @@ func (p *traceParser) addFrame(l *parse.Line) bool {
 func (p *traceParser) Finish() {
 	// Kernels without frame pointers doubt nearly every frame.
 	const tooFew = 3
+	if p.kind == untitled && len(p.frames) > 0 && isWaiting(p.frames[0].function) {
+		p.kind = hung
+	}
 	if !p.place(p.frames) && len(p.frames) < tooFew {
 		p.place(p.doubtful)
 	}
 	*p = traceParser{log: p.log}
+}
+
+// isWaiting recognises the top of a sleeping task's stack, as sysrq and /proc/PID/stack show it.
+func isWaiting(function string) bool {
+	return strings.Contains(function, "schedule") || strings.Contains(function, "wait") || function == "__switch_to"
 }
 
 func (p *traceParser) place(frames []frame) bool {
@@ -151,7 +168,7 @@ func (p *traceParser) place(frames []frame) bool {
 			stack.WriteString("[" + f.module + "] ")
 		}
 	}
-	s, fields := p.matcher.Trace(stack.String(), map[string]string{"kind": p.kind})
+	s, fields := p.matcher.Trace(stack.String(), signature.Context{Kind: p.kind})
 	if s == nil {
 		return false
 	}

@@ -87,9 +87,8 @@ func (c *Catalogue) NewMatcher() *Matcher {
 	return m
 }
 
-// Line returns the first signature that matches the text, or its longer form wrapped. The context
-// holds fields for Where that the line itself does not show.
-func (m *Matcher) Line(text, wrapped string, context map[string]string) (*Signature, map[string]string) {
+// Line returns the first signature that matches the text, or its longer form wrapped.
+func (m *Matcher) Line(text, wrapped string, context Context) (*Signature, map[string]string) {
 	m.found, m.candidates = m.set.Find(m.found[:0], []byte(wrapped)), m.candidates[:0]
 	for _, match := range m.found {
 		m.candidates = append(m.candidates, m.owners[match.Index]...)
@@ -110,7 +109,7 @@ func (m *Matcher) Line(text, wrapped string, context map[string]string) (*Signat
 
 // Trace returns the first signature that matches a stack, written innermost frame first as
 // "function [module] function ...".
-func (m *Matcher) Trace(frames string, context map[string]string) (*Signature, map[string]string) {
+func (m *Matcher) Trace(frames string, context Context) (*Signature, map[string]string) {
 	for _, s := range m.signatures {
 		if s.Frames == "" {
 			continue

@@ -142,17 +142,21 @@ func (v *validation) signature(at place, s *Signature) {
 	}
 	v.terms(at, s)
 	v.references(at, s)
-	if _, err := regexp.Compile(s.Frames); err != nil {
-		v.add(at, "frames", "%v", err)
-		return
-	}
+	compiles := v.compiles(at, "frames", expand(s.Pattern+s.Frames)) && v.compiles(at, "unless", expand(s.Unless))
 	for _, pattern := range s.Where {
-		if _, err := regexp.Compile(pattern); err != nil {
-			v.add(at, "where", "%v", err)
-			return
-		}
+		compiles = compiles && v.compiles(at, "where", pattern) && v.compiles(at, "where", whole(pattern))
 	}
-	v.texts(at, s)
+	if compiles {
+		v.texts(at, s)
+	}
+}
+
+func (v *validation) compiles(at place, key, pattern string) bool {
+	_, err := regexp.Compile(pattern)
+	if err != nil {
+		v.add(at, key, "%v", err)
+	}
+	return err == nil
 }
 
 func (v *validation) terms(at place, s *Signature) {

@@ -88,7 +88,7 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		matcher := NewCatalogue(records).NewMatcher()
-		matcher.Line(text, text, nil)
-		matcher.Trace(text, nil)
+		matcher.Line(text, text, Context{})
+		matcher.Trace(text, Context{})
 	})
 }

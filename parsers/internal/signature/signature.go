@@ -41,6 +41,8 @@ type Signature struct {
 	Frames  string `yaml:"frames"`
 	// From lists identifiers or codes.
 	From []string `yaml:"from"`
+	// Unless is a pattern that the line must not match.
+	Unless string `yaml:"unless"`
 	// Where holds patterns that fields must match.
 	Where map[string]string `yaml:"where"`
 	// Priority decides between signatures that match one line. A negative one is a catch-all.
@@ -80,8 +82,8 @@ type Signature struct {
 }
 
 type patterns struct {
-	main  *regexp.Regexp
-	where map[string]*regexp.Regexp
+	main, unless *regexp.Regexp
+	where        map[string]*regexp.Regexp
 }
 
 // inherit fills in what the message leaves to its record.
@@ -103,6 +105,9 @@ func (s *Signature) inherit(r *Record) {
 	}
 	s.compiled = sync.OnceValue(func() *patterns {
 		p := &patterns{main: regexp.MustCompile(expand(s.Pattern + s.Frames)), where: map[string]*regexp.Regexp{}}
+		if s.Unless != "" {
+			p.unless = regexp.MustCompile(expand(s.Unless))
+		}
 		for field, pattern := range s.Where {
 			p.where[field] = regexp.MustCompile(whole(pattern))
 		}
@@ -114,6 +119,7 @@ func (s *Signature) inherit(r *Record) {
 var shorthands = strings.NewReplacer(
 	"<driver>", `(?:mlx4_|mlx5_|mthca|bnxt_re|irdma|i40iw|hfi1|ib_qib|qedr|cxgb4|cxgb3|ocrdma|hns_roce|erdma|pvrdma|infiniband )`,
 	"<nic>", `(?:mlx4_|mlx5_|mthca|bnxt_|i40e|ice 0|hfi1|ib_qib|qede|cxgb4|be2net)`,
+	"<mount>", `(?:mount\.nfs4?: (?:mount\(2\): )?|mount(?:\.nfs4?)?: mount to NFS server \S+ failed: (?:System Error: )?|mounting \S+:/\S* on \S+ failed: )`,
 	"<ipoib>", `\b(?P<device>(?:\w+_)?ib[\w.]*)`,
 )
 
@@ -121,10 +127,34 @@ func expand(pattern string) string { return shorthands.Replace(pattern) }
 
 func whole(pattern string) string { return `^(?:` + pattern + `)$` }
 
-// Accepts reports whether the fields satisfy Where. The first map that has a field counts.
-func (s *Signature) Accepts(fields, context map[string]string) bool {
+// Context holds the fields that Where may ask for and a line itself does not show.
+type Context struct {
+	// Program is the tag of a log's line, and Command what was typed at the last prompt.
+	Program, Command string
+	// Transport is "rdma" or "tcp" if the last mount's options say so.
+	Transport string
+	// Kind is that of a stack trace.
+	Kind string
+}
+
+func (c Context) field(name string) string {
+	switch name {
+	case "program":
+		return c.Program
+	case "command":
+		return c.Command
+	case "transport":
+		return c.Transport
+	case "kind":
+		return c.Kind
+	}
+	return ""
+}
+
+// Accepts reports whether the fields, or else the context, satisfy Where.
+func (s *Signature) Accepts(fields map[string]string, context Context) bool {
 	for field, pattern := range s.compiled().where {
-		if !pattern.MatchString(cmp.Or(fields[field], context[field])) {
+		if !pattern.MatchString(cmp.Or(fields[field], context.field(field))) {
 			return false
 		}
 	}
@@ -132,10 +162,10 @@ func (s *Signature) Accepts(fields, context map[string]string) bool {
 }
 
 // match returns the captured fields of a match that starts before the offset limit.
-func (s *Signature) match(text string, limit int, context map[string]string) (map[string]string, bool) {
-	pattern := s.compiled().main
+func (s *Signature) match(text string, limit int, context Context) (map[string]string, bool) {
+	pattern, unless := s.compiled().main, s.compiled().unless
 	at := pattern.FindStringSubmatchIndex(text)
-	if at == nil || at[0] >= limit {
+	if at == nil || at[0] >= limit || unless != nil && unless.MatchString(text) {
 		return nil, false
 	}
 	const longestField = 160

@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -80,5 +81,23 @@ func TestLinesFarIntoALargeInput(t *testing.T) {
 	want := []string{"a1/ 100001 dmesg|dmesg", "a1/ 100002 dmesg|block begins", "a1/ 100003 dmesg|inside", "a1/ 200005 dmesg|rpcrdma: cut"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		want error
+	}{
+		{"\x7fELF\x02\x01\x01\x00\x00\x00\x03\x00>\x00\x01\x00", stream.ErrBinary},
+		{strings.Repeat("\x00", 1<<20), stream.ErrBinary},
+		{"a line\n" + strings.Repeat("a", 3*stream.MaxLine), stream.ErrLongLine},
+		{strings.Repeat("a line\n", 200_000) + strings.Repeat("a", 3*stream.MaxLine), stream.ErrLongLine},
+		{strings.Repeat(strings.Repeat("a", stream.MaxLine)+"\n", 5), nil},
+		{"a crash leaves zeros\n" + strings.Repeat("\x00", 4000) + "in a log\n", nil},
+	} {
+		if err := stream.New([]parse.Format{recording}).Read("input", "", strings.NewReader(c.text)); !errors.Is(err, c.want) {
+			t.Errorf("%.30q: got %v, want %v", c.text, err, c.want)
+		}
 	}
 }

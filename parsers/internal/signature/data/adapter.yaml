@@ -60,7 +60,7 @@
       title: The firmware of {device|the adapter} did not answer a command in time
       example: "mlx4_core 0000:05:00.0: command 0x24 timed out (go bit not cleared)"
     - name: bnxt
-      pattern: 'FW STALL Detected|cmdq\[0x\w+\]=0x\w+ (?:timedout|send failed)|RCFW (?:not initialized|Timed out)|bnxt_\w+ .*Firmware (?:not responding|fatal|reset aborted)'
+      pattern: 'FW STALL Detected|cmdq\[0x\w+\]=0x\w+ (?:timedout|send failed)|RCFW (?:not initialized|Timed out)|rcfw timedout|Unres?ponsive rcfw channel|bnxt_\w+ .*Firmware (?:not responding|fatal|reset aborted)'
       title: The firmware of {device|the adapter} does not answer RoCE commands
       fix:
         - "Update the adapter's firmware with Broadcom's tool, and power the host off and on. See which it runs:  devlink dev info"
@@ -71,7 +71,7 @@
       title: The RDMA engine of {device|the adapter} failed
       example: "infiniband irdma0: critical PE Error, GLPE_CRITERR=0x00011424"
     - name: hfi1
-      pattern: '8051 (?:start timeout|host command \d+ timeout|error)|timeout (?:read|writ)ing 8051 data|hardware mutex stuck|(?:hfi1|qib).*Fatal Hardware Error'
+      pattern: '8051 (?:start timeout|host command \d+ timeout|error)|timeout (?:read|writ)ing 8051 data|hardware mutex stuck|firmware security (?:time out|bad idle state)|(?:hfi1|qib).*Fatal Hardware Error'
       title: The controller of {device|the adapter} does not respond
       example: "hfi1 0000:18:00.0: hfi1_0: 8051 start timeout, current state 0x20"
     - name: others
@@ -102,9 +102,16 @@
       title: "The firmware of {device|the adapter} refused {command}: {reason}, syndrome {detail}"
       example: "mlx5_core 0000:41:00.0: mlx5_cmd_out_err:808:(pid 77): CREATE_QP(0x500) op_mod(0x0) failed, status bad parameter(0x3), syndrome (0x65b500), err(-22)"
     - name: mlx4
-      pattern: 'command (?P<command>0x\w+) failed: fw status = (?P<detail>0x\w+)|cmdq\[0x\w+\]=(?P<command>0x\w+) status (?P<detail>0x\w+)'
+      pattern: 'command (?P<command>0x\w+) failed: fw status = (?P<detail>0x\w+)|cmdq\[0x\w+\]=(?P<command>0x\w+) status (?P<detail>0x\w+)|Error\]\[op_code=(?P<command>\d+)\] status=(?P<detail>-?\d+)'
       title: The firmware of {device|the adapter} refused command {command} with status {detail}
       example: "mlx4_core 0000:05:00.0: command 0x19 failed: fw status = 0x3"
+    - name: queue-pair
+      pattern: 'Create QP type \d+ failed|(?:create|modify) qp: failed'
+      title: "{device|The adapter} could not make a queue pair as it was asked to"
+      fix:
+        - "The request may exceed the adapter's limits, or a program's limit on locked memory:  ibv_devinfo -v | grep max_; ulimit -l"
+        - Update the firmware to the release that the vendor pairs with this driver.
+      example: "infiniband mlx5_0: create_qp:3192:(pid 812): Create QP type 2 failed"
 
 - code: adapter.firmware-mismatch
   summary: The adapter's firmware and its driver do not fit each other
@@ -114,7 +121,7 @@
   explains: [adapter.no-device, adapter.no-driver, adapter.start-failed, verbs.none-listed]
   messages:
     - name: old
-      pattern: 'please upgrade to later FW|Consider upgrading device FW|FW version \S+ is old|Please update (?:the )?(?:FW|firmware)|If you have problems, try updating your HCA FW'
+      pattern: 'please upgrade to later FW|FW version \S+ is old|Please update (?:the )?(?:FW|firmware)|If you have problems, try updating your HCA FW'
       severity: warning
       title: The firmware of {device|the adapter} is too old for its driver
       example: "mlx4_en 0000:05:00.0: LSO not supported, please upgrade to later FW version to enable LSO"
@@ -159,7 +166,7 @@
       title: The driver could not start {device|the adapter}
       example: "mlx4_core 0000:05:00.0: INIT_HCA command failed, aborting"
     - name: register
-      pattern: "Failed to register with IB|Couldn't (?:start port|open port|change QP1 state|create ib_mad|register device with driver model|set up InfiniBand P_Key)|Failed to (?:allocate|enable|initialize) RCFW"
+      pattern: "Failed to register with IB|Couldn't (?:start port|open port|change QP1 state|create ib_mad|register device with driver model|set up InfiniBand P_Key)|Failed to (?:allocate|enable|initialize) RCFW|<driver>.*Failed to (?:register|add) (?:the )?(?:IB|ib|RDMA|RoCE) ?device"
       title: "{device|The adapter} could not be registered as an RDMA device"
       example: "infiniband bnxt_re1: Couldn't open port 1"
 
@@ -246,12 +253,23 @@
   messages:
     - name: limited
       pattern: '(?:<nic>|irdma).* (?P<have>[\d.]+) Gb/s available PCIe bandwidth, limited by (?P<link>.+?) link at \S+ \(capable of (?P<could>[\d.]+) Gb/s with (?P<best>.+?) link'
+      unless: limited by Unknown # A virtual machine shows no real link.
       title: "{device|The adapter} gets {have} of {could} Gb/s: its link is {link}, and it can do {best}"
       example: "mlx5_core 0000:41:00.0: 31.504 Gb/s available PCIe bandwidth, limited by 8.0 GT/s PCIe x4 link at 0000:40:01.1 (capable of 63.008 Gb/s with 8.0 GT/s PCIe x8 link)"
     - name: older
       pattern: "PCIe BW is different than device's capability|PCIe link speed or width did not match target|<nic>.*(?:PCI-Express bandwidth available for this device may be insufficient|PCIe width \\d+ \\(x\\d+ HCA\\), performance reduced)"
       title: The PCIe link of {device|the adapter} is slower than the card
       example: "mlx4_core 0000:05:00.0: PCIe BW is different than device's capability"
+    - name: narrow
+      pattern: '<nic>.*PCIe link width is (?:(?P<have>x[124]), device supports (?P<could>x8|x16)|(?P<have>x8), device supports (?P<could>x16))'
+      title: "{device|The adapter} runs on {have} PCIe lanes, and can use {could}"
+      priority: 1
+      example: "mlx4_core 0000:05:00.0: PCIe link width is x4, device supports x8"
+    - name: slow
+      pattern: '<nic>.*PCIe link speed is (?:(?P<have>2\.5GT/s), device supports (?P<could>[58]\.0GT/s)|(?P<have>5\.0GT/s), device supports (?P<could>8\.0GT/s))'
+      title: The PCIe link of {device|the adapter} runs at {have}, and the card can do {could}
+      priority: 1
+      example: "mlx4_core 0000:05:00.0: PCIe link speed is 5.0GT/s, device supports 8.0GT/s"
 
 - code: adapter.pci-error
   summary: The adapter's PCIe link fails
@@ -263,7 +281,7 @@
   recovered_by: adapter.routine/recovered
   messages:
     - name: lost
-      pattern: "Fatal error [12] detected|<nic>.*(?:PCI slot is unavailable|PCI channel offline|PCI reads still not working|PCI can't be accessed|pci_err_detected|PCI I/O error detected|[Uu]nable to change power state from D3)"
+      pattern: "Fatal error [12] detected|<nic>.*(?:PCI slot is unavailable|PCI channel offline|PCI reads still not working|PCI can't be accessed|pci_err_detected|PCI I/O error detected|pci_slot_reset was called|State (?:Frozen|Permanent Failure), |device inaccessible|[Uu]nable to change power state from D3)"
       title: "{device|The adapter} no longer answers on PCIe"
       priority: 1
       example: "mlx5_core 0000:41:00.0: poll_health:803:(pid 0): Fatal error 1 detected"
@@ -294,7 +312,7 @@
       pattern: '\[DMA (?:Read|Write)[^]]*\] Request device \[(?:0x)?(?P<device>[0-9a-f:.]+)\]'
       example: "DMAR: [DMA Write NO_PASID] Request device [41:00.0] fault addr 0xfe2a1000 [fault reason 0x05] PTE Write access is not set"
     - name: amd
-      pattern: 'Event logged \[IO_PAGE_FAULT(?: device=(?P<device>[0-9a-f:.]+))?'
+      pattern: 'Event logged \[IO_PAGE_FAULT device=(?P<device>[0-9a-f:.]+)|(?:<nic>|irdma|vfio-pci |^AMD-Vi).*Event logged \[IO_PAGE_FAULT domain'
       example: "mlx5_core 0000:41:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0031 address=0xfd3c0000 flags=0x0020]"
     - name: bounce-buffers
       pattern: '<nic>.*swiotlb buffer is full'
@@ -392,7 +410,8 @@
   fix:
     - Read the driver's lines around it, and compare the firmware and driver versions with the vendor's list.
   caused_by: [adapter.*, port.*, modules.*, rpc.*, traffic.*]
-  pattern: '^(?:<mlx4_ib> |\[|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>.*\b(?P<detail>(?:[Ff]ailed|[Ff]ailure|FAILED|[Ff]atal|[Ee]rror|[Tt]imeout|timed out|[Uu]nable to|Couldn.t|Can.t|[Cc]annot)\b.{0,80})'
+  pattern: '^(?:[<[]|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>.*\b(?P<detail>(?:[Ff]ailed|[Ff]ailure|FAILED|[Ff]atal|[Ee]rror|[Tt]imeout|timed out|[Uu]nable to|Couldn.t|Can.t|[Cc]annot)\b.{0,80})'
+  unless: '(?i)error buffer|error_state was|vport|\bVPPs?\b|bridge|offload|\bTC\b|_tc_|flow (?:table|group|rule)|ipsec|macsec|tls|xdp|xsk|ptp|devlink|vdpa|hairpin|vxlan|geneve|ethtool|eeprom|i2c|debugfs|Low latency|affinity|netlink|nlmsg|fib work|\brate\b'
   title: "The driver of {device|the adapter} logged an error: ... {detail}"
   priority: -9
   example: "bnxt_en 0000:21:00.0 bnxt_re0: Failed to create HW AH"
@@ -425,6 +444,19 @@
       meaning: The driver only repeats what the slot advertises, and many slots advertise nothing. A real shortage reads "insufficient power".
       example: "mlx5_core 0000:41:00.0: mlx5_pcie_event:294:(pid 8): PCIe slot power capability was not advertised."
     - name: optional-features
-      pattern: "<driver>.*(?:FW ?[Tt]racer|Resource dump|crdump|hwmon|PTM is not|[Tt]imestamping is not|internal clock|RSS is not supported|Rate limit|E-Switch|MLX5E: |log_max_qp value|devcom|IPSec|IPsec|TC offload|tc ct offload|recovered after timeout|port level mtu|Unable to determine PCI|64B EQEs|reducing to|VPD|irq_update_affinity|MCIA|query_mcia|module eeprom|Failed to get module|Only same port types|DMFS high rate|[Ff]low counters)"
+      pattern: "<driver>.*(?:FW ?[Tt]racer|Resource dump|crdump|hwmon|PTM is not|[Tt]imestamping is not|internal clock|RSS is not supported|Rate limit|E-Switch|MLX5E: |log_max_qp value|devcom|IPSec|IPsec|TC offload|tc ct offload|recovered after timeout|port level mtu|Unable to determine PCI|64B EQEs|reducing to|VPD|irq_update_affinity|MCIA|query_mcia|module eeprom|Failed to get module|Only same port types|DMFS high rate|[Ff]low counters|Old device ETS|Consider upgrading device FW|global atomics|limited by Unknown)"
       title: An optional feature of {device|the adapter} is off or limited, which does not affect RDMA
       example: "mlx5_core 0000:41:00.0: mlx5_fw_tracer_start:830:(pid 6): FWTracer: Ownership granted and active"
+    - name: storage-target
+      pattern: 'ib_srpt (?:MAD registration failed|srpt_add_one\S* failed|disabling MAD processing)'
+      title: The SCSI target ib_srpt cannot use a device, which does not affect NFS
+      example: "ib_srpt MAD registration failed for mlx5_0-1."
+    - name: other
+      pattern: '^(?:[<[]|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>'
+      # A device's name alone starts many a line of a tool's table.
+      where: {program: kernel}
+      unless: '(?i)fail|err|fatal|time.?out|timed|unable|n.t\b|\bno\b|not|invalid|bad|unexpected|unknown|unsupported|warn|wrong|miss|too |over|stuck|reset|abort|bug|lost|down|exceed|full|synd|assert|0000[0-9a-f]{4}'
+      title: The driver of {device|the adapter} logged only lines that tell of no trouble
+      priority: -10
+      example: |
+        [    4.100000] mlx5_core 0000:41:00.0 ens2f0np0: renamed from eth0

@@ -21,13 +21,20 @@
       offline_only: true
       example: "nvme_rdma: Unknown symbol rdma_connect_locked (err -22)"
     - name: modprobe
-      pattern: "(?:could not insert|Error inserting) '?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+|irdma|bnxt_re|siw)\\b.*(?:Invalid argument|Unknown symbol|Exec format error|Invalid module format)"
+      pattern: "(?:could not insert(?: module \\S*/)?|Error inserting|Failed to insert(?: module)?) ?'?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+|irdma|bnxt_re|siw)\\b.*(?:Invalid argument|Unknown symbol|Exec format error|Invalid module format|Invalid parameters)"
       title: "{module} does not fit the running kernel or the loaded RDMA stack"
       example: "modprobe: ERROR: could not insert 'rpcrdma': Invalid argument"
     - name: magic
       pattern: '\b(?P<module>\w*rdma\w*|mlx\w+|ib_\w+): version magic .* should be'
       title: "{module} was built for another kernel"
       example: "rpcrdma: version magic '5.15.0-91-generic SMP mod_unload' should be '5.15.0-94-generic SMP mod_unload'"
+    - name: depmod
+      pattern: '/(?P<module>\w*rdma\w*|mlx\w+|ib_\w+)\.ko\S* needs unknown symbol (?P<detail>\w+)'
+      example: "depmod: WARNING: /lib/modules/6.8.0/kernel/net/sunrpc/xprtrdma/rpcrdma.ko needs unknown symbol ib_drain_rq"
+    - name: types
+      pattern: 'failed to validate module \[(?P<module>\w*rdma\w*|mlx\w+|ib_\w+)\] BTF'
+      title: "{module} comes from another build of the kernel"
+      example: "failed to validate module [rpcrdma] BTF: -22"
 
 - code: modules.not-installed
   summary: A module that RDMA needs is not installed for this kernel
@@ -36,9 +43,41 @@
     - "Install the package that has it: linux-modules-extra on Ubuntu, kernel-modules-extra on RHEL, mlnx-nfsrdma with MLNX_OFED or DOCA."
     - After a kernel update, reboot into the kernel whose modules are installed.
   explains: [modules.no-transport, adapter.no-device, nfs.mount-failed, rpc.server-no-listener]
-  pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_(?:core|uverbs|umad|ipoib|cm)|siw|bnxt_re|hfi1|qedr) not found|Failed to find module .(?P<module>\w*rdma\w*|ib_(?:uverbs|ipoib))'
+  pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_(?:core|uverbs|umad|ipoib|cm)|siw|bnxt_re|hfi1|qedr) not found|(?:Failed to find module|could not find module by name=) ?.(?P<module>\w*rdma\w*|ib_(?:uverbs|ipoib))'
   title: The module {module} is not installed for this kernel
   example: "modprobe: FATAL: Module svcrdma not found in directory /lib/modules/5.15.0-94-generic"
+
+- code: modules.vendor-build
+  summary: The vendor's NFS/RDMA module is missing or does not build
+  meaning: >-
+    MLNX_OFED and DOCA replace the RDMA core, so the inbox rpcrdma no longer fits. Their own comes in the package
+    mlnx-nfsrdma, for some kernels only; without it they leave a dummy module that loads and does nothing.
+  fix:
+    - Install mlnx-nfsrdma (--with-nfsrdma) from a release that supports this kernel, or go back to the inbox drivers.
+  explains: [modules.no-transport, nfs.mount-failed, nfs.version-or-transport, rpc.server-no-listener, rpc.mount-refused]
+  pattern: '(?:rpcrdma|svcrdma|xprtrdma) dummy kernel module|(?:[Ff]ailed to (?:build|install)|[Ee]rror (?:building|processing package)) mlnx-nfsrdma|mlnx-nfsrdma\S*/build/make\.log|NFSoRDMA (?:is )?not supported'
+  example: "description:    rpcrdma dummy kernel module"
+
+- code: modules.in-use
+  summary: The RDMA stack cannot be restarted while a module uses it
+  meaning: The vendor's start script unloads every RDMA module, and one that a mount or nfsd holds stops it half-way. Old and new modules may then be mixed.
+  fix:
+    - "Unmount, stop nfs-server and unload the transport before the restart, or reboot:  modprobe -r rpcrdma"
+  explains: [modules.symbol-mismatch]
+  pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) is in use|Unloading (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) +\[FAILED\]'
+  title: "{module} is in use and cannot be unloaded"
+  example: "rmmod: ERROR: Module rdma_cm is in use by: rpcrdma"
+
+- code: modules.stack-failed
+  summary: The RDMA modules did not load
+  symptom: true
+  meaning: The script that loads the RDMA stack failed. Most often the modules were built for another kernel, are mixed with the inbox ones, or are not signed.
+  fix:
+    - "Read why:  dmesg | grep -iE 'symbol|mlx|signature|lockdown'"
+    - Rebuild the vendor's OFED for the running kernel, or go back to the inbox drivers.
+  caused_by: [modules.*, adapter.*]
+  pattern: 'Loading (?:HCA driver and Access Layer|Mellanox \w+(?: HCA)? driver): *\[FAILED\]|Failed to start (?:openibd|Load RDMA modules|Initialize the iWARP)'
+  example: "Loading HCA driver and Access Layer:                       [FAILED]"
 
 - code: modules.unsigned
   summary: Secure Boot refuses an RDMA module
@@ -88,6 +127,18 @@
       example: |
         $ mount -o rdma,port=20049 192.0.2.1:/export /mnt
         mount.nfs: an incorrect mount option was specified
+    - name: netid
+      pattern: 'NFS: Unrecognized transport protocol|[Bb]ad mount option value specified: proto=rdma'
+      where: {transport: "rdma|"}
+      role: client
+      title: The kernel does not know proto=rdma, since it cannot load rpcrdma
+      priority: 1
+      example: "NFS: Unrecognized transport protocol"
+    - name: nfsdctl
+      pattern: 'nfsdctl: Error: (?:Protocol not supported|unsupported transport name)'
+      role: server
+      title: nfsd refuses a listener, since its kernel has no such transport loaded
+      example: "nfsdctl: Error: Protocol not supported"
 
 - code: modules.gpudirect
   summary: GPUDirect Storage cannot use this rpcrdma
@@ -118,6 +169,14 @@
   pattern: 'Failed to create IPv4 UDP tunnel|rxe creation allowed on top of a real device only|SoftIWARP attach failed|siw: device registration error|rdma_rxe: (?:rxe_newlink: )?failed to add'
   offline_only: true
   example: "rdma_rxe: rxe creation allowed on top of a real device only"
+  messages:
+    - name: link-add
+      pattern: '^error: (?P<reason>Invalid argument|No such file or directory|Operation not supported)'
+      where: {command: ".*rdma link add.*"}
+      title: 'rdma link add failed with "{reason}", as it does when the kernel lacks rdma_rxe or siw'
+      example: |
+        # rdma link add rxe0 type rxe netdev eth0
+        error: Invalid argument
 
 - code: modules.routine
   summary: The modules loaded

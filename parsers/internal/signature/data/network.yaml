@@ -13,20 +13,20 @@
   role: client
   messages:
     - name: protocol-error
-      pattern: 'mount\.nfs4?: (?:mount\(2\): )?Protocol error|is routing being done via an interface supporting RDMA'
+      pattern: '<mount>Protocol error|is routing being done via an interface supporting RDMA'
       where: {transport: "rdma|"}
       title: The RDMA mount failed with "Protocol error", so the route to the server has no RDMA device
       example: "mount.nfs: Protocol error"
     - name: no-device
-      pattern: 'mount\.nfs4?: (?:mount\(2\): )?No such device\b'
+      pattern: '<mount>No such device\b'
       where: {transport: rdma}
       title: The RDMA mount failed with "No such device", so the route to the server has no RDMA device
       example: |
         $ mount -o proto=rdma 192.0.2.1:/export /mnt
         mount.nfs: No such device
     - name: kernel
-      pattern: 'rdma_resolve_(?:addr|route)\(\) failed (?P<errno>-?\d+)'
-      title: The client could not resolve the server's address for RDMA, error {errno:errno}
+      pattern: 'rdma_resolve_(?:addr|route)\(\) failed (?P<errno>-?\d+)|CM (?:ADDR|ROUTE) resolution error'
+      title: The client could not resolve the server's address for RDMA, error {errno:errno|not shown}
       example: "RPC:       rpcrdma_create_id: rdma_resolve_addr() failed -19"
 
 - code: network.mount-unreachable
@@ -40,11 +40,11 @@
   role: client
   messages:
     - name: route
-      pattern: 'mount\.nfs4?: (?:mount\(2\): )?(?P<reason>No route to host|Network is (?:unreachable|down))'
+      pattern: '<mount>(?P<reason>No route to host|Network is (?:unreachable|down))'
       title: The mount failed with "{reason}"
       example: "mount.nfs: No route to host"
     - name: name
-      pattern: 'Failed to resolve server (?P<server>[^\s:]+)'
+      pattern: '(?:Failed to resolve server|mount\.nfs4?: (?:DNS resolution failed|can.t get address) for) (?P<server>[^\s:]+)'
       title: The name {server} does not resolve
       meaning: Neither DNS nor /etc/hosts knows the server's name.
       fix:
@@ -111,9 +111,55 @@
   title: Another host uses the address of {device}
   example: "ib0: duplicate IP address detected"
 
+- code: network.neighbour-table
+  summary: The neighbour table is full
+  severity: warning
+  meaning: The host knows more neighbours than its ARP table holds, so resolving a peer's address fails now and then, for RDMA too.
+  fix:
+    - "Raise the limits above the number of hosts:  sysctl net.ipv4.neigh.default.gc_thresh2=8192 net.ipv4.neigh.default.gc_thresh3=16384"
+  explains: [network.mount-no-rdma-route, network.mount-unreachable, traffic.address-error]
+  pattern: '[Nn]eighbou?r table overflow'
+  example: "neighbour: arp_cache: neighbor table overflow!"
+
+- code: network.peer-unresolved
+  summary: RDMA found no way to a peer's address
+  meaning: >-
+    On RoCE the kernel looks up the route and the peer's MAC address when a connection is set up, and that failed. The
+    GID index belongs to another subnet, VLAN or RoCE version than the peer's, or the peer does not answer ARP there.
+  fix:
+    - "Choose the GID of the interface that reaches the peer, and ping the peer from that interface:  show_gids; ip route get PEER"
+  caused_by: [adapter.*, port.*]
+  explains: [traffic.*]
+  offline_only: true
+  pattern: '(?:ibv_create_ah\(.*\)|ibv_modify_qp) .*failed.*(?P<reason>Connection timed out|Network is unreachable|No such device|No route to host)|rdma_rxe: .*no route to '
+  title: 'A connection to a peer could not be addressed: {reason|there is no route}'
+  example: "NCCL WARN Call to ibv_modify_qp failed with error Network is unreachable"
+
+- code: network.ipoib-error
+  summary: IPoIB logged an error
+  severity: warning
+  confidence: possible
+  symptom: true
+  meaning: IPoIB could not set up or use its queues. NFS/RDMA needs IPoIB to resolve addresses, and new connections may fail.
+  fix:
+    - "Look at the port, and for the adapter's errors before this line:  ibstat"
+    - "If it is in connected mode, try datagram mode:  cat /sys/class/net/{device}/mode"
+  caused_by: [adapter.*, port.*]
+  pattern: '<ipoib>: (?P<detail>(?:[Ff]ailed to (?:modify|init|create|allocate|attach|send)|(?:IPoIB/CM:)?post_send failed|timing out; |RX drain timing out|Rejecting connection: mtu|ib_sa_\w+ failed|ib_address_create failed|couldn.t attach QP|ipoib_\w+ (?:failed|returned -)).{0,50})'
+  title: "{device} logged: {detail}"
+  priority: -8
+  example: "ib0: failed to modify QP to RTR: -22"
+
 - code: network.routine
-  summary: IPoIB's note about multicast is harmless
+  summary: IPoIB logged only routine messages
   severity: info
-  meaning: IPoIB prints it whenever connected mode or a large MTU is set. It concerns only multicast, and not NFS.
-  pattern: 'will cause multicast packet drops'
-  example: "ib0: enabling connected mode will cause multicast packet drops"
+  meaning: IPoIB prints these lines on healthy hosts.
+  messages:
+    - name: multicast
+      pattern: 'will cause multicast packet drops'
+      title: IPoIB's note about multicast is harmless
+      meaning: IPoIB prints it whenever connected mode or a large MTU is set. It concerns only multicast, and not NFS.
+      example: "ib0: enabling connected mode will cause multicast packet drops"
+    - name: other
+      pattern: 'wants to know my dev_id|<ipoib>: Budget exhausted after napi|ignoring multicast groups joined directly'
+      example: 'ib0: "NetworkManager" wants to know my dev_id. Should it look at dev_port instead?'

@@ -43,6 +43,15 @@
   pattern: '^(?:-?\w*sh: )?(?P<program>cat|dd|md5sum|sha\d+sum|cp|mv|ls|tar|rsync|head|tail|cmp|diff|gzip|touch|fio|wc|stat)(?:: (?:(?:error |failed to |cannot )?(?:read|writ|clos|open|access|fsync|extend)\w*(?: directory| input file| output file| to| error)?:? )?.??(?P<file>[^\s''"`]+).?:|: .*) Input/output error'
   title: "{program} got an I/O error on {file|a file}"
   example: "dd: error reading '/mnt/ib/big': Input/output error"
+  messages:
+    - name: other-program
+      pattern: '(?:^[\w./-]+: .*|Errno \d+\] |io_u error on file (?P<file>\S+): |^(?:read|write|fsync|close): )(?:Input/output|Remote I/O) error'
+      # In a system's log, such a line is about anything but NFS.
+      where: {program: ""}
+      unless: 'mount|ibv_|rdma|RDMA|modprobe|RTNETLINK|netlink|SIOC|echo|/sys/|/dev/'
+      title: A program got an I/O error on {file|a file}
+      priority: -4
+      example: "OSError: [Errno 5] Input/output error"
 
 - code: nfs.mount-failed
   summary: The mount failed
@@ -56,20 +65,50 @@
   role: client
   messages:
     - name: option
-      pattern: "an incorrect mount option was specified|mount\\(2\\): Invalid argument|NFS: (?:Bad mount option value|Unrecognized transport protocol|bad mount option value|unrecognized mount option|Server address does not match proto=)|nfs4?: Unknown parameter '"
+      pattern: "an incorrect mount option was specified|mount\\(2\\): Invalid argument|NFS: (?:Bad mount option value|Unrecognized transport protocol|bad mount option value|unrecognized mount option|Value for '\\w+' out of range)|nfs4?: Bad value for '|mount\\.nfs4?: (?:parsing error on|invalid value for|Unsupported nfs mount option|Bad nfs mount parameter)|nfs4?: Unknown parameter '"
       title: The kernel refused a mount option
       meaning: An option is misspelt or unknown to this kernel. With proto=rdma the same error also means that the rpcrdma module cannot be loaded.
       fix:
         - "See which:  dmesg | tail; modprobe rpcrdma"
       example: "mount.nfs: an incorrect mount option was specified for /mnt"
     - name: helper
-      pattern: 'you might need a /sbin/mount\.<type> helper|mount program didn.t pass remote address'
+      pattern: 'you might need a /sbin/mount\.<type> helper|mount program didn.t pass remote address|bad superblock on \S+:/'
       confidence: likely
       title: mount.nfs is not installed
       meaning: Without its helper, mount cannot resolve the server or negotiate a version.
       fix:
         - Install nfs-common (Debian, Ubuntu) or nfs-utils.
       example: "mount: /mnt: bad option; for several filesystems (e.g. nfs, cifs) you might need a /sbin/mount.<type> helper program."
+    - name: family
+      pattern: 'Server address does not match proto='
+      confidence: likely
+      title: The server's address and proto= are of different IP versions
+      meaning: proto=rdma means IPv4, and proto=rdma6 IPv6.
+      fix:
+        - Mount with proto=rdma6 for an IPv6 address, or name the server by its IPv4 address.
+      example: "NFS: Server address does not match proto= option"
+    - name: old-helper
+      pattern: "Failed to find 'rdma6?' protocol|Unsupported nfs mount option: rdma"
+      confidence: likely
+      priority: 1
+      title: This mount.nfs does not know RDMA
+      meaning: nfs-utils passes RDMA options on from release 1.1.2, and some later releases still refuse proto=rdma.
+      fix:
+        - Write -o rdma,port=20049 in place of proto=rdma, or upgrade nfs-utils.
+      example: "mount.nfs: Failed to find 'rdma' protocol"
+    - name: arguments
+      pattern: "mount\\.nfs4?: (?P<reason>mount point \\S+ (?:does not exist|is not a directory)|remote share not in 'host:dir' format|\\S+ is busy or already mounted|failed to apply fstab options)"
+      confidence: certain
+      title: "mount.nfs stopped before it tried the server: {reason}"
+      meaning: The command's own arguments are at fault, or it was not run as root.
+      fix:
+        - Mount as root, on an existing and unused directory, and name the export as SERVER:/PATH.
+      example: "mount.nfs: mount point /mnt/ib does not exist"
+    - name: trunking
+      pattern: 'nfs4_discover_server_trunking unhandled error (?P<errno>-\d+)'
+      severity: warning
+      title: An NFSv4 mount gave up its first calls with error {errno:errno}
+      example: "NFS: nfs4_discover_server_trunking unhandled error -512. Exiting with error EIO"
     - name: statd
       pattern: 'rpc\.statd is not running but is required'
       confidence: likely
@@ -117,6 +156,16 @@
         - "Mount with a sec= that the export lists. On the server:  exportfs -v"
       role: client
       example: "RPC: server 192.0.2.1 requires stronger authentication."
+    - name: no-gssd
+      pattern: 'AUTH_GSS upcall (?:failed|timed out)'
+      severity: warning
+      side: client
+      role: client
+      title: Kerberos is asked for, but rpc.gssd does not answer
+      meaning: sec=krb5 needs rpc.gssd and a keytab on the client. Old kernels also try it for every NFSv4 mount, which then only starts slowly.
+      fix:
+        - "Start it, or mount with sec=sys:  systemctl start rpc-gssd"
+      example: "RPC: AUTH_GSS upcall timed out."
 
 - code: nfs.export-missing
   summary: The server does not know this path
@@ -141,7 +190,7 @@
   side: server
   role: server
   explains: [nfs.export-denied, nfs.export-missing, nfs.mount-failed]
-  pattern: '(?P<detail>\S+ (?:does not support NFS export|requires fsid= for NFS export))|exportfs: (?P<detail>Failed to stat .*|.*(?:unknown keyword|syntax error|bad option list).*)'
+  pattern: '(?P<detail>\S+ (?:does not support NFS export|requires fsid= for NFS export))|exportfs: (?P<detail>Failed to stat .*|Invalid export syntax.*|.*(?:unknown keyword|syntax error|bad option list).*)'
   title: "exportfs says: {detail}"
   example: "exportfs: /dev/shm requires fsid= for NFS export"
 
@@ -243,13 +292,22 @@
     - Reboot, and upgrade to a newer kernel. See whether it also happens with proto=tcp.
     - If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org.
   explains: [nfs.not-responding, nfs.io-error]
-  frames: '(?P<function>\w+) \[(?P<module>nfsd?|nfsv[34]|sunrpc|lockd|auth_rpcgss|nfs_layout\w+)\]'
-  where: {kind: crash|lockup}
   title: Kernel {kind} in {function} of the {module} module
   priority: -2
-  example: |
-    kernel BUG at fs/nfs/write.c:321!
-    RIP: 0010:nfs_page_async_flush+0x1d0/0x2a0 [nfs]
+  messages:
+    - name: crash
+      frames: &nfs '(?P<function>\w+) \[(?P<module>nfsd?|nfsv[34]|sunrpc|lockd|auth_rpcgss|nfs_layout\w+)\]'
+      where: {kind: crash|lockup}
+      example: |
+        kernel BUG at fs/nfs/write.c:321!
+        RIP: 0010:nfs_page_async_flush+0x1d0/0x2a0 [nfs]
+    - name: warning
+      frames: *nfs
+      where: {kind: warning|stack trace}
+      severity: warning
+      confidence: possible
+      example: |
+        WARNING: CPU: 0 PID: 88 at net/sunrpc/xdr.c:990 xdr_truncate_encode+0x1c/0x1a0 [sunrpc]
 
 - code: nfs.routine
   summary: NFS logged only routine messages

@@ -57,6 +57,13 @@
       fix:
         - "Look at the port. Down means the cable, and Initializing that no subnet manager (opensm) runs:  ibstat"
       example: "IPv6: ADDRCONF(NETDEV_UP): ib0: link is not ready"
+    - name: bond
+      pattern: '\(slave <ipoib>\): link status definitely down|link status definitely down for interface <ipoib>'
+      example: "bond0: (slave ib1): link status definitely down, disabling slave"
+    - name: mpi
+      pattern: 'but there are no active ports detected'
+      title: A program found an RDMA device but no active port
+      example: "but there are no active ports detected (or Open MPI was unable to use"
 
 - code: port.ipoib-join
   summary: IPoIB cannot join its broadcast group
@@ -104,6 +111,13 @@
       title: opensm refuses a port's request to join a multicast group
       priority: -1
       example: "mcmr_rcv_join_mgrp: ERR 1B12: validate_more_comp_fields, validate_port_caps, or JoinState = 0 failed from port 0x0002c90300000001"
+    - name: opensm-other
+      pattern: 'mcmr_rcv_\w+: ERR 1B1[0-3]'
+      severity: warning
+      confidence: possible
+      title: opensm refuses a join of a multicast group; that matters if it is the broadcast group (MGID ending in ffff:ffff)
+      priority: -5
+      example: "0x01 -> mcmr_rcv_join_mgrp: ERR 1B11: method = SubnAdmSet, scope_state = 0x1"
 
 - code: port.partition
   summary: The ends disagree about their partition
@@ -161,13 +175,33 @@
       fix:
         - "Find the port, and replace its cable:  ibqueryerrors"
       example: "Received Generic Notice type:1 num:129 (Local Link integrity threshold reached) Producer:2 (Switch) from LID:3 Port 17"
-    - name: other
-      pattern: '0x01 -> (?P<detail>\w+: ERR [0-9A-F]{4}.{0,60})'
-      severity: warning
-      confidence: possible
-      title: "opensm logged an error: {detail}"
-      priority: -8
-      example: "0x01 -> pr_rcv_get_path_parms: ERR 1F07: Dead end on path to LID 12"
+    - name: duplicate
+      pattern: 'ERR 0D\w\w: .*[Dd]uplicate|Found duplicated (?:node|port)|duplicated guids'
+      title: opensm finds one GUID on two ports
+      fix:
+        - Give each adapter and virtual function a GUID of its own.
+      example: "0x01 -> report_duplicated_guid: ERR 0D01: Found duplicated node GUID"
+    - name: key
+      pattern: "sm_key that doesn't match our local key|ERR 2F18: Got SM"
+      title: Two subnet managers with different keys run on this fabric
+      fix:
+        - "Find both, and stop one or give them one sm_key:  saquery -s"
+      example: "0x01 -> smi_rcv_process_get_response: ERR 2F18: Got SM 0x0002c90300000001 with sm_key that doesn't match our local key"
+
+- code: port.subnet-manager-complains
+  summary: The subnet manager logged an error
+  severity: warning
+  confidence: possible
+  symptom: true
+  meaning: This message is not one that is known here. opensm logs errors whenever a node leaves or joins; it matters if it goes on.
+  fix:
+    - "Check the fabric's links and routes:  ibqueryerrors; iblinkinfo"
+  side: fabric
+  caused_by: [adapter.*, port.*]
+  pattern: '0x01 -> (?P<detail>\w+: ERR [0-9A-F]{4}.{0,60})'
+  title: "opensm logged an error: {detail}"
+  priority: -8
+  example: "0x01 -> pr_rcv_get_path_parms: ERR 1F07: Dead end on path to LID 12"
 
 - code: port.routine
   summary: The links logged only routine messages
@@ -176,7 +210,7 @@
   priority: -2
   messages:
     - name: link-up
-      pattern: '(?:mlx5_core|mlx4_en|bnxt_en|qede|cxgb4|i40e|ice 0)\S*(?: \S+)? (?P<device>[a-z][\w.-]*): (?:NIC )?[Ll]ink (?:is )?[Uu]p|infiniband (?P<device>\w+): set active|rdma_rxe: set (?P<device>\w+) active|(?P<device>\w+): Port: \d Link ACTIVE|<ipoib>: link becomes ready|(?P<device>hfi1_\d+): .*logical state changed to PORT_ACTIVE'
+      pattern: '(?:mlx5_core|mlx4_en|bnxt_en|qede|cxgb4|i40e|ice 0)\S*(?: \S+)? (?P<device>[a-z][\w.-]*): (?:NIC )?[Ll]ink (?:is )?[Uu]p|infiniband (?P<device>\w+): set active|rdma_rxe: set (?P<device>\w+) active|(?P<device>\w+): Port: \d Link ACTIVE|<ipoib>\)?: link (?:becomes ready|status definitely up)|link status definitely up for interface <ipoib>|(?P<device>hfi1_\d+): .*logical state changed to PORT_ACTIVE'
       title: The link of {device} came up
       example: "mlx4_en: eth2: Link Up"
     - name: plugged
@@ -191,3 +225,7 @@
       pattern: 'sendonly multicast join failed|ERR 1B11: .*MGID: ?ff1\w:[46]01b:\w+::(?:\w{1,3}|1:\w+:\w+)\b'
       title: A multicast group that nobody listens to does not exist, which is harmless
       example: "ib0: sendonly multicast join failed for ff12:601b:ffff:0000:0000:0000:0000:0002, status -22"
+    - name: notices
+      pattern: 'Generic Notice type:\d num:(?:6[4-7]|144)\b|tables configured on all switches|did not enable P_Key index support'
+      title: The subnet manager logged routine notices
+      example: "0x02 -> log_notice: Reporting Generic Notice type:3 num:66 (New mcast group created) from LID:1"

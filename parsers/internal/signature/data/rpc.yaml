@@ -13,12 +13,12 @@
   explains: [nfs.mount-failed, nfs.not-responding]
   messages:
     - name: rdma
-      pattern: 'mount\.nfs4?: (?:mount\(2\): )?Connection refused'
+      pattern: '<mount>Connection refused'
       where: {transport: "rdma|"}
       title: The server refused the mount's connection, so it has no RDMA listener on that port
       example: "mount.nfs: mount(2): Connection refused"
     - name: tcp
-      pattern: 'mount\.nfs4?: (?:mount\(2\): )?Connection refused|mount\.nfs4?: .*RPC: Program not registered'
+      pattern: '<mount>Connection refused|mount\.nfs4?: .*RPC: Program not registered'
       title: The server refused the mount's connection, so nfsd is not listening
       meaning: The server is reachable, but its NFS service is not running, or a firewall rejects the client.
       fix:
@@ -26,7 +26,7 @@
       priority: -1
       example: "mount.nfs: portmap query failed: RPC: Program not registered"
     - name: kernel
-      pattern: 'rpcrdma: connection to (?P<server>\S+):(?P<port>\d+) (?:closed \(-111\)|rejected(?:: (?P<reason>[\w -]+))?)'
+      pattern: 'rpcrdma: connection to (?P<server>\S+):(?P<port>\d+) (?:closed \(-111\)|rejected(?:: (?P<reason>[\w -]+))?)|_upcall: rejected: (?P<server>\S+):(?P<port>\d+)'
       title: "{server} rejected the RDMA connection to port {port} ({reason|connection refused})"
       recovered_by: rpc.routine/connected
       priority: 1
@@ -55,8 +55,8 @@
       priority: -1
       example: "rpc.nfsd: Unable to request RDMA services: Address already in use"
     - name: portlist
-      pattern: 'echo: write error: (?P<reason>.+)'
-      where: {command: ".*portlist.*"}
+      pattern: '(?:echo: write error|/proc/fs/nfsd/portlist.?): (?P<reason>(?:Cannot|Invalid|No such dev|Address fam|Operation|Input|Device).+)'
+      where: {command: ".*portlist.*|"}
       title: "nfsd refused the new listener: {reason}"
       fix:
         - "nfsd must be running, with an RDMA device and rpcrdma, and without a listener on that port:  rdma link; modprobe rpcrdma; cat /proc/fs/nfsd/threads /proc/fs/nfsd/portlist"
@@ -76,6 +76,50 @@
       fix:
         - "Ganesha needs a build with USE_NFS_RDMA, NFSRDMA among its Protocols, /dev/infiniband, and a free port. Check the device:  ibv_devinfo"
       example: "ganesha.nfsd-812[main] Create_RDMA :DISP :FATAL :Cannot allocate RPC/RDMA SVCXPRT"
+    - name: port-taken
+      pattern: '(?:echo: write error|/proc/fs/nfsd/portlist.?): Address already in use'
+      where: {command: ".*portlist.*"}
+      severity: warning
+      confidence: possible
+      title: nfsd refused the new listener, since the port is taken
+      meaning: Most often nfsd listens there already, and nothing is wrong. Otherwise another program holds the port.
+      fix:
+        - "Look for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
+      example: |
+        # echo rdma 20049 > /proc/fs/nfsd/portlist
+        bash: echo: write error: Address already in use
+    - name: not-root
+      pattern: '/proc/fs/nfsd/portlist.?: Permission denied'
+      title: The listener was not added, since only root may write to the portlist
+      fix:
+        - "With sudo the shell still opens the file as the user. Use tee:  echo 'rdma 20049' | sudo tee /proc/fs/nfsd/portlist"
+      example: "bash: /proc/fs/nfsd/portlist: Permission denied"
+    - name: no-nfsd
+      pattern: '/proc/fs/nfsd/portlist.?: No such file'
+      where: {command: ".*(?:echo|tee) .*|"}
+      title: The listener was not added, since the kernel's NFS server is not running
+      fix:
+        - "Start it first:  systemctl start nfs-server"
+      example: "bash: /proc/fs/nfsd/portlist: No such file or directory"
+    - name: old-utilities
+      pattern: "nfsd: (?:unrecognized option .--rdma|invalid option -- .?r)"
+      title: This rpc.nfsd is too old to start an RDMA listener (nfs-utils before 1.3.0)
+      fix:
+        - "Add it after each start:  echo 'rdma 20049' > /proc/fs/nfsd/portlist"
+      example: "rpc.nfsd: unrecognized option '--rdma=20049'"
+    - name: nfsdctl
+      pattern: 'cannot create rdma listener|nfsdctl: Error: (?:Cannot assign requested address|No such device)'
+      title: The kernel refused nfsdctl a listener
+      fix:
+        - "Check that the server has an RDMA device and rpcrdma:  rdma link; lsmod | grep rpcrdma"
+      example: "nfsdctl: Error: cannot create rdma listener"
+    - name: ganesha-build
+      pattern: 'Unknown (?:token|parameter) \((?:NFS_?|RPC)?(?:RDMA|rdma)\w*\)'
+      title: NFS-Ganesha does not know its RDMA settings, so it was built without RDMA
+      fix:
+        - Use a build of Ganesha and libntirpc with USE_NFS_RDMA, or the kernel's NFS server.
+      priority: 1
+      example: "config_errs_to_log :CONFIG :WARN :Config File (/etc/ganesha/ganesha.conf:4): Unknown token (NFSRDMA)"
 
 - code: rpc.server-start-failed
   summary: The NFS server did not start
@@ -87,7 +131,7 @@
   role: server
   caused_by: [nfs.service-name]
   explains: [rpc.server-stopped, rpc.server-no-listener, rpc.nfsd-down]
-  pattern: 'unable to set any sockets for nfsd|error starting threads: errno|writing fd to kernel failed|Unable to access /proc/fs/nfsd|Failed to start (?:nfs-server\S* - )?NFS server'
+  pattern: 'unable to set any sockets for nfsd|error starting threads: errno|writing fd to kernel failed|Unable to access /proc/fs/nfsd|nfsd: unable to bind \S+ TCP socket|No active listeners added|Failed to start (?:nfs-server\S* - )?NFS server'
   example: "rpc.nfsd: error starting threads: errno 12 (Cannot allocate memory)"
 
 - code: rpc.accept-failed
@@ -99,7 +143,7 @@
   side: server
   role: server
   explains: [rpc.mount-refused, nfs.mount-failed]
-  pattern: 'svcrdma: (?:failed to (?:create QP|accept)|error creating (?:PD|SQ CQ|RQ CQ)|could not query device|failure (?:posting receive buffers|accepting new connection))'
+  pattern: 'svcrdma: (?:failed to (?:create QP|accept)|rdma_(?:create_qp|accept) failed|error creating (?:PD|SQ CQ|RQ CQ)|could not query device|failure (?:posting receive buffers|accepting new connection))'
   example: "svcrdma: failed to create QP, ret=-12"
 
 - code: rpc.reply-too-large
@@ -111,7 +155,7 @@
     - Upgrade the kernel on the server, then on the client. Until then try vers=3.
     - "Compare the client's and the server's sizes:  sysctl sunrpc.rdma_max_inline_read sunrpc.rdma_max_inline_write sunrpc.svc_rdma.max_req_size"
   explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed, traffic.completion-error]
-  pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:local length error|remote invalid request error|invalid request error \(9|WC status [19]\b)'
+  pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:local length error|remote invalid request error|invalid request error \(9|QP request error|WC status [19]\b)'
   title: An RPC message was larger than the receive buffer that was posted for it
   priority: 1
   example: "svcrdma: Send: remote invalid request error (9/0x8a)"
@@ -152,11 +196,11 @@
       title: The peer refused access to its memory (status 10)
       example: "svcrdma: read ctx: remote access error (10/0x88)"
     - name: event
-      pattern: 'QP error 3 on device|async_error_upcall: QP access error|svcrdma: QP (?:ERROR event (?:QP access error \()?3|access error)'
+      pattern: 'QP error 3 on device|(?:async_error_upcall|rpcrdma): QP access error|svcrdma: QP (?:ERROR event (?:QP access error \()?3|access error)'
       title: The peer made an access error on this host's memory (event 3, QP_ACCESS_ERR)
       example: "RPC:       rpcrdma_qp_async_error_upcall: QP error 3 on device mlx4_0 ep ffff880100000628"
     - name: mapping
-      pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:[Ff]ailed to (?:DMA )?map|DMA mapping (?:error|failed)|ib_map_mr_sg|ib_(?:alloc_(?:fast_reg_)?mr|alloc_fmr|map_phys_fmr|reg_phys_mr|get_dma_mr)\S* (?:failed|status)|failed ib_(?:map_phys_fmr|post_send for (?:register|invalidate))|FRMR reset failed|MR recovery failed|out of MRs)'
+      pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:[Ff]ailed to (?:DMA )?map|DMA mapping (?:error|failed)|ib_map_mr_sg|ib_(?:alloc_(?:fast_reg_)?mr|alloc_fmr|map_phys_fmr|reg_phys_mr|get_dma_mr)\S* (?:failed|status)|failed ib_(?:map_phys_fmr|post_send for (?:register|invalidate))|FRMR reset failed|Error fast registering memory|MR recovery failed|out of MRs)'
       title: The transport could not register or map its buffers
       example: "rpcrdma: failed to map mr 00000000a1b2c3d4 (3/17)"
 
@@ -197,9 +241,38 @@
     - Upgrade the kernel and the adapter's firmware.
   role: client
   explains: [nfs.mount-failed]
-  pattern: '(?P<call>rdma_create_qp|ib_create_cq|ib_alloc_pd|ib_alloc_cq)(?:\(\))? failed:? (?P<errno>-\d+)|RPC: .*failed to create (?:send|recv) CQ'
-  title: The client could not set up its RDMA connection, error {errno:errno|not shown}
-  example: "RPC:       rpcrdma_ep_connect: rdma_create_qp failed -12"
+  messages:
+    - name: kernel
+      pattern: '(?:rpcrdma\w*|RPC): .*(?:rdma_create_qp|ib_create_cq|ib_alloc_pd|ib_alloc_cq)(?:\(\))? failed:? (?P<errno>-\d+)|RPC: .*failed to create (?:send|recv) CQ'
+      title: The client could not set up its RDMA connection, error {errno:errno|not shown}
+      example: "RPC:       rpcrdma_ep_connect: rdma_create_qp failed -12"
+    - name: mount
+      pattern: '<mount>Cannot allocate memory'
+      where: {transport: rdma}
+      title: The RDMA mount failed with "Cannot allocate memory", as when its queues are too large for the adapter
+      example: |
+        # mount -o rdma 192.0.2.1:/export /mnt
+        mount.nfs: Cannot allocate memory
+
+- code: rpc.mount-io-error
+  summary: The RDMA mount failed with an I/O error
+  symptom: true
+  confidence: possible
+  meaning: >-
+    Old kernels turn every failure to connect into this error: the server has no RDMA listener on that port, the client
+    has not loaded its transport module, or the address is not on an RDMA interface. On new ones it means that the first calls failed.
+  fix:
+    - "On the server, look for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
+    - "On the client, load the module, mount with port=20049, and read dmesg:  modprobe rpcrdma || modprobe xprtrdma"
+  side: unknown
+  role: client
+  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*]
+  explains: [nfs.mount-failed]
+  pattern: '(?:<mount>|nfsmount: )(?:Input/output error|mount system call failed|internal error)'
+  where: {transport: rdma}
+  example: |
+    # mount -o rdma,port=20049 192.0.2.1:/export /mnt
+    mount.nfs: mount system call failed
 
 - code: rpc.protocol-error
   summary: One end could not use the other's RPC-over-RDMA message
@@ -230,6 +303,12 @@
       title: A READ reply announced {detail} bytes and the client's decoder saw {received}
       meaning: Despite the message's words, "recvd 0" over RDMA means that the client lost track of data that the server had placed. Clients from 3.7 to 3.14 do that; 3.15 has the fix.
       example: "NFS: server cheating in read reply: count 8192 > recvd 0"
+    - name: garbled
+      pattern: 'Server returned operation \d+ but we issued a request for|(?:READ|READDIR|READLINK) reply header overflowed|readdir reply truncated|prematurely hit end of (?:our )?receive buffer|reply buffer overflowed in line'
+      role: client
+      confidence: possible
+      title: The client could not decode a reply
+      example: "nfs: Server returned operation 0 but we issued a request for 9"
 
 - code: rpc.connection-lost
   summary: The RDMA connection broke
@@ -250,9 +329,9 @@
       priority: -1
       example: "rpcrdma: connection to 192.0.2.1:20049 closed (-107)"
     - name: event
-      pattern: '(?:QP|CQ) error (?P<event>\d+) on device|svcrdma: QP ERROR event (?:[\w ]+ \()?(?P<event>\d+)'
+      pattern: '(?:QP|CQ) error (?P<event>\d+) on device|(?:_upcall|rpcrdma): (?:QP fatal|CQ|device fatal) error on device|svcrdma: QP ERROR event (?:[\w ]+ \()?(?P<event>\d+)'
       severity: fault
-      title: The connection failed with event {event:async}
+      title: The connection failed with event {event:async|QP_FATAL or CQ_ERR}
       example: "svcrdma: QP ERROR event 1 received for QP=ffff880100000400, closing transport"
 
 - code: rpc.reconnects
@@ -354,6 +433,18 @@
     kworker/2:1: page allocation failure: order:7, mode:0x40dc0(GFP_KERNEL|__GFP_COMP|__GFP_ZERO)
      rpcrdma_ep_create+0x1d1/0x3a0 [rpcrdma]
 
+- code: rpc.server-overloaded
+  summary: nfsd drops connections, since it has too few threads for them
+  severity: warning
+  meaning: The number of connections that nfsd keeps follows from its threads. Past that it closes the oldest, and those clients stall and reconnect.
+  fix:
+    - Raise threads= under [nfsd] in /etc/nfs.conf, and restart nfs-server.
+  side: server
+  role: server
+  explains: [nfs.not-responding, rpc.connection-lost, rpc.reconnects]
+  pattern: 'nfsd: too many open (?:connections|TCP sockets)'
+  example: "nfsd: too many open connections, consider increasing the number of threads"
+
 - code: rpc.transport-error
   summary: The RPC-over-RDMA transport logged an error
   severity: warning
@@ -410,3 +501,8 @@
       role: server
       priority: -9
       example: "ganesha.nfsd-812[svc_4] rpc :TIRPC :EVENT :xdr_rdma_add_outbufs_data() buffer_total 1048576"
+    - name: trunking
+      pattern: 'SUNRPC: reached max allowed number \(\d+\) did not add transport'
+      title: The client keeps to one connection, though the server has more addresses
+      meaning: That is the default, and harmless. The mount option max_connect allows more.
+      example: "SUNRPC: reached max allowed number (1) did not add transport to server: 192.0.2.11"

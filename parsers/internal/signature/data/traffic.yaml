@@ -14,10 +14,16 @@
   explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed]
   messages:
     - name: completion
-      pattern: '(?:rdma: |RPC: +\w+: |error CQE: ).*\(12(?:/(?P<vendor>0x\w+))?\)|(?:WC|wc|[cC]ompletion) status:? (?:12|C)\b|(?:rpcrdma|svcrdma|RPC): .*transport retry counter exceeded'
+      pattern: '(?:rdma: |RPC: +\w+: |error CQE: ).*\(12(?:/(?P<vendor>0x\w+))?\)|(?:WC|wc(?: err)?|[cC]ompletion) status:? (?:12|C)\b|(?:rpcrdma|svcrdma|RPC): .*transport retry counter exceeded'
       title: "A message was never acknowledged: status 12 (RETRY_EXC_ERR), vendor syndrome {vendor:vendor|not shown}"
       priority: 1
       example: "svcrdma: Send: transport retry counter exceeded (12/0x81)"
+    - name: soft-device
+      pattern: 'non-flush error status = 12\b'
+      title: "A Soft-RoCE message was never acknowledged: status 12 (RETRY_EXC_ERR)"
+      priority: 1
+      offline_only: true
+      example: "rxe0: qp#18 make_send_cqe: non-flush error status = 12"
     - name: ipoib
       pattern: '<ipoib>: (?:\w+: )?failed cm send event \(status=12,'
       severity: warning
@@ -25,7 +31,7 @@
       priority: 1
       example: "ib0: ipoib_cm_handle_tx_wc: failed cm send event (status=12, wrid=41 vend_err 0x81)"
     - name: libraries
-      pattern: 'Transport retry count exceeded on|RETRY EXCEEDED ERROR status number 12|Got completion .*(?:error|status=) ?12\b|status IBV_WC_RETRY_EXC_ERR'
+      pattern: 'Transport retry count exceeded on|RETRY EXCEEDED ERROR status number 12|Got completion .*(?:error|status=) ?12\b|status IBV_WC_RETRY_EXC_ERR|for CQE \w+ failed with status transport retry|status=IBV_WC_RETRY_EXC_ERR'
       title: "A program's message was never acknowledged: status 12 (RETRY_EXC_ERR)"
       example: "ib_mlx5_log.c:171  Transport retry count exceeded on mlx5_0:1/RoCE (synd 0x15 vend 0x81 hw_synd 0/0)"
 
@@ -44,7 +50,7 @@
       priority: -1
       example: "rpcrdma: Send: remote operation error (11/0x89)"
     - name: old-transport
-      pattern: '(?:rpcrdma_\w+|svcrdma): .*(?:WC|wc|[cC]ompletion) status:? (?P<status>[1-9]\d?)\b'
+      pattern: '(?:rpcrdma_\w+|svcrdma): .*(?:WC|wc(?: err)?|[cC]ompletion) status:? (?P<status>[1-9]\d?)\b'
       title: An RDMA operation failed with status {status:wc}
       priority: -1
       example: "RPC:       rpcrdma_event_process: send WC status 11, vend_err 89"
@@ -78,6 +84,25 @@
       fix:
         - Read the peer's log at the same time.
       example: "siw: got TERMINATE. layer 1, type 2, code 5"
+    - name: transport-named
+      pattern: '(?:rpcrdma|svcrdma|RPC): .*(?P<reason>local QP operation error|bad response error|remote operation error|operation aborted|response timeout error)'
+      title: An RDMA operation failed with "{reason}"
+      fix:
+        - Read the peer's log at the same time, and update the kernel and the adapter's firmware on both.
+      priority: -2
+      example: "RPC:       rpcrdma_sendcq_process_wc: SEND: local QP operation error"
+    - name: soft-device
+      pattern: 'non-flush error status = (?P<status>\d+)'
+      title: A Soft-RoCE operation failed with status {status:wc}
+      offline_only: true
+      example: "rxe0: qp#18 make_send_cqe: non-flush error status = 10"
+    - name: soft-iwarp-protocol
+      pattern: 'siw: (?P<detail>(?:\[QP \d+\][:,] |fastreg: |received (?:ddp|rdmap|unknown) |short mpa_len).{0,60})'
+      severity: warning
+      title: "Soft-iWARP ended a connection: {detail}"
+      fix:
+        - Read the peer's log at the same time, and run current kernels on both ends.
+      example: "siw: [QP 3]: IRQ exceeded or null, size 16"
 
 - code: traffic.flushed
   summary: Waiting operations were flushed (status 5)
@@ -89,7 +114,7 @@
     - Look for an earlier error on both hosts. If there is none and nothing hung, it was a normal disconnect.
   caused_by: [adapter.*, port.*, traffic.*, rpc.*]
   offline_only: true
-  pattern: '(?:rpcrdma|svcrdma|error CQE): .*\(5/0x\w+\)|(?:rpcrdma_\w+|svcrdma): .*(?:WC|wc|[cC]ompletion) status:? 5\b|(?:rpcrdma|svcrdma|RPC): .*WR flushed|WC error: 5,'
+  pattern: '(?:rpcrdma|svcrdma|error CQE): .*\(5/0x\w+\)|(?:rpcrdma_\w+|svcrdma): .*(?:WC|wc(?: err)?|[cC]ompletion) status:? 5\b|(?:rpcrdma|svcrdma|RPC): .*WR flushed|WC error: 5,'
   priority: 1
   example: "svcrdma: write ctx: WR flushed (5/0xf9)"
 
@@ -119,7 +144,7 @@
       offline_only: true
       example: "cm_destroy_id_wait_timeout: cm_id=00000000c1a2b3d4 timed out. state 11 -> 0, refcnt=1"
     - name: unreachable
-      pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \(-(?:100|101|110|113)\)'
+      pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \(-(?:100|101|110|113)\)|_upcall: unreachable: (?P<server>\S+):\d+'
       severity: fault
       role: client
       title: "{server} never answered the RDMA connect request"
@@ -146,6 +171,6 @@
   role: client
   symptom: true
   caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*]
-  pattern: 'mount\.nfs4?: (?:mount\(2\): )?Connection timed out'
+  pattern: '<mount>Connection timed out'
   title: The mount timed out
   example: "mount.nfs: Connection timed out"

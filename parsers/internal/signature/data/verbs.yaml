@@ -16,6 +16,11 @@
       pattern: "[Pp]lease set max locked memory|(?:ibv_reg_mr|ibv_create_cq|ibv_create_qp)\\S*.* failed.*Cannot allocate memory|[Mm]emlock limit: +\\d|The OpenFabrics \\(openib\\) BTL failed to (?:register memory|initialize while trying to)"
       title: A program could not lock memory for RDMA
       example: "NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory"
+    - name: kernel
+      pattern: 'Unable to pin memory region err = -12|err -12 from rxe_umem_get|umem get failed \(-12\)'
+      title: The kernel would not lock a program's memory for RDMA
+      offline_only: true
+      example: "rdma_rxe: rxe_mr_init_user: Unable to pin memory region err = -12"
 
 - code: verbs.no-provider
   summary: libibverbs has no provider for the adapter

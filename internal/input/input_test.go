@@ -1,0 +1,119 @@
+package input
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+)
+
+const text = "nfs: server nas OK\n"
+
+// bzipped is the text as bzip2 packs it. Go has no writer for that format.
+const bzipped = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x8d\x2c\xde\x4c\x00\x00\x06\x5d\x80\x00\x10\x40\x00\x00\x10\x00\x08\xa3\x01\x19" +
+	"\x00\x20\x00\x22\x00\x4c\xf5\x21\x03\x40\xd0\x80\xa7\xbb\x3a\x5e\x30\x43\xa4\xf8\xbb\x92\x29\xc2\x84\x84\x69\x66\xf2\x60"
+
+func packed[W io.WriteCloser](open func(io.Writer) W, plain string) string {
+	var b strings.Builder
+	w := open(&b)
+	_, _ = io.WriteString(w, plain) // A Builder does not fail.
+	w.Close()
+	return b.String()
+}
+
+func gzipped(plain string) string { return packed(gzip.NewWriter, plain) }
+
+func inZstd(plain string) string {
+	return packed(func(w io.Writer) *zstd.Encoder { e, _ := zstd.NewWriter(w); return e }, plain)
+}
+
+func inXZ(plain string) string {
+	return packed(func(w io.Writer) *xz.Writer { x, _ := xz.NewWriter(w); return x }, plain)
+}
+
+func inTar(name, content string) string {
+	return packed(func(w io.Writer) *tar.Writer {
+		archive := tar.NewWriter(w)
+		_ = archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))})
+		return archive
+	}, content)
+}
+
+// walk returns "name=content" for each file, and "name!reason" for each that was skipped.
+func walk(t testing.TB, argument, stdin string) (seen []string, err error) {
+	w := Walker{
+		Stdin: strings.NewReader(stdin),
+		Visit: func(f File) error {
+			var start bytes.Buffer
+			_, err := io.Copy(io.Discard, io.MultiReader(io.TeeReader(io.LimitReader(f, 100), &start), f))
+			seen = append(seen, filepath.Base(f.Name)+"="+start.String())
+			return err
+		},
+		Skipped: func(name string, reason error) { seen = append(seen, filepath.Base(name)+"!"+reason.Error()) },
+	}
+	err = w.Walk(t.Context(), argument)
+	return seen, err
+}
+
+func TestPackedInputReadsAsPlain(t *testing.T) {
+	for name, data := range map[string]string{
+		"plain": text, "gzip": gzipped(text), "xz": inXZ(text), "zstd": inZstd(text), "bzip2": bzipped,
+		"gzip in two members": gzipped(text[:5]) + gzipped(text[5:]), "gzip in xz": inXZ(gzipped(text)),
+	} {
+		if seen, err := walk(t, Stdin, data); err != nil || !cmp.Equal(seen, []string{"stdin=" + text}) {
+			t.Errorf("%s: got %q, %v", name, seen, err)
+		}
+	}
+}
+
+func TestAFolderIsReadPastABadFile(t *testing.T) {
+	folder := t.TempDir()
+	err := os.CopyFS(folder, fstest.MapFS{
+		"a.zip": {Data: []byte("PK\x03\x04")}, "b/c.tgz": {Data: []byte(gzipped(inTar("../log.1.gz", gzipped(text))))}, "d": {Data: []byte(text)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen, err := walk(t, folder, "")
+	if diff := cmp.Diff([]string{"a.zip!" + errZip.Error(), "c.tgz:log.1.gz=" + text, "d=" + text}, seen); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	nested := text
+	for range MaxNesting + 1 {
+		nested = gzipped(nested)
+	}
+	whole := gzipped(strings.Repeat(text, 100))
+	for want, data := range map[error]string{
+		ErrNesting:  nested,
+		ErrDamaged:  whole[:len(whole)-6],
+		ErrTooLarge: strings.Repeat(inZstd(strings.Repeat("a", 4<<20)), 1000),
+	} {
+		if _, err := walk(t, Stdin, data); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+	}
+}
+
+func FuzzWalk(f *testing.F) {
+	for _, seed := range []string{gzipped(inTar("a", text)), inXZ(text), inZstd(text), bzipped} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, data string) {
+		if _, err := walk(t, Stdin, data); err != nil && !strings.HasPrefix(err.Error(), "cannot read standard input: ") {
+			t.Errorf("the refusal does not name the input: %v", err)
+		}
+	})
+}
