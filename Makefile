@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .NOTPARALLEL:
-.PHONY: build run test quick lint lab lab-image clean
+.PHONY: docs/findings.md build run test quick lint lab lab-image clean
 
 PROGRAM := bin/nfsrdma-doctor
 LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
@@ -41,6 +41,9 @@ lab: lab-image
 lab-image:
 	scripts/install-tools build lab
 	go run ./internal/lab/cmd/lab -bare 'client uname -sr'
+
+docs/findings.md:
+	go run ./cmd/nfsrdma-doctor explain -o markdown > $@.new && mv $@.new $@
 
 clean:
 	rm -rf bin dist

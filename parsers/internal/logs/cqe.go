@@ -3,7 +3,9 @@ package logs
 import (
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
@@ -24,7 +26,6 @@ const (
 	cqeSize           = 64
 	cqeVendorSyndrome = 54
 	cqeSyndrome       = 55
-	cqeRow            = 16
 )
 
 // statusOfSyndrome follows mlx5_handle_error_cqe.
@@ -41,12 +42,17 @@ func startDump(l *parse.Line) *cqeDump {
 	return nil
 }
 
-// dumpRow returns the sixteen bytes that follow the line's last colon, or nil.
+var hexRow = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|: )((?:[0-9a-f]{2} ){15}[0-9a-f]{2}|(?:[0-9a-f]{8} ){3}[0-9a-f]{8})\b`)
+})
+
+// dumpRow returns the sixteen bytes in the line, or nil.
 func dumpRow(text string) []byte {
-	row, err := hex.DecodeString(strings.ReplaceAll(text[strings.LastIndexByte(text, ':')+1:], " ", ""))
-	if err != nil || len(row) != cqeRow {
+	match := hexRow().FindStringSubmatch(text)
+	if match == nil {
 		return nil
 	}
+	row, _ := hex.DecodeString(strings.ReplaceAll(match[1], " ", "")) // The pattern has checked it.
 	return row
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parsetest"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"
 )
 
 // recorder notes each line that it is fed, and follows from "block begins" to a blank line.
