@@ -22,7 +22,7 @@ type rawSource struct {
 	keep string
 }
 
-// rawSources is all that is ever copied, so no user's file can get in. Those that can block come last.
+// rawSources is all that is copied beside the kernel log, so no user's file can get in. Those that can block come last.
 var rawSources = []rawSource{
 	{pattern: "proc/version"},
 	{pattern: "proc/modules"},
@@ -74,8 +74,13 @@ func readFile(root fs.FS, name string) []byte {
 		return nil
 	}
 	defer file.Close()
-	content, _ := io.ReadAll(io.LimitReader(file, maxRawFile))
-	return content
+	return RawFile(name, file).Content
+}
+
+// RawFile returns what can be read of a raw source, under its name in the archive.
+func RawFile(name string, from io.Reader) File {
+	content, _ := io.ReadAll(io.LimitReader(from, maxRawFile))
+	return File{path.Join("raw", name), content}
 }
 
 func keptLines(content []byte, keep *regexp.Regexp) (kept []byte) {

@@ -57,7 +57,7 @@ func (a *Analysis) Read(ctx context.Context, inputs []string) ([]*facts.Host, er
 			return nil, err
 		}
 	}
-	return a.withBundles(append(a.copies.Hosts(context.WithoutCancel(ctx), observeCopy), a.text.Hosts()...)), nil
+	return a.withBundles(a.copies.Hosts(context.WithoutCancel(ctx), observeCopy, a.text.Hosts())), nil
 }
 
 // Judge judges the hosts that Read returned together, or their redacted copies.

@@ -14,6 +14,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/atomicfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/kmsg"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
 
@@ -68,6 +69,10 @@ func FindDestination(ctx context.Context, name string) (*Destination, error) {
 }
 
 var rawJob = worker.Define("raw", func(_ context.Context, host *facts.Host, publish func(bundle.File)) error {
+	if log, err := kmsg.Open("/"); err == nil {
+		publish(bundle.RawFile(kmsg.Name, log))
+		log.Close()
+	}
 	bundle.ReadRaw(os.DirFS("/"), host, publish)
 	return nil
 })

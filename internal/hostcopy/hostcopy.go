@@ -24,6 +24,8 @@ import (
 type Finder struct {
 	Rules  parsers.Rules
 	copies []*hostCopy
+	// strays names the files that lay in no copy known at the time. A tar may list a copy's logs first.
+	strays []string
 }
 
 type hostCopy struct {
@@ -109,6 +111,7 @@ func (c *hostCopy) parses(name string) bool {
 func (f *Finder) Read(file input.File) (taken bool, err error) {
 	c, name := f.holding(file.Name)
 	if c == nil || !file.Found {
+		f.strays = append(f.strays, file.Name)
 		return false, nil
 	}
 	return true, f.read(c, name, file)
@@ -130,26 +133,35 @@ func (f *Finder) read(c *hostCopy, name string, file input.File) error {
 type Observer func(ctx context.Context, root string, complete func(*facts.Host)) *facts.Host
 
 // Hosts ends the search, and returns the host of each copy and any other that its texts speak of.
-func (f *Finder) Hosts(ctx context.Context, observe Observer) (hosts []*facts.Host) {
+// rest are the hosts in the files that Read did not take, and come last.
+func (f *Finder) Hosts(ctx context.Context, observe Observer, rest []*facts.Host) (hosts []*facts.Host) {
 	for _, c := range f.copies {
-		if c.stage != nil {
-			c.dir = c.stage.finish()
-		}
-		if c.dir == "" || !c.isSos && !isCopy(c.dir) {
-			if c.stage != nil {
-				f.readStaged(ctx, c)
-			}
+		if !f.complete(ctx, c) {
 			hosts = append(hosts, c.parsed()...)
 			continue
 		}
-		if !has(c.dir, "proc/self/mountinfo") && !has(c.dir, "proc/mounts") {
-			f.readMountStatistics(c)
-		}
 		others := c.parsed()
+		if !slices.ContainsFunc(f.strays, func(name string) bool { return !strings.HasPrefix(name, c.prefix) }) {
+			others, rest = append(others, rest...), nil
+		}
 		host := observe(ctx, c.dir, func(host *facts.Host) { others = merge(host, others) })
 		hosts = append(append(hosts, host), others...)
 	}
-	return hosts
+	return append(hosts, rest...)
+}
+
+// complete reads what is left to read, and reports whether the copy has a tree for the observers.
+func (f *Finder) complete(ctx context.Context, c *hostCopy) bool {
+	if c.stage != nil {
+		if c.dir = c.stage.finish(); !c.isSos && !isCopy(c.dir) {
+			f.readStaged(ctx, c)
+			return false
+		}
+	}
+	if c.dir != "" && !has(c.dir, "proc/self/mountinfo") && !has(c.dir, "proc/mounts") {
+		f.readMountStatistics(c)
+	}
+	return c.dir != ""
 }
 
 // readStaged serves members that looked like a part of a tree, and were alone.

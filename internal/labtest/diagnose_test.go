@@ -54,8 +54,10 @@ var scenarios = []scenario{
 	{"mtu-switch-small", ofFile, "network.path-mtu", "", "MTU"},
 	{"firewall-4791", ofExport, "traffic.no-answer", "", "4791"},
 	{"firewall-4791-mounted", ofMount, "traffic.no-answer", "", "4791"},
+	{"server-no-rdma-device", ofExport, "traffic.no-answer", "", "device"},
 	{"packet-loss", ofFile, "traffic.packet-loss", "", "lost|loss"},
 	{"no-listener", ofExport, "rpc.no-listener", diagnosis.Server, "portlist"},
+	{"listener-other-port", ofExport, "rpc.no-listener", diagnosis.Server, "portlist"},
 	{"nfsd-stopped", ofMount, "rpc.nfsd-down", diagnosis.Server, "nfsd"},
 	{"client-read-eio", ofFile, "rpc.client-read-error", diagnosis.Client, "client"},
 	{"tcp-mount", ofMount, "nfs.tcp-mount", diagnosis.Client, "TCP"},
@@ -72,11 +74,12 @@ const defaultDeadline = 33 * time.Second
 
 func TestDiagnose(t *testing.T) {
 	t.Parallel()
+	analyst := newAnalyst(t)
 	for _, s := range scenarios {
 		t.Run(s.fault, func(t *testing.T) {
 			l := New(t, s.fault)
 			before := l.Server.Must(t, "ls -A /export")
-			o := l.Client.Diagnose(t, s.args...)
+			o := l.Client.Diagnose(t, append([]string{"--save", savedOnGuest}, s.args...)...)
 			t.Logf("%s in %.1f s", o.Verdict.Status, o.Took.Seconds())
 			s.check(t, o)
 
@@ -88,6 +91,7 @@ func TestDiagnose(t *testing.T) {
 			if strings.HasPrefix(s.fault, "mtu-") {
 				wantNoHarm(t, l)
 			}
+			analyst.checkEvidence(t, l, s.fault, o)
 		})
 	}
 }

@@ -69,11 +69,11 @@ func (r *Redactor) flipped(at bitPlace) bool {
 func (r *Redactor) address(a netip.Addr) netip.Addr {
 	raw := a.As16()
 	switch plain := a.Unmap(); {
-	case !a.IsValid(), plain.IsLoopback(), plain.IsUnspecified():
+	case !a.IsValid(), plain.IsLoopback(), plain.IsUnspecified(), plain.IsMulticast():
 		return a.WithZone(r.Text(a.Zone()))
 	case plain.Is4():
-		const firstMulticast = 224 // netmasks lie above it too
-		if raw[12] < firstMulticast {
+		const firstReserved = 240 // netmasks lie above it
+		if raw[12] < firstReserved {
 			binary.BigEndian.PutUint32(raw[12:], uint32(r.scramble(ipv4, uint64(binary.BigEndian.Uint32(raw[12:]))<<32)>>32))
 		}
 		if a.Is4() {

@@ -76,7 +76,7 @@ func (c *copier) copyMap(to, from reflect.Value, field string) {
 	to.Set(reflect.MakeMapWithSize(from.Type(), from.Len()))
 	for fromKey, fromValue := range from.Seq2() {
 		key, value := reflect.New(fromKey.Type()).Elem(), reflect.New(fromValue.Type()).Elem()
-		c.copy(key, fromKey, field+"[]")
+		c.copy(key, fromKey, field+" keys")
 		c.copy(value, fromValue, field+"["+fromKey.String()+"]")
 		to.SetMapIndex(key, value)
 	}

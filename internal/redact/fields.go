@@ -12,7 +12,7 @@ const (
 	public
 )
 
-// kinds names a field as Type.Field. For a map, Type.Field[] is its keys and Type.Field[KEY] one value.
+// kinds names a field as Type.Field. For a map, "Type.Field keys" is its keys and Type.Field[KEY] one value.
 var kinds = map[string]kind{
 	"Host.Name":               place,
 	"Target.Name":             place,
@@ -45,7 +45,7 @@ var kinds = map[string]kind{
 	"System.Kernel":             public,
 	"System.Distribution":       public,
 	"System.OFED":               public,
-	"Modules.ByName[]":          public,
+	"Modules.ByName keys":       public,
 	"Module.Version":            public,
 	"Module.Description":        public,
 	"Module.UsedBy":             public,
@@ -54,15 +54,15 @@ var kinds = map[string]kind{
 	"Device.Driver":             public,
 	"Device.Model":              public,
 	"Device.Firmware":           public,
-	"Port.Counters[]":           public,
-	"Port.CounterSources[]":     public,
-	"Mount.Options[]":           public,
-	"Mount.Counters[]":          public,
-	"Transport.Counters[]":      public,
+	"Port.Counters keys":        public,
+	"Port.CounterSources keys":  public,
+	"Mount.Options keys":        public,
+	"Mount.Counters keys":       public,
+	"Transport.Counters keys":   public,
 	"TransportState.Flags":      public,
-	"Server.Counters[]":         public,
+	"Server.Counters keys":      public,
 	"Event.Signature":           public,
-	"Event.Fields[]":            public,
+	"Event.Fields keys":         public,
 	"Task.Procedure":            public,
 	"ProcedureCounts.Procedure": public,
 	"Gap.Layer":                 public,

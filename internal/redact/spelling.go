@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/hex"
 	"fmt"
+	"math"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -90,10 +91,10 @@ func (r *Redactor) spelledPerftestGID(groups []string) string {
 // spelledGUID takes 0x0002c90300a1b2c3, with or without its 0x or its leading zeros.
 func (r *Redactor) spelledGUID(s string) (string, bool) {
 	digits := strings.TrimPrefix(s, "0x")
-	if s[0] != '0' && strings.Trim(s, "0123456789") == "" {
-		return "", false // a count
-	}
 	value, _ := strconv.ParseUint(digits, 16, 64)
+	if value <= math.MaxUint32 || s[0] != '0' && strings.Trim(s, "0123456789") == "" {
+		return s, true // a mask, or a count
+	}
 	return fmt.Sprintf("%s%0*x", s[:len(s)-len(digits)], len(digits), r.scramble(identifier, value)), true
 }
 
