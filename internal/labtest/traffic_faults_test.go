@@ -43,7 +43,9 @@ func (a audited) start(t *testing.T, options traffic.RunOptions) Job {
 
 func (a audited) run(t *testing.T, options traffic.RunOptions) Outcome {
 	t.Helper()
-	return a.start(t, options).Outcome(t)
+	o := a.start(t, options).Outcome(t)
+	t.Logf("%.1f s: %s", o.Took.Seconds(), o.Verdict.Summary)
+	return o
 }
 
 func (a audited) stopServer(t *testing.T) string {
