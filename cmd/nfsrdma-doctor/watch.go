@@ -51,7 +51,7 @@ every NFS/RDMA mount as they come and go, and the NFS server if this host is one
 		if err != nil {
 			return err
 		}
-		w.evidence.judge, w.watch = site.Judge, watch.New(site.Checks())
+		options.Rules, w.evidence.judge, w.watch = site.Rules, site.Judge, watch.New(site.Checks())
 		if flags.Changed("textfile") {
 			if w.textfile, err = doctor.FindDestination(ctx, *textfile); err != nil {
 				return err

@@ -51,7 +51,7 @@ func untested(layer diagnosis.Layer, summary string) diagnosis.Check {
 		Explanation: "The run was passive, or had no mount or server to test.",
 		Run: func(p *diagnosis.Pass) {
 			switch host := p.Host; {
-			case host.Run == nil:
+			case host.Run == nil, trafficAlone(host) != nil:
 			case host.Run.Watched:
 				p.Skip("watch only samples; diagnose tests it")
 			case len(host.Targets) == 0 && host.Server == nil:

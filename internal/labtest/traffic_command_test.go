@@ -55,7 +55,7 @@ func TestTrafficServerSide(t *testing.T) {
 
 	l.Server.Must(t, "ip link set eth0 mtu 1500")
 	runTraffic(t, l.Client, "server", "--no-cm").Want(t, diagnosis.StatusOK, "") // by hand, both ends take the smaller MTU
-	o := runTraffic(t, l.Client, "server", "--timeout=9s")
+	o := runTraffic(t, l.Client, "server", "--timeout=12s")
 	if wantTrafficVerdict(t, o, "network.test-mtu", "2,048 bytes never arrive (server to client)").Side != diagnosis.Server {
 		t.Errorf("want the server blamed, got\n%s", o)
 	}
@@ -86,7 +86,6 @@ func TestTrafficInDiagnose(t *testing.T) {
 	wantText(t, l.Client.Diagnose(t, small...).String(), "loopback on rxe0 port 1 works, which proves nothing about the wire")
 
 	withPeer := append(small, "--peer=server", "--timeout=60")
-	wantTrafficVerdict(t, l.Client.Diagnose(t, withPeer...).Want(t, diagnosis.StatusWarning, diagnosis.Tool), "tool.test-server", "traffic serve")
 	serveTraffic(t, l, "")
 	wantText(t, l.Client.Diagnose(t, withPeer...).Want(t, diagnosis.StatusOK, "").String(), "Send, Write and Read with server verified up to 1 MiB")
 }

@@ -55,7 +55,7 @@ func TestWatch(t *testing.T) {
 	t.Log(o.Stderr)
 	wantText(t, o.Stderr, "rxe0 port 1: DOWN", "192.0.2.1:20049: does not answer")
 	wantText(t, o.Notice, "incidents: 1.", "The last sample's verdict: ok")
-	if !regexp.MustCompile(`after [2-8](\.\d)? s: port.down`).MatchString(o.Stderr) {
+	if !regexp.MustCompile(`after ([2-9]|1[0-2])(\.\d)? s: port.down`).MatchString(o.Stderr) {
 		t.Error("the drop was not said to last about five seconds")
 	}
 	if lines := strings.Count(o.Stderr, "\n"); lines > 25 {

@@ -140,10 +140,10 @@ var callsFail = diagnosis.Check{
 
 var pingsLost = diagnosis.Check{
 	Code: "rpc.pings-lost", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Severity: diagnosis.Warning, Symptom: true,
-	Summary:     "Calls of the ping command went unanswered",
+	Summary:     "Calls of ping or watch went unanswered",
 	Explanation: "RDMA repeats lost packets by itself, so each unanswered call is an outage, which stalls a mount as well.",
 	Fix:         []string{"Look at the kernel logs of both hosts for that moment:  dmesg -T | tail -50"},
-	CausedBy:    []string{"network.*", "traffic.*", "rpc.*"},
+	CausedBy:    []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.*"},
 	Run: onProbe(func(p probed) {
 		pings := p.Pings
 		if pings == nil {

@@ -90,6 +90,7 @@ func halted(reason facts.HaltReason, run facts.Traffic) facts.Traffic {
 
 func TestVerdicts(t *testing.T) {
 	partly := with(passing(512), func(t *facts.TrafficTest) { t.Climbed = false })
+	lostOnce := with(failingAt(2048, retryExceeded), func(t *facts.TrafficTest) { t.Transfers = t.Transfers[:len(t.Transfers)-2] })
 	for _, c := range []struct {
 		name          string
 		run           facts.Traffic
@@ -105,6 +106,9 @@ func TestVerdicts(t *testing.T) {
 		{"a bad cable", against(with(passing(4096), stalled, counted("symbol_error"))), "warning traffic.test-loss", "symbol_error +9"},
 
 		{"full packets are dropped", against(failingAt(4096, retryExceeded)), "fault network.test-mtu", "2,048 bytes pass, but those of 4,096"},
+		{"lost once, above the server's MTU", halted(facts.HaltOutOfTime, against(with(lostOnce, func(t *facts.TrafficTest) { t.Server.PortMTU = 1024 }))),
+			"fault network.test-mtu", "carries only 1024"},
+		{"lost once, for no known reason", halted(facts.HaltOutOfTime, against(lostOnce)), "fault traffic.test-transfer", "2,048 bytes"},
 		{"many packets are, which is no MTU", against(failingAt(65536, retryExceeded)), "fault traffic.test-transfer", "65,536 bytes"},
 		{"with loss", against(with(failingAt(65536, retryExceeded), counted("out_of_sequence"))), "fault traffic.test-loss", "stalled"},
 		{"an access error is no MTU", against(failingAt(2048, accessError)), "fault traffic.test-transfer", "REM_ACCESS_ERR"},

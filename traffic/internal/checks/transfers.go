@@ -15,8 +15,17 @@ import (
 // larger than any that passed. Above the path's MTU the packets no longer grow, so size is not the reason.
 func (t test) tooBigForPath() (facts.Transfer, bool) {
 	const largestTCPSegment = 16 << 10 // iWARP has no MTU of its own
-	x, twice := t.failedTwice()
-	return x, twice && cause(x.EndFailures).silence() && t.passedUpTo() > 0 && x.Size <= cmp.Or(t.Client.Endpoint.PathMTU, largestTCPSegment)
+	x, sure := t.failedTwice()
+	// Where the server's MTU explains the loss, a run that had no time to repeat it is enough.
+	if failed := t.failedTransfers(); !sure && len(failed) == 1 {
+		x = failed[0]
+		sure = x.Size > t.passedUpTo() && t.exceedsServerMTU(x)
+	}
+	return x, sure && cause(x.EndFailures).silence() && t.passedUpTo() > 0 && x.Size <= cmp.Or(t.Client.Endpoint.PathMTU, largestTCPSegment)
+}
+
+func (t test) exceedsServerMTU(x facts.Transfer) bool {
+	return t.Server.PortMTU > 0 && t.Server.PortMTU < min(t.Client.Endpoint.PathMTU, x.Size)
 }
 
 var jumboFrames = diagnosis.Check{
@@ -38,10 +47,10 @@ var jumboFrames = diagnosis.Check{
 			Title:    fmt.Sprintf("Messages of %s pass, but those of %s never arrive (%s)", units.Bytes(t.passedUpTo()), units.Bytes(x.Size), words.Direction(x.ToServer)),
 			Evidence: t.evidence(),
 		}
-		if path, theirs := t.Client.Endpoint.PathMTU, t.Server.PortMTU; theirs > 0 && theirs < path && theirs < x.Size {
+		if t.exceedsServerMTU(x) {
 			f.Side, f.Confidence = diagnosis.Server, diagnosis.Certain
 			f.Explanation = fmt.Sprintf("The connection takes its MTU of %d from this host's port, but %s of %s carries only %d. "+
-				"On an NFS mount small files work while large ones hang.", path, words.Port(t.Server.Endpoint), r.host(), theirs)
+				"On an NFS mount small files work while large ones hang.", t.Client.Endpoint.PathMTU, words.Port(t.Server.Endpoint), r.host(), t.Server.PortMTU)
 			f.Fix = []string{"Give both hosts' interfaces the same MTU, and remount:  ip link set INTERFACE mtu BYTES"}
 		}
 		p.Report(f)
