@@ -16,7 +16,7 @@ request response message status state event command operation version address po
 from for with of the is on in at by and no type name file directory mount memory success successfully entered
 accepted received sending loaded loading register registered configuration config value time task job level info
 debug check ready reached target running exited code result count size data read write queue ` +
-	`0000:00 00:00:0 0x00000 ffff 192.168.1 127.0.0.1 10.0.0`
+	`rpc: rpcrdma_ svcrdma: 0000:00 00:00:0 0x00000 ffff 192.168.1 127.0.0.1 10.0.0`
 
 var everydayGrams = sync.OnceValue(func() *[1 << secondBits]bool {
 	var grams [1 << secondBits]bool

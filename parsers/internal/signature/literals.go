@@ -30,7 +30,7 @@ func requiredLiterals(re *syntax.Regexp) []string {
 func requiredInSequence(parts []*syntax.Regexp) []string {
 	var best []string
 	consider := func(literals []string) {
-		if worth(literals) > worth(best) {
+		if worth(literals) >= max(worth(best), 1) {
 			best = literals
 		}
 	}

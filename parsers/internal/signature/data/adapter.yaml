@@ -451,12 +451,8 @@
       pattern: 'ib_srpt (?:MAD registration failed|srpt_add_one\S* failed|disabling MAD processing)'
       title: The SCSI target ib_srpt cannot use a device, which does not affect NFS
       example: "ib_srpt MAD registration failed for mlx5_0-1."
-    - name: other
-      pattern: '^(?:[<[]|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>'
-      # A device's name alone starts many a line of a tool's table.
-      where: {program: kernel}
-      unless: '(?i)fail|err|fatal|time.?out|timed|unable|n.t\b|\bno\b|not|invalid|bad|unexpected|unknown|unsupported|warn|wrong|miss|too |over|stuck|reset|abort|bug|lost|down|exceed|full|synd|assert|0000[0-9a-f]{4}'
-      title: The driver of {device|the adapter} logged only lines that tell of no trouble
-      priority: -10
-      example: |
-        [    4.100000] mlx5_core 0000:41:00.0 ens2f0np0: renamed from eth0
+    - name: setting-up
+      pattern: '(?:<nic>|irdma|qedr|ocrdma).*(?:enabling device \(|: renamed from |setting latency timer|irq \d+ for MSI|PCI INT [A-D] -> |PCIe link (?:speed|width) is|Using \d+ [TR]X rings|Initializing port|[Aa]ctivating port|registered PHC clock|counter index \d+ for port|Enabling SR-IOV with|Running in master mode|running in slave mode|Detected virtual function|multi-function enabled|operating in qp1 tunnel mode|error buffer at|lag map|shared_fdb:|Ethernet found at mem|firmware version|Low latency framework)'
+      title: The driver of {device|the adapter} set it up as usual
+      priority: -3
+      example: "mlx5_core 0000:41:00.0 ens2f0np0: renamed from eth0"

@@ -43,7 +43,7 @@
     - "Install the package that has it: linux-modules-extra on Ubuntu, kernel-modules-extra on RHEL, mlnx-nfsrdma with MLNX_OFED or DOCA."
     - After a kernel update, reboot into the kernel whose modules are installed.
   explains: [modules.no-transport, adapter.no-device, nfs.mount-failed, rpc.server-no-listener]
-  pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_(?:core|uverbs|umad|ipoib|cm)|siw|bnxt_re|hfi1|qedr) not found|(?:Failed to find module|could not find module by name=) ?.(?P<module>\w*rdma\w*|ib_(?:uverbs|ipoib))'
+  pattern: 'Module (?P<module>(?:rpc|svc|xprt|i)rdma|rdma[_-](?:cm|ucm|rxe)|mlx[45]_(?:core|ib|en)|ib_(?:core|uverbs|umad|ipoib|cm)|siw|bnxt_re|hfi1|qedr) not found|(?:Failed to find module|could not find module by name=) ?.(?P<module>\w*rdma\w*|ib_(?:uverbs|ipoib))'
   title: The module {module} is not installed for this kernel
   example: "modprobe: FATAL: Module svcrdma not found in directory /lib/modules/5.15.0-94-generic"
 

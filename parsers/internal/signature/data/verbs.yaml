@@ -44,7 +44,7 @@
       title: libibverbs cannot load the provider {detail}, which matters if it is this adapter's
       example: "libibverbs: Warning: couldn't load driver 'libmlx5-rdmav34.so': libmlx5-rdmav34.so: cannot open shared object file"
     - name: abi
-      pattern: "does not support the kernel ABI of|kernel ABI version \\d+ doesn't match|version .(?:IBVERBS|MLX5|RDMACM)_\\w[\\w.]*. not found"
+      pattern: "does not support the kernel ABI of|kernel ABI version \\d+ doesn't match|version [`'](?:IBVERBS|MLX5|RDMACM)_\\w[\\w.]*. not found"
       title: The RDMA libraries do not match each other or the kernel's driver
       meaning: The provider, libibverbs and the kernel driver come from different releases, a mismatch that follows from mixing a vendor's OFED with the distribution's packages.
       example: "libibverbs: Warning: Driver bnxt_re does not support the kernel ABI of 6 (supports 1 to 1) for device /sys/class/infiniband/bnxt_re0"
