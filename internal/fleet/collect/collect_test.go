@@ -55,15 +55,24 @@ func labeled(label, text string) string {
 }
 
 func interleaved(texts ...string) string {
-	var all string
-	for i := range 100 {
-		for _, text := range texts {
-			if i < strings.Count(text, "\n") {
-				all += lines(text, i, i+1)
+	var all strings.Builder
+	for more := true; more; {
+		more = false
+		for i, text := range texts {
+			if line, rest, found := strings.Cut(text, "\n"); found {
+				all.WriteString(line + "\n")
+				texts[i], more = rest, true
 			}
 		}
 	}
-	return all
+	return all.String()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // outline lists the members in order, each with its status or its problem.
@@ -134,7 +143,11 @@ func TestStreams(t *testing.T) {
 			"n4: bash: nfsrdma-doctor: command not found\n" + rule + "n[1-2] (2)\n" + rule + ok + rule + "n3\n" + rule + bad +
 				"clush: n3: exited with exit code 2\nclush: n[4-5] (2): exited with exit code 127\n",
 			[]string{"n1 ok", "n2 ok", "n3 fault", "n4: bash: nfsrdma-doctor: command not found; exited with exit code 127", "n5: exited with exit code 127"}},
-		"clush -bL": {labeled("n[1-2] (2)", ok), []string{"n1 ok", "n2 ok"}},
+		"clush -bL": {
+			labeled("n[1-2]", lines(ok, 0, 2)) + labeled("n1", lines(ok, 2, 6)) + labeled("n2", lines(bad, 2, 6)) + labeled("n[1-2] (2)", lines(ok, 6, 99)),
+			[]string{"n1 ok", "n2 fault"}},
+		"clush's progress meter": {
+			"clush:  0/2\r          \rn2: oops\nclush: 1/2\r          \rclush: 2/2\r" + rule + "n1\n" + rule + ok, []string{"n1 ok", "n2: oops"}},
 		"dshbak -c": {"-" + rule + "n[1,3]\n-" + rule + ok, []string{"n1 ok", "n3 ok"}},
 		"pdsh": {
 			labeled("login", bad) + "pdsh@admin: login: ssh exited with exit code 2\npdsh@admin: store: command timeout\n",
@@ -142,8 +155,9 @@ func TestStreams(t *testing.T) {
 		"srun --label": {
 			interleaved(labeled(" 9", ok), labeled("10", bad)) + "srun: error: b: task 10: Exited with exit code 2\nsrun: error: c: task 11: Killed\n",
 			[]string{"a ok", "b fault", "c: task 11: Killed"}},
-		"a crash":      {labeled("n1", "panic: oh\n\ngoroutine 1:\n\tmain.go:1\n"), []string{"n1: panic: oh"}},
-		"text reports": {labeled("n1", "ok adapter\nOK\n"), []string{"n1: OK"}},
+		"a crash":                 {labeled("n1", "panic: oh\n\ngoroutine 1:\n\tmain.go:1\n"), []string{"n1: panic: oh"}},
+		"no host has the program": {"login: not found\nstore: not found\n", []string{"login: not found", "store: not found"}},
+		"text reports":            {labeled("n1", "ok adapter\nOK\n"), []string{"n1: OK"}},
 	} {
 		if diff := cmp.Diff(c.want, outline(readText(c.text))); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
@@ -177,9 +191,7 @@ func TestExpectedHosts(t *testing.T) {
 func TestFolder(t *testing.T) {
 	archive, err := bundle.Bundle{Format: bundle.Format, Hosts: []*facts.Host{{Name: "saved"}}}.Pack(
 		bundle.File{Name: "report.json", Content: []byte(report("saved", "ok"))})
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	dir, elsewhere := t.TempDir(), filepath.Join(t.TempDir(), "latest")
 	for name, content := range map[string]string{
 		"n1.json": report("n1", "ok"), "n1.err": "a warning\n", ".n1.json.tmp": "{",
@@ -189,18 +201,11 @@ func TestFolder(t *testing.T) {
 		"n6.tar.gz": string(archive), "n7.tar.gz": string(archive[:len(archive)-6]),
 		"summary.json": `{"schema": 1, "verdict": {"status": "ok"}, "groups": []}`,
 	} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
-	for _, err := range []error{
-		os.WriteFile(elsewhere, []byte(report("n8", "warning")), 0o600),
-		os.Symlink(elsewhere, filepath.Join(dir, "n8.json")), os.Symlink("gone", filepath.Join(dir, "n9.json")),
-	} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+	must(t, os.WriteFile(elsewhere, []byte(report("n8", "warning")), 0o600))
+	must(t, os.Symlink(elsewhere, filepath.Join(dir, "n8.json")))
+	must(t, os.Symlink("gone", filepath.Join(dir, "n9.json")))
 	roll := Read(t.Context(), Options{Inputs: []string{dir, filepath.Join(dir, "n0.json")}, Judge: judge})
 	got := outline(roll)
 	for i := range got {
@@ -213,6 +218,13 @@ func TestFolder(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(roll.Notes) != 2 {
 		t.Errorf("notes %q\n%s", roll.Notes, diff)
+	}
+}
+
+func TestFoldedLabelsCannotMultiplyWithoutEnd(t *testing.T) {
+	roll := readText("n[1-5000]: {" + strings.Repeat(" ", 1<<20) + "}\n")
+	if got := outline(roll); !slices.Contains(got, "stdin: its file cannot be read: "+errTooMuch.Error()) {
+		t.Errorf("got %d members", len(got))
 	}
 }
 

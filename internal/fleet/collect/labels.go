@@ -10,6 +10,19 @@ import (
 
 // This file knows how the tools that run a command on many hosts mark each host's output.
 
+// asShown takes off what a terminal would not show. With 2>&1, clush's progress meter stands
+// before the next line, and a carriage return between them.
+func asShown(line []byte) []byte {
+	if bytes.IndexByte(line, '\x1b') >= 0 {
+		line = colour().ReplaceAll(line, nil)
+	}
+	line = bytes.TrimRight(line, "\r")
+	if bytes.IndexByte(line, '\r') >= 0 {
+		line = line[len(progressMeter().Find(line)):]
+	}
+	return line
+}
+
 // cutLabel parts "node1: text" as clush and pdsh write it, "node[1-3] (3): text" of clush -bL, and
 // " 7: text" of srun --label.
 func cutLabel(line []byte) (label, text []byte, ok bool) {
@@ -56,6 +69,7 @@ var (
 	blockTitle = pattern(`^([\w.:@,\[\]-]+)(?: \(\d+\))?\s*$`)
 	// launcherMessage is what follows "clush: ", "pdsh@admin: " or "srun: " when it is about hosts.
 	launcherMessage = pattern(`^(?:error: )?([\w.:@,\[\]-]+)(?: \(\d+\))?: (.+)`)
+	progressMeter   = pattern(`^(?:clush: [^\r]*\r| *\r)+`)
 	colour          = pattern("\x1b\\[[0-9;]*[mK]")
 )
 

@@ -16,7 +16,10 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/hostlist"
 )
 
-var errTooManyHosts = fmt.Errorf("it names more than %d hosts", hostlist.Most)
+// mostRepeated limits the bytes that labels such as node[1-9999] multiply an input by.
+const mostRepeated = 1 << 30
+
+var errTooMuch = fmt.Errorf("it stands for more than %d hosts, or for more than a gigabyte of their output", hostlist.Most)
 
 // stream sorts the lines of one input by the host that printed them.
 type stream struct {
@@ -25,20 +28,24 @@ type stream struct {
 	// fanOut is set once the input is known to be the output of many hosts.
 	fanOut bool
 
-	byLabel map[string]*speaker
-	labeled []*speaker
-	// unlabeled owns the lines that have no label, unless they stand in a block.
-	unlabeled, block *speaker
+	// A host may stand behind several labels: clush -bL folds each line by itself.
+	byLabel map[string][]*speaker
+	byName  map[string]*speaker
+	named   []*speaker
+	// A line with no label belongs to the block that it stands in, or else to unnamed.
+	block   []*speaker
+	unnamed *speaker
 	// title holds the lines that may turn out to begin a block.
-	title   []string
-	hosts   int
-	failure error
+	title []string
+
+	repeated int
+	failure  error
 }
 
-// speaker is the one or more hosts behind a label.
+// speaker is one host of a stream.
 type speaker struct {
 	transcript
-	hosts   []string
+	name    string
 	objects int
 	// said is the line that best explains why there is no report, and ending what the launcher said.
 	said, ending string
@@ -46,12 +53,13 @@ type speaker struct {
 
 // readStream returns what each host in an input had to say. An error leaves what came before it good.
 func readStream(source string, from io.Reader, buffer []byte) ([]entry, error) {
-	s := &stream{source: source, byLabel: map[string]*speaker{}}
-	s.unlabeled = s.newSpeaker([]string{""})
+	s := &stream{source: source, byLabel: map[string][]*speaker{}, byName: map[string]*speaker{}}
+	s.unnamed = s.newSpeaker("")
+	s.block = []*speaker{s.unnamed}
 	lines := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(buffer, longestReport)
 	for s.failure == nil && lines.Scan() {
-		s.line(lines.Bytes())
+		s.line(asShown(lines.Bytes()))
 	}
 	s.finish()
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
@@ -61,36 +69,52 @@ func readStream(source string, from io.Reader, buffer []byte) ([]entry, error) {
 }
 
 func (s *stream) line(line []byte) {
-	if bytes.IndexByte(line, '\x1b') >= 0 {
-		line = colour().ReplaceAll(line, nil)
-	}
 	if s.blockTitle(line) {
 		return
 	}
 	if label, text, ok := cutLabel(line); ok {
-		if known := s.byLabel[string(label)]; known != nil {
-			known.hear(text)
-			return
-		}
-		if isLauncher(string(label)) {
+		speakers := s.byLabel[string(label)]
+		if speakers == nil && isLauncher(string(label)) {
 			s.launcherMessage(text)
 			return
 		}
-		if !isMessagePrefix(string(label)) {
-			if fresh := s.speaker(string(label)); fresh != nil {
-				fresh.hear(text)
-				return
-			}
+		if speakers == nil {
+			speakers = s.speakers(string(label))
+		}
+		if speakers != nil {
+			s.tell(speakers, text)
+			return
 		}
 	}
-	cmp.Or(s.block, s.unlabeled).hear(line)
+	s.tell(s.block, line)
+}
+
+func (s *stream) tell(speakers []*speaker, line []byte) {
+	if !s.afford((len(speakers) - 1) * (len(line) + 1)) {
+		return
+	}
+	for _, one := range speakers {
+		if !one.take(line) {
+			one.remember(line)
+		}
+	}
+}
+
+func (s *stream) afford(repeated int) bool {
+	if s.repeated += repeated; s.repeated > mostRepeated || len(s.named) > hostlist.Most || len(s.entries) > hostlist.Most {
+		s.failure = errTooMuch
+	}
+	return s.failure == nil
 }
 
 // blockTitle takes the three lines that begin a block: a rule, the hosts, and a rule.
 func (s *stream) blockTitle(line []byte) bool {
 	switch {
 	case len(s.title) == 2 && isRule(line):
-		s.block, s.fanOut, s.title = s.speaker(s.title[1]), true, nil
+		if s.block, s.fanOut = s.speakers(s.title[1]), true; s.block == nil {
+			s.block = []*speaker{s.unnamed}
+		}
+		s.title = nil
 	case isRule(line):
 		s.title = []string{""}
 	case len(s.title) == 1 && blockTitle().Match(line):
@@ -103,63 +127,54 @@ func (s *stream) blockTitle(line []byte) bool {
 }
 
 func (s *stream) launcherMessage(text []byte) {
-	if parts := launcherMessage().FindSubmatch(text); parts != nil && !isMessagePrefix(string(parts[1])) {
-		if about := s.speaker(string(parts[1])); about != nil {
-			about.ending, s.fanOut = excerpt(parts[2]), true
-			return
+	s.unnamed.remember(text)
+	if parts := launcherMessage().FindSubmatch(text); parts != nil {
+		speakers, ending := s.speakers(string(parts[1])), excerpt(parts[2])
+		s.afford(len(speakers))
+		for _, one := range speakers {
+			one.ending, s.fanOut = ending, true
 		}
 	}
-	s.unlabeled.remember(text)
 }
 
-// speaker returns nil for a label that is no list of hosts.
-func (s *stream) speaker(label string) *speaker {
-	if known := s.byLabel[label]; known != nil {
+// speakers returns nil for a label that is no list of hosts.
+func (s *stream) speakers(label string) []*speaker {
+	if known := s.byLabel[label]; known != nil || isMessagePrefix(label) {
 		return known
 	}
-	hosts, err := hostlist.Expand(label[strings.LastIndexByte(label, '@')+1:])
-	if err != nil || len(hosts) == 0 {
+	const costOfAName = 100
+	names, err := hostlist.Expand(label[strings.LastIndexByte(label, '@')+1:])
+	if err != nil || !s.afford(max(0, len(names)-1)*costOfAName) {
 		return nil
 	}
-	if s.hosts += len(hosts); s.hosts > 4*hostlist.Most { // a host may come in several lists
-		s.failure = errTooManyHosts
-		return nil
+	for _, name := range names {
+		if s.byName[name] == nil {
+			s.byName[name] = s.newSpeaker(name)
+			s.named = append(s.named, s.byName[name])
+		}
+		s.byLabel[label] = append(s.byLabel[label], s.byName[name])
 	}
-	fresh := s.newSpeaker(hosts)
-	s.byLabel[label], s.labeled = fresh, append(s.labeled, fresh)
-	return fresh
+	return s.byLabel[label]
 }
 
-func (s *stream) newSpeaker(hosts []string) *speaker {
-	fresh := &speaker{hosts: hosts}
+func (s *stream) newSpeaker(name string) *speaker {
+	fresh := &speaker{name: name}
 	fresh.found = func(object []byte, broken error) {
+		if fresh.objects++; !s.afford(0) {
+			return
+		}
+		s.fanOut = s.fanOut || name != ""
 		var report *diagnosis.Report
 		if broken == nil {
 			report, broken = decodeReport(object)
 		}
-		if len(s.entries)+len(hosts) > 4*hostlist.Most {
-			s.failure = errTooManyHosts
+		if broken != nil {
+			s.entries = append(s.entries, entry{label: name, claimed: hostIn(object), source: s.source, problem: broken.Error()})
 			return
 		}
-		fresh.objects++
-		s.fanOut = s.fanOut || hosts[0] != ""
-		for _, host := range hosts {
-			e := entry{label: host, source: s.source, report: report}
-			if broken != nil {
-				e.problem, e.claimed = broken.Error(), hostIn(object)
-			} else {
-				e.claimed = report.Host
-			}
-			s.entries = append(s.entries, e)
-		}
+		s.entries = append(s.entries, entry{label: name, claimed: report.Host, source: s.source, report: report})
 	}
 	return fresh
-}
-
-func (s *speaker) hear(line []byte) {
-	if !s.take(line) {
-		s.remember(line)
-	}
 }
 
 // remember keeps the last line, which follows any banner, but the first of a crash or of our own complaints.
@@ -172,34 +187,25 @@ func (s *speaker) remember(line []byte) {
 	s.said = excerpt(line)
 }
 
-func excerpt(line []byte) string {
-	return fmt.Sprintf("%.200s", bytes.TrimSpace(line))
-}
+func excerpt(line []byte) string { return fmt.Sprintf("%.200s", bytes.TrimSpace(line)) }
 
 // finish accounts for the hosts that printed no report.
 func (s *stream) finish() {
-	s.unlabeled.end()
-	for _, one := range s.labeled {
+	s.unnamed.end()
+	for _, one := range s.named {
 		one.end()
-		// Without a report or a launcher's word, only names like a cluster's tell labels from prose.
-		s.fanOut = s.fanOut || strings.ContainsAny(one.hosts[0], "0123456789") && s.unlabeled.said == ""
+		// Without a report or a launcher's word, labels differ from prose only by being on every line.
+		s.fanOut = s.fanOut || s.unnamed.said == "" && (len(s.named) > 1 || strings.ContainsAny(one.name, "0123456789"))
 	}
-	if !s.fanOut {
-		if s.unlabeled.objects == 0 {
-			said := s.unlabeled.said
-			if said == "" && len(s.labeled) > 0 {
-				said = s.labeled[0].hosts[0] + ": " + s.labeled[0].said
-			}
-			s.entries = append(s.entries, entry{source: s.source, said: said, silent: true})
+	for _, one := range s.named {
+		if s.fanOut && one.objects == 0 {
+			s.entries = append(s.entries, entry{label: one.name, source: s.source, said: one.said, ending: one.ending, silent: true})
 		}
-		return
+		if !s.fanOut && s.unnamed.said == "" {
+			s.unnamed.said = one.name + ": " + one.said
+		}
 	}
-	for _, one := range s.labeled {
-		if one.objects > 0 {
-			continue
-		}
-		for _, host := range one.hosts {
-			s.entries = append(s.entries, entry{label: host, source: s.source, said: one.said, ending: one.ending, silent: true})
-		}
+	if !s.fanOut && s.unnamed.objects == 0 {
+		s.entries = append(s.entries, entry{source: s.source, said: s.unnamed.said, silent: true})
 	}
 }
