@@ -17,7 +17,7 @@ func newManPagesCommand() *cobra.Command {
 		Args:   arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cmd.Root().DisableAutoGenTag = true
-			header := &doc.GenManHeader{Section: "1", Source: "nfsrdma-doctor " + version(), Manual: "nfsrdma-doctor manual"}
+			header := &doc.GenManHeader{Section: "1", Source: version(), Manual: "nfsrdma-doctor manual"}
 			return doc.GenManTree(cmd.Root(), header, args[0])
 		},
 	}

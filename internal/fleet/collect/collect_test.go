@@ -148,7 +148,9 @@ func TestStreams(t *testing.T) {
 			[]string{"n1 ok", "n2 fault"}},
 		"clush's progress meter": {
 			"clush:  0/2\r          \rn2: oops\nclush: 1/2\r          \rclush: 2/2\r" + rule + "n1\n" + rule + ok, []string{"n1 ok", "n2: oops"}},
-		"dshbak -c": {"-" + rule + "n[1,3]\n-" + rule + ok, []string{"n1 ok", "n3 ok"}},
+		"pasted in a ticket": {strings.NewReplacer("\n", "  \n", "  ", "\u00a0 ").Replace(rule + "n[1-2] (2)\n" + rule + ok), []string{"n1 ok", "n2 ok"}},
+		"a number as text":   {strings.Replace(ok, "1,", `"1",`, 1), []string{"a: its report was altered: schema cannot be a string"}},
+		"dshbak -c":          {"-" + rule + "n[1,3]\n-" + rule + ok, []string{"n1 ok", "n3 ok"}},
 		"pdsh": {
 			labeled("login", bad) + "pdsh@admin: login: ssh exited with exit code 2\npdsh@admin: store: command timeout\n",
 			[]string{"login fault", "store: command timeout"}},

@@ -16,7 +16,10 @@ func asShown(line []byte) []byte {
 	if bytes.IndexByte(line, '\x1b') >= 0 {
 		line = colour().ReplaceAll(line, nil)
 	}
-	line = bytes.TrimRight(line, "\r")
+	if noBreakSpace := []byte("\u00a0"); bytes.Contains(line, noBreakSpace) { // pasted from a ticket
+		line = bytes.ReplaceAll(line, noBreakSpace, []byte(" "))
+	}
+	line = bytes.TrimRight(line, " \t\r")
 	if bytes.IndexByte(line, '\r') >= 0 {
 		line = line[len(progressMeter().Find(line)):]
 	}
@@ -66,7 +69,7 @@ func pattern(expression string) func() *regexp.Regexp {
 var (
 	hostCount = pattern(`^ \(\d+\):`)
 	// blockTitle stands between two rules in the output of clush -b and dshbak.
-	blockTitle = pattern(`^([\w.:@,\[\]-]+)(?: \(\d+\))?\s*$`)
+	blockTitle = pattern(`^([\w.:@,\[\]-]+)(?: \(\d+\))?$`)
 	// launcherMessage is what follows "clush: ", "pdsh@admin: " or "srun: " when it is about hosts.
 	launcherMessage = pattern(`^(?:error: )?([\w.:@,\[\]-]+)(?: \(\d+\))?: (.+)`)
 	progressMeter   = pattern(`^(?:clush: [^\r]*\r| *\r)+`)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 )
@@ -40,7 +41,12 @@ func decodeReport(object []byte) (*diagnosis.Report, error) {
 		return nil, fmt.Errorf("its report has schema %d, which needs a newer nfsrdma-doctor here", decoded.Schema)
 	case decoded.Groups.present:
 		return nil, errComparison
-	case err != nil || decoded.Schema < 1 || status.ExitCode() == diagnosis.StatusUnknown.ExitCode() && status != diagnosis.StatusUnknown:
+	case err != nil && (decoded.Schema > 0 || status != ""):
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("%s cannot be a %s", strings.TrimPrefix(wrong.Field, "Report."), wrong.Value)
+		}
+		return nil, fmt.Errorf("its report was altered: %.200s", err.Error())
+	case decoded.Schema < 1 || status.ExitCode() == diagnosis.StatusUnknown.ExitCode() && status != diagnosis.StatusUnknown:
 		return nil, errNoReport
 	}
 	return &decoded.Report, nil

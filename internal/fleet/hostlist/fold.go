@@ -28,9 +28,9 @@ func Fold(names []string) string {
 	var order []family
 	numbers := map[family][]string{}
 	for _, name := range names {
-		best := family{before: name}
+		best := family{before: name, alone: true}
 		for _, f := range familiesOf(name) {
-			if sizes[f] >= sizes[best] || best.before == name {
+			if sizes[f] >= sizes[best] {
 				best = f
 			}
 		}
@@ -53,7 +53,11 @@ func Fold(names []string) string {
 }
 
 // family is what names have in common that differ in one number.
-type family struct{ before, after string }
+type family struct {
+	before, after string
+	// alone marks a name with no number, which keeps login apart from login1 and login2.
+	alone bool
+}
 
 func familiesOf(name string) []family {
 	if !isPlain(name) || len(name) > longestName {
@@ -63,7 +67,7 @@ func familiesOf(name string) []family {
 	for at := 0; at < len(name); {
 		piece := firstPiece(name[at:])
 		if isDigit(rune(piece[0])) && len(piece) <= mostDigits {
-			families = append(families, family{name[:at], name[at+len(piece):]})
+			families = append(families, family{before: name[:at], after: name[at+len(piece):]})
 		}
 		at += len(piece)
 	}

@@ -10,6 +10,7 @@ import (
 func TestFoldAndExpand(t *testing.T) {
 	for list, names := range map[string]string{
 		"login":                     "login",
+		"n,n[1-2]":                  "n n1 n2",
 		"n1":                        "n1",
 		"n[1-3,7,9-11]":             "n1 n2 n3 n7 n9 n10 n11",
 		"gpu[08-10],login,n[1-2]":   "gpu08 gpu09 gpu10 login n1 n2",
