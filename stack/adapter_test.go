@@ -139,7 +139,15 @@ func TestModuleFaults(t *testing.T) {
 	run(t, []scenario{
 		{
 			name: "missing", host: host, change: func(h *fixture.Host) { *h.Module("rpcrdma") = fixture.Module{} },
-			verdict: "fault modules.rpcrdma-missing", says: "6.1.0-28-amd64 has no file",
+			verdict: "fault modules.rpcrdma-missing", says: "6.1.0-28-amd64 has no file.*linux-modules-extra",
+		},
+		{
+			name: "missing from a vendor's stack", host: host,
+			change: func(h *fixture.Host) {
+				vendorStack(h)
+				*h.Module("rpcrdma") = fixture.Module{}
+			},
+			verdict: "fault modules.rpcrdma-missing", says: "for it\nWith MLNX_OFED",
 		},
 		{
 			name: "forbidden by modprobe.d", host: host, change: unloaded("etc/modprobe.d/cis.conf", "install rpcrdma /bin/false"),

@@ -54,8 +54,7 @@ func TestRouteFaults(t *testing.T) {
 		},
 		{
 			name: "a container that was handed the mount", host: fixture.Broadcom,
-			change:  func(h *fixture.Host) { h.Files[".dockerenv"], h.Interface("ens2f0").Addresses = "", nil },
-			verdict: "warning network.route-not-rdma", says: "made outside this container",
+			change: func(h *fixture.Host) { h.Files[".dockerenv"], h.Interface("ens2f0").Addresses = "", nil },
 		},
 	})
 }

@@ -41,7 +41,7 @@ var scenarios = []scenario{
 	{fault: "firewall-tcp", args: ofMount},
 	{fault: "export-read-only", args: ofMount},
 	{fault: "root-squash", args: ofMount},
-	{fault: "user-verbs-missing", args: ofMount},
+	{"user-verbs-missing", ofMount, "verbs.no-device-node", diagnosis.Client, "rdma_ucm"},
 
 	{"no-rdma-device", ofExport, "adapter.no-device", diagnosis.Client, "no RDMA"},
 	{"rpcrdma-missing", ofExport, "modules.rpcrdma-missing", diagnosis.Client, "rpcrdma"},

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 )
 
 // TestLowerLayers covers what a fixture tree cannot: netlink's answers, namespaces and a process's access.
@@ -31,7 +33,7 @@ func TestLowerLayers(t *testing.T) {
 		},
 		{
 			name: "a container whose veth is called eth0 too", change: container, undo: "ip netns delete box", wrapper: "ip netns exec box",
-			verdict: "warning network.route-not-rdma", says: "outside this container",
+			verdict: "ok ",
 		},
 		{
 			name:   "a tunnel over the RDMA interface",
@@ -58,9 +60,21 @@ func TestLowerLayers(t *testing.T) {
 			if got := string(o.Verdict.Status) + " " + string(o.Verdict.Code); got != c.verdict {
 				t.Fatalf("want %s, got\n%s", c.verdict, o)
 			}
+			if c.says == "" {
+				return
+			}
 			if advice := o.Findings[0].Title + "\n" + strings.Join(o.Findings[0].Fix, "\n"); !regexp.MustCompile(c.says).MatchString(advice) {
 				t.Errorf("nothing like %q in\n%s", c.says, advice)
 			}
 		})
 	}
+}
+
+func TestTheFixForMissingDeviceNodesWorks(t *testing.T) {
+	l := New(t, "user-verbs-missing")
+	for _, step := range l.Client.Diagnose(t, "--passive").Finding(t, "verbs.no-device-node").Fix {
+		_, command, _ := strings.Cut(step, ":  ")
+		l.Client.Must(t, command)
+	}
+	l.Client.Diagnose(t, "--passive").Want(t, diagnosis.StatusOK, "")
 }

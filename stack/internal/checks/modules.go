@@ -28,7 +28,7 @@ func transportModule(host *facts.Host) (string, facts.Module) {
 	// Vendors' stacks keep the old names as empty modules beside rpcrdma.
 	if current := moduleOf(host, "rpcrdma"); !isRunning(current) && current.State != facts.ModuleLoadable {
 		for _, name := range []string{"xprtrdma", "svcrdma"} {
-			if old := moduleOf(host, name); isRunning(old) || old.State == facts.ModuleLoadable {
+			if old := moduleOf(host, name); isRunning(old) || old.State == facts.ModuleLoadable && !old.OutOfTree {
 				return name, old
 			}
 		}
@@ -46,19 +46,31 @@ func reportTransport(p *diagnosis.Pass, f diagnosis.Finding) {
 	p.Report(f)
 }
 
-const vendorTransportStep = "With MLNX_OFED or DOCA, install its NFS/RDMA package (mlnx-nfsrdma-dkms or kmod-mlnx-nfsrdma; " +
-	"mlnxofedinstall --with-nfsrdma), or go back to the distribution's inbox drivers."
+const (
+	inboxTransportStep = "Install or reinstall the running kernel's modules (Ubuntu: linux-modules-extra-$(uname -r)), " +
+		"or boot the kernel whose modules are installed."
+	vendorTransportStep = "With MLNX_OFED or DOCA, install its NFS/RDMA package (mlnx-nfsrdma-dkms or kmod-mlnx-nfsrdma; " +
+		"mlnxofedinstall --with-nfsrdma), or go back to the distribution's inbox drivers."
+	loadTransportStep = "Load it:  modprobe rpcrdma"
+)
+
+// installTransport returns the steps for the stack that the host has, or nil if that was not seen.
+func installTransport(host *facts.Host) []string {
+	switch core := moduleOf(host, "ib_core"); {
+	case core.OutOfTree || host.System.OFED != "":
+		return []string{vendorTransportStep, loadTransportStep}
+	case core.State != "" && host.Run != nil:
+		return []string{inboxTransportStep, loadTransportStep}
+	}
+	return nil
+}
 
 var rpcrdmaMissing = diagnosis.Check{
 	Code: "modules.rpcrdma-missing", Layer: diagnosis.Modules, Confidence: diagnosis.Certain,
 	Summary: "The kernel has no rpcrdma module",
 	Explanation: "rpcrdma is the kernel's transport for NFS over RDMA. Without it a mount fails with \"an incorrect mount option " +
 		"was specified\" and a server cannot listen, although user-space RDMA programs work.",
-	Fix: []string{
-		"Install or reinstall the running kernel's modules (Ubuntu: linux-modules-extra-$(uname -r)), or boot the kernel whose modules are installed.",
-		vendorTransportStep,
-		"Load it:  modprobe rpcrdma",
-	},
+	Fix:      []string{inboxTransportStep, vendorTransportStep, loadTransportStep},
 	Explains: []string{"nfs.tcp-mount"},
 	Run: func(p *diagnosis.Pass) {
 		name, module := transportModule(p.Host)
@@ -67,12 +79,12 @@ var rpcrdmaMissing = diagnosis.Check{
 		case module.Forbidden != nil:
 			reportTransport(p, diagnosis.Finding{
 				Title: "rpcrdma is installed, but a setting forbids loading it", Evidence: evidence(*module.Forbidden),
-				Fix: []string{"Remove the setting in " + module.Forbidden.Name + " (modules_disabled lasts until a reboot).", "Load it:  modprobe rpcrdma"},
+				Fix: []string{"Remove the setting in " + module.Forbidden.Name + " (modules_disabled lasts until a reboot).", loadTransportStep},
 			})
 		case module.State == facts.ModuleMissing:
 			reportTransport(p, diagnosis.Finding{
 				Title:    "The module rpcrdma is not loaded, and kernel " + cmp.Or(p.Host.System.Kernel, "in use") + " has no file for it",
-				Evidence: evidence(module.Source),
+				Evidence: evidence(module.Source), Fix: installTransport(p.Host),
 			})
 		case isRunning(module):
 			p.Vouch("%s", strings.Join(append(driverModules(p), name+origin(p.Host, module)), ", "))

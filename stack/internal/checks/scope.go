@@ -104,7 +104,12 @@ func mountedOutside(p *diagnosis.Pass) bool {
 // reportUnreachable is reportObstacle for the lack of a device or a route.
 func reportUnreachable(p *diagnosis.Pass, f diagnosis.Finding) {
 	if mountedOutside(p) {
-		f.Title, f.Suspicion = "The mount was made outside this container, whose own network does not reach the server over RDMA", true
+		if p.Working() || !tested(p.Host) {
+			p.Skip("the mount was made outside this container, and uses the host's devices and routes (run this on the host)")
+			return
+		}
+		f.Title = "The mount was made outside this container, whose own network does not reach the server over RDMA"
+		f.Confidence, f.Suspicion = diagnosis.Possible, true
 		f.Explanation = "A mount keeps the devices and routes of the place where it was made. They cannot be seen or tested from here."
 		f.Fix = []string{"Run this on the host, or give the container the host's network and devices:  --network host --device /dev/infiniband"}
 	}

@@ -3,6 +3,7 @@ package checks
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -47,7 +48,7 @@ func opens(node facts.VerbsNode) bool {
 var noDeviceNode = diagnosis.Check{
 	Code: "verbs.no-device-node", Layer: diagnosis.Verbs, Severity: diagnosis.Warning, Confidence: diagnosis.Certain,
 	Summary:     "User-space programs cannot open the RDMA device",
-	Explanation: "They reach it through the files in /dev/infiniband, and one is missing or refuses this user." + kernelNeedsNoVerbs,
+	Explanation: "Programs reach an RDMA device through the files in /dev/infiniband, and one is missing or refuses this user." + kernelNeedsNoVerbs,
 	Fix:         []string{"Load the modules behind the files:  modprobe -a ib_uverbs rdma_ucm"},
 	Run: func(p *diagnosis.Pass) {
 		v := p.Host.Verbs
@@ -88,20 +89,23 @@ var noDeviceNode = diagnosis.Check{
 
 func describeNode(host *facts.Host, node facts.VerbsNode) (problem, fix string) {
 	const passIn = "Give the container the device files:  --device /dev/infiniband"
-	module := "ib_uverbs"
+	module, class := "ib_uverbs", "infiniband_verbs"
 	if node.Device == "" {
-		module = "rdma_ucm"
+		module, class = "rdma_ucm", "misc"
 	}
 	refused := node.Errno == errnoNoAccess || node.Errno == errnoNotPermitted
 	switch {
 	case node.Path == "" && !isRunning(moduleOf(host, module)):
-		return module + " is not loaded", "Load it:  modprobe " + module
+		return module + " is not loaded", "Load " + module + ":  modprobe " + module
 	case node.Path == "":
 		return module + " is loaded and offers no device file", "See what it says:  dmesg | grep -iE 'uverbs|ucm'"
 	case node.Errno == errnoNoFile && inContainer(host):
 		return node.Path + " does not exist in this container", passIn
 	case node.Errno == errnoNoFile:
-		return node.Path + " does not exist", "Have the kernel make the files again:  udevadm trigger --action=add -s infiniband_verbs -s misc"
+		// The kernel makes a node once, when the device appears, and udev makes none.
+		name := path.Base(node.Path)
+		return node.Path + " does not exist", fmt.Sprintf("Make %s again:  mkdir -p /dev/infiniband && mknod -m 666 %s c $(tr : ' ' < %s)",
+			name, diagnosis.Shell(node.Path), diagnosis.Shell(path.Join("/sys/class", class, name, "dev")))
 	case node.Errno == errnoNotPermitted && inContainer(host):
 		return "this container may not open " + node.Path, passIn
 	case refused && (host.Run == nil || !host.Run.Root):

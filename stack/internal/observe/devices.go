@@ -13,6 +13,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 const rdmaClass = "sys/class/infiniband"
@@ -46,7 +47,7 @@ func countSlots(devices []facts.Device, cards *sync.Map) {
 	for i, d := range devices {
 		if card, ok := cards.Load(d.Name); ok && card != "" && d.PCIAddress != "" {
 			members[card] = append(members[card], &devices[i])
-			if slot, _, _ := strings.Cut(d.PCIAddress, "."); !slices.Contains(slots[card], slot) {
+			if slot := topology.Slot(d.PCIAddress); !slices.Contains(slots[card], slot) {
 				slots[card] = append(slots[card], slot)
 			}
 		}

@@ -133,9 +133,20 @@ func serves(host *facts.Host, port Port, chain []string) bool {
 	return lowest != nil && port.HasGUID(GUIDOf(lowest.HardwareAddress))
 }
 
-// servesThroughGIDs finds the one device of a hardware LAG, whichever slave is active.
-func servesThroughGIDs(_ *facts.Host, port Port, chain []string) bool {
-	return slices.ContainsFunc(port.GIDs, func(gid facts.GID) bool { return slices.Contains(chain, gid.Interface) })
+// servesThroughGIDs finds the one device of a hardware LAG, whichever slave is active. The device of a
+// standby slave names the bond too, but only in its link-local GID.
+func servesThroughGIDs(host *facts.Host, port Port, chain []string) bool {
+	lowest := host.Interface(chain[len(chain)-1])
+	sameCard := lowest != nil && lowest.PCIAddress != "" && Slot(lowest.PCIAddress) == Slot(port.Device.PCIAddress)
+	return slices.ContainsFunc(port.GIDs, func(gid facts.GID) bool {
+		return slices.Contains(chain, gid.Interface) && (sameCard || port.Interface == "" || !strings.HasPrefix(gid.Value, "fe80:"))
+	})
+}
+
+// Slot returns a PCI address without its function.
+func Slot(address string) string {
+	slot, _, _ := strings.Cut(address, ".")
+	return slot
 }
 
 // sharesFunction finds a device that would not say which interface is its own.
