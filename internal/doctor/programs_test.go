@@ -1,6 +1,8 @@
 package doctor
 
 import (
+	"encoding/json"
+	"math/rand/v2"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -58,17 +60,43 @@ func TestVerdictsOnProgramsOutput(t *testing.T) {
 	}
 }
 
-// FuzzProgramsOutput takes the checks through the facts that damaged output gives.
+// TestSplicedProgramsOutput has the scenarios run into each other, with lines lost and cut short.
+func TestSplicedProgramsOutput(t *testing.T) {
+	scenarios, random := programScenarios(t), rand.New(rand.NewPCG(1, 2))
+	for range 30 {
+		var text strings.Builder
+		for range 60 {
+			for line := range strings.Lines(string(scenarios[random.IntN(len(scenarios))].Data)) {
+				switch random.IntN(8) {
+				case 0:
+				case 1:
+					text.WriteString(line[:random.IntN(len(line))])
+				default:
+					text.WriteString(line)
+				}
+			}
+		}
+		judgeDamaged(t, text.String())
+	}
+}
+
 func FuzzProgramsOutput(f *testing.F) {
 	for _, scenario := range programScenarios(f) {
 		f.Add(string(scenario.Data))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		hosts, _ := parsers.Parse("paste", text) // What was read before a refusal is judged too.
-		for _, finding := range Judge(hosts...).Findings {
-			if strings.Contains(finding.Title, "%!") && !strings.Contains(text, "%!") {
-				t.Errorf("%s has the title %q", finding.Code, finding.Title)
-			}
+	f.Fuzz(func(t *testing.T, text string) { judgeDamaged(t, text) })
+}
+
+func judgeDamaged(t *testing.T, text string) {
+	t.Helper()
+	hosts, _ := parsers.Parse("paste", text) // What was read before a refusal is judged too.
+	report := Judge(hosts...)
+	if _, err := json.Marshal(report); err != nil {
+		t.Error(err)
+	}
+	for _, finding := range report.Findings {
+		if strings.Contains(finding.Title, "%!") && !strings.Contains(text, "%!") {
+			t.Errorf("%s has the title %q", finding.Code, finding.Title)
 		}
-	})
+	}
 }

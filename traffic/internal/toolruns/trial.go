@@ -37,7 +37,7 @@ func trialsOf(p *diagnosis.Pass) []*trial {
 			all = append(all, &trial{ToolRun: run, host: host, cause: causeOf(run), hosts: hosts})
 		}
 	}
-	all = slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return slices.ContainsFunc(all, t.quotes) })
+	all = slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return t.isBare() && slices.ContainsFunc(all, t.quotes) })
 	var own []*trial
 	for _, t := range all {
 		if t.all = all; t.host == p.Host {
@@ -47,10 +47,13 @@ func trialsOf(p *diagnosis.Pass) []*trial {
 	return own
 }
 
-// quotes reports whether the run is only another's message, repeated in a subject line or in prose.
+func (t *trial) isBare() bool {
+	return !t.Typed && t.Local == nil && t.Settings == nil && t.Result == nil
+}
+
+// quotes reports whether a bare run is only another's message, repeated in a subject line or in prose.
 func (t *trial) quotes(o *trial) bool {
-	bare := func(t *trial) bool { return !t.Typed && t.Local == nil && t.Settings == nil && t.Result == nil }
-	return t.cause != nil && len(t.Errors) == 1 && bare(t) && !bare(o) && slices.ContainsFunc(o.Errors, func(e facts.ToolError) bool {
+	return t.cause != nil && len(t.Errors) == 1 && !o.isBare() && slices.ContainsFunc(o.Errors, func(e facts.ToolError) bool {
 		return e.Kind == t.cause.Kind && e.Event == t.cause.Event && (t.cause.Vague || e.Status == t.cause.Status)
 	})
 }

@@ -86,8 +86,8 @@ func (r *rows) gid(m rules.Match) {
 	gid := facts.GID{Index: m.Int(3), Value: m.Group(4), Type: gidTypes[m.Group(5)], Source: m.Source()}
 	port := namedPort(r.host, m)
 	// The interface is the last column, and empty on InfiniBand, where the next row may follow in its place.
-	if words := strings.Fields(m.Rest()); len(words) > 0 && (len(words) == 1 || rules.Number(words[1]) == 0) && !strings.Contains(words[0], "=") {
-		gid.Interface, port.LinkLayer = rules.Keep(words[0]), facts.LinkEthernet
+	if words := strings.Fields(rules.Keep(m.Rest())); len(words) > 0 && (len(words) == 1 || rules.Number(words[1]) == 0) && !strings.Contains(words[0], "=") {
+		gid.Interface, port.LinkLayer = words[0], facts.LinkEthernet
 	}
 	addGID(port, gid)
 }

@@ -63,9 +63,9 @@ func (m Match) Rest() string { return m.text[m.at[1]:] }
 func (m Match) Source() facts.Source {
 	const flattened = 200
 	text := m.Line.Raw
-	if own := len(collapse(m.Line.Text)); len(text) > flattened {
+	if len(text) > flattened {
 		text = m.Group(0)
-	} else if m.at[1] > own {
+	} else if own := len(collapse(m.Line.Text)); m.at[1] > own {
 		text += m.text[own:m.at[1]]
 	}
 	return parse.Quote(m.Line.Input, m.Line.Number, text)

@@ -87,7 +87,7 @@ func (r *reader) close() {
 		run.Role = cmp.Or(run.Role, r.host.Role)
 	}
 	runs := r.host.Tools.Runs
-	if len(runs) == maxRuns {
+	if len(runs) >= maxRuns {
 		// A loop of tests must not push out the one that failed.
 		drop := slices.IndexFunc(runs, func(old facts.ToolRun) bool {
 			return len(old.Errors) == 0 || slices.ContainsFunc(runs, func(o facts.ToolRun) bool {
