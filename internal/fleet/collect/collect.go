@@ -3,7 +3,6 @@
 package collect
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -30,7 +29,7 @@ type Options struct {
 
 // Read reads the inputs, or as much of them as it can before the context ends.
 func Read(ctx context.Context, options Options) fleet.Roll {
-	c := &collector{Options: options, head: bufio.NewReader(nil), buffer: make([]byte, 64<<10)}
+	c := &collector{Options: options, buffer: make([]byte, 64<<10)}
 	walker := input.Walker{Stdin: options.Stdin, Whole: bundle.Starts, FollowLinks: true, Visit: c.visit, Skipped: c.unreadable}
 	for _, name := range options.Inputs {
 		if err := walker.Walk(ctx, name); ctx.Err() != nil {
@@ -49,43 +48,28 @@ func Read(ctx context.Context, options Options) fleet.Roll {
 type collector struct {
 	Options
 	entries []entry
-	// head and buffer serve one file after another.
-	head   *bufio.Reader
+	// buffer serves one file after another.
 	buffer []byte
 }
 
 func (c *collector) visit(f input.File) error {
 	// A hidden file in a folder is a report that is still being written, or a desktop's litter.
-	if f.Found && strings.HasPrefix(filepath.Base(f.Name), ".") {
+	if f.Found && (strings.HasPrefix(filepath.Base(f.Name), ".") || bundle.Beside(f.Name)) {
 		return nil
 	}
-	c.head.Reset(f)
-	head, err := c.head.Peek(512)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	switch {
-	case bundle.Starts(head):
-		return c.judge(f.Name, bundle.Read)
-	case strings.HasSuffix(f.Name, bundle.DocumentName):
-		return c.judge(f.Name, bundle.Decode)
-	case f.Found && bundle.Beside(f.Name):
-		return nil
-	}
-	entries, err := readStream(f.Name, c.head, c.buffer)
-	c.entries = append(c.entries, entries...)
-	return err
-}
-
-func (c *collector) judge(source string, read func(io.Reader) (*bundle.Bundle, error)) error {
-	saved, err := read(c.head)
+	saved, text, err := bundle.Sniff(f)
 	if err != nil {
 		return err
 	}
-	report := c.Judge(saved.Hosts...)
-	report.Facts, report.Checks, report.Tables, report.Measurements = nil, nil, nil, nil // thousands of reports are held at once
-	c.entries = append(c.entries, entry{claimed: saved.Hosts[0].Name, source: source, report: report})
-	return nil
+	if saved != nil {
+		report := c.Judge(saved.Hosts...)
+		report.Facts, report.Checks, report.Tables, report.Measurements = nil, nil, nil, nil // thousands of reports are held at once
+		c.entries = append(c.entries, entry{claimed: saved.Hosts[0].Name, source: f.Name, report: report})
+		return nil
+	}
+	entries, err := readStream(f.Name, text, c.buffer)
+	c.entries = append(c.entries, entries...)
+	return err
 }
 
 func (c *collector) unreadable(name string, reason error) {
