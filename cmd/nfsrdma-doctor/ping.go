@@ -43,7 +43,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 	)
 	flags := cmd.Flags()
 	flags.IntVarP(&options.Count, "count", "c", 3, "number of timed calls; 0 goes on until Ctrl-C")
-	flags.VarP((*intervalFlag)(&options.Interval), "interval", "i", "time between calls, such as 0.2 or 200ms")
+	flags.VarP((*seconds)(&options.Interval), "interval", "i", "time between calls, such as 0.2 or 200ms")
 	flags.VarP(&size, "size", "s", "pad each call to this size, up to 1M")
 	flags.BoolVarP(&quiet, "quiet", "q", false, "print no line for each call")
 	flags.IntVarP(&options.Port, "port", "p", doctor.DefaultPort, "the server's NFS/RDMA port")
@@ -52,8 +52,8 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
-		case options.Count < 0:
-			return usageError(cmd, errors.New("--count cannot be negative"))
+		case options.Count < 0 || options.Interval < 0:
+			return usageError(cmd, errors.New("--count and --interval cannot be negative"))
 		case size > largestPing:
 			return usageError(cmd, errors.New("--size is 1M at most"))
 		case options.Port < 1 || options.Port > math.MaxUint16:
@@ -119,22 +119,3 @@ func (l *pingLines) statistics(probe *facts.Probe) {
 }
 
 func milliseconds(d time.Duration) string { return strconv.FormatFloat(d.Seconds()*1000, 'f', 3, 64) }
-
-// intervalFlag is a duration flag that also takes a bare number, as ping's do.
-type intervalFlag time.Duration
-
-func (s *intervalFlag) String() string { return time.Duration(*s).String() }
-
-func (*intervalFlag) Type() string { return "seconds" }
-
-func (s *intervalFlag) Set(text string) error {
-	d, err := time.ParseDuration(text + "s")
-	if _, notBare := strconv.ParseFloat(text, 64); notBare != nil {
-		d, err = time.ParseDuration(text)
-	}
-	if err != nil || d < 0 {
-		return errors.New("it must be a time such as 0.2 or 200ms")
-	}
-	*s = intervalFlag(d)
-	return nil
-}
