@@ -102,7 +102,7 @@ func (e *evidence) line(text string, about ...*facts.Host) string {
 	return render.Safe(text)
 }
 
-// save does nothing without --save. It ends within seconds, and works after an interrupt too.
+// save does nothing without --save. It ends whatever hangs, and works after an interrupt too.
 func (e *evidence) save(hosts ...*facts.Host) error {
 	if e.destination == nil {
 		return nil

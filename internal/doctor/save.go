@@ -19,9 +19,11 @@ import (
 )
 
 const (
-	// saveStep is the time for each of a save's steps: a megabyte at most is read or written.
-	saveStep  = 3 * time.Second
-	saveGrace = 100 * time.Millisecond
+	// saveStep is the time for each step of a save, which moves about a megabyte at most.
+	saveStep = 4 * time.Second
+	// localWrite replaces it off NFS, where a hang is unlikely and a busy disk's fsync can be slow.
+	localWrite = 20 * time.Second
+	saveGrace  = 100 * time.Millisecond
 	// private is a bundle's mode, since it holds the kernel's log.
 	private = 0o600
 	// The labels let a save see that an earlier one is still stuck, and not join it.
@@ -59,8 +61,8 @@ func FindDestination(ctx context.Context, name string) (*Destination, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome := runSaveStep(ctx, destinationJob, path, "")
-	if outcome.Err != nil {
+	outcome := runSaveStep(ctx, destinationJob, path, "", saveStep)
+	if outcome.Err != nil && !outcome.Abandoned {
 		return nil, fmt.Errorf("cannot save to %s: %w", name, outcome.Err)
 	}
 	d := cmp.Or(outcome.State, &Destination{Path: path})
@@ -117,13 +119,13 @@ func (d *Destination) Save(ctx context.Context, archive []byte, hosts []*facts.H
 	case len(worker.Stuck(saveLabel)) > 0:
 		err = errors.New("an earlier save is still stuck")
 	default:
-		err = write(ctx, saveRequest{d.Path, archive, private}, saveLabel)
+		err = write(ctx, saveRequest{d.Path, archive, private}, saveLabel, d.patience())
 	}
 	if err == nil {
 		return Saved{Name: d.Name}, nil
 	}
 	spare := filepath.Join(os.TempDir(), fmt.Sprintf("nfsrdma-doctor-%d-%s", os.Getpid(), filepath.Base(d.Path)))
-	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive, private}, spareLabel) != nil {
+	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive, private}, spareLabel, localWrite) != nil {
 		return Saved{}, fmt.Errorf("cannot save to %s: %w", d.Name, err)
 	}
 	return Saved{Name: spare, Diverted: err}, nil
@@ -144,16 +146,25 @@ func failedWith(host *facts.Host, m *facts.Mount) bool {
 	})
 }
 
-func write(ctx context.Context, r saveRequest, label string) error {
-	outcome := runSaveStep(ctx, saveJob, r, label)
+func (d *Destination) patience() time.Duration {
+	if d.Mount != nil {
+		return saveStep
+	}
+	return localWrite
+}
+
+func write(ctx context.Context, r saveRequest, label string, limit time.Duration) error {
+	outcome := runSaveStep(ctx, saveJob, r, label, limit)
 	if outcome.Abandoned {
 		return errNoAnswer
 	}
 	return outcome.Err
 }
 
-func runSaveStep[Request, State any](ctx context.Context, job worker.Job[Request, State], request Request, label string) worker.Outcome[State] {
-	ctx, cancel := context.WithTimeout(ctx, saveStep)
+func runSaveStep[Request, State any](
+	ctx context.Context, job worker.Job[Request, State], request Request, label string, limit time.Duration,
+) worker.Outcome[State] {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	return job.Run(ctx, request, worker.Options[State]{Label: label, Grace: saveGrace})
 }

@@ -13,7 +13,7 @@ const textfileLabel = "textfile"
 func (d *Destination) Publish(ctx context.Context, content []byte) error {
 	err := errNoAnswer
 	if len(worker.Stuck(textfileLabel)) == 0 {
-		err = write(ctx, saveRequest{d.Path, content, 0o644}, textfileLabel)
+		err = write(ctx, saveRequest{d.Path, content, 0o644}, textfileLabel, saveStep)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", d.Name, err)

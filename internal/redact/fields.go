@@ -4,8 +4,8 @@ package redact
 type kind int
 
 const (
-	// text keeps numbers and known words. It is the kind of every field that is not listed below.
-	text kind = iota
+	// A field that is not listed below is text, of which numbers and known words are kept.
+	_ kind = iota
 	// place is a host's name, a path or HOST:/PATH. It is replaced even where it is a known word.
 	place
 	// public is kept whole. It comes from the kernel, a vendor or this program, and never from a site.
@@ -46,6 +46,7 @@ var kinds = map[string]kind{
 	"System.Distribution":       public,
 	"System.OFED":               public,
 	"Modules.ByName keys":       public,
+	"Module.File":               public,
 	"Module.Version":            public,
 	"Module.Description":        public,
 	"Module.UsedBy":             public,

@@ -30,7 +30,7 @@ var (
 	numberPattern = pattern(`^(?:0x[0-9a-f]{1,11}|\d+(?:[a-zµ]{1,3}|t\d+z?)?|\d[0-9a-f]{0,7}|[0-9a-f]{2}|v\d+)$`)
 	// devicePattern takes the names that the kernel and udev give, but for those made of a MAC address.
 	devicePattern = pattern(`^(?:eth|em|en|ib|roce|iw|op|p|bond|team|vlan|br|virbr|docker|dummy|tun|tap|rxe|siw|re|irdma|qedr|qib|` +
-		`mthca|ocrdma|efa|hns|ionic|uverbs|umad|issm|mlx|hfi|cxgb)(?:[abdfinopstuv]{0,2}\d+)+$`)
+		`mthca|ocrdma|efa|hns|ionic|uverbs|umad|issm|mlx|hfi|cxgb)(?:[abdfinopstuv]{0,2}\d+)+$|^(?:switch|xprt|clnt)-\d+(?:-rdma|-tcp)?$`)
 )
 
 func pattern(expression string) func() *regexp.Regexp {
