@@ -37,7 +37,11 @@ func run() (status int) {
 	}()
 
 	// The first signal asks for the partial report; a second one ends the program at once.
-	ctx, restoreSignals := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // a watch under nohup must outlive its terminal
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), endings...)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals)
 

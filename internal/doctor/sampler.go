@@ -118,7 +118,7 @@ func (s *sampler) readMounts(ctx context.Context) (err error) {
 	}
 	pairMounts(s.host.Mounts, mounts, nfsrdma.NoteMountChanges)
 	targets := s.host.Targets
-	if s.Target == "" || targets == nil {
+	if s.Target == "" || targets == nil || targets[0].ResolveError != "" {
 		if targets, err = chooseTargetsInTime(ctx, &s.Options, mounts); err != nil {
 			return err
 		}

@@ -85,7 +85,7 @@ func TestTrafficInDiagnose(t *testing.T) {
 	small := []string{lab.Mount, "--read-only", "--file=" + lab.Mount + "/small"}
 	wantText(t, l.Client.Diagnose(t, small...).String(), "loopback on rxe0 port 1 works, which proves nothing about the wire")
 
-	withPeer := append(small, "--peer=server", "--timeout=60")
 	serveTraffic(t, l, "")
-	wantText(t, l.Client.Diagnose(t, withPeer...).Want(t, diagnosis.StatusOK, "").String(), "Send, Write and Read with server verified up to 1 MiB")
+	o := l.Client.Diagnose(t, append(small, "--peer=server", "--timeout=60")...).Want(t, diagnosis.StatusOK, "")
+	wantText(t, o.String(), "Send, Write and Read with server verified up to 1 MiB")
 }

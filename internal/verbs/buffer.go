@@ -37,7 +37,7 @@ func (c *Conn) Register(size int, access Access) (*Buffer, error) {
 		access |= LocalWrite
 	}
 	var region C.struct_nd_region
-	if rc := C.nd_register(c.link, unsafe.Pointer(&memory[0]), C.size_t(size), C.int(access), &region); rc != 0 {
+	if rc := C.nd_register(c.link, unsafe.Pointer(&memory[0]), C.size_t(size), C.int(access), &region); rc != 0 { //nolint:gocritic // it sees the code that cgo generates
 		_ = unix.Munmap(memory)
 		return nil, c.check(facts.StageRegister, action, rc)
 	}

@@ -33,7 +33,7 @@ func newConn() (*Conn, error) {
 		return nil, stepError(facts.StageOpen, "use RDMA", err)
 	}
 	var link *C.struct_nd_link
-	if rc := C.nd_new(&link); rc != 0 {
+	if rc := C.nd_new(&link); rc != 0 { //nolint:gocritic // it sees the code that cgo generates
 		return nil, stepError(facts.StageOpen, "create an event descriptor", syscall.Errno(rc))
 	}
 	return &Conn{link: link, info: C.struct_nd_info{gid_index: -1}, buffers: map[*Buffer]struct{}{}}, nil
