@@ -75,6 +75,7 @@ const (
 	OptionBidirectional ToolOption = "bidirectional"
 	OptionRDMACM        ToolOption = "rdma_cm"
 	OptionGPUMemory     ToolOption = "GPU memory"
+	OptionTransport     ToolOption = "transport"
 	OptionLinkLayer     ToolOption = "link layer"
 )
 
@@ -153,7 +154,6 @@ const (
 	ToolNoReport        ToolErrorKind = "no report"
 	ToolTeardown        ToolErrorKind = "teardown"
 	ToolCrash           ToolErrorKind = "crash"
-	ToolAddDevice       ToolErrorKind = "add software device"
 	ToolNoUMAD          ToolErrorKind = "no umad"
 	ToolOpenUMAD        ToolErrorKind = "open umad port"
 	ToolQueryUnanswered ToolErrorKind = "management query unanswered"

@@ -90,6 +90,9 @@ var pathUnset = diagnosis.Check{
 			return nil
 		}
 		f := titled("%s cannot set the path to %s (%s)%s", t.name(), t.peer(), cmp.Or(t.cause.Subject, "RTR"), t.errnoText())
+		if gid := gidOf(t.Local); t.linkLayer() == facts.LinkEthernet && gid.IsLinkLocalUnicast() {
+			f.Title += fmt.Sprintf(", from the link-local GID %s", gid.Unmap())
+		}
 		f.Evidence = t.addressLines()
 		f.Fix = append(t.gidSteps(), "Check that the two GIDs' addresses reach each other, by route and ARP:  ping -I INTERFACE PEER")
 		return f

@@ -16,13 +16,13 @@ import (
 // Checks returns the package's checks.
 func Checks() []diagnosis.Check {
 	all := []diagnosis.Check{
-		noUverbs, noRDMAUCM, noUMAD, noSoftDriver, noPeerMemory,
+		noUverbs, noRDMAUCM, noUMAD, noPeerMemory,
 		noneListed, openFailed, queryFailed, registerFailed, createFailed,
 		portNotActive, noLID, noPathRecord, queryUnanswered, fabricLinks, fabricAnswers,
 		addressUnresolved, pathUnset, gidMismatch, mtuMismatch, fabricsDiffer, arpFlux, pingFailed,
 		rejected, nfsPortRejected, connectUnanswered, connectError,
 		retryExceeded, completionError, flushed, postFailed, wrongData, noResult, slow, passed,
-		badUsage, wrongDevice, needsGID, cannotListen, noServer, endsDiffer, peerLeft, cpuFrequency, teardown, crashed,
+		badUsage, wrongDevice, needsGID, needsCM, cannotListen, noServer, endsDiffer, peerLeft, cpuFrequency, teardown, crashed,
 	}
 	for i := range all {
 		all[i].PerHost = true
@@ -51,7 +51,13 @@ func onEachRun(j judge) func(*diagnosis.Pass) {
 				f.Evidence, side = append(f.Evidence, partner.evidence()...), diagnosis.UnknownSide
 			}
 			f.Evidence, f.Side = inOrder(f.Evidence), cmp.Or(f.Side, side)
-			f.Suspicion = f.Suspicion || f.Severity != diagnosis.Info && t.overcome()
+			switch {
+			case f.Severity == diagnosis.Info || !t.overcome():
+			case t.endedOn(facts.ToolPeerLeft): // the peer may have met a fault that comes and goes
+				f.Suspicion = true
+			default:
+				f.Title, f.Severity = f.Title+"; a later try got further", diagnosis.Info
+			}
 			p.Report(*f)
 		}
 	}

@@ -65,33 +65,11 @@ var noUMAD = diagnosis.Check{
 	CausedBy: []string{"adapter.no-driver", "modules.symbol-mismatch"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
 		f := titled("%s cannot start: ib_umad is not loaded", t.name())
-		if _, port := activePort(t.host); port != nil && port.LinkLayer == facts.LinkEthernet {
-			f.Title, f.Severity = f.Title+", which RoCE does not need", diagnosis.Info
-		} else if port != nil {
-			f.Suspicion = true
+		if _, port := activePort(t.host); port != nil {
+			f.Severity = diagnosis.Warning
 		}
-		return f
+		return t.excusedOnRoCE(f)
 	}, facts.ToolNoUMAD),
-}
-
-var noSoftDriver = diagnosis.Check{
-	Code: "modules.soft-device", Layer: diagnosis.Modules,
-	Summary: "A software RDMA device could not be set up",
-	Explanation: "The kernel has no working rdma_rxe or siw module: it is not installed, or a vendor's OFED has replaced it with a dummy " +
-		"or with an RDMA core that it does not fit. An interface that does not exist, or is a VLAN, is refused in the same words.",
-	Fix: []string{
-		"Load the module, and read why it fails:  modprobe rdma_rxe; dmesg | tail",
-		"Install the kernel's extra modules (Ubuntu: linux-modules-extra), and use the distribution's inbox drivers in place of MLNX_OFED.",
-	},
-	Confidence: diagnosis.Possible,
-	CausedBy:   []string{"modules.*", "network.*"},
-	Explains:   []string{"adapter.no-device", "verbs.none-listed"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
-		if t.cause.Errno == errExists || t.cause.Errno == errPermission {
-			return nil // the device is there already, or root was needed
-		}
-		return titled("%s gets no device from %s%s", t.name(), t.cause.Subject, t.errnoText())
-	}, facts.ToolAddDevice),
 }
 
 var noPeerMemory = diagnosis.Check{

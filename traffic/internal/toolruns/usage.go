@@ -48,6 +48,30 @@ func (t *trial) askedForOtherPort() bool {
 	return t.endedOn(facts.ToolQueryPort) && (t.number(facts.OptionDevicePort) > 1 || t.cause.Subject != "" && t.cause.Subject != "1")
 }
 
+var needsCM = diagnosis.Check{
+	Code: "tool.needs-rdma-cm", Layer: diagnosis.Tool,
+	Summary:     "A test ran on iWARP without the connection manager",
+	Explanation: "An iWARP connection is a TCP connection, which only rdma_cm can set up. The pingpongs never use it, and perftest only when told to, so this run says nothing about the network.",
+	Fix:         []string{"Use rping, or give both ends of perftest the option -R:  ib_write_bw -R SERVER"},
+	Explains:    []string{"network.tool-no-path", "network.tool-gid", "verbs.create-failed", "port.tool-no-lid", "traffic.post-failed", "traffic.no-result", "traffic.retry-exceeded", "tool.needs-gid"},
+	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+		failed := t.unacknowledged() || t.endedOn(facts.ToolSetPath, facts.ToolModifyQueue, facts.ToolNoLID, facts.ToolPost)
+		known := t.Typed || t.Settings[facts.OptionRDMACM] != ""
+		if !failed || !known || t.usesCM() || !t.onIWARP() {
+			return nil
+		}
+		return titled("%s ran on an iWARP device without rdma_cm", t.name())
+	}),
+}
+
+func (t *trial) onIWARP() bool {
+	name := t.setting(facts.OptionDevice)
+	if device := t.host.Device(name); device != nil && device.IWARP {
+		return true
+	}
+	return t.Settings[facts.OptionTransport] == "IW" || strings.HasPrefix(name, "siw") || strings.HasPrefix(name, "iwp") || strings.HasPrefix(name, "cxgb")
+}
+
 var cannotListen = diagnosis.Check{
 	Code: "tool.cannot-listen", Layer: diagnosis.Tool,
 	Summary:     "A test's server cannot listen on its port",

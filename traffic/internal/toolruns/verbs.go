@@ -64,7 +64,7 @@ var openFailed = diagnosis.Check{
 }
 
 func umadUnopened(t *trial) *diagnosis.Finding {
-	return &diagnosis.Finding{
+	f := &diagnosis.Finding{
 		Title: t.name() + " cannot open an InfiniBand management port",
 		Explanation: "It needs root's permission for /dev/infiniband/umad*, the ib_umad module, and an InfiniBand port whose link is up. " +
 			"RoCE and iWARP ports and most virtual functions have no management port, and need no subnet manager.",
@@ -74,6 +74,15 @@ func umadUnopened(t *trial) *diagnosis.Finding {
 		},
 		Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
 	}
+	return t.excusedOnRoCE(f)
+}
+
+// excusedOnRoCE makes a note of an InfiniBand program's failure on a host whose working port is Ethernet.
+func (t *trial) excusedOnRoCE(f *diagnosis.Finding) *diagnosis.Finding {
+	if _, port := activePort(t.host); port != nil && port.LinkLayer == facts.LinkEthernet {
+		f.Title, f.Severity = f.Title+", which RoCE does not need", diagnosis.Info
+	}
+	return f
 }
 
 var queryFailed = diagnosis.Check{

@@ -31,7 +31,6 @@ const (
 
 	errPermission  = 1
 	errAccess      = 13
-	errExists      = 17
 	errNoSyscall   = 38
 	errAddressUsed = 98
 	errTimedOut    = 110

@@ -90,7 +90,10 @@ func eventOf(text string) int {
 }
 
 // libcWordings are the texts of strerror that differ from those in package codes.
-var libcWordings = map[string]int{"cannot allocate memory": 12, "resource temporarily unavailable": 11, "not supported": 95}
+var libcWordings = map[string]int{
+	"cannot allocate memory": 12, "resource temporarily unavailable": 11, "not supported": 95,
+	"unknown error -38": 38, // old libibverbs set errno to the negative number
+}
 
 // errnoOf reads the text that perror puts after a message.
 func errnoOf(rest string) int {

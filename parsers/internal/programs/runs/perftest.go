@@ -45,6 +45,7 @@ func perftestRules() []rule {
 		}},
 		setting(`Dual-port ?: \w+ Device ?: (\S+)`, facts.OptionDevice, false),
 		setting(`Number of qps ?: (\d+)`, facts.OptionQueuePairs, false),
+		setting(`Transport type ?: (IW)\b`, facts.OptionTransport, true),
 		setting(`Connection type ?: (RC|UC|UD|XRC|DC|SRD|RawEth)\b`, facts.OptionConnection, true),
 		setting(`\bMtu ?: (\d+)`, facts.OptionMTU, true),
 		setting(`rdma_cm QPs ?: (ON|OFF)`, facts.OptionRDMACM, false),

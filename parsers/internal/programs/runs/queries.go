@@ -3,10 +3,8 @@ package runs
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
 )
 
@@ -41,13 +39,6 @@ func queryRules() []rule {
 				r.complain(cmp.Or(r.run.Family, facts.VerbsQuery), complaint{kind: facts.ToolOpenDevice}, m)
 			}
 		}},
-		{Pattern: `^[eE]rror: `, Keys: []string{"rror: "}, Inside: true, Do: func(r *reader, m rules.Match) {
-			if c := m.Line.Command; addsDevice(c) {
-				r.run = facts.ToolRun{Family: facts.VerbsQuery, Program: "rdma link add", Typed: true, Source: c.Source}
-				driver := map[bool]string{false: "rdma_rxe", true: "siw"}[strings.Contains(c.Text, "type siw")]
-				r.complain(facts.VerbsQuery, complaint{kind: facts.ToolAddDevice, subject: driver}, m)
-			}
-		}},
 		{Pattern: `\b0 HCAs found`, Keys: []string{"HCAs found"}, Do: func(r *reader, m rules.Match) {
 			r.complain(facts.VerbsQuery, complaint{kind: facts.ToolNoDevices}, m)
 		}},
@@ -72,8 +63,4 @@ func queryRules() []rule {
 				inside: true, vague: true,
 			},
 		))
-}
-
-func addsDevice(c *parse.Command) bool {
-	return c.Program == "rdma" && len(c.Args) > 1 && c.Args[0] == "link" && c.Args[1] == "add"
 }

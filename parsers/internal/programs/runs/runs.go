@@ -23,7 +23,7 @@ func Format() parse.Format {
 	return rules.Grammar[*reader]{
 		Name:     "test programs",
 		Commands: commands(),
-		Owns:     func(c *parse.Command) bool { return familyOf(c.Program) != "" || addsDevice(c) },
+		Owns:     func(c *parse.Command) bool { return familyOf(c.Program) != "" },
 		Start:    start,
 		Rules: slices.Concat(perftestRules(), perftestComplaints(), pingpongRules(), rpingRules(), exampleRules(),
 			qperfRules(), queryRules(), sharedRules()),
