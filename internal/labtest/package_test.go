@@ -50,6 +50,8 @@ func TestPackage(t *testing.T) {
 	})
 
 	l.Inject(t, "healthy-sshd", "no-listener")
+	// The default key exchange takes an emulated CPU several times as long.
+	l.Client.Put(t, "/root/.ssh/config", []byte("KexAlgorithms curve25519-sha256\n"), 0o600)
 	hosts := "client,server," + deadHost
 	want := []string{
 		`FAULT server.*\n.*Fault in the rpc layer, on the server`,

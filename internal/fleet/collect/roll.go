@@ -130,13 +130,12 @@ func explainSilence(silent []entry) []entry {
 // so node1.east does not also cover for node1.west.
 func unaccounted(wanted, heard []entry) []entry {
 	used := make([]bool, len(heard))
-	exact := func(name string) string { return strings.ToLower(name) }
 	for _, match := range []struct {
 		key   func(string) string
 		names func(*entry) []string
 	}{
-		{exact, func(e *entry) []string { return []string{e.name()} }},
-		{exact, (*entry).aliases},
+		{strings.ToLower, func(e *entry) []string { return []string{e.name()} }},
+		{strings.ToLower, (*entry).aliases},
 		{shortName, (*entry).aliases},
 	} {
 		if len(wanted) == 0 {

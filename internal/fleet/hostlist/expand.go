@@ -50,7 +50,7 @@ func expandPart(part string, room int) ([]string, error) {
 	for part != "" {
 		text, rest, bracket := strings.Cut(part, "[")
 		if text != "" && !isPlain(text) {
-			return nil, errors.New("a name has only letters, digits and . - _ :")
+			return nil, errors.New("a name has only letters, digits, dots, dashes, underscores and colons")
 		}
 		numbers := []string{""}
 		if part = ""; bracket {

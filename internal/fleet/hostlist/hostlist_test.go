@@ -37,7 +37,7 @@ func TestExpandOtherSpellings(t *testing.T) {
 	for list, names := range map[string]string{
 		"r[1-2]n[1-2]":     "r1n1 r1n2 r2n1 r2n2",
 		"n[0-9/4]":         "n0 n4 n8",
-		" a, b\r\nc[1,3],": "a b c1 c3",
+		"a,  b\r\nc[1,3],": "a b c1 c3",
 		"":                 "",
 	} {
 		if got, err := Expand(list); err != nil || !slices.Equal(got, strings.Fields(names)) {
