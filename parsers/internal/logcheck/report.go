@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -67,11 +68,31 @@ func (j judge) derives(s, own *signature.Signature, e *facts.Event) bool {
 	if !slices.ContainsFunc(s.From, own.Is) || e.Rapid < s.Rapid || !s.Accepts(e.Fields, signature.Context{}) {
 		return false
 	}
+	if s.AlongWith != nil && !j.accompanied(e, s.AlongWith) {
+		return false
+	}
 	if s.Kernels == nil {
 		return true
 	}
 	included, _ := s.Kernels.Include(j.system().Kernel)
 	return included && (s.Role == "" || j.Host.Role == "" || s.Role == j.Host.Role)
+}
+
+// accompanied reports whether one of the messages came at about the time of the event's first or
+// last line, as far as the times are known, and is not over.
+func (j judge) accompanied(e *facts.Event, references []string) bool {
+	const about = 4 * time.Minute // an NFS call times out after up to three
+	near := func(a, b facts.Moment) bool { gap, _ := a.Sub(b); return gap.Abs() < about }
+	for i := range j.Host.Log.Events {
+		other := &j.Host.Log.Events[i]
+		s := j.catalogue.ByID(other.Signature)
+		if s != nil && slices.ContainsFunc(references, s.Is) && (near(e.First, other.First) || near(e.Last, other.Last)) {
+			if w := j.weigh(s, other); w.severity != diagnosis.Info && !w.suspicion {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // superseded reports whether a message that is harmless by itself has turned out to mean more.

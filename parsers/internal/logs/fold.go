@@ -51,6 +51,16 @@ func (g *log) add(s *signature.Signature, fields map[string]string, at facts.Mom
 	}
 }
 
+// addRepeats counts the lines that syslog has folded into one at the given time.
+func (g *log) addRepeats(s *signature.Signature, fields map[string]string, times int, at facts.Moment, source facts.Source) {
+	e := g.event(s, fields)
+	if span, timed := at.Sub(e.Last); timed && span/time.Duration(times) < rapidRepeat {
+		e.Rapid += times - 1
+	}
+	e.Count += times - 1
+	g.add(s, fields, at, source)
+}
+
 func (g *log) event(s *signature.Signature, fields map[string]string) *facts.Event {
 	events := g.host.Log.Events
 	known := g.variants[s]

@@ -11,6 +11,8 @@ import (
 type Line struct {
 	Input  string
 	Number int
+	// Joined counts the further lines that a mailer had made of this one.
+	Joined int
 	// Text is the message without quote marks, log prefixes and surrounding blanks. For a prompt it
 	// is the command line. A log line that a mailer wrapped has been joined again.
 	Text string

@@ -40,6 +40,10 @@ func (p *Parts) cutHostAndTag(s string) bool {
 	if facility, after, _ := strings.Cut(rest, " "); strings.Contains(facility, ".") && IsHostName(facility) {
 		rest = after
 	}
+	if strings.HasPrefix(rest, "last message repeated ") {
+		p.Host, p.Text = host, rest
+		return true
+	}
 	earlier := p.Host
 	if p.Host = host; !p.cutTag(rest) {
 		p.Host = earlier

@@ -104,6 +104,9 @@ type validation struct {
 
 func (v *validation) record(at place, r *Record) {
 	d := r.Defaults
+	if !v.terms(at, &d) {
+		return
+	}
 	check := diagnosis.Check{
 		Code: r.Code, Layer: r.Layer(), Summary: r.Summary, Explanation: d.Meaning, Fix: d.Fix,
 		Severity: d.Severity, Confidence: d.Confidence, Side: d.Side, Run: func(*diagnosis.Pass) {},
@@ -140,7 +143,9 @@ func (v *validation) signature(at place, s *Signature) {
 	case s.Example == "":
 		v.add(at, "", "a message needs an example")
 	}
-	v.terms(at, s)
+	if s != s.Record.inline {
+		v.terms(at, s)
+	}
 	v.references(at, s)
 	compiles := v.compiles(at, "frames", expand(s.Pattern+s.Frames)) && v.compiles(at, "unless", expand(s.Unless))
 	for _, pattern := range s.Where {
@@ -159,26 +164,31 @@ func (v *validation) compiles(at place, key, pattern string) bool {
 	return err == nil
 }
 
-func (v *validation) terms(at place, s *Signature) {
-	oneOf(v, at, "severity", s.Severity, diagnosis.Info, diagnosis.Warning, diagnosis.Fault)
-	oneOf(v, at, "confidence", s.Confidence, diagnosis.Certain, diagnosis.Likely, diagnosis.Possible)
-	oneOf(v, at, "side", s.Side, diagnosis.Client, diagnosis.Server, diagnosis.Fabric, diagnosis.UnknownSide)
-	oneOf(v, at, "role", s.Role, facts.RoleClient, facts.RoleServer)
+// terms reports whether the keys that take one of a few words have one.
+func (v *validation) terms(at place, s *Signature) bool {
 	if k := s.Kernels; k != nil && (len(k.Fixed) == 0 || slices.ContainsFunc(append([]string{k.From}, k.Fixed...), isNoVersion)) {
 		v.add(at, "kernels", "kernels needs versions in from and fixed")
 	}
+	return oneOf(v, at, "severity", s.Severity, diagnosis.Info, diagnosis.Warning, diagnosis.Fault) &&
+		oneOf(v, at, "confidence", s.Confidence, diagnosis.Certain, diagnosis.Likely, diagnosis.Possible) &&
+		oneOf(v, at, "side", s.Side, diagnosis.Client, diagnosis.Server, diagnosis.Fabric, diagnosis.UnknownSide) &&
+		oneOf(v, at, "role", s.Role, facts.RoleClient, facts.RoleServer)
 }
 
-func oneOf[T ~string](v *validation, at place, key string, value T, allowed ...T) {
-	if value != "" && !slices.Contains(allowed, value) {
+func oneOf[T ~string](v *validation, at place, key string, value T, allowed ...T) bool {
+	ok := value == "" || slices.Contains(allowed, value)
+	if !ok {
 		v.add(at, key, "%s is %q, and must be one of %v", key, value, allowed)
 	}
+	return ok
 }
 
 func (v *validation) references(at place, s *Signature) {
-	for _, reference := range s.From {
-		if !slices.ContainsFunc(v.catalogue.Signatures, func(other *Signature) bool { return other.Is(reference) }) {
-			v.add(at, "from", "no message is called %q", reference)
+	for key, references := range map[string][]string{"from": s.From, "along_with": s.AlongWith} {
+		for _, reference := range references {
+			if !slices.ContainsFunc(v.catalogue.Signatures, func(other *Signature) bool { return other.Is(reference) }) {
+				v.add(at, key, "no message is called %q", reference)
+			}
 		}
 	}
 	if s.RecoveredBy != "" && v.catalogue.ByID(s.RecoveredBy) == nil {

@@ -49,10 +49,11 @@ type Signature struct {
 	Priority int    `yaml:"priority"`
 	Example  string `yaml:"example"`
 
-	// Rapid and Kernels restrict a derived signature to a message that repeats quickly, and to the
-	// kernels that have a bug.
-	Rapid   int      `yaml:"rapid"`
-	Kernels *Kernels `yaml:"kernels"`
+	// Rapid, AlongWith and Kernels restrict a derived signature to a message that repeats quickly, to
+	// one that comes at about the time of one of these others, and to the kernels that have a bug.
+	AlongWith []string `yaml:"along_with"`
+	Rapid     int      `yaml:"rapid"`
+	Kernels   *Kernels `yaml:"kernels"`
 	// RecoveredBy is the signature that ends this condition, for the same device or server.
 	RecoveredBy string `yaml:"recovered_by"`
 	// Routine marks a condition that is harmless if it recovers, or if it is that of a spare device.

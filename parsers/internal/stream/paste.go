@@ -86,7 +86,9 @@ func (s *Stream) feedPasted(lines []pastedLine) int {
 	for _, match := range s.matches {
 		woken |= s.wakes[match.Index]
 	}
+	s.line.Joined = used - 1
 	s.feed(wrapped, woken)
+	s.line.Joined = 0
 	return used
 }
 

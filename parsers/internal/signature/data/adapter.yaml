@@ -162,13 +162,21 @@
       priority: 1
       example: "mlx5_core 0000:41:00.0: probe with driver mlx5_core failed with error -110"
     - name: step
-      pattern: '(?:mlx5_load_one|mlx5_init_one|mlx5_pci_init) failed with error code|<driver>.*, aborting|IRDMA hardware initialization FAILED|HW runtime init FAIL|qedr driver load failed'
+      pattern: '(?:mlx5_load_one|mlx5_init_one|mlx5_pci_init) failed with error code|<driver>.*, aborting|IRDMA hardware initialization FAILED|HW runtime init FAIL|qedr driver load failed|mlx5_\w+ .*(?:(?:enable|init|query) hca failed|failed to allocate (?:boot|init) pages)'
       title: The driver could not start {device|the adapter}
       example: "mlx4_core 0000:05:00.0: INIT_HCA command failed, aborting"
     - name: register
       pattern: "Failed to register with IB|Couldn't (?:start port|open port|change QP1 state|create ib_mad|register device with driver model|set up InfiniBand P_Key)|Failed to (?:allocate|enable|initialize) RCFW|<driver>.*Failed to (?:register|add) (?:the )?(?:IB|ib|RDMA|RoCE) ?device"
       title: "{device|The adapter} could not be registered as an RDMA device"
       example: "infiniband bnxt_re1: Couldn't open port 1"
+    - name: virtual-function
+      pattern: 'PF is not (?:ready - Deferring probe|responsive, skipping)|mlx4_core.*[Cc]ommunication channel is offline|Failed to obtain slave caps'
+      title: The virtual function {device|of the adapter} gets no answer from its host's driver
+      meaning: A virtual function starts only when the hypervisor's driver has set the adapter up, and is of a release that fits the guest's.
+      fix:
+        - Read dmesg on the hypervisor, and use one driver release there and in the guest.
+      priority: 1
+      example: "mlx4_core 0000:00:10.0: PF is not ready - Deferring probe"
 
 - code: adapter.resources
   summary: The host does not give the adapter the PCI resources that it needs
@@ -290,7 +298,7 @@
       title: PCIe reported an uncorrected error on {device|the adapter}
       example: "mlx5_core 0000:41:00.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer, (Receiver ID)"
     - name: corrected
-      pattern: '<nic>.*PCIe Bus Error: severity=Correct'
+      pattern: '<nic>.*(?:PCIe Bus Error: severity=Correct|\] (?:RxErr|BadTLP|BadDLLP)\b)'
       severity: warning
       title: PCIe is correcting errors on {device|the adapter}
       meaning: No data was lost, but many such errors mean a poor signal between the card and the board, and cost bandwidth.
@@ -410,9 +418,9 @@
   fix:
     - Read the driver's lines around it, and compare the firmware and driver versions with the vendor's list.
   caused_by: [adapter.*, port.*, modules.*, rpc.*, traffic.*]
-  pattern: '^(?:[<[]|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>.*\b(?P<detail>(?:[Ff]ailed|[Ff]ailure|FAILED|[Ff]atal|[Ee]rror|[Tt]imeout|timed out|[Uu]nable to|Couldn.t|Can.t|[Cc]annot)\b.{0,80})'
+  pattern: '^(?:[<[]|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>.*\b(?:[Ff]ailed|[Ff]ailure|FAILED|[Ff]atal|[Ee]rror|[Tt]imeout|timed out|[Uu]nable to|Could ?no?.?t|Can.t|[Cc]annot|EQ overrun)\b'
   unless: '(?i)error buffer|error_state was|vport|\bVPPs?\b|bridge|offload|\bTC\b|_tc_|flow (?:table|group|rule)|ipsec|macsec|tls|xdp|xsk|ptp|devlink|vdpa|hairpin|vxlan|geneve|ethtool|eeprom|i2c|debugfs|Low latency|affinity|netlink|nlmsg|fib work|\brate\b'
-  title: "The driver of {device|the adapter} logged an error: ... {detail}"
+  title: The driver of {device|the adapter} logged an error
   priority: -9
   example: "bnxt_en 0000:21:00.0 bnxt_re0: Failed to create HW AH"
 
@@ -431,7 +439,7 @@
       title: "{device|The adapter} started with firmware {detail}"
       example: "mlx5_core 0000:41:00.0: firmware version: 22.39.2048"
     - name: starting
-      pattern: 'mlx4_core: Initializing|ib_mthca: Initializing|Broadcom NetXtreme-C/E RoCE Driver|Mellanox Connect\S+ (?:InfiniBand|Infiniband|core) driver|bnxt_re\d+: Device registered'
+      pattern: 'mlx4_core: Initializing|ib_mthca: Initializing|Broadcom NetXtreme-C/E RoCE Driver|Mellanox Connect\S+ (?:InfiniBand|Infiniband|core) driver|bnxt_re\d+: Device registered|qedr: discovered and registered|i40iw_open completed|Chelsio T\S+ RDMA Driver'
       title: The driver of {device|the adapter} started
       example: "mlx4_core: Initializing 0000:05:00.0"
     - name: pcie

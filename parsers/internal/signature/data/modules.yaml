@@ -89,6 +89,17 @@
   title: The kernel refuses the signature of {module}
   example: "modprobe: ERROR: could not insert 'mlx5_ib': Key was rejected by service"
 
+- code: modules.option-ignored
+  summary: An RDMA module does not know one of its options
+  severity: warning
+  meaning: The option belongs to another release of the driver, such as the vendor's, so it has no effect here.
+  fix:
+    - "Compare /etc/modprobe.d with the options that the module has:  modinfo -p {module}"
+  offline_only: true
+  pattern: "\\b(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+): [Uu]nknown parameter .(?P<option>\\w+)"
+  title: "{module} does not know the option {option}"
+  example: "mlx4_core: unknown parameter 'log_num_mtt' ignored"
+
 - code: modules.no-transport
   summary: The kernel has no RPC-over-RDMA transport
   meaning: >-

@@ -118,7 +118,7 @@
         - "Start it, or mount with nolock:  systemctl start rpc-statd"
       example: "mount.nfs: rpc.statd is not running but is required for remote locking."
     - name: other
-      pattern: '(?:mount\.nfs4?|nfsmount): (?:mount\(2\): )?(?P<reason>Input/output error|mount system call failed|Cannot allocate memory|Operation not permitted|Stale (?:NFS )?file handle|No such device|Remote I/O error|Protocol error|internal error|Address family not supported|Cannot assign requested address|mount to NFS server .* failed.*)'
+      pattern: '(?:mount\.nfs4?|nfsmount): (?:mount\(2\): )?(?P<reason>Input/output error|mount system call failed|Cannot allocate memory|Operation not permitted|Stale (?:NFS )?file handle|No such device|Remote I/O error|Protocol error|Connection reset by peer|Software caused connection abort|Transport endpoint is not connected|Broken pipe|Resource temporarily unavailable|Unknown error \d+|internal error|Address family not supported|Cannot assign requested address|mount to NFS server .* failed.*)'
       title: The mount failed with "{reason}"
       priority: -2
       example: "mount.nfs: mount system call failed"
@@ -308,6 +308,26 @@
       confidence: possible
       example: |
         WARNING: CPU: 0 PID: 88 at net/sunrpc/xdr.c:990 xdr_truncate_encode+0x1c/0x1a0 [sunrpc]
+
+- code: nfs.server-hangs
+  summary: An nfsd thread is stuck
+  meaning: The thread waits inside the NFS server itself, and not in its transport or a file system. That is mostly a kernel bug in the handling of NFSv4 sessions, callbacks or delegations.
+  fix:
+    - Upgrade the server's kernel. Only a reboot frees the thread.
+    - "Until then do without delegations, from the next start of nfsd:  sysctl fs.leases-enable=0"
+  side: server
+  role: server
+  confidence: possible
+  caused_by: [adapter.*, rpc.*, data.server-blocked]
+  explains: [nfs.not-responding]
+  frames: '(?P<function>\w+) \[nfsd\]'
+  where: {kind: hung task}
+  title: An nfsd thread hangs in {function}
+  priority: -2
+  example: |
+    INFO: task nfsd:911 blocked for more than 120 seconds.
+     __flush_workqueue+0x13c/0x3e0
+     nfsd4_destroy_session+0x186/0x260 [nfsd]
 
 - code: nfs.routine
   summary: NFS logged only routine messages

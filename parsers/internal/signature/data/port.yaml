@@ -43,7 +43,7 @@
       pattern: '(?:mlx5_core|mlx4_en|bnxt_en|qede|cxgb4|i40e|ice 0)\S*(?: \S+)? (?P<device>[a-z][\w.-]*): (?:NIC )?[Ll]ink (?:is )?[Dd]own'
       example: "mlx5_core 0000:41:00.0 ens2f0np0: Link down"
     - name: rdma
-      pattern: 'infiniband (?P<device>\w+): set down|rdma_rxe: set (?P<device>\w+) down|(?P<device>\w+): Port: \d Link DOWN|(?P<device>hfi1_\d+): .*logical state changed to PORT_DOWN'
+      pattern: 'infiniband (?P<device>\w+): set down|rdma_rxe: set (?P<device>\w+) down|(?P<device>\w+): Port: \d Link DOWN|(?P<device>hfi1_\d+): .*(?:logical state changed to PORT_DOWN|set_link_state: current ACTIVE, new OFFLINE)'
       example: "infiniband rxe0: set down"
     - name: unplugged
       pattern: 'Port module event: module \d+, Cable unplugged'
@@ -148,7 +148,7 @@
   explains: [port.no-subnet-manager, port.ipoib-join]
   messages:
     - name: cannot-bind
-      pattern: 'Error from osm_opensm_bind|ERR 5424: Unable to open port|Perhaps another instance of OpenSM is already running|No local ports detected|osm_sm_mad_ctrl_bind: ERR 3118'
+      pattern: 'Error from osm_opensm_bind|ERR 5424: Unable to open port|Perhaps another instance of OpenSM is already running|No local ports detected|Could not get port guid|osm_sm_mad_ctrl_bind: ERR 3118'
       title: opensm cannot open its port
       fix:
         - "It needs an InfiniBand port (not one in Ethernet mode), ib_umad, and no other opensm on that port:  modprobe ib_umad; ibstat; pgrep -a opensm"

@@ -333,6 +333,11 @@
       severity: fault
       title: The connection failed with event {event:async|QP_FATAL or CQ_ERR}
       example: "svcrdma: QP ERROR event 1 received for QP=ffff880100000400, closing transport"
+    - name: server
+      pattern: 'nfsd: non-standard errno: (?P<errno>-10[347])'
+      title: A client's connection ended under nfsd with error {errno:errno}
+      role: server
+      example: "nfsd: non-standard errno: -103"
 
 - code: rpc.reconnects
   summary: The client reconnects again and again
@@ -349,6 +354,17 @@
     [100.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
     [105.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
     [115.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
+  messages:
+    - name: busy
+      from: [rpc.idle-close]
+      along_with: [nfs.not-responding, nfs.io-error, nfs.call-failed]
+      confidence: possible
+      priority: -1
+      title: The connection to {server} closed while calls failed or waited, so it was not idle
+      meaning: An idle connection closes harmlessly, but this one had work. The server or the path dropped it, or the client did after a timeout.
+      example: |
+        [100.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
+        [160.000000] nfs: server 192.0.2.1 not responding, still trying
 
 - code: rpc.idle-close
   summary: The RDMA connection closed in an orderly way

@@ -1,0 +1,61 @@
+package logs
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
+)
+
+// recall remembers what lines matched, since a sick host repeats a few of them by the million.
+type recall map[question]answer
+
+type question struct {
+	text, wrapped string
+	context       signature.Context
+}
+
+type answer struct {
+	signature *signature.Signature
+	fields    map[string]string
+}
+
+func (r recall) match(matcher *signature.Matcher, l *parse.Line, context signature.Context) answer {
+	const most, longest = 1024, 512
+	q := question{l.Text, l.Wrapped, context}
+	a, known := r[q]
+	if known {
+		return a
+	}
+	if a.signature, a.fields = matcher.Line(l.Text, l.Wrapped, context); a.signature != nil {
+		addDevice(a.fields, l.Text)
+	}
+	if len(r) == most {
+		clear(r)
+	}
+	if len(l.Wrapped) <= longest {
+		r[q] = a
+	}
+	return a
+}
+
+var (
+	pciAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]`) })
+	deviceName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:mlx[45]_(?:bond_)?|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw)\d+\b|\b(?:roce|iw)[ps]\d\w*`)
+	})
+)
+
+// addDevice names the device that a driver's message is about, unless the pattern has done so.
+func addDevice(fields map[string]string, text string) {
+	if fields["device"] != "" {
+		return
+	}
+	if device := pciAddress().FindString(text); device != "" {
+		fields["device"] = strings.Clone(device)
+	} else if device := deviceName().FindString(text); device != "" {
+		fields["device"] = strings.Clone(device)
+	}
+}
