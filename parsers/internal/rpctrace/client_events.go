@@ -24,8 +24,8 @@ func clientEvents() map[string]reader {
 			t.marshalled = true
 			s.resend(t, r.number("ntrans"))
 		}),
-		"rpc_xdr_sendto":     ofTask(func(_ *story, t *task, r *record) { t.sent = r.number("len") }),
-		"rpc_xdr_recvfrom":   ofTask(readReceived),
+		"rpc_xdr_sendto":     ofKnownTask(func(_ *story, t *task, r *record) { t.sent = r.number("len") }),
+		"rpc_xdr_recvfrom":   ofKnownTask(readReceived),
 		"rpc_task_timeout":   ofKnownTask(readTimeout),
 		"rpc_connect_status": ofTask(func(s *story, t *task, r *record) { s.connectStatus(t, r.number("status")) }),
 		"rpc_call_rpcerror":  ofTask(func(s *story, t *task, r *record) { s.fail(t, r.number("tk_status")) }),
@@ -50,8 +50,8 @@ func clientEvents() map[string]reader {
 				s.returned(length, handle)
 			}
 		},
-		"xprtrdma_post_send":  ofTask(func(s *story, t *task, r *record) { s.post(t, send, r.completionID()) }),
-		"xprtrdma_mr_fastreg": ofTask(func(s *story, t *task, r *record) { s.post(t, region, uint64(r.number("mr.id"))) }),
+		"xprtrdma_post_send":  ofKnownTask(func(s *story, t *task, r *record) { s.post(t, send, r.completionID()) }),
+		"xprtrdma_mr_fastreg": ofKnownTask(func(s *story, t *task, r *record) { s.post(t, region, uint64(r.number("mr.id"))) }),
 		"xprtrdma_reply": ofTask(func(s *story, t *task, _ *record) {
 			s.trace.OverRDMA = true
 			s.reply(t, s.arrivedBytes)
@@ -112,7 +112,7 @@ func ofTask(read taskReader) reader {
 	}
 }
 
-// ofKnownTask is for the scheduler's events: many tasks make no call.
+// ofKnownTask is for the events that also tasks without a call have, and those that have no task.
 func ofKnownTask(read taskReader) reader {
 	return func(s *story, r *record) {
 		if k, ok := r.key(); ok && s.tasks.find(k) != nil {
