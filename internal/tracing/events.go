@@ -9,7 +9,7 @@ var eventSets = []struct {
 }{{
 	// Connections.
 	patterns: []string{
-		"rdma_cma/cm_event_handler", "rdma_cma/cm_id_attach", "ib_cma/icm_no_listener_err", "ib_cma/icm_send_rej",
+		"rdma_cma/cm_event_handler", "rdma_cma/cm_id_attach", "rdma_cma/cm_send_req", "ib_cma/icm_no_listener_err", "ib_cma/icm_send_rej",
 		"rpcrdma/xprtrdma_connect", "rpcrdma/xprtrdma_disconnect", "sunrpc/xprt_disconnect_*",
 		"rpcrdma/xprtrdma_cm_event", "rpcrdma/xprtrdma_conn_upcall", // up to Linux 5.4
 	},
@@ -21,7 +21,7 @@ var eventSets = []struct {
 		"rpcrdma/svcrdma_err_*", "rpcrdma/svcrdma_*_err", "rpcrdma/svcrdma_wc_*_flush", "rpcrdma/svcrdma_qp_error",
 		"sunrpc/rpc_call_rpcerror", "sunrpc/xprt_retransmit", "sunrpc/rpc_xdr_alignment", "sunrpc/rpc_xdr_overflow",
 		"nfs/nfs_readpage_short", "nfs/nfs_pgio_error", "nfs/nfs_xdr_status", "nfs4/nfs4_xdr_status",
-		"nfsd/nfsd_read_err", "nfsd/nfsd_write_err", "nfsd/nfsd_fh_verify_err",
+		"nfsd/nfsd_read_err", "nfsd/nfsd_write_err", "nfsd/nfsd_fh_verify_err", "sunrpc/rpc__*",
 	},
 }, {
 	filter: "status != 0",
@@ -33,6 +33,8 @@ var eventSets = []struct {
 	// The least that tells each call's story, at about five lines a call.
 	patterns: []string{
 		"sunrpc/rpc_request", "sunrpc/xprt_transmit", "sunrpc/rpc_task_end", "rpcrdma/xprtrdma_chunk_*", "rpcrdma/xprtrdma_reply",
+		"rpcrdma/xprtrdma_decode_seg",
+		"sunrpc/svc_process", "sunrpc/svc_authenticate", "sunrpc/svc_stats_latency", "nfsd/nfsd_read_done", "nfsd/nfsd_write_done",
 	},
 }}
 

@@ -161,11 +161,13 @@ func calls(p *diagnosis.Pass) {
 func replies(p *diagnosis.Pass) {
 	var good []string
 	for _, procedure := range p.Host.Trace.Summary.Procedures {
-		if procedure.Procedure != "" && procedure.Procedure != "NULL" && procedure.Answered > procedure.Refused+procedure.Failed && len(good) < 3 {
+		if slices.Contains([]string{"READ", "WRITE", "COMMIT", "OPEN", "LOOKUP", "GETATTR"}, procedure.Procedure) && procedure.Answered > procedure.Refused+procedure.Failed && len(good) < 3 {
 			good = append(good, procedure.Procedure)
 		}
 	}
 	if len(good) > 0 {
 		p.Vouch("the server carried out %s", strings.Join(good, ", "))
+	} else if n := p.Host.Trace.Summary.GoodResults; n > 0 {
+		p.Vouch("%s of the NFS client succeeded", counted(n, "logged operation"))
 	}
 }

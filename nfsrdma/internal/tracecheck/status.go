@@ -125,10 +125,10 @@ func stale(t *facts.Trace, in *facts.Incident) diagnosis.Finding {
 		}
 	}
 	// A removed file costs a call or two among many good ones.
-	switch {
-	case times >= 3 && 2*times >= t.Summary.Calls:
+	switch all := max(t.Summary.Calls, t.Summary.GoodResults); {
+	case times >= 3 && 2*times >= all:
 		f.Severity = diagnosis.Fault
-	case times >= 3 || 2*times >= t.Summary.Calls:
+	case times >= 3 || 2*times >= all:
 		f.Severity = diagnosis.Warning
 	}
 	return f

@@ -11,15 +11,16 @@ import (
 
 // Linux's numbers, whatever system reads the trace.
 const (
-	noEntry      = 2
-	interrupt    = 4
-	tryAgain     = 11
-	accessDenied = 13
-	notSupported = 93
-	noBuffers    = 105
-	notConnected = 107
-	restartCall  = 512
-	flushed      = 5
+	noEntry           = 2
+	interrupt         = 4
+	leaveLocklessWalk = 10 // ECHILD: the path walk starts again, with locks.
+	tryAgain          = 11
+	accessDenied      = 13
+	notSupported      = 93
+	noBuffers         = 105
+	notConnected      = 107
+	restartCall       = 512
+	flushed           = 5
 )
 
 func interrupted(errno int) bool { return errno == interrupt || errno == restartCall }
@@ -110,8 +111,9 @@ func (s *story) complete(t *task, role facts.Role, w work, status, vendor int) {
 		summary.Completions++
 	case flushed:
 		summary.Flushed++
-		if role == facts.RoleServer && (w == readWork || w == writeWork) {
-			s.transferFlushed(t)
+		// The Send of a last, small reply may race with an orderly disconnect.
+		if role == facts.RoleServer && (w == readWork || w == writeWork || w == sendWork && t != nil && t.payload > 0) {
+			s.serverDrop(t)
 		}
 		return
 	default:
@@ -119,7 +121,7 @@ func (s *story) complete(t *task, role facts.Role, w work, status, vendor int) {
 		s.report(t, incidentKey{kind: facts.IncidentCompletion, role: role, what: w.String(), code: status, status: vendor}).
 			during(s.largestInFlight(t))
 		if role == facts.RoleServer {
-			s.replyLost(t)
+			s.replyFailed(t)
 		}
 	}
 	if t == nil {

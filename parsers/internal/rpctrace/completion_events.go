@@ -1,10 +1,6 @@
 package rpctrace
 
-import (
-	"time"
-
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-)
+import "github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 
 // completionID tells a work request from the others of its host. 6.1 spells the queue in two ways.
 func (r *record) completionID() uint64 {
@@ -50,37 +46,4 @@ func (s *story) owner(r *record, w work, failed bool) *task {
 func (s *story) post(t *task, kind tagKind, value uint64) {
 	s.tagsWork = true
 	t.addTag(kind, value)
-}
-
-// transferFlushed takes the only sign that a server has of a lost chunk: the RDMA Write that ran out
-// of retries was unsignalled, so all that completes is what the failed connection flushes.
-func (s *story) transferFlushed(t *task) {
-	if s.lost.order == s.started+1 {
-		return // The same connection's failure has been told.
-	}
-	s.report(t, incidentKey{kind: facts.IncidentDrop, role: facts.RoleServer}).during(s.largestInFlight(t))
-	if s.replyLost(t); t != nil {
-		s.step(t, stepCut, 0, 0)
-	}
-}
-
-// lostReply is the last reply that the server could not deliver.
-type lostReply struct {
-	// order is that of the next task to start.
-	order int
-	size  int
-}
-
-func (s *story) replyLost(t *task) {
-	s.lost.order = s.started + 1
-	if t != nil {
-		t.broken, s.lost.size = true, t.size()
-	}
-}
-
-// mayYetBeLost says that the trace ended too soon to show whether a reply as large as a lost one arrived.
-func (s *story) mayYetBeLost(t *task) bool {
-	const retriesEnd = 20 * time.Second
-	return t.role() == facts.RoleServer && s.lost.size > 0 && t.size() >= s.lost.size && s.lost.order <= t.order &&
-		s.serverNow.since(&t.end) < retriesEnd && s.tasks.search(func(later *task) bool { return later.order > t.order && later.payload > 0 }) == nil
 }

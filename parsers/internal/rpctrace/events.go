@@ -29,7 +29,7 @@ var events = sync.OnceValue(func() map[string]*event {
 })
 
 func tracepointKeywords() []string {
-	keywords := []string{overwrittenMark, "[LOST ", "EVENTS DROPPED]"}
+	keywords := []string{headerMark, overwrittenMark, "[LOST ", "EVENTS DROPPED]"}
 	for name := range events() {
 		keywords = append(keywords, name+":")
 	}

@@ -9,9 +9,8 @@ import (
 
 // How many tasks a host keeps.
 const (
-	firstTasks = 60
-	// lastTasks allows for those that linger, and as many that still wait.
-	lastTasks      = 2 * lingering
+	firstTasks     = 60
+	lastTasks      = lingering
 	troubledOfKind = 3
 	troubledTasks  = 60
 	// mostKept is for all hosts together.
@@ -50,7 +49,7 @@ func (s *story) keep(t *task, outcome facts.TaskOutcome, last bool) {
 	if t.answered && t.latency() > k.slowest.Latency {
 		k.slowest = kept()
 	}
-	if s.pool.kept < mostKept && k.hasRoom(kindOfTask{outcome, t.status, t.transmissions > 1 || t.cutBy != nil}, last) {
+	if s.pool.kept < mostKept && k.hasRoom(kindOfTask{outcome, t.status, t.transmissions > 1 || t.cutBy != nil}, last && t.order > s.started-lastTasks) {
 		s.pool.kept++
 		k.tasks = append(k.tasks, kept())
 	}
@@ -67,7 +66,7 @@ func (k *shelf) hasRoom(kind kindOfTask, last bool) bool {
 		k.troubled++
 	case k.first < firstTasks:
 		k.first++
-	case last && k.last < lastTasks:
+	case last && k.last < 2*lastTasks: // Both ends may be in one paste.
 		k.last++
 	default:
 		return false

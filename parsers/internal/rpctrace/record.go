@@ -99,7 +99,11 @@ func (r *record) call() (program, procedure string) {
 	return "", ""
 }
 
-const overwrittenMark = "entries-written"
+// Two lines of the header of tracefs.
+const (
+	headerMark      = "# tracer: "
+	overwrittenMark = "entries-written"
+)
 
 // reportsLostEvents knows the marks of tracefs and of trace-cmd. A ring that has wrapped has lost only
 // its start, unless there are several processors' rings.

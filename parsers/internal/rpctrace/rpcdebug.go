@@ -12,7 +12,7 @@ var rpcdebugKeywords = []string{
 	"count_chunks", "bytes received)", "call_decode result", ", status ", "(status -", "call_timeout (m", "connect_status:",
 	"conn_upcall", "connect_worker", "xprt_setup_rdma",
 	// All that current kernels print.
-	", cwnd was ", "did not find xid", "waiting for request slot", "initiated pgio call", "NFS: read(", "NFS: direct read(",
+	", cwnd was ", "did not find xid", "waiting for request slot",
 	"xs_tcp_", "xs_local_", " a:call_", " a:rpc_",
 }
 

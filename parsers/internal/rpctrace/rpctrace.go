@@ -16,7 +16,7 @@ func Formats() []parse.Format {
 	shared := newPool()
 	return []parse.Format{{
 		Name:     "rpc trace",
-		Keywords: slices.Concat(rpcdebugKeywords, tracepointKeywords()),
+		Keywords: slices.Concat(rpcdebugKeywords, nfsDebugStarts(), tracepointKeywords()),
 		Commands: []string{"rpcdebug"},
 		New:      func(host *facts.Host) parse.Parser { return &parser{host: host, pool: shared} },
 	}}
@@ -49,8 +49,8 @@ func (p *parser) prompt(l *parse.Line) {
 	case c.Program == "rpcdebug" && slices.Contains(c.Args, "-s"),
 		c.Program == "echo" && strings.Contains(c.Text, "sunrpc/rpc_debug") && !slices.Contains(c.Args, "0"):
 		p.logged(l)
-	case p.story != nil && (l.Text == "" || strings.HasPrefix(l.Text, "tracer:")):
-		p.story.endCapture()
+	case l.Text == "":
+		p.endCapture()
 	default:
 		p.other(l) // The header of tracefs looks like prompts.
 	}
@@ -59,13 +59,21 @@ func (p *parser) prompt(l *parse.Line) {
 // other takes the lines that are neither a message of the RPC client nor an event.
 func (p *parser) other(l *parse.Line) {
 	switch {
+	case strings.Contains(l.Raw, headerMark):
+		p.endCapture()
 	case l.Prompt && !strings.Contains(l.Text, overwrittenMark):
 	case reportsLostEvents(l.Text):
 		p.open(l).first(&p.story.trace.Gaps)
 	case isPendingRow(l.Wrapped):
 		p.logged(l).pendingRow(l.Wrapped)
-	case strings.HasPrefix(l.Text, "NFS: "):
-		p.logged(l)
+	case isNFSDebug(l.Text):
+		p.logged(l).nfsDebug(l.Wrapped)
+	}
+}
+
+func (p *parser) endCapture() {
+	if p.story != nil {
+		p.story.endCapture()
 	}
 }
 

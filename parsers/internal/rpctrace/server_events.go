@@ -65,6 +65,10 @@ func readProcess(s *story, r *record) {
 	if program == "nfsd" {
 		program = "nfs"
 	}
+	// Other requests also come twice, when they have waited for rpc.mountd.
+	if first := s.tasks.find(serverKey(r)); first != nil && first.payload > 0 && s.trace.OverRDMA {
+		s.serverDrop(first)
+	}
 	s.begin(serverKey(r), program+r.text("vers"), r.text("proc")).xid = r.xid()
 }
 
