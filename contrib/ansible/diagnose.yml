@@ -9,16 +9,16 @@
   hosts: all
   gather_facts: false
   vars:
-    # Options for diagnose. Without --passive the hosts call their servers, four at a time.
-    nfsrdma_options: --passive
+    # Options for diagnose, which the inventory may set too. Without --passive the hosts call their servers, four at a time.
+    diagnose_options: "{{ nfsrdma_options | default('--passive') }}"
     # Where to keep what the hosts said, for "nfsrdma-doctor fleet -v FILE".
     nfsrdma_reports: "{{ lookup('env', 'PWD') | default('.', true) }}/nfsrdma-reports.txt"
   tasks:
     - name: Diagnose each host
       ansible.builtin.command:
-        cmd: nfsrdma-doctor diagnose -o json {{ nfsrdma_options }}
+        cmd: nfsrdma-doctor diagnose -o json {{ diagnose_options }}
       become: true
-      throttle: "{{ 0 if '--passive' in nfsrdma_options.split() else 4 }}"
+      throttle: "{{ 0 if '--passive' in diagnose_options.split() else 4 }}"
       # The program keeps its own deadline, but a login can hang on a home directory on the dead mount.
       timeout: 120
       register: nfsrdma_run
@@ -52,7 +52,7 @@
           changed_when: false
           failed_when: not nfsrdma_fleet.stdout
 
-        - name: Show the comparison
+        - name: Show the comparison of all the hosts
           ansible.builtin.debug:
             msg: "{{ nfsrdma_fleet.stdout_lines }}"
           failed_when: nfsrdma_fleet.rc > 1

@@ -157,6 +157,7 @@ func TestStreams(t *testing.T) {
 		"srun --label": {
 			interleaved(labeled(" 9", ok), labeled("10", bad)) + "srun: error: b: task 10: Exited with exit code 2\nsrun: error: c: task 11: Killed\n",
 			[]string{"a ok", "b fault", "c: task 11: Killed"}},
+		"Ansible's words":         {`n1: Data could not be sent to remote host "n1". Sorry`, []string{`n1: Data could not be sent to remote host "HOST". Sorry`}},
 		"a crash":                 {labeled("n1", "panic: oh\n\ngoroutine 1:\n\tmain.go:1\n"), []string{"n1: panic: oh"}},
 		"no host has the program": {"login: not found\nstore: not found\n", []string{"login: not found", "store: not found"}},
 		"text reports":            {labeled("n1", "ok adapter\nOK\n"), []string{"n1: OK"}},

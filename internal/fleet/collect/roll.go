@@ -116,8 +116,8 @@ func explainSilence(silent []entry) []entry {
 		// Without its name, the reason is the same for all the hosts that ssh could not reach.
 		words := strings.Split(e.said, " ")
 		for j, word := range words {
-			if rest, found := strings.CutPrefix(word, e.name()); found && (rest == "" || rest == ":") && j > 0 {
-				words[j] = "HOST" + rest
+			if j > 0 && strings.Trim(word, `"':.,`) == e.name() {
+				words[j] = strings.Replace(word, e.name(), "HOST", 1)
 			}
 		}
 		parts := slices.DeleteFunc([]string{strings.Join(words, " "), e.ending}, func(part string) bool { return part == "" })
