@@ -8,6 +8,8 @@ type Server struct {
 	ThreadsSource Source `json:"threads_source,omitzero"`
 	// ThreadsInRDMA quotes the threads that were found blocked inside the RDMA transport.
 	ThreadsInRDMA []Source `json:"threads_in_rdma,omitempty"`
+	// ThreadsFrozen quotes those that wait for a frozen file system.
+	ThreadsFrozen []Source `json:"threads_frozen,omitempty"`
 
 	Listeners []Listener `json:"listeners,omitempty"`
 	// ListenerList is set when portlist was seen, so that an empty list means "none".

@@ -3,8 +3,6 @@ package server
 
 import (
 	"net/netip"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +30,7 @@ func Observe(tree *hosttree.Tree) *facts.Server {
 	readConfig(tree, s)
 	readSvcrdma(tree, s)
 	s.Clients = readClients(tree)
-	s.ThreadsInRDMA = threadsInRDMA(tree)
+	readBlockedThreads(tree, s)
 	return s
 }
 
@@ -164,25 +162,9 @@ func readClients(tree *hosttree.Tree) []facts.ServerClient {
 	return clients
 }
 
-// threadsInRDMA looks among the children of kthreadd for nfsd threads that wait for the adapter.
-func threadsInRDMA(tree *hosttree.Tree) []facts.Source {
-	var blocked []facts.Source
-	for pid := range strings.FieldsSeq(tree.Value("/proc/2/task/2/children")) {
-		dir := path.Join("/proc", pid)
-		if !strings.Contains(tree.Value(dir+"/stat"), " (nfsd) D ") {
-			continue
-		}
-		if waitsIn := tree.Value(dir + "/wchan"); strings.HasPrefix(waitsIn, "svc_rdma_") {
-			blocked = append(blocked, facts.Source{Name: dir + "/wchan", Text: waitsIn})
-		}
-	}
-	return blocked
-}
-
-// NoteChanges records in later what changed since earlier. A thread counts as blocked only if it
-// was in both readings, since a healthy one passes through the same wait with every reply.
+// NoteChanges records in later what changed since earlier.
 func NoteChanges(earlier, later *facts.Server) {
 	later.CounterChanges = later.Counters.Since(earlier.Counters)
-	later.ThreadsInRDMA = slices.DeleteFunc(later.ThreadsInRDMA,
-		func(thread facts.Source) bool { return !slices.Contains(earlier.ThreadsInRDMA, thread) })
+	later.ThreadsInRDMA = inBoth(earlier.ThreadsInRDMA, later.ThreadsInRDMA)
+	later.ThreadsFrozen = inBoth(earlier.ThreadsFrozen, later.ThreadsFrozen)
 }

@@ -21,6 +21,14 @@ func serviceChecks() []diagnosis.Check {
 		Fix: []string{"Compare the MTU here with the clients' and the switches':  ip link", "Then test from each client:  nfsrdma-doctor ping SERVER"},
 		Run: onServer(threadsStuck),
 	}, {
+		Code: "data.server-frozen", Layer: diagnosis.Data,
+		Explains: []string{"data.frozen", "rpc.no-reply", "nfs.mount-hangs", "nfs.not-responding"},
+		Summary:  "The server's threads wait for a frozen file system",
+		Explanation: "A snapshot or a backup freezes a file system, normally for a moment. Until it is thawed each write holds a thread, " +
+			"and when none is left NFS hangs for all clients, over TCP too.",
+		Fix: []string{"If no snapshot is being taken, thaw the exported file system:  fsfreeze --unfreeze DIRECTORY"},
+		Run: onServer(threadsFrozen),
+	}, {
 		Code: "rpc.server-few-threads", Layer: diagnosis.RPC, Severity: diagnosis.Info,
 		Summary:     "The server has fewer threads than clients",
 		Explanation: "Each thread serves one call at a time, and one RDMA client alone may have 64 or more under way.",
@@ -62,6 +70,15 @@ func threadsStuck(p *diagnosis.Pass, s *facts.Server) {
 		f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Possible
 	}
 	p.Report(f)
+}
+
+func threadsFrozen(p *diagnosis.Pass, s *facts.Server) {
+	if len(s.ThreadsFrozen) > 0 && s.Threads != nil {
+		p.Report(diagnosis.Finding{
+			Title:    fmt.Sprintf("A frozen file system holds %d of the %d nfsd threads", len(s.ThreadsFrozen), *s.Threads),
+			Evidence: s.ThreadsFrozen[:min(len(s.ThreadsFrozen), 4)],
+		})
+	}
 }
 
 func fewThreads(p *diagnosis.Pass, s *facts.Server) {

@@ -116,7 +116,7 @@ func (s *Stream) continues(lines []pastedLine, i int) bool {
 		return false
 	case before.width > widestWrap && strings.Contains(before.Text, " "):
 		return false
-	case line.Indent > lines[0].Indent+1, isTraceRecord(line.Text):
+	case line.Indent > lines[0].Indent+1, isTraceRecord(line.Text), strings.HasPrefix(line.Text, "# "):
 		return false
 	}
 	_, _, prompt := s.cutPrompt(line.Text)
