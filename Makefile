@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .NOTPARALLEL:
-.PHONY: docs/findings.md build run test quick lint lab lab-image clean
+.PHONY: generate build run test quick lint lab lab-image clean
 
 PROGRAM := bin/nfsrdma-doctor
 LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
@@ -42,8 +42,9 @@ lab-image:
 	scripts/install-tools build lab
 	go run ./internal/lab/cmd/lab -bare 'client uname -sr'
 
-docs/findings.md:
-	go run ./cmd/nfsrdma-doctor explain -o markdown > $@.new && mv $@.new $@
+generate:
+	go generate ./...
+	go test ./cmd/nfsrdma-doctor -run TestGeneratedPages -update-docs
 
 clean:
 	rm -rf bin dist

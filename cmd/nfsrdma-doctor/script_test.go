@@ -11,11 +11,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/reporttest"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
 
 var updateScripts = flag.Bool("update-scripts", false, "rewrite the expected output in the scenarios")
 
 func TestMain(m *testing.M) {
+	worker.Main()
 	testscript.Main(m, map[string]func(){"nfsrdma-doctor": main})
 }
 

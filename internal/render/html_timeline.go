@@ -75,7 +75,7 @@ func traceTimeline(trace diagnosis.Trace, tasks []facts.Task) timelinePicture {
 		}
 		picture.Bars = append(picture.Bars, b)
 	}
-	picture.Caption = strings.TrimSpace(fmt.Sprintf("%s %d of %s traced calls", trace.Host, len(picture.Bars), units.Count(trace.Summary.Calls)))
+	picture.Caption = strings.TrimSuffix(fmt.Sprintf("%d of %s calls traced on %s", len(picture.Bars), units.Count(trace.Summary.Calls), trace.Host), " on ")
 	if timed {
 		picture.layOut(elapsed)
 	} else {

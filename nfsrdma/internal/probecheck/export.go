@@ -156,7 +156,11 @@ var exportDenied = diagnosis.Check{
 		access, transport := p.exportAccess()
 		switch p.exportEnd() {
 		case exportReached:
-			p.Vouch("export reachable by NFSv%s over %s", access.Version, transport)
+			if m := p.Target.Mount; m != nil && m.Version == access.Version && m.OverRDMA() == (access == p.ExportOverRDMA) {
+				p.Vouch("export reachable") // the mount's own line says how
+			} else {
+				p.Vouch("export reachable by NFSv%s over %s", access.Version, transport)
+			}
 		case exportNotChecked:
 			p.Skip("the export was not checked, because %s", p.exportObstacle(access.Failure))
 		case exportNotTried:

@@ -95,7 +95,7 @@ var portErrors = diagnosis.Check{
 				reportTotals(p, port, "link errors", totals)
 			case len(stuckCounters(port)) > 0:
 			case p.Host.Run != nil && port.Counters != nil && !p.Host.Run.Passive && isActive(port):
-				p.Vouch("no new errors")
+				p.Vouch("no new link errors")
 			case p.Host.Run == nil && port.Counters != nil && port.State == "":
 				p.Vouch("%v has counted few errors", port)
 			}
