@@ -76,7 +76,7 @@ func optionEvidence(m *facts.Mount) []facts.Source {
 
 // remount returns the commands that mount m afresh over RDMA. No remount can change the transport
 // or the sizes.
-func remount(m *facts.Mount, extraOptions string) string {
+func remount(m *facts.Mount) string {
 	protocol, server := "rdma", cmp.Or(m.Server, "SERVER")
 	if m.Address.Is6() {
 		protocol = "rdma6"
@@ -100,5 +100,5 @@ func remount(m *facts.Mount, extraOptions string) string {
 	}
 	at := diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT"))
 	return fmt.Sprintf("umount %s && mount -t nfs -o %s %s %s",
-		at, diagnosis.Shell(options+extraOptions), diagnosis.Shell(server+":"+cmp.Or(m.Export, "/EXPORT")), at)
+		at, diagnosis.Shell(options), diagnosis.Shell(server+":"+cmp.Or(m.Export, "/EXPORT")), at)
 }

@@ -74,7 +74,7 @@ func smallSizes(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		Title:    fmt.Sprintf("%s %s at a time", name(m), diagnosis.List(small)),
 		Evidence: optionEvidence(m),
 		Fix: []string{
-			"Mount again without rsize= and wsize=, in /etc/fstab and /etc/nfsmount.conf too:  " + remount(m, ""),
+			"Mount again without rsize= and wsize=, in /etc/fstab and /etc/nfsmount.conf too:  " + remount(m),
 			"If the sizes stay small, the limit is the server's. See it there:  cat /proc/fs/nfsd/max_block_size",
 		},
 	}

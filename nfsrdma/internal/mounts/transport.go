@@ -114,7 +114,7 @@ func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		Evidence: append(optionEvidence(m), first.Source),
 		Fix: []string{
 			unmountOthers(others),
-			"Then mount over RDMA, before anything else mounts that server:  " + remount(m, ""),
+			"Then mount over RDMA, before anything else mounts that server:  " + remount(m),
 			"To keep a TCP mount beside it, give that one vers=3 or another minor version",
 		},
 	}
@@ -160,7 +160,7 @@ func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 	f := &diagnosis.Finding{
 		Title:    fmt.Sprintf("%s runs over %s, not RDMA", name(m), protocol),
 		Evidence: optionEvidence(m),
-		Fix:      []string{"Mount it again over RDMA, and put the same options in /etc/fstab:  " + remount(m, "")},
+		Fix:      []string{"Mount it again over RDMA, and put the same options in /etc/fstab:  " + remount(m)},
 	}
 	if len(others) > 0 {
 		f.Fix = slices.Insert(f.Fix, 0, unmountOthers(others))
