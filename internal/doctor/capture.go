@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/kmsg"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/tracing"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
@@ -36,7 +37,8 @@ var tracepointsJob = worker.Define("tracepoints", func(ctx context.Context, rule
 	return errors.Join(err, instance.Close())
 })
 
-// rpcdebugJob reads the log from its start and as it grows, since the flood overwrites it.
+// rpcdebugJob reads the log before the flood overwrites it, and then as it grows. Debug lines from
+// before the run tell nothing of the present.
 var rpcdebugJob = worker.Define("rpcdebug", func(ctx context.Context, rules parsers.Rules, publish func(captured)) error {
 	tracing.RemoveLeftovers()
 	log, err := kmsg.Open("/")
@@ -44,6 +46,7 @@ var rpcdebugJob = worker.Define("rpcdebug", func(ctx context.Context, rules pars
 		return adviseOnTracing(err)
 	}
 	defer log.Close()
+	history, _ := parseOwn(rules, kmsg.Name, input.Until(ctx, log)) // a failure shows again below
 	flags, err := tracing.RaiseFlags()
 	if err != nil {
 		return adviseOnTracing(err)
@@ -52,6 +55,7 @@ var rpcdebugJob = worker.Define("rpcdebug", func(ctx context.Context, rules pars
 	context.AfterFunc(ctx, func() { _ = lower() })
 	publish(captured{})
 	host, err := parseOwn(rules, kmsg.Name, tracing.Follow(ctx, log, func() { _ = lower() }))
+	host.Log.Events = append(history.Log.Events, host.Log.Events...)
 	publish(captured{&host})
 	return errors.Join(err, lower())
 })
@@ -113,6 +117,11 @@ func (c *capture) addTo(host *facts.Host) {
 	c.workers.Wait()
 	if seen := harvest(host, "--rpcdebug", c.rpcdebug); seen != nil {
 		host.Log, host.Trace = seen.Log, seen.Trace
+		if c.tracepoints.State == nil && (seen.Trace == nil || seen.Trace.Summary.Calls == 0) {
+			host.Gaps = append(host.Gaps, facts.Gap{
+				Layer: string(diagnosis.RPC), What: "--rpcdebug", Reason: "the kernel logged no call", Advice: "from Linux 5.10 on, use --trace",
+			})
+		}
 	}
 	// Both tell of the same calls, and the tracepoints tell more.
 	if seen := harvest(host, "--trace", c.tracepoints); seen != nil {

@@ -3,6 +3,7 @@
 package labtest
 
 import (
+	"fmt"
 	"syscall"
 	"testing"
 
@@ -47,10 +48,14 @@ func TestTrace(t *testing.T) {
 	start()
 	l.Client.Must(t, "all=$(pgrep -f '^nfsrdma-doctor '); kill -STOP $all || true; kill -KILL $all || true")
 	wantText(t, l.Client.Must(t, tracingState), "instances/nfsrdma-doctor-", "nfs_debug:0x0028")
-	l.Inject(t, "server-disk-eio")
-	o = l.Client.Diagnose(t, lab.Mount, "--rpcdebug", "--file="+lab.BigFile, "--read-only").Want(t, diagnosis.StatusFault, diagnosis.Data)
-	if len(o.Traces) != 1 {
-		t.Errorf("the debug lines were not analysed:\n%s", o)
+	// These kernels no longer log their calls, so the test logs one of an old kernel's before the run and one in it.
+	const oldCall = "echo '<7>RPC:   %d call_start nfs4 proc READ (async)' >/dev/kmsg"
+	l.Client.Must(t, fmt.Sprintf(oldCall, 7))
+	next := l.Client.StartDoctor("diagnose", lab.Mount, "--rpcdebug")
+	l.Client.Eventually(t, "pgrep -f '[i]nternal-worker (probe|verify)'")
+	l.Client.Must(t, fmt.Sprintf(oldCall, 8))
+	if o = next.Outcome(t); len(o.Traces) != 1 || o.Traces[0].Summary.Calls != 1 {
+		t.Errorf("want the one call that was logged in the run, got %+v from\n%s", o.Traces, o)
 	}
 	restored()
 

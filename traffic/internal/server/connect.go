@@ -80,7 +80,7 @@ func (s *session) pair(ctx context.Context, c wire.Connect) (wire.Outcome, error
 		return wire.Outcome{}, err
 	}
 	// The context's deadline is for RDMA. The side channel has its own.
-	peer, err := s.channel.Receive(context.WithoutCancel(ctx), helloTimeout)
+	peer, err := s.channel.Receive(context.WithoutCancel(ctx), idleRequest)
 	switch {
 	case err != nil:
 		return wire.Outcome{}, err
