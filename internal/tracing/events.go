@@ -33,7 +33,7 @@ var eventSets = []struct {
 	// The least that tells each call's story, at about five lines a call.
 	patterns: []string{
 		"sunrpc/rpc_request", "sunrpc/xprt_transmit", "sunrpc/rpc_task_end", "rpcrdma/xprtrdma_chunk_*", "rpcrdma/xprtrdma_reply",
-		"rpcrdma/xprtrdma_decode_seg",
+		"rpcrdma/xprtrdma_decode_seg", "rpcrdma/xprtrdma_*_chunk", // the latter up to Linux 5.4
 		"sunrpc/svc_process", "sunrpc/svc_authenticate", "sunrpc/svc_stats_latency", "nfsd/nfsd_read_done", "nfsd/nfsd_write_done",
 	},
 }}

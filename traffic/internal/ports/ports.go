@@ -78,8 +78,9 @@ type gid struct {
 	v2    bool
 }
 
-// gids returns the entries in use. IPv4 addresses come out as such.
-func (t Tree) gids(p port) (used []gid) {
+// gids returns the entries in use, up to the first that is enough: a table has up to 1,024, each a
+// file of its own. IPv4 addresses come out as such.
+func (t Tree) gids(p port, enough func(gid) bool) (used []gid) {
 	for _, index := range t.numbered(p.file("gids")) {
 		name := strconv.Itoa(index)
 		addr, err := netip.ParseAddr(t.text(p.file("gids", name)))
@@ -87,15 +88,19 @@ func (t Tree) gids(p port) (used []gid) {
 		if err != nil || addr.IsUnspecified() || addr == netip.MustParseAddr("fe80::") {
 			continue
 		}
-		used = append(used, gid{index, addr.Unmap(), t.text(p.file("gid_attrs/types", name)) == "RoCE v2"})
+		entry := gid{index, addr.Unmap(), t.text(p.file("gid_attrs/types", name)) == "RoCE v2"}
+		if used = append(used, entry); enough(entry) {
+			break
+		}
 	}
 	return used
 }
 
 // Owner returns the RoCE port that has local among its GIDs, or nothing.
 func (t Tree) Owner(local netip.Addr) facts.PortChoice {
+	isLocal := func(g gid) bool { return g.addr == local.WithZone("") }
 	for _, p := range t.ports() {
-		if slices.ContainsFunc(t.gids(p), func(g gid) bool { return g.addr == local.WithZone("") }) {
+		if slices.ContainsFunc(t.gids(p, isLocal), isLocal) {
 			return facts.PortChoice{Device: p.device, Port: p.number}
 		}
 	}
@@ -148,13 +153,13 @@ func list(all []port) string {
 // chooseGID prefers what the connection manager would take: the local address, as RoCE v2.
 // Both ends rank alike, so they agree on the address family. On InfiniBand it comes to index 0.
 func (t Tree) chooseGID(p port, wanted *int, local netip.Addr) (int, error) {
-	gids := t.gids(p)
 	if wanted != nil {
-		if !slices.ContainsFunc(gids, func(g gid) bool { return g.index == *wanted }) {
+		if isWanted := func(g gid) bool { return g.index == *wanted }; !slices.ContainsFunc(t.gids(p, isWanted), isWanted) {
 			return 0, choiceError("GID index %d of %s is empty", *wanted, p)
 		}
 		return *wanted, nil
 	}
+	gids := t.gids(p, func(g gid) bool { return g.addr == local && g.v2 })
 	if len(gids) == 0 {
 		return 0, fmt.Errorf("%s has no GID", p)
 	}

@@ -3,7 +3,9 @@ package ports
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -79,5 +81,27 @@ func TestLimits(t *testing.T) {
 	}
 	if rate, _ := tree.Limits("rxe0", 1); rate != 0 {
 		t.Errorf("Soft-RoCE has a rate of %v", rate)
+	}
+}
+
+type countingFS struct {
+	fs.FS
+	opened int
+}
+
+func (c *countingFS) Open(name string) (fs.File, error) {
+	c.opened++
+	return c.FS.Open(name)
+}
+
+func TestALongTableIsReadOnlyAsFarAsNeeded(t *testing.T) {
+	tree, local := fstest.MapFS{}, netip.MustParseAddr("192.0.2.2")
+	table := slices.Repeat([]string{noGID}, 1024)
+	table[20] = "0000:0000:0000:0000:0000:ffff:c000:0202 RoCE v2"
+	addPort(tree, "rxe0", 1, "4: ACTIVE", table...)
+	counting := &countingFS{FS: tree}
+	port, err := Tree{counting}.Choose(facts.PortChoice{}, Tree{counting}.Owner(local), local)
+	if err != nil || port.GIDIndex != 20 || counting.opened > 100 {
+		t.Errorf("got %v, %v, after opening %d files", port, err, counting.opened)
 	}
 }
