@@ -69,9 +69,20 @@ func TestDecode(t *testing.T) {
 
 func TestSniffLeavesOtherTextWhole(t *testing.T) {
 	for _, text := range []string{"", "short", strings.Repeat("a long log\n", 1000), `{"schema": 1}`} {
-		b, rest, err := Sniff(strings.NewReader(text))
+		b, rest, err := Sniff("log", strings.NewReader(text))
 		if got, _ := io.ReadAll(rest); b != nil || err != nil || string(got) != text {
 			t.Errorf("%.20q: got %v, %v and %.20q", text, b, err, got)
+		}
+	}
+}
+
+func TestSniffKnowsADocumentByItsNameOrItsStart(t *testing.T) {
+	for name, text := range map[string]string{
+		"renamed.json":        "\ufeff" + `{"nfsrdma_doctor_bundle": 1, "hosts": [{}]}`,
+		"dir/" + DocumentName: `{"hosts": [{}],` + strings.Repeat(" ", headSize) + `"nfsrdma_doctor_bundle": 1}`,
+	} {
+		if b, _, err := Sniff(name, strings.NewReader(text)); b == nil {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

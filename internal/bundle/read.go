@@ -10,10 +10,8 @@ import (
 	"io"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -50,23 +48,19 @@ func isSeparator(c rune) bool { return c == '/' || c == ':' } // a colon follows
 
 // Sniff reads an uncompressed stream if it is a bundle, or the document from one. Otherwise it
 // returns no bundle, and a reader with the whole stream still in it.
-func Sniff(from io.Reader) (b *Bundle, rest io.Reader, err error) {
+func Sniff(name string, from io.Reader) (b *Bundle, rest io.Reader, err error) {
 	stream := bufio.NewReader(from)
 	head, err := stream.Peek(headSize)
 	switch {
 	case Starts(head):
 		b, err = Read(stream)
-	case documentStart().Match(head):
+	case path.Base(name) == DocumentName, bytes.Contains(head, []byte(`"nfsrdma_doctor_bundle":`)):
 		b, err = Decode(stream)
 	case errors.Is(err, io.EOF):
 		err = nil
 	}
 	return b, stream, err
 }
-
-var documentStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*\{\s*"nfsrdma_doctor_bundle"\s*:`)
-})
 
 // Read reads a bundle's archive, compressed as it was saved or not at all.
 func Read(from io.Reader) (*Bundle, error) {
@@ -102,6 +96,7 @@ func Decode(from io.Reader) (*Bundle, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
+	document = bytes.TrimPrefix(document, []byte("\ufeff")) // an editor's byte order mark
 	b := &Bundle{}
 	err = json.Unmarshal(document, b) // it goes on after a field of another type, so Format is known
 	switch {

@@ -18,7 +18,7 @@ func (a *Analysis) readBundle(f *input.File) (taken bool, err error) {
 		return true, nil
 	}
 	var b *bundle.Bundle
-	b, f.Reader, err = bundle.Sniff(f.Reader)
+	b, f.Reader, err = bundle.Sniff(f.Name, f.Reader)
 	if b != nil {
 		a.bundles = append(a.bundles, b)
 	}

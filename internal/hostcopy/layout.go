@@ -44,7 +44,8 @@ func lstat(dir, name string) os.FileInfo {
 type layout struct {
 	// observed matches what the observers may read, and bulk the large parts of that which they never do.
 	observed, bulk *regexp.Regexp
-	// commands matches the outputs in a sos archive that are parsed. Of two that say the same it takes one.
+	// commands matches the outputs in a sos archive that are parsed. It leaves out repeats such as
+	// "dmesg -T", and ibswitches, which sos runs on RoCE hosts too, where it can only fail.
 	commands *regexp.Regexp
 	// logs matches the system's logs of this boot, and history those that reach further back.
 	logs, history *regexp.Regexp
@@ -56,8 +57,8 @@ var paths = sync.OnceValue(func() layout {
 			`run/(?:mount|systemd|modprobe\.d)|dev/infiniband|var/lib/(?:nfs|dpkg/status))(?:/|$)`),
 		bulk: regexp.MustCompile(`^(?:sys/(?:fs|firmware|block|kernel/(?:debug|slab|tracing)|devices/system)|` +
 			`proc/(?:irq|kallsyms|kcore|\d+/(?:task|fd|s?maps))|etc/(?:ssl|pki|selinux))(?:/|$)`),
-		commands: regexp.MustCompile(`^sos_commands/(?:infiniband/|kernel/(?:dmesg|uname_-a)$|pci/lspci_-nnvv$|nfs/nfsdctl_listener$|` +
-			`networking/ip_(?:-d_address|-s_-s_neigh_show)$)`),
+		commands: regexp.MustCompile(`^sos_commands/(?:infiniband/(?:ibstat|ibv_dev|iblinkinfo|perfquery)|kernel/(?:dmesg|uname_-a)$|` +
+			`pci/lspci_-nnvv$|nfs/nfsdctl_listener$|networking/ip_(?:-d_address|-s_-s_neigh_show)$)`),
 		logs:    regexp.MustCompile(`^sos_commands/logs/journalctl_.*--boot$`),
 		history: regexp.MustCompile(`^(?:var/log/(?:messages|syslog|kern\.log)|sos_commands/logs/journalctl_--no-pager)$`),
 	}

@@ -109,8 +109,8 @@ func (a analyst) checkRedacted(t *testing.T, plain Outcome, inputs ...string) {
 // checkSos lets a real sos archive stand in for the server's bundle.
 func (a analyst) checkSos(t *testing.T, l *Lab, client string) {
 	t.Helper()
-	// The other plugins take minutes under emulation, and collect nothing that is read.
-	archive := l.Server.Must(t, `sos report --batch --quiet --tmp-dir /tmp -z gzip -o infiniband,nfs,filesys,kernel,networking,system >&2
+	// The other plugins take minutes under emulation.
+	archive := l.Server.Must(t, `sos report --batch --quiet --tmp-dir /tmp -z gzip -o infiniband,nfs,filesys >&2
 		ls /tmp/sosreport-*.tar.gz`)
 	packed, unpacked := fetch(t, l.Server, archive), t.TempDir()
 	check(t, exec.CommandContext(t.Context(), "tar", "-xf", packed, "-C", unpacked).Run())

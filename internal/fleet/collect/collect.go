@@ -57,7 +57,7 @@ func (c *collector) visit(f input.File) error {
 	if f.Found && (strings.HasPrefix(filepath.Base(f.Name), ".") || bundle.Beside(f.Name)) {
 		return nil
 	}
-	saved, text, err := bundle.Sniff(f)
+	saved, text, err := bundle.Sniff(f.Name, f)
 	if err != nil {
 		return err
 	}
