@@ -40,14 +40,16 @@ type candidate struct {
 	next int32
 }
 
-// NewSet panics on a keyword that is shorter than Shortest.
-func NewSet(words []string) *Set {
+// NewSet panics on a keyword that is shorter than Shortest. The set is fastest on text that
+// resembles the sample, which may be empty.
+func NewSet(words []string, sample []byte) *Set {
+	frequencies := countGrams(sample)
 	s := &Set{candidates: make([]candidate, 1, 4*len(words)+1)}
 	for index, word := range words {
 		if len(word) < Shortest {
 			panic("keyword too short: " + word)
 		}
-		at := rarestWindow(word)
+		at := frequencies.rarestWindow(word)
 		s.add(word, index, at, word[at:])
 		if len(word) > gramSize {
 			s.add(word, index, at+1, word[at+1:])

@@ -32,19 +32,20 @@ func compare(t *testing.T, set *Set, text []byte) {
 }
 
 func TestFindsWhatAPlainSearchFinds(t *testing.T) {
-	random, set := rand.New(rand.NewPCG(1, 2)), NewSet(words)
+	random := rand.New(rand.NewPCG(1, 2))
+	sets := []*Set{NewSet(words, nil), NewSet(words, []byte("a rather long key, ababa"))}
 	pieces := append([]string{"a", "b", "\n", "\x00", "\xff", "......."}, words...)
 	for range 2000 {
 		var text []byte
 		for range random.IntN(80) {
 			text = append(text, pieces[random.IntN(len(pieces))]...)
 		}
-		compare(t, set, text)
+		compare(t, sets[random.IntN(len(sets))], text)
 	}
 }
 
 func FuzzFind(f *testing.F) {
-	set := NewSet(words)
+	set := NewSet(words, nil)
 	f.Add(bytes.Repeat([]byte("xRPC:ababab"), 20))
 	f.Fuzz(func(t *testing.T, text []byte) { compare(t, set, text) })
 }

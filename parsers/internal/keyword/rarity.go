@@ -44,22 +44,33 @@ func Distinct(word string) int {
 	return count
 }
 
-// rarestWindow returns the start of the five bytes that are least likely in other log lines.
-func rarestWindow(word string) int {
-	const commonestFirst, perDistinctGram = " 0e1t:oar2isn.ldcu-pmf", 40
-	var commonness [256]int8
-	for rank, c := range []byte(commonestFirst) {
-		commonness[c] = int8(len(commonestFirst) + 8 - rank)
+// frequencies says how often a sample has each hash. It is nil without a sample.
+type frequencies []uint16
+
+func countGrams(sample []byte) frequencies {
+	if len(sample) == 0 {
+		return nil
 	}
-	best, bestScore := 0, math.MinInt
-	for at := 0; at+gramSize < len(word); at++ {
-		window := word[at : at+gramSize+1]
-		score := perDistinctGram * Distinct(window)
-		for i := range len(window) {
-			score -= int(commonness[window[i]])
+	f := make(frequencies, 1<<tableBits)
+	for at := 0; at+gramSize <= len(sample); at++ {
+		if count := &f[hash(binary.LittleEndian.Uint32(sample[at:]))]; *count < math.MaxUint16 {
+			*count++
 		}
-		if score > bestScore {
-			best, bestScore = at, score
+	}
+	return f
+}
+
+// rarestWindow returns the start of the five bytes whose two grams the sample has least often.
+// Of equals it takes those least like everyday words, as the rest of the text may differ.
+func (f frequencies) rarestWindow(word string) int {
+	if f == nil {
+		return max(len(word)-gramSize-1, 0) / 2
+	}
+	count := func(at int) int { return int(f[hash(binary.LittleEndian.Uint32([]byte(word[at:at+gramSize])))]) }
+	best, bestCost := 0, math.MaxInt
+	for at := 0; at+gramSize < len(word); at++ {
+		if cost := 4*(count(at)+count(at+1)) - Distinct(word[at:at+gramSize+1]); cost < bestCost {
+			best, bestCost = at, cost
 		}
 	}
 	return best

@@ -83,7 +83,7 @@ func (c *Catalogue) NewMatcher() *Matcher {
 			m.owners[indexes[word]] = append(m.owners[indexes[word]], i)
 		}
 	}
-	m.set = keyword.NewSet(m.Keywords)
+	m.set = keyword.NewSet(m.Keywords, nil)
 	return m
 }
 

@@ -84,6 +84,7 @@ func (s *Stream) readBlocks(input io.Reader) error {
 	}
 	lines := s.feedPaste(tidyPaste(first.text))
 	if r.err == nil {
+		s.keywords = keyword.NewSet(s.words, first.text)
 		s.feedRest(r, lines)
 	}
 	if errors.Is(r.err, io.EOF) {

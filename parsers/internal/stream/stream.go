@@ -18,6 +18,7 @@ type formatSet uint64
 // Stream holds the state of all hosts across inputs.
 type Stream struct {
 	formats  []parse.Format
+	words    []string
 	keywords *keyword.Set
 	// wakes gives the format of each keyword.
 	wakes    []formatSet
@@ -38,16 +39,15 @@ type Stream struct {
 // New takes at most 64 formats.
 func New(formats []parse.Format) *Stream {
 	s := &Stream{formats: formats, commands: map[string]bool{}}
-	var words []string
 	for i, format := range formats {
 		for _, word := range format.Keywords {
-			words, s.wakes = append(words, word), append(s.wakes, 1<<i)
+			s.words, s.wakes = append(s.words, word), append(s.wakes, 1<<i)
 		}
 		for _, command := range format.Commands {
 			s.commands[command] = true
 		}
 	}
-	s.keywords = keyword.NewSet(words)
+	s.keywords = keyword.NewSet(s.words, nil)
 	s.hosts.byName = map[string]*host{}
 	return s
 }
