@@ -3,6 +3,7 @@ package signature
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"slices"
 	"sync"
 
@@ -14,17 +15,20 @@ var data embed.FS
 
 // BuiltIn returns the records in data/.
 var BuiltIn = sync.OnceValue(func() []*Record {
-	var records []*Record
 	files, _ := data.ReadDir("data")
-	for _, file := range files {
-		text, _ := data.ReadFile("data/" + file.Name())
-		more, err := Decode(file.Name(), text)
-		if err != nil {
-			panic(err) // A test loads these files.
-		}
-		records = append(records, more...)
+	records, mistakes := make([][]*Record, len(files)), make([]error, len(files))
+	var decoding sync.WaitGroup // This is half the time of a short run.
+	for i, file := range files {
+		decoding.Go(func() {
+			text, _ := data.ReadFile("data/" + file.Name())
+			records[i], mistakes[i] = Decode(file.Name(), text)
+		})
 	}
-	return records
+	decoding.Wait()
+	if err := errors.Join(mistakes...); err != nil {
+		panic(err) // A test loads these files.
+	}
+	return slices.Concat(records...)
 })
 
 // Catalogue is the built-in records and a site's own.

@@ -15,8 +15,10 @@ import (
 const (
 	// MaxLine is the longest line, in bytes, that is sure to be accepted.
 	MaxLine = blockSize / 2
-	// blockSize lets a block stay in the second-level cache while it is searched.
+	// blockSize is that of the first block, and of one with a long line.
 	blockSize = 512 << 10
+	// usualSize lets a block stay in the second-level cache while it is searched.
+	usualSize = 128 << 10
 	// blocksInFlight bounds the memory of the pipeline.
 	blocksInFlight = 8
 )
@@ -53,12 +55,18 @@ type blockReader struct {
 	err error
 }
 
-func (r *blockReader) fill(b *block) {
+// fill reads about size bytes, or more if it takes more to end a line.
+func (r *blockReader) fill(b *block, size int) {
 	n := copy(b.buffer, r.carry)
-	for n < len(b.buffer) && r.err == nil {
-		var more int
-		more, r.err = r.input.Read(b.buffer[n:])
-		n += more
+	readUpTo := func(limit int) {
+		for n < limit && r.err == nil {
+			var more int
+			more, r.err = r.input.Read(b.buffer[n:limit])
+			n += more
+		}
+	}
+	if readUpTo(size); bytes.IndexByte(b.buffer[:n], '\n') < 0 {
+		readUpTo(len(b.buffer))
 	}
 	b.text = b.buffer[:n]
 	if r.err != nil {
@@ -78,7 +86,7 @@ func (r *blockReader) fill(b *block) {
 func (s *Stream) readBlocks(input io.Reader) error {
 	r := &blockReader{input: input}
 	first := s.blocks(1)[0]
-	r.fill(first)
+	r.fill(first, blockSize)
 	if looksBinary(first.text) || errors.Is(r.err, ErrLongLine) && looksBinary(r.carry) {
 		return ErrBinary
 	}
@@ -115,7 +123,7 @@ func (s *Stream) feedRest(r *blockReader, linesBefore int) {
 			return nil
 		}
 		b := <-free
-		r.fill(b)
+		r.fill(b, usualSize)
 		if inOrder <- b; r.err != nil {
 			close(inOrder)
 		}
