@@ -38,7 +38,7 @@ type TaskSummary struct {
 	Completions       int `json:"completions"`
 	Flushed           int `json:"flushed"`
 	FailedCompletions int `json:"failed_completions"`
-	// GoodResults counts the successes that the NFS client's own debug messages tell of, outside any task.
+	// GoodResults counts the successes that the debug messages of NFS itself tell of, outside any task.
 	GoodResults int `json:"good_results,omitempty"`
 	// LargestPayload is the largest Size of a task that succeeded.
 	LargestPayload int `json:"largest_payload"`

@@ -168,6 +168,6 @@ func replies(p *diagnosis.Pass) {
 	if len(good) > 0 {
 		p.Vouch("the server carried out %s", strings.Join(good, ", "))
 	} else if n := p.Host.Trace.Summary.GoodResults; n > 0 {
-		p.Vouch("%s of the NFS client succeeded", counted(n, "logged operation"))
+		p.Vouch("%s succeeded", counted(n, "logged operation"))
 	}
 }

@@ -4,6 +4,7 @@ package tracecheck
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -140,12 +141,15 @@ func peer(in *facts.Incident) string {
 	return "the server"
 }
 
-// address is the peer as a word of a command.
-func address(in *facts.Incident) string {
-	if in.Peer.IsValid() {
-		return in.Peer.Addr().String()
+// naming puts the incident's peer into the commands of a fix.
+func naming(in *facts.Incident, fix []string) []string {
+	fix = slices.Clone(fix)
+	for i := range fix {
+		if in.Peer.IsValid() {
+			fix[i] = strings.ReplaceAll(fix[i], "SERVER", in.Peer.Addr().String())
+		}
 	}
-	return "SERVER"
+	return fix
 }
 
 // side is that of the host that traced the incident.

@@ -105,9 +105,11 @@ func TestTheProgramsErrorDecidesAboutACleanRead(t *testing.T) {
 }
 
 func TestTheFailedCallIsTheSuspect(t *testing.T) {
-	suspects := judge(parse(t, fixture(t, "disk-client-6.12.gz"))...).Traces[0].Suspects
-	if len(suspects) == 0 || suspects[0].Procedure != "READ" || suspects[0].Status != 5 || suspects[0].Code != "data.trace-server-io" {
-		t.Errorf("got %+v", suspects)
+	for _, name := range []string{"disk-client-6.12.gz", "disk-trace-cmd-6.12.gz"} {
+		suspects := judge(parse(t, fixture(t, name))...).Traces[0].Suspects
+		if len(suspects) == 0 || suspects[0].Procedure != "READ" || suspects[0].Status != 5 || suspects[0].Code != "data.trace-server-io" {
+			t.Errorf("%s: got %+v", name, suspects)
+		}
 	}
 }
 

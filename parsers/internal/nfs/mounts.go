@@ -32,11 +32,12 @@ func (p *mountParser) Feed(l *parse.Line) bool {
 	}
 	// A mailer's wraps, or a terminal's, put a few odd lines into an entry.
 	const mostStrangers = 4
-	if p.startEntry(l) || p.open != nil && p.continueEntry(l) {
+	switch {
+	case p.startEntry(l) || p.open != nil && p.continueEntry(l):
 		p.strangers = 0
-	} else if p.oneLine(l) || p.strangers == mostStrangers {
+	case p.oneLine(l) || p.strangers == mostStrangers:
 		p.close()
-	} else if l.Text != "" {
+	case l.Text != "":
 		p.strangers++
 	}
 	return p.open != nil || l.Command.Program == "nfsstat" || strings.Contains(l.Input, "nfsstat")

@@ -1,29 +1,12 @@
 package rpctrace
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 // The things that happen to a call, whichever kind of text tells of them.
-
-// Linux's numbers, whatever system reads the trace.
-const (
-	noEntry           = 2
-	interrupt         = 4
-	leaveLocklessWalk = 10 // ECHILD: the path walk starts again, with locks.
-	tryAgain          = 11
-	accessDenied      = 13
-	notSupported      = 93
-	noBuffers         = 105
-	notConnected      = 107
-	restartCall       = 512
-	flushed           = 5
-)
-
-func interrupted(errno int) bool { return errno == interrupt || errno == restartCall }
 
 func (s *story) begin(k key, program, procedure string) *task {
 	t := s.create(k)
@@ -157,16 +140,12 @@ func (s *story) answer(t *task) {
 	}
 }
 
-// errnoOfStatus lists the NFS statuses whose errno has another number. Events show either.
-var errnoOfStatus = map[int]int{63: 36, 66: 39, 69: 122, 70: 116}
-
 // refuse takes an NFS error. The operation is NFSv4's, or 0.
 func (s *story) refuse(t *task, status, operation int) {
-	if status = magnitude(status); status == 0 || t.status != 0 || interrupted(status) {
+	if status = errnoOf(status); status == 0 || t.status != 0 || interrupted(status) {
 		return
 	}
 	s.answer(t)
-	status = cmp.Or(errnoOfStatus[status], status)
 	t.status = status
 	s.step(t, stepStatus, status, 0)
 	if t.isNFS() && (status != noEntry || t.thread.mounting) {

@@ -9,14 +9,23 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 )
 
-// nfsResults lists the messages of "rpcdebug -m nfs" that tell how an operation ended. They belong to
-// no task, and are all that a current kernel's rpcdebug says about replies.
-var nfsResults = []struct{ start, procedure, beforeStatus string }{
-	{"NFS reply ", "", ": "},
-	{"NFS: permission(", "ACCESS", "res="},
-	{"NFS: read done (", "READ", ""},
-	{"nfs_revalidate_inode: (", "GETATTR", "getattr failed, error="},
-	{"nfs4_close_done: ret", "CLOSE", "= "},
+// result is a message of "rpcdebug -m nfs" or "-m nfsd" that tells how an operation ended. Those belong
+// to no task, and are all that a current kernel's rpcdebug says about replies.
+type result struct {
+	start string
+	// procedure is empty if the message names it, and beforeStatus if it tells only of success.
+	procedure, beforeStatus string
+	role                    facts.Role
+}
+
+var nfsResults = []result{
+	{"NFS reply ", "", ": ", facts.RoleClient},
+	{"NFS: permission(", "ACCESS", "res=", facts.RoleClient},
+	{"NFS: read done (", "READ", "", facts.RoleClient},
+	{"nfs_revalidate_inode: (", "GETATTR", "getattr failed, error=", facts.RoleClient},
+	{"nfs4_close_done: ret", "CLOSE", "= ", facts.RoleClient},
+	{"nfsv4 compound returned", "COMPOUND", " ", facts.RoleServer},
+	{"svcrdma: send_reply returns 0", "a reply", "", facts.RoleServer},
 }
 
 // nfsDebugStarts adds the messages that only show that debugging is on.
@@ -33,26 +42,26 @@ func isNFSDebug(text string) bool {
 }
 
 func (s *story) nfsDebug(text string) {
-	for _, result := range nfsResults {
-		rest, starts := strings.CutPrefix(text, result.start)
-		before, status, found := strings.Cut(rest, result.beforeStatus)
+	for _, r := range nfsResults {
+		rest, starts := strings.CutPrefix(text, r.start)
+		before, number, found := strings.Cut(rest, r.beforeStatus)
 		if !starts || !found {
 			continue
 		}
-		procedure := result.procedure
-		if procedure == "" {
+		if r.procedure == "" {
 			name, _ := cutWord(before)
-			procedure = s.pool.name(strings.ToUpper(name))
+			r.procedure = s.pool.name(strings.ToUpper(name))
 		}
-		if result.beforeStatus == "" {
-			status = ""
+		status := decimal(number)
+		if r.beforeStatus == "" || r.role == facts.RoleClient && status > 0 { // a count
+			status = 0
 		}
-		s.nfsResult(procedure, -min(decimal(status), 0))
+		s.nfsResult(r, errnoOf(status))
 	}
 }
 
-func (s *story) nfsResult(procedure string, errno int) {
-	k := incidentKey{kind: facts.IncidentStatus, role: facts.RoleClient, what: procedure, code: errno}
+func (s *story) nfsResult(r result, errno int) {
+	k := incidentKey{kind: facts.IncidentStatus, role: r.role, what: r.procedure, code: errno}
 	switch codes.Errno(errno).Name {
 	case "ETIMEDOUT", "ECONNREFUSED", "ENOTCONN", "EHOSTUNREACH", "ENETUNREACH", "EPROTO":
 		k.kind = facts.IncidentRPC
@@ -61,7 +70,7 @@ func (s *story) nfsResult(procedure string, errno int) {
 	switch {
 	case errno == 0:
 		s.trace.Summary.GoodResults++
-		s.successes[procedure] = s.serial
+		s.successes[r.procedure] = s.serial
 	case errno != noEntry && errno != leaveLocklessWalk && !interrupted(errno):
 		s.report(nil, k)
 	}

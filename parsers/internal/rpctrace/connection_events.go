@@ -1,0 +1,42 @@
+package rpctrace
+
+import (
+	"net/netip"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// connectionEvents follows drivers/infiniband/core/{cma,cm}_trace.h.
+func connectionEvents() map[string]reader {
+	return map[string]reader{
+		"cm_event_handler": func(s *story, r *record) {
+			if event, status, ok := r.pair(); ok {
+				withLink(s, r, func(l *link) { s.connectionEvent(l, event, decimal(status)) })
+			}
+		},
+		"cm_send_req":   func(s *story, r *record) { withLink(s, r, s.request) },
+		"cm_disconnect": func(s *story, r *record) { withLink(s, r, s.disconnect) },
+		"icm_no_listener_err": func(s *story, _ *record) {
+			const invalidServiceID = 8
+			s.report(nil, incidentKey{kind: facts.IncidentRejectSent, role: facts.RoleServer, code: invalidServiceID})
+		},
+	}
+}
+
+func roleOfConnection(r *record) facts.Role {
+	if r.name == "icm_no_listener_err" || isNFSPort(r.endpoint("src").Port()) {
+		return facts.RoleServer
+	}
+	return facts.RoleClient
+}
+
+func withLink(s *story, r *record, use func(*link)) {
+	peer, role := r.endpoint("dst"), roleOfConnection(r)
+	if !peer.IsValid() {
+		return
+	}
+	if role == facts.RoleServer {
+		peer = netip.AddrPortFrom(peer.Addr(), 0) // A client has a new port each time.
+	}
+	use(s.link(role, peer))
+}
