@@ -55,6 +55,8 @@ type Verification struct {
 	// Failed is a call whose error ended the verification.
 	Failed *Operation `json:"failed,omitempty"`
 	Hang   *Hang      `json:"hang,omitempty"`
+	// Overdue is a call that was still out when the time ran out: unusually late, but too young to count as hung.
+	Overdue *Operation `json:"overdue,omitempty"`
 
 	// MountChanges is how far the counters of the mount, and the sums over its connections, rose meanwhile.
 	// PortChanges is the same for the error counters of its port. Both count other programs too.
@@ -64,7 +66,7 @@ type Verification struct {
 
 // Passed reports whether data was read, and nothing failed.
 func (v *Verification) Passed() bool {
-	return v.BytesRead > 0 && v.Hang == nil && v.Failed == nil && len(v.Faults) == 0 && !v.Checksum.Mismatch()
+	return v.BytesRead > 0 && v.Hang == nil && v.Overdue == nil && v.Failed == nil && len(v.Faults) == 0 && !v.Checksum.Mismatch()
 }
 
 // Undecided says why a verification that found no fault does not answer what it was asked.
@@ -77,6 +79,8 @@ func (v *Verification) Undecided() string {
 		return "The verification did not finish"
 	case v.Stopped == StopOutOfTime && v.BytesRead == 0:
 		return "The time ran out before anything was read"
+	case v.Overdue != nil:
+		return "The time ran out while a call on the mount was overdue; raise --timeout to see whether it hangs"
 	case v.Origin == FileGiven && v.NotRun != "":
 		return "The file was not read: " + v.NotRun
 	case v.Checksum != nil && v.Changed:

@@ -27,6 +27,7 @@ const (
 	errnoPermission = 1
 	errnoIO         = 5
 	errnoAccess     = 13
+	errnoRefused    = 111
 	errnoStale      = 116
 	errnoQuota      = 122
 )

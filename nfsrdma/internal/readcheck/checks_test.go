@@ -21,6 +21,8 @@ var (
 	rpcError = failure(facts.CallFailure{Operation: "READ", HeaderError: 2})
 	garbage  = failure(facts.CallFailure{Operation: "READ", Malformed: true})
 	noData   = failure(facts.CallFailure{Operation: "READ", TimedOut: true})
+	noReply  = failure(facts.CallFailure{Operation: "NULL", TimedOut: true})
+	refused  = failure(facts.CallFailure{Connecting: true, Errno: errnoRefused})
 	noServer = failure(facts.CallFailure{Connecting: true, TimedOut: true})
 )
 
@@ -129,6 +131,8 @@ func TestVerdicts(t *testing.T) {
 		"a checksum, and wrong bytes": {changes{checksum("right"), zeros(works, works)}, "fault rpc.client-wrong-bytes client likely", "4,194,304"},
 
 		"the server vanishes":       {changes{hangs(facts.CallRead, noServer, untried)}, "fault nfs.mount-hangs unknown possible", "over TCP too"},
+		"nfsd is stopped":           {changes{hangs(facts.CallRead, refused, untried)}, "fault nfs.mount-hangs unknown possible", "just been stopped"},
+		"nfsd is stuck":             {changes{hangs(facts.CallRead, noReply, untried)}, "fault nfs.mount-hangs unknown possible", "threads are waiting"},
 		"RDMA vanishes":             {changes{hangs(facts.CallRead, works, noServer)}, "fault nfs.mount-hangs unknown possible", "no longer over RDMA"},
 		"the mount alone hangs":     {changes{hangs(facts.CallRead, works, works)}, "fault nfs.mount-hangs client possible", "umount -f /mnt/ib"},
 		"a full packet hangs":       {changes{hangs(facts.CallRead, works, untried), unprobed}, "fault network.large-transfers-hang fabric likely", "2,048 bytes"},

@@ -55,6 +55,8 @@ func (v verified) skipUnread() {
 		v.Skip("the mount hung after %s were read", units.About(v.BytesRead))
 	case v.Hang != nil:
 		v.Skip("the mount hangs")
+	case v.Overdue != nil:
+		v.Skip("%s had no answer in %s, when the time ran out", describeCall(*v.Overdue), units.Duration(v.Overdue.Took))
 	case v.Failed != nil:
 		v.Skip("%s fails", describeCall(*v.Failed))
 	case len(v.Faults) > 0 || v.Checksum.Mismatch():

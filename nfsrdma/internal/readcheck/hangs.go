@@ -121,7 +121,7 @@ func (v verified) unexplainedHang() diagnosis.Finding {
 	switch tcpWell := hang.TCP.Outcome == facts.ReadWell; {
 	case hang.TCP.Outcome == facts.ReadFailed:
 		f.Title = fmt.Sprintf("%s stopped answering, over TCP too, during %s on %s", v.server(), describeCall(hang.Operation), v.Target.Name)
-		f.Explanation = "The server answered a moment ago. It has gone down, its nfsd has stopped or is stuck, or the way to it is broken."
+		f.Explanation = silenceOverTCP(hang.TCP.Failure)
 		f.Fix = []string{again, "On the server, read the kernel log:  dmesg | tail -50"}
 	case tcpWell && hang.RDMA.Outcome == facts.ReadFailed:
 		f.Explanation = "The server still answers over TCP, and no longer over RDMA. The RDMA path or the server's listener failed just now."
@@ -136,6 +136,17 @@ func (v verified) unexplainedHang() diagnosis.Finding {
 		}
 	}
 	return f
+}
+
+func silenceOverTCP(failure *facts.CallFailure) string {
+	switch {
+	case failure.Errno == errnoRefused:
+		return "The host is up and refuses NFS connections, so its nfsd has just been stopped."
+	case failure.TimedOut && !failure.Connecting:
+		return "The host takes a connection and answers no call, so most likely all its nfsd threads are waiting: " +
+			"for its disk, or for an RDMA path that has just failed."
+	}
+	return "The server answered a moment ago. It has gone down, or the way to it is broken."
 }
 
 var largeTransfersHang = diagnosis.Check{

@@ -76,14 +76,15 @@ func (e *engine) mayCall() error {
 func await[T any](e *engine, p *pending[T]) (outcome[T], error) {
 	earlierHang := e.result.Hang
 	for !returned(p.done) {
-		interrupted, now := e.clock.interrupted(), time.Now()
+		e.clock.interrupted() // It shortens the wait.
+		now := time.Now()
 		if waited := now.Sub(p.started); waited >= min(hangThreshold, e.clock.step) && earlierHang == nil {
 			e.result.Hang = &facts.Hang{Operation: p.operation}
 			e.result.Hang.Took = waited
 		}
 		limit := earlier(p.started.Add(e.clock.step), e.clock.lastWait)
 		if !now.Before(limit) {
-			return outcome[T]{}, e.abandon(p.done, interrupted)
+			return outcome[T]{}, e.abandon(p.operation, now.Sub(p.started), p.done)
 		}
 		select {
 		case <-p.done:
@@ -105,15 +106,18 @@ func await[T any](e *engine, p *pending[T]) (outcome[T], error) {
 	return o, nil
 }
 
-func (e *engine) abandon(done <-chan struct{}, interrupted bool) error {
+func (e *engine) abandon(operation facts.Operation, waited time.Duration, done <-chan struct{}) error {
 	e.abandoned = append(e.abandoned, done)
 	switch {
-	case interrupted:
+	case e.clock.interrupted():
 		return e.stop(facts.StopInterrupted)
-	case e.result.Hang == nil:
-		return e.stop(facts.StopOutOfTime)
+	case e.result.Hang != nil:
+		return errOver
+	case !e.clock.cleaning && waited > max(sluggish, e.result.Slowest.Took):
+		operation.Took = waited
+		e.result.Overdue = &operation
 	}
-	return errOver
+	return e.stop(facts.StopOutOfTime)
 }
 
 // timedOut recognises the errors with which a soft mount ends a wait. To repeat such a call is as harmful as to repeat a hang.

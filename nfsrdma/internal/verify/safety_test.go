@@ -162,6 +162,19 @@ func TestASlowMountEndsInTimeAndIsNoHang(t *testing.T) {
 	}
 }
 
+func TestACallThatIsOverdueAtTheDeadlineIsNoPass(t *testing.T) {
+	r := newRig(t)
+	r.give(randomBytes())
+	ctx, cancel := context.WithTimeout(t.Context(), hangThreshold)
+	defer cancel()
+	block := r.block()
+	r.ctx, r.options.StepTimeout = ctx, time.Minute
+	r.mount = once(1<<20, func([]byte, int64) error { return block() })
+	if v := r.run(); v.Passed() || v.Hang != nil || v.Undecided() == "" {
+		t.Errorf("got %+v", *v)
+	}
+}
+
 func TestAnInterruptionRemovesWhatWasBegun(t *testing.T) {
 	for name, create := range map[string]bool{"scratch": false, "create": true} {
 		t.Run(name, func(t *testing.T) {
