@@ -36,6 +36,11 @@ func TestRouteFaults(t *testing.T) {
 			verdict: wrongRoute, says: "made from 192.0.2.2.*dev ib0",
 		},
 		{
+			name: "a narrower route wins", host: fixture.Intel,
+			change:  func(h *fixture.Host) { h.Interface("eno1").Addresses = []string{"192.0.2.5/29"} },
+			verdict: wrongRoute, says: "in the subnet of ens3f0.*ip rule",
+		},
+		{
 			name: "no route", host: fixture.Intel, change: func(h *fixture.Host) { h.Gateway, h.Mounts[0].Server = "", "198.51.100.1" },
 			verdict: "fault network.no-route", says: "198.51.100.1",
 		},
@@ -65,6 +70,10 @@ func TestBondFaults(t *testing.T) {
 	}
 	run(t, []scenario{
 		{name: "a slave of a LAG is down", host: fixture.BondedRoCE, change: unplug("ens1f0"), verdict: "warning network.bond-degraded", says: "ens1f0 is down"},
+		{
+			name: "a slave is switched off", host: fixture.BondedRoCE, change: switchOff("ens1f1"),
+			verdict: "warning network.bond-degraded", says: "ip link set ens1f1 up",
+		},
 		{
 			name: "failed over to the second adapter", host: fixture.TwoAdapters, change: firstPort((*fixture.Port).Unplug),
 			verdict: "warning network.bond-degraded", notes: "network.benchmark-port", says: "ib0 is down",

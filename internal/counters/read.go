@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -21,8 +22,7 @@ func Read(root, device string, port int) facts.Counters {
 			if entry.Name() == "lifespan" { // a cache time
 				continue
 			}
-			text, _ := os.ReadFile(filepath.Join(dir, entry.Name())) // some give EINVAL, or "N/A"
-			if value, err := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64); err == nil {
+			if value, err := readNumber(filepath.Join(dir, entry.Name())); err == nil { // some give EINVAL, or "N/A"
 				if all == nil {
 					all = facts.Counters{}
 				}
@@ -31,4 +31,19 @@ func Read(root, device string, port int) facts.Counters {
 		}
 	}
 	return all
+}
+
+// readNumber takes three system calls where os.ReadFile takes ten, and a port has up to a hundred counters.
+func readNumber(file string) (uint64, error) {
+	fd, err := syscall.Open(file, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer syscall.Close(fd)
+	var text [32]byte
+	n, err := syscall.Read(fd, text[:])
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseUint(strings.TrimSpace(string(text[:n])), 10, 64)
 }

@@ -51,7 +51,16 @@ func TestLowerLayers(t *testing.T) {
 				rdma link add rxe1 type rxe netdev second0`,
 			undo: "rdma link delete rxe1; ip link delete second0", verdict: "warning network.arp-flux", says: "eth0 and second0",
 		},
+		{
+			name: "a blackhole", change: "ip route add blackhole 192.0.2.1", undo: "ip route delete 192.0.2.1",
+			verdict: "fault network.no-route", says: "(?s)blackhole.*show table all match 192.0.2.1",
+		},
 		{name: "the address is gone", change: "ip address flush dev eth0", verdict: "fault network.no-route", says: "192.0.2.2/BITS dev eth0"},
+		{
+			name:    "Soft-RoCE under a bridge",
+			change:  "modprobe bridge; ip link add br0 up type bridge; ip link set eth0 master br0; ip address add 192.0.2.2/24 dev br0; sleep 1",
+			verdict: "fault network.soft-roce-misplaced", says: "type rxe netdev br0",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			l.Client.Must(t, c.change)

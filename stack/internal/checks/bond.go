@@ -36,6 +36,9 @@ var bondDegraded = diagnosis.Check{
 				}
 			}
 			if len(down) > 0 && len(down) < len(bond.Bond.Slaves) {
+				if topology.SwitchedOff(p.Host.Interface(down[0])) {
+					f.Fix = []string{"It is switched off; bring it up:  ip link set " + diagnosis.Shell(down[0]) + " up"}
+				}
 				f.Title = fmt.Sprintf("%s runs on %d of its %d slaves: %s %s down", bond.Name, len(bond.Bond.Slaves)-len(down), len(bond.Bond.Slaves), few(down), isAre(down))
 				p.Report(f)
 			}

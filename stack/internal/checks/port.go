@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -141,14 +142,25 @@ func describeSeveralDown(host *facts.Host, ports []topology.Port, prefix string)
 	return f
 }
 
+// whyDown returns the interface to look at when a port's own is down: the bond that a hardware LAG
+// follows, or a slave of the bond that a software device sits on.
+func whyDown(host *facts.Host, iface *facts.Interface) *facts.Interface {
+	switch {
+	case iface == nil:
+		return nil
+	case topology.SwitchedOff(host.Interface(iface.Master)):
+		return host.Interface(iface.Master)
+	case iface.Bond != nil && len(iface.Bond.Slaves) > 0 && !topology.SwitchedOff(iface):
+		return cmp.Or(host.Interface(iface.Bond.Slaves[0]), iface)
+	}
+	return iface
+}
+
 func describeDown(host *facts.Host, port topology.Port) diagnosis.Finding {
 	f := diagnosis.Finding{Title: port.String() + " is down", Evidence: evidence(port.Source)}
-	iface, name := host.Interface(port.Interface), word(port.Interface, "INTERFACE")
+	iface, name := whyDown(host, host.Interface(port.Interface)), word(port.Interface, "INTERFACE")
 	if iface != nil {
-		// The port of a hardware LAG follows the bond.
-		if bond := host.Interface(iface.Master); topology.SwitchedOff(bond) {
-			iface, name = bond, diagnosis.Shell(bond.Name)
-		}
+		name = diagnosis.Shell(iface.Name)
 		f.Evidence = append(f.Evidence, iface.Source)
 	}
 	bringUp := "Bring the interface up:  ip link set " + name + " up"

@@ -3,9 +3,11 @@ package checks
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
@@ -149,6 +151,34 @@ var interfaceMTU = diagnosis.Check{
 					Evidence: evidence(a.Interface.Source), Severity: diagnosis.Info,
 				})
 			}
+		}
+	},
+}
+
+var softRoCEBelow = diagnosis.Check{
+	Code: "network.soft-roce-misplaced", Layer: diagnosis.Network,
+	Summary: "Soft-RoCE sits under a bond or a bridge, where it receives nothing",
+	Explanation: "Soft-RoCE takes the packets that IP receives on its own interface, or on a VLAN of it. Those of a bond, a bridge or a " +
+		"macvlan arrive on that interface, so connect requests go unanswered. Real adapters do belong under the bond.",
+	Fix:      []string{"Make the device again on the interface above:  rdma link delete DEVICE && rdma link add DEVICE type rxe netdev INTERFACE"},
+	Explains: []string{"traffic.no-answer", "network.no-gid", "network.bond-no-lag", "nfs.tcp-mount"},
+	Run: func(p *diagnosis.Pass) {
+		for _, a := range attachmentsInScope(p) {
+			receiver := a.Interface.Name
+			if a.Interface.Kind == "vlan" {
+				receiver = a.Interface.Parent
+			}
+			own := a.Port.Interface
+			if drivers.OfDevice(a.Port.Device).Module != drivers.SoftRoCE || !slices.Contains(a.Chain[1:], own) || own == receiver {
+				continue
+			}
+			reportObstacle(p, diagnosis.Finding{
+				Title: fmt.Sprintf("%s is Soft-RoCE on %s, but packets arrive on %s above it", a.Port.Device.Name, own, receiver),
+				Fix: []string{fmt.Sprintf("Make the device again there:  rdma link delete %s && rdma link add %[1]s type rxe netdev %s",
+					diagnosis.Shell(a.Port.Device.Name), diagnosis.Shell(receiver))},
+				Evidence:  evidence(a.Interface.Source),
+				Suspicion: p.Target == nil && len(attachmentsInScope(p)) > 1,
+			})
 		}
 	},
 }

@@ -30,6 +30,8 @@ var noRoute = diagnosis.Check{
 			f := diagnosis.Finding{Title: fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError), Evidence: evidence(path.Source)}
 			if address, lost := lostAddress(p.Host, p.Target); lost {
 				f.Fix = restoreSteps(p.Host, address)
+			} else if step, overruled := overruledStep(p); overruled {
+				f.Fix = []string{step}
 			}
 			if overTCP(p) && !topology.Isolated(p.Host) {
 				p.Report(f) // TCP needs the route too
@@ -43,6 +45,23 @@ var noRoute = diagnosis.Check{
 			})
 		}
 	},
+}
+
+// overruledStep is the fix where the server lies in the subnet of a working RDMA interface, and the
+// routing table says otherwise.
+func overruledStep(p *diagnosis.Pass) (string, bool) {
+	server := p.Target.Address
+	for _, a := range topology.Attachments(p.Host) {
+		if !topology.IsDown(a.Interface) && slices.ContainsFunc(a.Interface.Addresses, func(prefix netip.Prefix) bool { return prefix.Contains(server) }) {
+			ip := "ip"
+			if server.Is6() {
+				ip = "ip -6"
+			}
+			return fmt.Sprintf("%v is in the subnet of %s (%v), whose route is missing or loses to another route or rule. Find and correct that:  %s rule; %[4]s route show table all match %[1]v",
+				server, a.Interface.Name, a.Port, ip), true
+		}
+	}
+	return "", false
 }
 
 var interfaceDown = diagnosis.Check{
@@ -177,6 +196,10 @@ func describeWrongRoute(p *diagnosis.Pass, path *facts.Path) diagnosis.Finding {
 		f.Fix = restoreSteps(p.Host, address)
 		return f
 	}
+	if step, overruled := overruledStep(p); overruled {
+		f.Fix = []string{step}
+		return f
+	}
 	if function := pathFunction(p); function != nil && function.Driver != nil && drivers.OfDriver(*function.Driver).Module != "" {
 		f.Fix = append(f.Fix, fmt.Sprintf("Or, if %s is meant to carry RDMA, enable that on its adapter and load the driver:  modprobe %s",
 			lowest, drivers.OfDriver(*function.Driver).Module))
@@ -201,67 +224,4 @@ func standbyWithRDMA(host *facts.Host, active string) *facts.Interface {
 		}
 	}
 	return nil
-}
-
-// addressStep says how to give the first active port an address.
-func addressStep(host *facts.Host) string {
-	ports := topology.Ports(host)
-	port := ports[max(0, slices.IndexFunc(ports, isActive))]
-	if port.Interface == "" && port.Fabric() == topology.InfiniBand {
-		return "On InfiniBand it comes from IPoIB:  modprobe ib_ipoib && ip addr add ADDRESS/BITS dev ib0 && ip link set ib0 up"
-	}
-	return "Give one an address in the subnet that it shares with the other host:  ip addr add ADDRESS/BITS dev " + word(port.Interface, "INTERFACE")
-}
-
-var noAddress = diagnosis.Check{
-	Code: "network.no-address", Layer: diagnosis.Network,
-	Summary: "No active RDMA port has an IP address",
-	Explanation: "NFS finds an RDMA device by IP address, on InfiniBand too, where that takes IPoIB. " +
-		"Programs that connect by LID or GID, such as ibv_rc_pingpong, work without one.",
-	Fix: []string{"Give the port's interface an address:  ip addr add ADDRESS/BITS dev INTERFACE"},
-	Run: func(p *diagnosis.Pass) {
-		// Only a live host's list of interfaces is known to be whole.
-		if p.Target != nil || p.Host.Run == nil || len(p.Host.Network.Interfaces) == 0 {
-			return
-		}
-		ports := topology.Ports(p.Host)
-		i := slices.IndexFunc(ports, isActive)
-		if i < 0 || len(topology.Attachments(p.Host)) > 0 {
-			return
-		}
-		f := diagnosis.Finding{
-			Title: fmt.Sprintf("%v is active, but no RDMA interface has an IP address", ports[i]), Evidence: evidence(ports[i].Source),
-			Fix: []string{addressStep(p.Host)},
-		}
-		// A container sees the host's devices without their interfaces.
-		f.Suspicion = topology.Isolated(p.Host)
-		p.Report(f)
-	},
-}
-
-var noNeighbour = diagnosis.Check{
-	Code: "network.no-neighbour", Layer: diagnosis.Network, Severity: diagnosis.Warning, Side: diagnosis.UnknownSide,
-	Summary:     "The server, or the router to it, does not answer ARP",
-	Explanation: "The kernel's last attempt to learn its hardware address failed: it is down, or on another VLAN, partition or cable.",
-	Fix:         []string{"See that it is up, and that both ends are on one VLAN or partition:  ping ADDRESS"},
-	CausedBy:    append([]string{"network.interface-down"}, portFaults...),
-	Run: func(p *diagnosis.Pass) {
-		path := pathOf(p)
-		// A probe has asked the server itself, and knows better.
-		if path == nil || len(path.Interfaces) == 0 || p.Target.Probe != nil || p.Working() {
-			return
-		}
-		next := p.Target.Address
-		if path.Gateway.IsValid() {
-			next = path.Gateway
-		}
-		for _, n := range p.Host.Network.Neighbours {
-			if n.Address == next && n.Interface == path.Interfaces[0] && n.State == "FAILED" {
-				p.Report(diagnosis.Finding{
-					Title:    fmt.Sprintf("%v does not answer ARP on %s", next, n.Interface),
-					Evidence: evidence(facts.Source{Name: "ip neigh", Text: fmt.Sprintf("%v dev %s FAILED", next, n.Interface)}),
-				})
-			}
-		}
-	},
 }

@@ -36,10 +36,12 @@ func Trace(ctx context.Context, root string, host *facts.Host, server, source ne
 func askRoute(server netip.Addr) *facts.Path {
 	command := "ip route get " + server.String()
 	route, err := kernel.RouteTo(server)
-	// These are the answers for no route, and for the types unreachable, prohibit and blackhole.
-	for _, refusal := range []error{syscall.ENETUNREACH, syscall.EHOSTUNREACH, syscall.EACCES, syscall.EINVAL} {
+	for refusal, meaning := range map[error]string{
+		syscall.ENETUNREACH: "network is unreachable", syscall.EHOSTUNREACH: "a route marks it as unreachable",
+		syscall.EACCES: "a route or rule prohibits it", syscall.EINVAL: "a route or rule sends it to a blackhole",
+	} {
 		if errors.Is(err, refusal) {
-			return &facts.Path{RouteError: err.Error(), Source: facts.Source{Name: command, Text: err.Error()}}
+			return &facts.Path{RouteError: meaning, Source: facts.Source{Name: command, Text: err.Error()}}
 		}
 	}
 	if err != nil {
