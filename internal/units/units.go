@@ -59,10 +59,15 @@ func Count[T integer](n T) string { return humanize.Comma(int64(n)) }
 
 // Bytes writes a size in full: "2,048 bytes".
 func Bytes[T integer](n T) string {
-	if n == 1 {
-		return "1 byte"
+	return Plural(n, "byte")
+}
+
+// Plural writes "1 export" and "1,200 exports".
+func Plural[T integer](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	return Count(n) + " bytes"
+	return Count(n) + " " + noun
 }
 
 // Exact writes a size briefly where that loses nothing: "64 KiB", but "4,097 bytes".

@@ -138,16 +138,9 @@ func nconnectIgnored(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		return nil
 	}
 	return &diagnosis.Finding{
-		Title:    fmt.Sprintf("%s asked for nconnect=%d and has %s", name(m), asked, connections(made)),
+		Title:    fmt.Sprintf("%s asked for nconnect=%d and has %s", name(m), asked, units.Plural(made, "connection")),
 		Evidence: optionEvidence(m),
 	}
-}
-
-func connections(n int) string {
-	if n == 1 {
-		return "1 connection"
-	}
-	return strconv.Itoa(n) + " connections"
 }
 
 func tcpPortRequested(p *diagnosis.Pass) {

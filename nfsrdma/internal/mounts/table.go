@@ -53,7 +53,7 @@ func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 
 	// A live run leaves the layer's line to the probe, when there was one.
 	if p.Target == nil || p.Target.Probe == nil {
-		p.Vouch("the counters of %s are sound", connections(len(m.Transports)))
+		p.Vouch("the counters of %s are sound", units.Plural(len(m.Transports), "connection"))
 	}
 	return nil
 }

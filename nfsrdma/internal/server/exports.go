@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 var refusals = []string{"nfs.export-denied", "nfs.export-missing", "nfs.access-denied", "nfs.stale-handle", "nfs.trace-denied", "nfs.trace-stale"}
@@ -46,7 +47,7 @@ func noExports(p *diagnosis.Pass, s *facts.Server) {
 		table.Rows = append(table.Rows, []string{e.Path, e.Clients, strings.Join(e.Options, ",")})
 	}
 	if p.Show(table); s.ExportList != nil {
-		p.Vouch("%s", counted(len(s.Exports), "export"))
+		p.Vouch("%s", units.Plural(len(s.Exports), "export"))
 	}
 }
 

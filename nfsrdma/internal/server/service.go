@@ -49,14 +49,6 @@ func serviceChecks() []diagnosis.Check {
 	}}
 }
 
-// counted writes "1 export" and "2 exports".
-func counted(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return strconv.Itoa(n) + " " + thing
-}
-
 func threadsStuck(p *diagnosis.Pass, s *facts.Server) {
 	// It takes two readings, with no call served between them, to tell stuck from busy.
 	if len(s.ThreadsInRDMA) == 0 || s.Threads == nil || s.CounterChanges == nil || s.CounterChanges["rpc_calls"] > 0 {
@@ -87,11 +79,11 @@ func fewThreads(p *diagnosis.Pass, s *facts.Server) {
 	}
 	p.Measure("server_threads", float64(*s.Threads), nil)
 	if len(s.Clients) <= *s.Threads {
-		p.Clear("%s", counted(*s.Threads, "nfsd thread"))
+		p.Clear("%s", units.Plural(*s.Threads, "nfsd thread"))
 		return
 	}
 	p.Report(diagnosis.Finding{
-		Title:    fmt.Sprintf("nfsd has %s for %d clients", counted(*s.Threads, "thread"), len(s.Clients)),
+		Title:    fmt.Sprintf("nfsd has %s for %d clients", units.Plural(*s.Threads, "thread"), len(s.Clients)),
 		Evidence: []facts.Source{s.ThreadsSource},
 	})
 }
@@ -107,7 +99,7 @@ func queues(p *diagnosis.Pass, s *facts.Server) {
 	}
 	if credits, seen := s.Settings["max_requests"]; seen && credits < fewestCredits && listens(s) {
 		p.Report(diagnosis.Finding{
-			Title: fmt.Sprintf("The server allows each connection only %s at a time", counted(int(credits), "call")), Evidence: quote("max_requests", credits),
+			Title: fmt.Sprintf("The server allows each connection only %s at a time", units.Plural(int(credits), "call")), Evidence: quote("max_requests", credits),
 		})
 	}
 	switch total, seen := s.Counters[starved]; {
@@ -145,11 +137,11 @@ func clients(p *diagnosis.Pass, s *facts.Server) {
 	p.Show(table)
 	p.Measure("server_clients", float64(len(s.Clients)), nil)
 	if absent == nil {
-		p.Vouch("%s", counted(len(s.Clients), "NFSv4 client"))
+		p.Vouch("%s", units.Plural(len(s.Clients), "NFSv4 client"))
 		return
 	}
 	p.Report(diagnosis.Finding{
-		Title:    fmt.Sprintf("Out of touch with the server: %d of %s", len(absent), counted(len(s.Clients), "NFSv4 client")),
+		Title:    fmt.Sprintf("Out of touch with the server: %d of %s", len(absent), units.Plural(len(s.Clients), "NFSv4 client")),
 		Evidence: absent[:min(len(absent), 4)],
 	})
 }

@@ -120,22 +120,15 @@ func callFailed(_ *facts.Trace, in *facts.Incident) diagnosis.Finding {
 func completions(p *diagnosis.Pass) {
 	t := p.Host.Trace
 	if s := t.Summary; s.Completions > 0 && s.FailedCompletions == 0 && find(t, facts.IncidentDrop) == nil {
-		p.Vouch("%s traced, none failed", counted(s.Completions, "completion"))
+		p.Vouch("%s traced, none failed", units.Plural(s.Completions, "completion"))
 	}
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return units.Count(n) + " " + noun
 }
 
 func calls(p *diagnosis.Pass) {
 	t := p.Host.Trace
 	switch s := t.Summary; {
 	case s.Answered > 0 && t.OverRDMA:
-		p.Vouch("%s of %s answered over RDMA", units.Count(s.Answered), counted(s.Calls, "traced call"))
+		p.Vouch("%s of %s answered over RDMA", units.Count(s.Answered), units.Plural(s.Calls, "traced call"))
 	case p.Host.Run != nil: // The tests speak for this layer.
 	case s.Answered > 0:
 		p.Skip("the trace does not show that its calls went over RDMA; enable the rpcrdma events too")
@@ -168,6 +161,6 @@ func replies(p *diagnosis.Pass) {
 	if len(good) > 0 {
 		p.Vouch("the server carried out %s", strings.Join(good, ", "))
 	} else if n := p.Host.Trace.Summary.GoodResults; n > 0 {
-		p.Vouch("%s succeeded", counted(n, "logged operation"))
+		p.Vouch("%s succeeded", units.Plural(n, "logged operation"))
 	}
 }
