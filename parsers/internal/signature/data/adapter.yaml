@@ -36,7 +36,7 @@
       title: "{device|The adapter} is in fatal error {reason} (3: disabled, 4: being reset, 5: its firmware asks for a reset)"
       example: "mlx5_core 0000:41:00.0: poll_health:803:(pid 0): Fatal error 3 detected"
     - name: mlx5-recovery
-      pattern: 'health recovery (?:failed|flow aborted)|handling bad device here|Driver is in error state|NIC IFC still \d|mlx5_enter_error_state'
+      pattern: 'health recovery (?:failed|flow aborted)|handling bad device here|Driver is in error state|NIC IFC still \d'
       title: The driver has taken {device|the adapter} out of service after a firmware error
       example: "mlx5_core 0000:41:00.0: mlx5_health_try_recover:343:(pid 88): health recovery failed"
     - name: mlx5-timeout
@@ -44,9 +44,15 @@
       title: The firmware of {device|the adapter} did not answer the command {detail}
       example: "mlx5_core 0000:41:00.0: wait_func:1137:(pid 912): CREATE_MKEY(0x200) timeout. Will cause a leak of a command resource"
     - name: mlx5-never-ready
-      pattern: 'Firmware over \d+ MS in \S+ state|Waiting for FW (?:pre-)?initiali[sz]\w+, timeout abort|Firmware is not responsive'
+      pattern: 'Firmware over \d+ MS in \S+ state|Firmware is not responsive'
       title: The firmware of {device|the adapter} does not finish starting
       example: "mlx5_core 0000:41:00.0: wait_fw_init:204:(pid 9): Firmware over 120000 MS in pre-initializing state, aborting"
+    - name: mlx5-slow-start
+      pattern: 'Waiting for FW (?:pre-)?initiali[sz]\w+, timeout abort'
+      title: The driver had to wait for the firmware of {device|the adapter} to start
+      recovered_by: adapter.routine/running
+      priority: -1
+      example: "mlx5_core 0000:41:00.0: wait_fw_init:195:(pid 9): Waiting for FW initialization, timeout abort in 100s"
     - name: mlx4-internal
       pattern: 'Internal error (?:mark was )?detected|Catastrophic error detected'
       title: The firmware of {device|the adapter} reported an internal error
@@ -314,13 +320,17 @@
     - To confirm, and as a workaround, boot with iommu=pt (pass-through), which gives up the IOMMU's protection.
   explains: [adapter.no-device, traffic.*, rpc.*, nfs.not-responding, nfs.io-error, data.*]
   title: The IOMMU refused a DMA access by {device|a device}
-  any_device: true
   messages:
     - name: intel
+      any_device: true
       pattern: '\[DMA (?:Read|Write)[^]]*\] Request device \[(?:0x)?(?P<device>[0-9a-f:.]+)\]'
       example: "DMAR: [DMA Write NO_PASID] Request device [41:00.0] fault addr 0xfe2a1000 [fault reason 0x05] PTE Write access is not set"
     - name: amd
-      pattern: 'Event logged \[IO_PAGE_FAULT device=(?P<device>[0-9a-f:.]+)|(?:<nic>|irdma|vfio-pci |^AMD-Vi).*Event logged \[IO_PAGE_FAULT domain'
+      pattern: 'Event logged \[IO_PAGE_FAULT device=(?P<device>[0-9a-f:.]+)|(?:vfio-pci |^AMD-Vi).*Event logged \[IO_PAGE_FAULT domain'
+      any_device: true
+      example: "AMD-Vi: Event logged [IO_PAGE_FAULT device=41:00.0 domain=0x0031 address=0xfd3c0000 flags=0x0020]"
+    - name: amd-with-driver
+      pattern: '(?:<nic>|irdma).*Event logged \[IO_PAGE_FAULT domain'
       example: "mlx5_core 0000:41:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0031 address=0xfd3c0000 flags=0x0020]"
     - name: bounce-buffers
       pattern: '<nic>.*swiotlb buffer is full'
@@ -438,6 +448,14 @@
       pattern: '<driver>.*(?:firmware version:|FW version) (?P<detail>\d+\.\d+\.\d+)'
       title: "{device|The adapter} started with firmware {detail}"
       example: "mlx5_core 0000:41:00.0: firmware version: 22.39.2048"
+    - name: running
+      pattern: 'Rate limit: \d+ rates are supported|E-Switch: Total vports|MLX5E: StrdRq'
+      title: The driver of {device|the adapter} finished starting
+      example: "mlx5_core 0000:41:00.0: Rate limit: 127 rates are supported, range: 0Mbps to 97656Mbps"
+    - name: stopping
+      pattern: 'mlx5_enter_error_state|mlx5_core .*Shutdown was called'
+      title: The driver stopped {device|the adapter}, as it does at shutdown and after a failure that it logs first
+      example: "mlx5_core 0000:41:00.0: mlx5_enter_error_state:121:(pid 1): start"
     - name: starting
       pattern: 'mlx4_core: Initializing|ib_mthca: Initializing|Broadcom NetXtreme-C/E RoCE Driver|Mellanox Connect\S+ (?:InfiniBand|Infiniband|core) driver|bnxt_re\d+: Device registered|qedr: discovered and registered|i40iw_open completed|Chelsio T\S+ RDMA Driver'
       title: The driver of {device|the adapter} started

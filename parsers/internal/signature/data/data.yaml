@@ -13,7 +13,7 @@
   messages:
     - name: sums
       pattern: '^two checksums differ for (?P<file>\S+)'
-      title: The checksums of {file} differ from one time to the next
+      title: The checksums of {file} differ between two readings
       example: |
         $ md5sum /mnt/ib/image /mnt/tcp/image
         0123456789abcdef0123456789abcdef  /mnt/ib/image
@@ -42,6 +42,15 @@
       pattern: 'EXT4-fs error \(device (?P<device>[\w-]+)|XFS \((?P<device>[\w-]+)\): .*(?:Corruption|I/O [Ee]rror|[Ss]hutting down)|BTRFS (?:error|warning) \(device (?P<device>[\w-]+)\): csum failed'
       title: The file system on {device} is damaged or has shut down
       example: "XFS (dm-3): Corruption of in-memory data detected.  Shutting down filesystem"
+    - name: nfsd
+      pattern: 'nfsd: non-standard errno: (?P<errno>-(?:52|61|74|117))\b'
+      title: An exported file system gave nfsd the error {errno:errno}
+      meaning: File systems and disks report damaged or unreadable data with this error. The client gets an I/O error, whatever the transport.
+      role: server
+      severity: fault
+      confidence: likely
+      priority: 1
+      example: "nfsd: non-standard errno: -117"
 
 - code: data.server-blocked
   summary: nfsd waits for the server's storage
@@ -66,5 +75,6 @@
     - "Free some space, or raise the quota:  df -h; df -i; quota"
   side: server
   pattern: '^(?P<program>cat|dd|cp|mv|tar|rsync|touch|mkdir|fio): .*(?P<reason>No space left on device|Disk quota exceeded)'
+  unless: '\W/dev/\w+\W*: ' # dd ends so when it has filled a device.
   title: '{program} got "{reason}"'
   example: "dd: error writing '/mnt/ib/out': No space left on device"

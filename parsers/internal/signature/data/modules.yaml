@@ -63,7 +63,8 @@
   meaning: The vendor's start script unloads every RDMA module, and one that a mount or nfsd holds stops it half-way. Old and new modules may then be mixed.
   fix:
     - "Unmount, stop nfs-server and unload the transport before the restart, or reboot:  modprobe -r rpcrdma"
-  explains: [modules.symbol-mismatch]
+  severity: warning
+  explains: [modules.symbol-mismatch, modules.stack-failed]
   pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) is in use|Unloading (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) +\[FAILED\]'
   title: "{module} is in use and cannot be unloaded"
   example: "rmmod: ERROR: Module rdma_cm is in use by: rpcrdma"
@@ -125,7 +126,7 @@
       pattern: 'svc: transport rdma not found|RPC: +transport \(256\) not supported'
       example: "svc: transport rdma not found, err 93"
     - name: mount
-      pattern: 'an incorrect mount option was specified|mount\(2\): Invalid argument'
+      pattern: 'an incorrect mount option was specified'
       where: {transport: rdma}
       confidence: possible
       role: client
@@ -138,6 +139,19 @@
       example: |
         $ mount -o rdma,port=20049 192.0.2.1:/export /mnt
         mount.nfs: an incorrect mount option was specified
+    - name: mount-attempt
+      pattern: 'mount\(2\): Invalid argument'
+      where: {transport: rdma}
+      severity: warning
+      confidence: possible
+      role: client
+      title: The kernel refused one try at an RDMA mount, as it does when it lacks rpcrdma or that NFS version
+      recovered_by: nfs.routine/mounted
+      routine: true
+      priority: 1
+      example: |
+        $ mount -v -o rdma,port=20049 192.0.2.1:/export /mnt
+        mount.nfs: mount(2): Invalid argument
     - name: netid
       pattern: 'NFS: Unrecognized transport protocol|[Bb]ad mount option value specified: proto=rdma'
       where: {transport: "rdma|"}

@@ -41,6 +41,7 @@
     - Read dmesg on the client and on the server.
   caused_by: [adapter.*, port.*, network.*, traffic.*, rpc.*, data.*, nfs.not-responding]
   pattern: '^(?:-?\w*sh: )?(?P<program>cat|dd|md5sum|sha\d+sum|cp|mv|ls|tar|rsync|head|tail|cmp|diff|gzip|touch|fio|wc|stat)(?:: (?:(?:error |failed to |cannot )?(?:read|writ|clos|open|access|fsync|extend)\w*(?: directory| input file| output file| to| error)?:? )?.??(?P<file>[^\s''"`]+).?:|: .*) Input/output error'
+  unless: '\W/(?:dev|sys|proc)/\w+\W*: '
   title: "{program} got an I/O error on {file|a file}"
   example: "dd: error reading '/mnt/ib/big': Input/output error"
   messages:
@@ -65,12 +66,18 @@
   role: client
   messages:
     - name: option
-      pattern: "an incorrect mount option was specified|mount\\(2\\): Invalid argument|NFS: (?:Bad mount option value|Unrecognized transport protocol|bad mount option value|unrecognized mount option|Value for '\\w+' out of range)|nfs4?: Bad value for '|mount\\.nfs4?: (?:parsing error on|invalid value for|Unsupported nfs mount option|Bad nfs mount parameter)|nfs4?: Unknown parameter '"
+      pattern: "an incorrect mount option was specified|NFS: (?:Bad mount option value|Unrecognized transport protocol|bad mount option value|unrecognized mount option|Value for '\\w+' out of range)|nfs4?: Bad value for '|mount\\.nfs4?: (?:parsing error on|invalid value for|Unsupported nfs mount option|Bad nfs mount parameter)|nfs4?: Unknown parameter '"
       title: The kernel refused a mount option
       meaning: An option is misspelt or unknown to this kernel. With proto=rdma the same error also means that the rpcrdma module cannot be loaded.
       fix:
         - "See which:  dmesg | tail; modprobe rpcrdma"
       example: "mount.nfs: an incorrect mount option was specified for /mnt"
+    - name: attempt
+      pattern: 'mount\.nfs4?: mount\(2\): (?P<reason>Invalid argument|Operation not permitted)'
+      title: One try at the mount failed with "{reason}"
+      recovered_by: nfs.routine/mounted
+      routine: true
+      example: "mount.nfs: mount(2): Operation not permitted"
     - name: helper
       pattern: 'you might need a /sbin/mount\.<type> helper|mount program didn.t pass remote address|bad superblock on \S+:/'
       confidence: likely
@@ -133,10 +140,18 @@
   explains: [nfs.mount-failed]
   messages:
     - name: mount
-      pattern: 'access denied by server while mounting (?P<export>\S+)|mount\.nfs4?: mount\(2\): Permission denied|failed, reason given by server: Permission denied'
+      pattern: 'access denied by server while mounting (?P<export>\S+)|failed, reason given by server: Permission denied'
       title: The server denied access to {export|the export}
       role: client
       example: "mount.nfs: access denied by server while mounting 192.0.2.1:/export"
+    - name: attempt
+      pattern: 'mount\.nfs4?: mount\(2\): Permission denied'
+      title: The server denied access to the export
+      role: client
+      recovered_by: nfs.routine/mounted
+      routine: true
+      priority: -1
+      example: "mount.nfs: mount(2): Permission denied"
     - name: mountd
       pattern: 'refused mount request from (?P<client>\S+) for (?P<export>\S+) .*: (?P<reason>unmatched host|no export entry|not exported|illegal port)'
       title: "mountd refused {client} the path {export}: {reason}"
@@ -178,9 +193,16 @@
   side: server
   explains: [nfs.mount-failed]
   role: client
-  pattern: 'mounting (?P<export>\S+) failed, reason given by server:(?: No such file or directory|$)|mount\.nfs4?: mount\(2\): No such file or directory'
+  pattern: 'mounting (?P<export>\S+) failed, reason given by server:(?: No such file or directory|$)'
   title: The server has no path {export|of that name}
   example: "mount.nfs: mounting 192.0.2.1:/srv/data failed, reason given by server: No such file or directory"
+  messages:
+    - name: attempt
+      pattern: 'mount\.nfs4?: mount\(2\): No such file or directory'
+      recovered_by: nfs.routine/mounted
+      routine: true
+      priority: -1
+      example: "mount.nfs: mount(2): No such file or directory"
 
 - code: nfs.export-invalid
   summary: The server cannot export a directory
@@ -339,6 +361,10 @@
       pattern: '(?:nfs|lockd): server (?P<server>\S+) OK'
       title: "{server} answers again"
       example: "nfs: server 192.0.2.1 OK"
+    - name: mounted
+      pattern: '\S:/\S* (?:on \S+ type nfs4? \(|/\S* nfs4? )r[ow],\S*(?:proto=rdma|,rdma)|\S:/\S* on \S+ type nfs4? \(r[ow],rdma'
+      title: An export is mounted over RDMA
+      example: "192.0.2.1:/export on /mnt type nfs4 (rw,relatime,vers=4.1,hard,proto=rdma,port=20049,addr=192.0.2.1)"
     - name: grace
       pattern: 'NFSD: (?:starting \d+-second grace period|no clients to reclaim|all clients done reclaiming)'
       title: The NFS server started

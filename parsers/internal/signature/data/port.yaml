@@ -221,6 +221,10 @@
       pattern: 'SUBNET UP|Entering (?:MASTER|STANDBY) state'
       title: The subnet manager is running
       example: "0x02 -> SUBNET UP"
+    - name: no-errors
+      pattern: 'ports checked, 0 ports have errors beyond threshold'
+      title: No port of the fabric has counted errors
+      example: "##          148 ports checked, 0 ports have errors beyond threshold"
     - name: send-only-join
       pattern: 'sendonly multicast join failed|ERR 1B11: .*MGID: ?ff1\w:[46]01b:\w+::(?:\w{1,3}|1:\w+:\w+)\b'
       title: A multicast group that nobody listens to does not exist, which is harmless

@@ -357,7 +357,9 @@
   messages:
     - name: busy
       from: [rpc.idle-close]
-      along_with: [nfs.not-responding, nfs.io-error, nfs.call-failed]
+      along_with:
+        [nfs.not-responding, nfs.io-error, nfs.call-failed, adapter.firmware-failure, traffic.retry-exceeded, traffic.completion-error,
+         rpc.credit-overrun, rpc.memory-registration, rpc.post-failed, rpc.reply-too-large]
       confidence: possible
       priority: -1
       title: The connection to {server} closed while calls failed or waited, so it was not idle

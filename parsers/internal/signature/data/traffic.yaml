@@ -14,7 +14,7 @@
   explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed]
   messages:
     - name: completion
-      pattern: '(?:rdma: |RPC: +\w+: |error CQE: ).*\(12/(?P<vendor>0x\w+)\)|(?:WC|wc(?: err)?|[cC]ompletion) status:? (?:12|C)\b|(?:rpcrdma|svcrdma|RPC): .*transport retry counter exceeded'
+      pattern: '(?:(?:rpc|svc)?rdma: |RPC: +\w+: |error CQE: ).*\(12/(?P<vendor>0x\w+)\)|(?:WC|wc(?: err)?|[cC]ompletion) status:? (?:12|C)\b|(?:rpcrdma|svcrdma|RPC): .*transport retry counter exceeded'
       title: "A message was never acknowledged: status 12 (RETRY_EXC_ERR), vendor syndrome {vendor:vendor|not shown}"
       priority: 1
       example: "svcrdma: Send: transport retry counter exceeded (12/0x81)"
