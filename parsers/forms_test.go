@@ -125,7 +125,7 @@ func TestAnyFormOfAMessageKeepsTheVerdict(t *testing.T) {
 			}
 			for _, stage := range mishaps {
 				name := pick(stage)
-				if isJSON := text[0] == '{'; random.IntN(2) == 0 && !(isJSON && strings.HasPrefix(name, "wrapped")) {
+				if isJSON := text[0] == '{'; random.IntN(2) == 0 && (!isJSON || !strings.HasPrefix(name, "wrapped")) {
 					text, names = stage[name](text), append(names, name)
 				}
 			}

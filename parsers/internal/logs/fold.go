@@ -79,7 +79,7 @@ func (g *log) event(s *signature.Signature, fields map[string]string) *facts.Eve
 		g.variants = map[*signature.Signature][]int{}
 	}
 	g.variants[s] = append(known, len(events))
-	g.host.Log.Events = append(events, facts.Event{Signature: s.ID, Fields: maps.Clone(fields)})
+	g.host.Log.Events = append(g.host.Log.Events, facts.Event{Signature: s.ID, Fields: maps.Clone(fields)})
 	return &g.host.Log.Events[len(events)]
 }
 

@@ -36,7 +36,7 @@ func TestBuiltInFilesAreValid(t *testing.T) {
 
 func TestMistakesAreReportedWithTheirLine(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
-		{"summary:", "sumary:", `rules:2: there is no key "sumary"`},
+		{"summary:", "headline:", `rules:2: there is no key "headline"`},
 		{"port.site", "switch.site", `rules:1: switch.site-flap: "switch" is not a layer`},
 		{`\d+)`, `\d+`, "rules:5: error parsing regexp: missing closing )"},
 		{"'leafmon: port (?P<port>\\d+) flaps'", `'\w+'`, "rules:5: every match must contain 4 fixed characters"},

@@ -18,7 +18,7 @@ import (
 func decode(r io.Reader) io.Reader {
 	buffered := bufio.NewReader(r)
 	head, err := buffered.Peek(512)
-	if err != nil && err != io.EOF { //nolint:errorlint // Readers return io.EOF itself.
+	if err != nil && err != io.EOF {
 		return io.MultiReader(bytes.NewReader(head), failingReader{err})
 	}
 	var zeros [2]int
