@@ -21,9 +21,16 @@ func rootCausesFirst(findings []*Finding) []Finding {
 		}
 		return f
 	}
+	// A cluster's log has thousands of findings from a few checks.
+	declaredCauses := map[*Check][]*Finding{}
 	for _, effect := range findings {
-		for _, cause := range findings {
-			if rootOf(cause) != effect && explains(cause, effect) {
+		causes, known := declaredCauses[effect.check]
+		if !known {
+			causes = slices.DeleteFunc(slices.Clone(findings), func(cause *Finding) bool { return !declared(cause, effect.check) })
+			declaredCauses[effect.check] = causes
+		}
+		for _, cause := range causes {
+			if explains(cause, effect) && rootOf(cause) != effect {
 				causeOf[effect] = cause
 				break
 			}
@@ -65,19 +72,19 @@ func rootCausesFirst(findings []*Finding) []Finding {
 }
 
 func explains(cause, effect *Finding) bool {
-	if cause.Code == effect.Code || cause.Severity == Info || cause.Suspicion && !effect.Suspicion {
-		return false
-	}
-	return declared(cause, effect) && sharePath(cause, effect) && !cameTooLate(cause, effect)
+	return (!cause.Suspicion || effect.Suspicion) && sharePath(cause, effect) && !cameTooLate(cause, effect)
 }
 
-func declared(cause, effect *Finding) bool {
+func declared(cause *Finding, effect *Check) bool {
+	if cause.Code == effect.Code || cause.Severity == Info {
+		return false
+	}
 	links := func(patterns []string, code string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
 			return pattern == code || (cause.Severity == Fault || cause.Suspicion) && matches(pattern, code)
 		})
 	}
-	return links(effect.check.CausedBy, cause.Code) || links(cause.check.Explains, effect.Code)
+	return links(effect.CausedBy, cause.Code) || links(cause.check.Explains, effect.Code)
 }
 
 // sharePath keeps one mount's trouble from explaining another's.

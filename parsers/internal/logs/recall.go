@@ -24,7 +24,7 @@ type answer struct {
 
 func (r recall) match(matcher *signature.Matcher, l *parse.Line, context signature.Context) answer {
 	const most, longest = 1024, 512
-	q := question{l.Text, l.Wrapped, context}
+	q := question{withoutPID(l.Text), withoutPID(l.Wrapped), context}
 	a, known := r[q]
 	if known {
 		return a
@@ -39,6 +39,14 @@ func (r recall) match(matcher *signature.Matcher, l *parse.Line, context signatu
 		r[q] = a
 	}
 	return a
+}
+
+// withoutPID removes the part of an mlx5 message that differs between its repeats.
+func withoutPID(text string) string {
+	if before, after, ok := strings.Cut(text, ":(pid "); ok {
+		return before + strings.TrimLeft(after, "0123456789")
+	}
+	return text
 }
 
 var (
