@@ -11,7 +11,9 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/demo"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
 )
 
@@ -53,6 +55,30 @@ func FuzzThinnedBundle(f *testing.F) {
 			if err := format.Write(io.Discard, report, render.Options{Verbose: true}); err != nil {
 				t.Error(err)
 			}
+		}
+	})
+}
+
+func BenchmarkBundleOfALargeHost(b *testing.B) {
+	report, err := analyzeInputs(b, nil, fixture.Large(16, 500).Write(b))
+	if err != nil {
+		b.Fatal(err)
+	}
+	archive, err := bundle.Bundle{Hosts: report.Facts}.Pack()
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Run("analyze", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := analyzeInputs(b, archive, input.Stdin); err != nil {
+				b.Fatal(err)
+			}
+		}
+		b.ReportMetric(float64(len(archive)), "bytes")
+	})
+	b.Run("redact", func(b *testing.B) {
+		for b.Loop() {
+			redact.New("").Hosts(report.Facts...)
 		}
 	})
 }

@@ -72,6 +72,9 @@ var scenarios = []scenario{
 // defaultDeadline is that of diagnose, with time to start under emulation.
 const defaultDeadline = 33 * time.Second
 
+// savingTime comes after the report, and outside the deadline.
+const savingTime = 5 * time.Second
+
 func TestDiagnose(t *testing.T) {
 	t.Parallel()
 	analyst := newAnalyst(t)
@@ -101,7 +104,7 @@ func (s scenario) check(t *testing.T, o Outcome) {
 	if string(o.Verdict.Code) != s.code || o.Verdict.Status == diagnosis.StatusUnknown || s.side != "" && o.Verdict.Side != s.side {
 		t.Fatalf("want %q on side %q, got\n%s", s.code, s.side, o)
 	}
-	if o.Took > defaultDeadline {
+	if o.Took > defaultDeadline+savingTime {
 		t.Errorf("it took %s", o.Took)
 	}
 	if s.code == "" {
