@@ -63,7 +63,8 @@ func TestPackage(t *testing.T) {
 	})
 	t.Run("ansible", func(t *testing.T) {
 		const quickly = "LC_ALL=C.UTF-8 ANSIBLE_PIPELINING=1 ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3 "
-		wantOutput(t, l.Client.Run(t, "cd /root; "+quickly+"ansible-playbook -u root -i "+hosts+" "+recipes+"ansible/diagnose.yml"), 2, want...)
+		play := l.Client.Start("cd /root; " + quickly + "ansible-playbook -u root -i " + hosts + " " + recipes + "ansible/diagnose.yml")
+		wantOutput(t, play.WaitFor(t, 3*patience), 2, want...) // it starts Python many times
 	})
 
 	t.Run("node check", func(t *testing.T) {
