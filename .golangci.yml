@@ -15,6 +15,9 @@ linters:
     - unconvert
     - unparam
   settings:
+    misspell:
+      ignore-rules:
+        - exportfs
     errcheck:
       exclude-functions:
         - fmt.Fprint
