@@ -29,7 +29,7 @@ type Mount struct {
 	// Options holds every option in effect. A flag such as "hard" has an empty value.
 	Options map[string]string `json:"options,omitempty"`
 	// Requested holds the options that were asked for, where fstab or a typed command shows them.
-	Requested       map[string]string `json:"requested,omitempty"`
+	Requested       map[string]string `json:"requested,omitzero"`
 	RequestedSource Source            `json:"requested_source,omitzero"`
 
 	// Age is the time since mounting, in seconds.

@@ -20,7 +20,7 @@ type Server struct {
 	ExportList *Source `json:"export_list,omitempty"`
 
 	// Config holds the keys of the [nfsd] section of nfs.conf. It is nil if that was not read.
-	Config map[string]Setting `json:"config,omitempty"`
+	Config map[string]Setting `json:"config,omitzero"`
 	// ConfigComplete says that every file that feeds Config was read.
 	ConfigComplete bool `json:"config_complete,omitempty"`
 	// StartupHooks are lines outside nfs.conf that add an RDMA listener when the server starts.
@@ -40,7 +40,7 @@ type Server struct {
 	// Counters holds svcrdma's rdma_stat_* and nfsd's rpc_calls, rpc_bad_format and rpc_bad_auth.
 	Counters Counters `json:"counters,omitempty"`
 	// CounterChanges is how far each counter rose during a live run.
-	CounterChanges Counters       `json:"counter_changes,omitempty"`
+	CounterChanges Counters       `json:"counter_changes,omitzero"`
 	Clients        []ServerClient `json:"clients,omitempty"`
 }
 

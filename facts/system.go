@@ -59,7 +59,7 @@ type Verbs struct {
 	// MemlockExempt is set for a process that the limit does not apply to.
 	MemlockExempt bool `json:"memlock_exempt,omitempty"`
 	// Nodes are the files under /dev/infiniband that user space needs. It is nil if they were not looked at.
-	Nodes []VerbsNode `json:"nodes,omitempty"`
+	Nodes []VerbsNode `json:"nodes,omitzero"`
 	// Listed names the devices that libibverbs offers. It counts only if ListSource is set.
 	Listed     []string `json:"listed,omitempty"`
 	ListSource *Source  `json:"list_source,omitempty"`

@@ -122,3 +122,19 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// Checks tell "looked, and found none" from "did not look" in these fields.
+func TestEmptyStaysApartFromUnobserved(t *testing.T) {
+	want := []*facts.Host{{
+		Server: &facts.Server{Config: map[string]facts.Setting{}, CounterChanges: facts.Counters{}},
+		Verbs:  &facts.Verbs{Nodes: []facts.VerbsNode{}},
+		Mounts: []facts.Mount{{Requested: map[string]string{}}},
+	}, {Server: &facts.Server{}, Verbs: &facts.Verbs{}, Mounts: []facts.Mount{{}}}}
+	archive, err := Bundle{Hosts: want}.Pack()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Read(bytes.NewReader(archive)); err != nil || !reflect.DeepEqual(got.Hosts, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
