@@ -12,7 +12,7 @@ func All() []diagnosis.Check {
 		rpcrdmaMissing, rpcrdmaStub, mixedStacks, driverNotLoaded,
 		noDeviceNode, noProvider, memlock,
 		portDown, noSubnetManager, sparePort, qp1NotReady, degraded, partitionKey, portErrors, portDrops, saturated,
-		noRoute, interfaceDown, routeNotRDMA, noAddress, noNeighbour, noGID, roceV1, interfaceMTU, softRoCEBelow, ipoibMode,
+		noRoute, interfaceDown, routeNotRDMA, noAddress, noNeighbour, noGID, roceV1, interfaceMTU, mtusDiffer, softRoCEBelow, ipoibMode,
 		bondDegraded, bondWithoutLAG, benchmarkPort, arpFlux, lossy,
 		noCarrier, rdmaInterfaceDown,
 	}

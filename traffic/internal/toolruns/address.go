@@ -152,6 +152,9 @@ func judgePing(ping facts.Ping, all []facts.Ping) *diagnosis.Finding {
 	if ping.Error != "" {
 		f.Title += ": " + ping.Error
 	}
+	if ping.Bytes > standardPayload && ping.Error == "" {
+		f.Title += fmt.Sprintf(" with %d bytes; if a plain ping works, an MTU on the way is too small", ping.Bytes)
+	}
 	f.Suspicion = answered(false)
 	return f
 }

@@ -146,6 +146,7 @@
       example: "mlx5_core 0000:41:00.0: handle_hca_cap failed"
     - name: file
       pattern: '(?:hfi1|qed|cxgb4|ib_qib).*(?:Direct firmware load for \S+ failed|cannot find firmware|unable to obtain working firmware|[Ff]ailed to (?:find fw|load) \S*(?:file|\.bin|\.fw))|DDP package file was not found'
+      unless: '-config\.txt' # Chelsio's settings file is optional.
       title: The driver of {device|the adapter} cannot load its firmware file
       fix:
         - Install the distribution's firmware package (linux-firmware), rebuild the initramfs and reboot.
@@ -221,6 +222,16 @@
   severity: warning
   offline_only: true
   example: "iw_cxgb4: 0000:07:00.4: RDMA not supported on this device"
+  messages:
+    - name: devlink
+      pattern: 'cmode \w+ value false'
+      where: {command: ".*devlink .*enable_(?:roce|rdma).*"}
+      title: devlink shows RoCE switched off
+      fix:
+        - "Set the parameter to true in the mode that devlink shows, and reload the driver:  devlink dev reload pci/ADDRESS"
+      example: |
+        # devlink dev param show pci/0000:41:00.0 name enable_roce
+        cmode driverinit value false
 
 - code: adapter.overheated
   summary: The adapter is too hot
@@ -332,6 +343,22 @@
     - name: amd-with-driver
       pattern: '(?:<nic>|irdma).*Event logged \[IO_PAGE_FAULT domain'
       example: "mlx5_core 0000:41:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0031 address=0xfd3c0000 flags=0x0020]"
+    - name: arm-unnamed
+      pattern: 'arm-smmu\S* \S+ (?:event 0x1[03] received|Unhandled context fault)'
+      severity: info
+      title: The IOMMU (SMMU) refused a DMA access by a device that it does not name
+      example: "arm-smmu-v3 arm-smmu-v3.0.auto: event 0x10 received:"
+    - name: arm
+      from: [adapter.iommu-fault/arm-unnamed]
+      along_with: [adapter.driver-error, adapter.firmware-failure, traffic.completion-error, rpc.memory-registration]
+      confidence: possible
+      title: The IOMMU (SMMU) refused a DMA access when RDMA failed
+      fix:
+        - Update the adapter's firmware, the platform's firmware and the kernel.
+        - To confirm, and as a workaround, boot with iommu.passthrough=1, which gives up the IOMMU's protection.
+      example: |
+        [100.000000] arm-smmu 5000000.iommu: Unhandled context fault: fsr=0x402, iova=0xfe2a1000
+        [100.100000] rpcrdma: Send: local protection error (4/0x51)
     - name: bounce-buffers
       pattern: '<nic>.*swiotlb buffer is full'
       title: "{device|The adapter} ran out of DMA bounce buffers"
@@ -470,7 +497,7 @@
       meaning: The driver only repeats what the slot advertises, and many slots advertise nothing. A real shortage reads "insufficient power".
       example: "mlx5_core 0000:41:00.0: mlx5_pcie_event:294:(pid 8): PCIe slot power capability was not advertised."
     - name: optional-features
-      pattern: "<driver>.*(?:FW ?[Tt]racer|Resource dump|crdump|hwmon|PTM is not|[Tt]imestamping is not|internal clock|RSS is not supported|Rate limit|E-Switch|MLX5E: |log_max_qp value|devcom|IPSec|IPsec|TC offload|tc ct offload|recovered after timeout|port level mtu|Unable to determine PCI|64B EQEs|reducing to|VPD|irq_update_affinity|MCIA|query_mcia|module eeprom|Failed to get module|Only same port types|DMFS high rate|[Ff]low counters|Old device ETS|Consider upgrading device FW|global atomics|limited by Unknown)"
+      pattern: "<driver>.*(?:FW ?[Tt]racer|Resource dump|crdump|hwmon|PTM is not|[Tt]imestamping is not|internal clock|RSS is not supported|Rate limit|E-Switch|MLX5E: |log_max_qp value|devcom|IPSec|IPsec|TC offload|tc ct offload|recovered after timeout|port level mtu|Unable to determine PCI|64B EQEs|reducing to|VPD|irq_update_affinity|MCIA|query_mcia|module eeprom|Failed to get module|Only same port types|DMFS high rate|[Ff]low counters|Old device ETS|Consider upgrading device FW|global atomics|limited by Unknown|-config\\.txt)"
       title: An optional feature of {device|the adapter} is off or limited, which does not affect RDMA
       example: "mlx5_core 0000:41:00.0: mlx5_fw_tracer_start:830:(pid 6): FWTracer: Ownership granted and active"
     - name: storage-target

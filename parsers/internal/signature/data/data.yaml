@@ -19,7 +19,7 @@
         0123456789abcdef0123456789abcdef  /mnt/ib/image
         fedcba9876543210fedcba9876543210  /mnt/tcp/image
     - name: compared
-      pattern: '(?P<file>\S+) differ: (?:byte|char) \d+|Binary files \S+ and (?P<file>\S+) differ|computed checksums? did NOT match|verify: bad (?:magic )?header|\w+: verify failed at file (?P<file>\S+)|READ BAD DATA'
+      pattern: '(?P<file>\S+) differ: (?:byte|char) \d+|Binary files \S+ and (?P<file>\S+) differ|computed checksums? did NOT match|verify: bad (?:magic )?header|\w+: verify failed at file (?P<file>\S+)|READ BAD DATA|Error in file: (?:Found|Position) '
       title: "{file|A file} does not have the content that it should"
       example: "md5sum: WARNING: 1 computed checksum did NOT match"
 

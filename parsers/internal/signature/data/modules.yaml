@@ -57,6 +57,14 @@
   explains: [modules.no-transport, nfs.mount-failed, nfs.version-or-transport, rpc.server-no-listener, rpc.mount-refused]
   pattern: '(?:rpcrdma|svcrdma|xprtrdma) dummy kernel module|(?:[Ff]ailed to (?:build|install)|[Ee]rror (?:building|processing package)) mlnx-nfsrdma|mlnx-nfsrdma\S*/build/make\.log|NFSoRDMA (?:is )?not supported'
   example: "description:    rpcrdma dummy kernel module"
+  messages:
+    - name: stack
+      pattern: '/var/lib/dkms/mlnx-(?:ofed-kernel|en)/\S+/make\.log|[Ff]ailed to (?:build|install) (?:MLNX_OFED_LINUX|mlnx-ofed-kernel|mlnx-ofa_kernel)|MLNX_OFED\w* does not have drivers available for this kernel'
+      title: The vendor's RDMA modules are not built for this kernel
+      meaning: Each release of MLNX_OFED or DOCA supports certain kernels only. Without its modules the host has no RDMA stack, or a mixed one.
+      fix:
+        - Use a release that supports this kernel (mlnxofedinstall --add-kernel-support --with-nfsrdma), or go back to the inbox drivers.
+      example: "Consult /var/lib/dkms/mlnx-ofed-kernel/23.10/build/make.log for more information."
 
 - code: modules.in-use
   summary: The RDMA stack cannot be restarted while a module uses it
@@ -79,6 +87,23 @@
   caused_by: [modules.*, adapter.*]
   pattern: 'Loading (?:HCA driver and Access Layer|Mellanox \w+(?: HCA)? driver): *\[FAILED\]|Failed to start (?:openibd|Load RDMA modules|Initialize the iWARP)'
   example: "Loading HCA driver and Access Layer:                       [FAILED]"
+  messages:
+    - name: no-core
+      pattern: 'Failed to open NETLINK_RDMA socket'
+      title: The kernel's RDMA core is not loaded
+      meaning: The rdma command talks to ib_core, which comes with the first RDMA driver. This kernel has loaded none, or was built without RDMA.
+      fix:
+        - "Load it and the adapter's driver, and read dmesg if that fails:  modprobe ib_core"
+      example: "Failed to open NETLINK_RDMA socket"
+    - name: no-ipoib
+      pattern: 'Device <ipoib> does not seem to be present|Cannot find device "<ipoib>"|<ipoib>: (?:ERROR while getting interface flags|error fetching interface information)'
+      confidence: possible
+      title: There is no interface {device}, as when ib_ipoib is not loaded
+      meaning: ib_ipoib makes an interface for each InfiniBand port. It may also have another name, such as ibp3s0, or the port may be in Ethernet mode.
+      fix:
+        - "Load it, and look for the interface:  modprobe ib_ipoib; ip -br link; ibstat"
+      offline_only: true
+      example: 'Cannot find device "ib0"'
 
 - code: modules.unsigned
   summary: Secure Boot refuses an RDMA module
@@ -89,6 +114,15 @@
   pattern: "could not insert '?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+)\\b.*(?:Key was rejected|Required key not available)"
   title: The kernel refuses the signature of {module}
   example: "modprobe: ERROR: could not insert 'mlx5_ib': Key was rejected by service"
+  messages:
+    - name: not-permitted
+      pattern: "could not insert '?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+)\\b.*Operation not permitted"
+      confidence: possible
+      title: The kernel does not permit loading {module}
+      meaning: Only root on the host may load a module, and under Secure Boot's lockdown only a signed one.
+      fix:
+        - "Load it as root, outside any container. If that fails too, sign it and enrol the key:  mokutil --sb-state"
+      example: "modprobe: ERROR: could not insert 'rpcrdma': Operation not permitted"
 
 - code: modules.option-ignored
   summary: An RDMA module does not know one of its options
@@ -218,6 +252,6 @@
       title: A software RDMA device was set up
       example: "rdma_rxe: loaded"
     - name: taint
-      pattern: '(?:mlx_compat|rpcrdma|ib_core): (?:loading out-of-tree module|module verification failed)|Compat-mlnx-ofed backport release'
+      pattern: '(?:compat|rpcrdma|ib_core|irdma|bnxt_re|bnxt_en|hfi1|rdmavt|qedr|mlx[45]_core): (?:loading out-of-tree module|module verification failed)|Compat-mlnx-ofed backport release'
       title: A vendor's RDMA modules are in use; that they taint the kernel is harmless
       example: "mlx_compat: loading out-of-tree module taints kernel."

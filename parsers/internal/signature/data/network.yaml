@@ -111,6 +111,15 @@
   title: Another host uses the address of {device}
   example: "ib0: duplicate IP address detected"
 
+- code: network.firewall-log
+  summary: The firewall drops RDMA packets
+  meaning: Soft-RoCE (UDP 4791) and Soft-iWARP (TCP 20049) pass through the host's firewall, which logged that it refused them.
+  fix:
+    - Allow the port from the NFS hosts' network, on the client and on the server.
+  explains: [traffic.*, nfs.not-responding, nfs.mount-failed, network.mount-unreachable]
+  pattern: '(?:BLOCK|DROP|REJECT|DENY|[Dd]rop|[Rr]eject|[Dd]en(?:y|ied)).*IN=.* (?:DPT=4791|DPT=20049) '
+  example: "filter_IN_public_REJECT: IN=eth0 OUT= SRC=192.0.2.2 DST=192.0.2.1 LEN=308 PROTO=UDP SPT=49152 DPT=4791 LEN=288"
+
 - code: network.neighbour-table
   summary: The neighbour table is full
   severity: warning
@@ -145,7 +154,7 @@
     - "Look at the port, and for the adapter's errors before this line:  ibstat"
     - "If it is in connected mode, try datagram mode:  cat /sys/class/net/{device}/mode"
   caused_by: [adapter.*, port.*]
-  pattern: '<ipoib>: (?P<detail>(?:[Ff]ailed to (?:modify|init|create|allocate|attach|send)|(?:IPoIB/CM:)?post_send failed|timing out; |RX drain timing out|Rejecting connection: mtu|ib_sa_\w+ failed|ib_address_create failed|couldn.t attach QP|ipoib_\w+ (?:failed|returned -)).{0,50})'
+  pattern: '<ipoib>: (?P<detail>(?:post (?:recv|srq) failed for buf|PathRec status -|[Ff]ailed to (?:modify|init|create|allocate|attach|send)|(?:IPoIB/CM:)?post_send failed|timing out; |RX drain timing out|Rejecting connection: mtu|ib_sa_\w+ failed|ib_address_create failed|couldn.t attach QP|ipoib_\w+ (?:failed|returned -)).{0,50})'
   title: "{device} logged: {detail}"
   priority: -8
   example: "ib0: failed to modify QP to RTR: -22"

@@ -87,7 +87,7 @@
         - Install nfs-common (Debian, Ubuntu) or nfs-utils.
       example: "mount: /mnt: bad option; for several filesystems (e.g. nfs, cifs) you might need a /sbin/mount.<type> helper program."
     - name: family
-      pattern: 'Server address does not match proto='
+      pattern: '[Ss]erver address does not match (?:mount)?proto='
       confidence: likely
       title: The server's address and proto= are of different IP versions
       meaning: proto=rdma means IPv4, and proto=rdma6 IPv6.
@@ -215,6 +215,40 @@
   pattern: '(?P<detail>\S+ (?:does not support NFS export|requires fsid= for NFS export))|exportfs: (?P<detail>Failed to stat .*|Invalid export syntax.*|.*(?:unknown keyword|syntax error|bad option list).*)'
   title: "exportfs says: {detail}"
   example: "exportfs: /dev/shm requires fsid= for NFS export"
+  messages:
+    - name: ganesha
+      pattern: 'Could not create export for \((?P<export>[^)]*)\)|No export entries found in configuration file'
+      title: NFS-Ganesha could not set up {export|any export}
+      meaning: Ganesha rejected an EXPORT block or could not open its file system, so clients cannot mount it over any transport.
+      fix:
+        - Read the errors before this one in Ganesha's log, and check the block's Path, Pseudo and FSAL.
+      example: "ganesha.nfsd-812[main] fsal_cfg_commit :CONFIG :CRIT :Could not create export for (/data) to (/data)"
+
+- code: nfs.read-only
+  summary: The file system takes no writes
+  severity: warning
+  confidence: possible
+  meaning: The mount or the export is read-only, or the server's file system turned so after an error. Over RDMA the client has another address, which may match another line of the exports.
+  fix:
+    - "On the server, look for rw on the entry for the client's RDMA address:  exportfs -v; dmesg | tail"
+  side: server
+  caused_by: [data.storage-error]
+  pattern: '^(?P<program>dd|cp|mv|tar|rsync|touch|mkdir|fio): .*Read-only file system'
+  unless: '\W/(?:dev|sys|proc|etc|usr|boot)/'
+  title: '{program} got "Read-only file system"'
+  example: "touch: cannot touch '/mnt/ib/new': Read-only file system"
+
+- code: nfs.callback-lost
+  summary: The server cannot match a client's answer to its callback
+  severity: warning
+  confidence: possible
+  meaning: An NFSv4.1 callback was answered late or on another connection. Once is harmless; if it repeats and that client hangs, it is a bug in the server's kernel.
+  fix:
+    - "Upgrade the server's kernel. Until then do without delegations, from the next start of nfsd:  sysctl fs.leases-enable=0"
+  side: server
+  role: server
+  pattern: 'receive_cb_reply: Got unrecognized reply'
+  example: "receive_cb_reply: Got unrecognized reply: calldir 0x1 xpt_bc_xprt 00000000c1a2b3d4 xid 5e3a11f0"
 
 - code: nfs.version-or-transport
   summary: The NFS version or the transport is not offered
@@ -226,7 +260,7 @@
   caused_by: [modules.*, rpc.*]
   explains: [nfs.mount-failed]
   role: client
-  pattern: 'requested NFS version or transport protocol is not supported|mount\.nfs4?: Protocol (?:family )?not supported|NFS: Version unavailable'
+  pattern: 'requested NFS version or transport protocol is not supported|mount\.nfs4?: Protocol (?:family )?not supported|NFS: (?:Version unavailable|Unsupported NFS version|NFSv4 is not compiled into kernel)'
   example: "mount.nfs: requested NFS version or transport protocol is not supported"
 
 - code: nfs.tls-refused

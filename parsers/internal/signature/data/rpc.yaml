@@ -412,6 +412,11 @@
       meaning: The kernel found its own state inconsistent and went on. That is a kernel bug, and may be harmless.
       example: |
         WARNING: CPU: 1 PID: 77 at net/sunrpc/xprtrdma/verbs.c:1012 rpcrdma_reqs_reset+0x60/0x90 [rpcrdma]
+    - name: headline
+      pattern: '[Kk]ernel BUG at \S*net/sunrpc/xprtrdma/(?P<file>\w+\.c)'
+      title: Kernel crash in the RDMA transport, in {file}
+      priority: -1
+      example: "kernel BUG at net/sunrpc/xprtrdma/verbs.c:1021!"
 
 - code: rpc.transport-hangs
   summary: A kernel thread is stuck inside the RPC-over-RDMA transport
@@ -498,7 +503,7 @@
       role: client
       example: "rpcrdma: connection to 192.0.2.1:20049 on mlx4_0, memreg 'frwr', 128 credits, 16 responders"
     - name: accepted
-      pattern: 'svcrdma: new connection \w+ accepted'
+      pattern: 'svcrdma: (?:new connection \w+ accepted|Connection completed on DTO)'
       title: The server accepted an RDMA connection
       role: server
       example: "svcrdma: new connection 00000000f1e2d3c4 accepted with the following attributes:"

@@ -1,0 +1,80 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+)
+
+// mtusDiffer is for text that shows two hosts and no mount between them.
+var mtusDiffer = diagnosis.Check{
+	Code: "network.mtus-differ", Layer: diagnosis.Network, Side: diagnosis.Fabric, PerHost: true,
+	Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
+	Summary: "Two hosts use RoCE packets of different sizes",
+	Explanation: "A RoCE connection takes its packet size from the MTU of the host that makes it. " +
+		"If the other end's is smaller, small messages pass and large ones are lost.",
+	Fix:      []string{"Set one MTU on both hosts and on every switch port between them, and mount again:  ip link set INTERFACE mtu 9000"},
+	Explains: []string{"nfs.not-responding", "rpc.reconnects"},
+	Run: func(p *diagnosis.Pass) {
+		if p.Host.Run != nil || p.Host.Server != nil || p.Host.Role == facts.RoleServer {
+			return // A live run tests the sizes, and a server's larger MTU does no harm.
+		}
+		ours := roceEnds(p.Host)
+		for _, peer := range p.Peers {
+			if peer.Server != nil && len(p.Host.Targets)+len(p.Host.Mounts) > 0 {
+				continue // network.mtu-mismatch follows the mount's own path.
+			}
+			theirs := roceEnds(peer)
+			onlyPair := len(p.Peers) == 1 && len(ours) == 1 && len(theirs) == 1
+			for _, a := range ours {
+				if i := slices.IndexFunc(theirs, func(b roceEnd) bool { return b.packet < a.packet && a.faces(b, onlyPair) }); i >= 0 {
+					p.Report(diagnosis.Finding{
+						Title:    fmt.Sprintf("%s, but on %s %s", a.text, cmp.Or(peer.Name, "the other host"), theirs[i].text),
+						Evidence: evidence(a.source, theirs[i].source),
+					})
+					return
+				}
+			}
+		}
+	},
+}
+
+// roceEnd is an active port and the payload of its largest packet. Its interface may be unknown.
+type roceEnd struct {
+	packet int
+	iface  *facts.Interface
+	text   string
+	source facts.Source
+}
+
+func roceEnds(host *facts.Host) []roceEnd {
+	var ends []roceEnd
+	for _, port := range topology.Ports(host) {
+		iface := host.Interface(port.Interface)
+		// ibdev2netdev shows no link layer, but the interface does.
+		ethernet := port.Fabric() == "" && iface != nil && iface.IPoIB == nil && !strings.HasPrefix(iface.Name, "ib")
+		switch {
+		case port.Fabric() != topology.RoCE && !ethernet, port.State != "" && !isActive(port):
+		case iface != nil && topology.RoCEMTU(iface.MTU) > 0 && !topology.IsDown(iface):
+			ends = append(ends, roceEnd{topology.RoCEMTU(iface.MTU), iface, fmt.Sprintf("%s has MTU %d", iface.Name, iface.MTU), iface.Source})
+		case port.ActiveMTU > 0:
+			ends = append(ends, roceEnd{port.ActiveMTU, iface, fmt.Sprintf("%v has an active MTU of %d", port, port.ActiveMTU), port.MTUSource})
+		}
+	}
+	return ends
+}
+
+// faces reports whether two ends talk to each other: by their addresses, or else if there are no others.
+func (e roceEnd) faces(other roceEnd, onlyPair bool) bool {
+	if e.addressed() && other.addressed() {
+		return shareSubnet(e.iface, other.iface)
+	}
+	return onlyPair
+}
+
+func (e roceEnd) addressed() bool { return e.iface != nil && len(topology.Routable(e.iface)) > 0 }
