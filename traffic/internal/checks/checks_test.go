@@ -108,6 +108,8 @@ func TestVerdicts(t *testing.T) {
 		{"full packets are dropped", against(failingAt(4096, retryExceeded)), "fault network.test-mtu", "2,048 bytes pass, but those of 4,096"},
 		{"lost once, above the server's MTU", halted(facts.HaltOutOfTime, against(with(lostOnce, func(t *facts.TrafficTest) { t.Server.PortMTU = 1024 }))),
 			"fault network.test-mtu", "carries only 1024"},
+		{"a disconnect above the server's MTU", against(with(failingAt(2048, &facts.RDMAFailure{Stage: facts.StageComplete, Event: new(10)}),
+			func(t *facts.TrafficTest) { t.Server.PortMTU = 1024 })), "fault network.test-mtu", "carries only 1024"},
 		{"lost once, for no known reason", halted(facts.HaltOutOfTime, against(lostOnce)), "fault traffic.test-transfer", "2,048 bytes"},
 		{"many packets are, which is no MTU", against(failingAt(65536, retryExceeded)), "fault traffic.test-transfer", "65,536 bytes"},
 		{"with loss", against(with(failingAt(65536, retryExceeded), counted("out_of_sequence"))), "fault traffic.test-loss", "stalled"},

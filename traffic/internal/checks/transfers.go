@@ -21,7 +21,8 @@ func (t test) tooBigForPath() (facts.Transfer, bool) {
 		x = failed[0]
 		sure = x.Size > t.passedUpTo() && t.exceedsServerMTU(x)
 	}
-	return x, sure && cause(x.EndFailures).silence() && t.passedUpTo() > 0 && x.Size <= cmp.Or(t.Client.Endpoint.PathMTU, largestTCPSegment)
+	// A server that cannot send such a packet may end the connection in place of falling silent.
+	return x, sure && (t.exceedsServerMTU(x) || cause(x.EndFailures).silence()) && t.passedUpTo() > 0 && x.Size <= cmp.Or(t.Client.Endpoint.PathMTU, largestTCPSegment)
 }
 
 func (t test) exceedsServerMTU(x facts.Transfer) bool {
