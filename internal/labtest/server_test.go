@@ -49,6 +49,7 @@ func TestServer(t *testing.T) {
 
 	l.Inject(t, "listener-other-port")
 	wantOnServer(t, l, diagnosis.StatusWarning, "rpc.server-other-port").Finding(t, "rpc.server-not-persistent")
+	l.Server.Must(t, ": >/etc/nfs.conf") // or rpc.nfsd would add the listener
 	l.Inject(t, "no-listener")
 	wantOnServer(t, l, diagnosis.StatusFault, "rpc.server-no-listener")
 	l.Inject(t, "nfsd-stopped")
