@@ -12,6 +12,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
 )
@@ -67,7 +68,7 @@ func (s scenario) observe(t *testing.T) *facts.Host {
 
 func observe(tb testing.TB, root string) *facts.Host {
 	tb.Helper()
-	host, err := doctor.Observe(tb.Context(), doctor.Options{Root: root})
+	host, err := live.Observe(tb.Context(), live.Options{Root: root})
 	if err != nil {
 		tb.Fatal(err)
 	}

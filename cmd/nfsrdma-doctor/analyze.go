@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/analysis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 )
 
@@ -30,14 +31,14 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		if err != nil {
 			return err
 		}
-		analysis := doctor.NewAnalysis(site, cmd.InOrStdin())
-		stop := newProgressLine(cmd).followReading(analysis.Progress)
-		hosts, err := analysis.Read(cmd.Context(), inputs)
+		offline := analysis.New(site, cmd.InOrStdin())
+		stop := newProgressLine(cmd).followReading(offline.Progress)
+		hosts, err := offline.Read(cmd.Context(), inputs)
 		stop()
 		if err != nil {
 			return err
 		}
-		evidence.judge, evidence.offline, evidence.redaction = analysis.Judge, true, analysis.Redaction()
+		evidence.judge, evidence.offline, evidence.redaction = offline.Judge, true, offline.Redaction()
 		return evidence.conclude(out, hosts...)
 	}
 	return cmd

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 )
 
 func init() { commands = append(commands, newDiagnoseCommand) }
@@ -33,7 +34,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		Args: arguments(0, 1),
 	}
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
-	options := doctor.Options{Timeout: 30 * time.Second}
+	options := live.Options{Timeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
 	flags.StringVar(&options.Verify.File, "file", "", "read this existing `file` on the mount")
@@ -43,7 +44,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")
 	flags.BoolVar(&options.Trace, "trace", false, "trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
 	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "likewise with the global debug flags, which flood the kernel log: for old kernels")
-	flags.IntVar(&options.Port, "port", doctor.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
+	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := takeTarget(&options, args); err != nil {
@@ -58,7 +59,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		}
 		progress := newProgressLine(cmd)
 		options.OnStep, options.Rules = progress.show, site.Rules
-		host, err := doctor.Observe(cmd.Context(), options)
+		host, err := live.Observe(cmd.Context(), options)
 		progress.clear()
 		if err != nil {
 			return err
@@ -70,7 +71,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 }
 
 // takeTarget takes the optional argument of a command that has --port.
-func takeTarget(o *doctor.Options, args []string) error {
+func takeTarget(o *live.Options, args []string) error {
 	o.Target = strings.Join(args, "")
 	switch {
 	case len(args) == 1 && o.Target == "":
@@ -81,10 +82,10 @@ func takeTarget(o *doctor.Options, args []string) error {
 	return nil
 }
 
-func checkDiagnoseOptions(o doctor.Options) error {
+func checkDiagnoseOptions(o live.Options) error {
 	switch {
-	case o.Timeout < doctor.LeastTimeout:
-		return fmt.Errorf("--timeout must be at least %s", doctor.LeastTimeout)
+	case o.Timeout < live.LeastTimeout:
+		return fmt.Errorf("--timeout must be at least %s", live.LeastTimeout)
 	case o.Passive && (o.Verify.File != "" || o.Verify.Checksum != "" || o.Peer != ""):
 		return errors.New("--passive sends nothing, so it cannot go with --file, --checksum or --peer")
 	case o.Passive && (o.Trace || o.RPCDebug):

@@ -14,8 +14,10 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 )
 
 // evidence holds the flags of every command whose facts can be handed on.
@@ -24,7 +26,7 @@ type evidence struct {
 	// judge turns facts into a report. A bundle gets the same verdict only if this adds nothing to doctor.Judge.
 	judge func(...*facts.Host) *diagnosis.Report
 	// destination is nil without --save.
-	destination *doctor.Destination
+	destination *userfile.Destination
 	// redactor is nil without --redact.
 	redactor *redact.Redactor
 	// offline says that the facts are not this host's, whose files then stay out of the bundle.
@@ -70,7 +72,7 @@ func (e *evidence) findDestination(name string) (err error) {
 	if name == "" || strings.HasPrefix(name, "-") || strings.HasSuffix(name, "/") {
 		return errors.New("--save needs the name of a file, such as client.tar.gz")
 	}
-	e.destination, err = doctor.FindDestination(e.cmd.Context(), name)
+	e.destination, err = userfile.FindDestination(e.cmd.Context(), name)
 	return err
 }
 
@@ -139,7 +141,7 @@ func (e *evidence) pack(ctx context.Context, hosts []*facts.Host) ([]byte, error
 	if e.redactor != nil {
 		b.Redaction = e.redactor.KeyID() + e.redaction
 	} else if !e.offline {
-		files = append(files, doctor.RawSources(ctx, hosts[0])...)
+		files = append(files, live.RawSources(ctx, hosts[0])...)
 	}
 	return b.Pack(files...)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -37,7 +37,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 		Args: arguments(1, 1),
 	}
 	var (
-		options = doctor.PingOptions{Interval: time.Second}
+		options = live.PingOptions{Interval: time.Second}
 		size    units.Size
 		quiet   bool
 	)
@@ -46,7 +46,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 	flags.VarP((*seconds)(&options.Interval), "interval", "i", "time between calls, such as 0.2 or 200ms")
 	flags.VarP(&size, "size", "s", "pad each call to this size, up to 1M")
 	flags.BoolVarP(&quiet, "quiet", "q", false, "print no line for each call")
-	flags.IntVarP(&options.Port, "port", "p", doctor.DefaultPort, "the server's NFS/RDMA port")
+	flags.IntVarP(&options.Port, "port", "p", live.DefaultPort, "the server's NFS/RDMA port")
 	flags.StringVar(&options.Version, "nfs-version", "", "3, 4.0, 4.1 or 4.2 (default: the highest that reaches the export)")
 	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
 
@@ -67,7 +67,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 		}
 		options.Target, options.Size, options.Insist = args[0], int(size), flags.Changed("count")
 		options.OnStart, options.OnReply = lines.start, lines.reply
-		host, err := doctor.Ping(cmd.Context(), options)
+		host, err := live.Ping(cmd.Context(), options)
 		if err != nil {
 			return err
 		}

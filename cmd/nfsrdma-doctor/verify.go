@@ -10,6 +10,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 )
@@ -62,7 +63,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 			return err
 		}
 		progress, pace := newProgressLine(cmd), &pace{}
-		host, err := doctor.Observe(cmd.Context(), doctor.Options{
+		host, err := live.Observe(cmd.Context(), live.Options{
 			Target: path, Verify: verify, VerifyOnly: true, Rules: site.Rules, OnStep: progress.show,
 			OnVerification: func(v *facts.Verification) { progress.show(pace.describe(v.Progress, time.Now())) },
 		})

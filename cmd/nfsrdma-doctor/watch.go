@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/watch"
 )
 
@@ -30,13 +32,13 @@ every NFS/RDMA mount as they come and go, and the NFS server if this host is one
 	}
 	w := &watcher{cmd: cmd, out: addOutputFlags(cmd), evidence: addEvidenceFlags(cmd)}
 	siteFiles := addSiteFlags(cmd)
-	var options doctor.Options
+	var options live.Options
 	interval, duration := time.Second, time.Duration(0)
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&interval), "interval", "the time between two samples")
 	flags.Var((*seconds)(&duration), "duration", "end after this long; 0 is never")
 	flags.BoolVar(&options.Passive, "passive", false, "send nothing: do not call the servers")
-	flags.IntVar(&options.Port, "port", doctor.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
+	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 	textfile := flags.String("textfile", "", "keep the present state in this `file`, for node_exporter's textfile collector")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -53,11 +55,11 @@ every NFS/RDMA mount as they come and go, and the NFS server if this host is one
 		}
 		options.Rules, w.evidence.judge, w.watch = site.Rules, site.Judge, watch.New(site.Checks())
 		if flags.Changed("textfile") {
-			if w.textfile, err = doctor.FindDestination(ctx, *textfile); err != nil {
+			if w.textfile, err = userfile.FindDestination(ctx, *textfile); err != nil {
 				return err
 			}
 		}
-		for _, d := range []*doctor.Destination{w.textfile, w.evidence.destination} {
+		for _, d := range []*userfile.Destination{w.textfile, w.evidence.destination} {
 			if d != nil && d.Mount != nil {
 				return fmt.Errorf("%s is on an NFS mount, which may hang just when there is something to write; choose a local file", d.Name)
 			}

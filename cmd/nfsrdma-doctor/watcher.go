@@ -12,8 +12,9 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/watch"
 )
 
@@ -29,15 +30,15 @@ type watcher struct {
 	watch    *watch.Watch
 
 	// textfile is nil without --textfile.
-	textfile      *doctor.Destination
+	textfile      *userfile.Destination
 	published     time.Time
 	publishFailed bool
 	// unsaved is the sample that the bundle should hold and does not yet.
 	unsaved *facts.Host
 }
 
-func (w *watcher) run(ctx context.Context, options doctor.Options, interval time.Duration) error {
-	if err := doctor.Sample(ctx, options, interval, w.take); err != nil {
+func (w *watcher) run(ctx context.Context, options live.Options, interval time.Duration) error {
+	if err := live.Sample(ctx, options, interval, w.take); err != nil {
 		return err
 	}
 	report := w.watch.Conclusion()

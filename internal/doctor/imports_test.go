@@ -10,7 +10,8 @@ const module = "github.com/nfsrdma-doctor/nfsrdma-doctor/"
 
 // heights is the order of docs/architecture.md. A helper in internal/ stands as high as what it imports.
 var heights = map[string]int{
-	"facts": 1, "diagnosis": 2, "parsers": 3, "stack": 4, "traffic": 4, "nfsrdma": 4, "internal/doctor": 5, "cmd": 6,
+	"facts": 1, "diagnosis": 2, "parsers": 3, "stack": 4, "traffic": 4, "nfsrdma": 4,
+	"internal/userfile": 5, "internal/live": 6, "internal/doctor": 6, "internal/analysis": 7, "cmd": 8,
 }
 
 func partOf(path string) string {

@@ -1,4 +1,4 @@
-// Package doctor holds the order of a run, and the list of all checks.
+// Package doctor holds the list of all checks, a site's among them, and judges hosts by it.
 package doctor
 
 import (

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/expect"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
@@ -24,7 +25,7 @@ type SiteFiles struct {
 func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
 	var site Site
 	if files.Rules != "" { // first, since the expectations may accept a rule's code
-		text, err := readSmallFile(ctx, files.Rules)
+		text, err := userfile.Read(ctx, files.Rules)
 		if err != nil {
 			return Site{}, err
 		}
@@ -33,7 +34,7 @@ func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
 		}
 	}
 	if files.Expect != "" {
-		text, err := readSmallFile(ctx, files.Expect)
+		text, err := userfile.Read(ctx, files.Expect)
 		if err != nil {
 			return Site{}, err
 		}

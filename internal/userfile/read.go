@@ -1,4 +1,4 @@
-package doctor
+package userfile
 
 import (
 	"context"
@@ -20,12 +20,12 @@ var readFileJob = worker.Define("read-file", func(_ context.Context, name string
 	return err
 })
 
-// readSmallFile reads a file that an argument names, which may lie on a dead mount.
-func readSmallFile(ctx context.Context, name string) ([]byte, error) {
+// Read reads a file that an argument names, which may lie on a dead mount.
+func Read(ctx context.Context, name string) ([]byte, error) {
 	if name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/") {
 		return readBounded(name) // a worker does not inherit it
 	}
-	path, err := absolute(name)
+	path, err := Absolute(name)
 	if err != nil {
 		return nil, err
 	}

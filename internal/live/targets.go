@@ -1,4 +1,4 @@
-package doctor
+package live
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 )
 
 // splitRemote recognises SERVER:/EXPORT. A path with a colon in it is written with a leading "./".
@@ -57,13 +58,13 @@ func mountTarget(m *facts.Mount) facts.Target {
 
 func pathTarget(o *Options, mounts []facts.Mount) (facts.Target, error) {
 	asked := cmp.Or(o.Target, o.Verify.File)
-	path, at, err := locate(o.Root, asked, o.Verify.Create)
+	path, at, err := userfile.Locate(o.Root, asked, o.Verify.Create)
 	if err != nil {
 		return facts.Target{}, err
 	}
 	o.Verify.Path = path
 	if o.Verify.File != "" {
-		file, fileAt, err := locate(o.Root, o.Verify.File, o.Verify.Create)
+		file, fileAt, err := userfile.Locate(o.Root, o.Verify.File, o.Verify.Create)
 		if err != nil {
 			return facts.Target{}, err
 		}
@@ -87,7 +88,7 @@ func pathTarget(o *Options, mounts []facts.Mount) (facts.Target, error) {
 
 func remoteTarget(ctx context.Context, o *Options, server, export string) facts.Target {
 	target := facts.Target{Name: o.Target, Server: server, Export: export, Port: cmp.Or(o.Port, DefaultPort)}
-	address, err := Resolve(ctx, server)
+	address, err := resolve(ctx, server)
 	if err != nil {
 		target.ResolveError = err.Error()
 	}
@@ -95,8 +96,8 @@ func remoteTarget(ctx context.Context, o *Options, server, export string) facts.
 	return target
 }
 
-// Resolve finds a server's address. Of several it takes IPv4 first, as "mount -o rdma" does.
-func Resolve(ctx context.Context, server string) (netip.Addr, error) {
+// resolve finds a server's address. Of several it takes IPv4 first, as "mount -o rdma" does.
+func resolve(ctx context.Context, server string) (netip.Addr, error) {
 	if address, err := netip.ParseAddr(server); err == nil {
 		return address.Unmap(), nil
 	}

@@ -1,4 +1,4 @@
-package doctor
+package live
 
 import (
 	"context"

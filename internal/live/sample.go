@@ -1,4 +1,4 @@
-package doctor
+package live
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
 
@@ -26,7 +27,7 @@ const (
 // it go. Meanwhile the samples say that the watch has stalled. An error means bad input.
 func Sample(ctx context.Context, options Options, interval time.Duration, each func(*facts.Host)) (err error) {
 	if _, _, isRemote := splitRemote(options.Target); !isRemote {
-		if options.Target, err = absolute(options.Target); err != nil {
+		if options.Target, err = userfile.Absolute(options.Target); err != nil {
 			return err
 		}
 	}

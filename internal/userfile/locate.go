@@ -1,4 +1,6 @@
-package doctor
+// Package userfile finds, reads and writes the files that the user names, any of which may lie on a dead
+// mount. But for Locate, which belongs in a worker, its functions return whatever hangs.
+package userfile
 
 import (
 	"errors"
@@ -12,9 +14,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 )
 
-// absolute asks only the kernel for the working directory. os.Getwd would stat it, and hang if it
+// Absolute asks only the kernel for the working directory. os.Getwd would stat it, and hang if it
 // lies on a dead mount. The path is not cleaned, since ".." may follow a link.
-func absolute(path string) (string, error) {
+func Absolute(path string) (string, error) {
 	if path == "" || filepath.IsAbs(path) {
 		return path, nil
 	}
@@ -25,10 +27,10 @@ func absolute(path string) (string, error) {
 	return dir + "/" + path, nil
 }
 
-// locate follows the symbolic links in an absolute path, but stops looking at the file system where
+// Locate follows the symbolic links in an absolute path, but stops looking at the file system where
 // the path enters an NFS mount, which may be dead, or an automount point, which a look would mount.
 // With mayBeNew the last name need not exist.
-func locate(root, path string, mayBeNew bool) (resolved string, at nfsrdma.Location, err error) {
+func Locate(root, path string, mayBeNew bool) (resolved string, at nfsrdma.Location, err error) {
 	const mostLinks = 40 // the kernel's limit
 	resolved = "/"
 	if at, err = nfsrdma.Locate(root, resolved); err != nil {
@@ -65,10 +67,4 @@ func locate(root, path string, mayBeNew bool) (resolved string, at nfsrdma.Locat
 	}
 	at, err = nfsrdma.Locate(root, resolved)
 	return resolved, at, err
-}
-
-// isHexadecimal tells a digest from the name of a file of digests.
-func isHexadecimal(text string) bool {
-	const shortestDigest = 32
-	return len(text) >= shortestDigest && strings.Trim(text, "0123456789abcdefABCDEF") == ""
 }

@@ -1,4 +1,4 @@
-package doctor
+package userfile
 
 import (
 	"cmp"
@@ -13,8 +13,6 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/atomicfile"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/kmsg"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
 
@@ -27,12 +25,12 @@ const (
 	// private is a bundle's mode, since it holds the kernel's log.
 	private = 0o600
 	// The labels let a save see that an earlier one is still stuck, and not join it.
-	rawLabel, saveLabel, spareLabel = "raw", "save", "save-spare"
+	saveLabel, spareLabel, textfileLabel = "save", "save-spare", "textfile"
 )
 
 var errNoAnswer = errors.New("its file system does not answer")
 
-// Destination is the file that a bundle is to be saved to.
+// Destination is the file that a bundle or a textfile is to be written to.
 type Destination struct {
 	// Name is as the user gave it, and Path is absolute, with no links before an NFS mount.
 	Name, Path string
@@ -42,7 +40,7 @@ type Destination struct {
 
 var destinationJob = worker.Define("destination", func(_ context.Context, path string, publish func(Destination)) error {
 	parent, name := filepath.Split(path)
-	dir, at, err := locate("/", parent, false)
+	dir, at, err := Locate("/", parent, false)
 	if err != nil {
 		return cmp.Or(errors.Unwrap(err), err)
 	}
@@ -57,7 +55,7 @@ var destinationJob = worker.Define("destination", func(_ context.Context, path s
 // FindDestination refuses a name that plainly cannot be written, before a run spends its time. It
 // touches no NFS mount.
 func FindDestination(ctx context.Context, name string) (*Destination, error) {
-	path, err := absolute(name)
+	path, err := Absolute(name)
 	if err != nil {
 		return nil, err
 	}
@@ -68,28 +66,6 @@ func FindDestination(ctx context.Context, name string) (*Destination, error) {
 	d := cmp.Or(outcome.State, &Destination{Path: path})
 	d.Name = name
 	return d, nil
-}
-
-var rawJob = worker.Define("raw", func(_ context.Context, host *facts.Host, publish func(bundle.File)) error {
-	if log, err := kmsg.Open("/"); err == nil {
-		publish(bundle.RawFile(kmsg.Name, log))
-		log.Close()
-	}
-	bundle.ReadRaw(os.DirFS("/"), host, publish)
-	return nil
-})
-
-// RawSources returns what it can read in time of this host's raw sources.
-func RawSources(ctx context.Context, host *facts.Host) (files []bundle.File) {
-	if len(worker.Stuck(rawLabel)) > 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, saveStep)
-	defer cancel()
-	rawJob.Run(ctx, &facts.Host{Devices: host.Devices}, worker.Options[bundle.File]{
-		Label: rawLabel, Grace: saveGrace, OnState: func(f bundle.File) { files = append(files, f) },
-	})
-	return files
 }
 
 type saveRequest struct {
@@ -129,6 +105,18 @@ func (d *Destination) Save(ctx context.Context, archive []byte, hosts []*facts.H
 		return Saved{}, fmt.Errorf("cannot save to %s: %w", d.Name, err)
 	}
 	return Saved{Name: spare, Diverted: err}, nil
+}
+
+// Publish replaces the file by one that everybody may read. It returns within seconds, whatever hangs.
+func (d *Destination) Publish(ctx context.Context, content []byte) error {
+	err := errNoAnswer
+	if len(worker.Stuck(textfileLabel)) == 0 {
+		err = write(ctx, saveRequest{d.Path, content, 0o644}, textfileLabel, saveStep)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", d.Name, err)
+	}
+	return nil
 }
 
 // failedWith reports whether the mount's server was tested, and calls got lost. The kernel would

@@ -1,4 +1,6 @@
-package doctor
+// Package live observes and tests this host: the order of a run, its time budget, and the samples of a
+// watch. It supervises the workers that do so, and judges nothing.
+package live
 
 import (
 	"cmp"
@@ -7,12 +9,13 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
 // DefaultPort is the port that IANA assigned to NFS over RDMA.
-const DefaultPort = 20049
+const DefaultPort = nfstext.RDMAPort
 
 // Options says what a live run looks at.
 type Options struct {

@@ -1,4 +1,4 @@
-package doctor
+package live
 
 import (
 	"context"
@@ -8,9 +8,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
 )
 
-// observeCopy is the survey of a copied tree. The host gets no Run: a copy is as undated and as
+// ObserveCopy is the survey of a copied tree. The host gets no Run: a copy is as undated and as
 // partial as pasted text, and is judged like it.
-func observeCopy(ctx context.Context, root string, complete func(*facts.Host)) *facts.Host {
+func ObserveCopy(ctx context.Context, root string, complete func(*facts.Host)) *facts.Host {
 	host := stack.Observe(ctx, root)
 	host.Mounts, _ = nfsrdma.Mounts(root) // a copy of /sys alone has no mount table
 	host.Client = nfsrdma.ObserveClient(root)

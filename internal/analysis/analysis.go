@@ -1,4 +1,5 @@
-package doctor
+// Package analysis turns the inputs of an offline run into hosts: text, bundles and copied trees.
+package analysis
 
 import (
 	"context"
@@ -11,14 +12,16 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostcopy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
 // Analysis is an offline run: it reads its inputs, and touches nothing else.
 type Analysis struct {
-	site   Site
+	site   doctor.Site
 	walker input.Walker
 
 	// Each input is plain text, a part of a copy of a host, or a bundle.
@@ -33,8 +36,8 @@ type Analysis struct {
 	redactions []string
 }
 
-// NewAnalysis returns an analysis for which the argument "-" reads stdin.
-func NewAnalysis(site Site, stdin io.Reader) *Analysis {
+// New returns an analysis for which the argument "-" reads stdin.
+func New(site doctor.Site, stdin io.Reader) *Analysis {
 	a := &Analysis{site: site, text: site.Rules.NewReader(), copies: hostcopy.Finder{Rules: site.Rules}}
 	a.walker.Stdin, a.walker.Visit, a.walker.Skipped = stdin, a.read, a.skip
 	a.walker.Whole, a.walker.Sift = bundle.Starts, a.copies.Sift
@@ -57,7 +60,7 @@ func (a *Analysis) Read(ctx context.Context, inputs []string) ([]*facts.Host, er
 			return nil, err
 		}
 	}
-	return a.withBundles(a.copies.Hosts(context.WithoutCancel(ctx), observeCopy, a.text.Hosts())), nil
+	return a.withBundles(a.copies.Hosts(context.WithoutCancel(ctx), live.ObserveCopy, a.text.Hosts())), nil
 }
 
 // Judge judges the hosts that Read returned together, or their redacted copies.

@@ -1,4 +1,4 @@
-package doctor
+package userfile
 
 import (
 	"net/netip"
@@ -7,7 +7,13 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
+
+func TestMain(m *testing.M) {
+	worker.Main()
+	os.Exit(m.Run())
+}
 
 func TestSaveKeepsOffAMountThatFailed(t *testing.T) {
 	server, other := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("192.0.2.9")

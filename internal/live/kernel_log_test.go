@@ -1,4 +1,4 @@
-package doctor
+package live
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
@@ -72,7 +73,7 @@ func TestASitesRulesReachTheWorker(t *testing.T) {
 		t.Fatal("the options do not travel")
 	}
 	host := hostWithKernelLog(t, received.Rules, `4,1,5,-;first line\x0aleaf flaps`+"\n")
-	if got := (Site{Rules: rules}).Judge(host).Verdict; got.Code != "port.leaf" {
+	if got := (doctor.Site{Rules: rules}).Judge(host).Verdict; got.Code != "port.leaf" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,4 +1,4 @@
-package doctor
+package live
 
 import (
 	"cmp"
@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
@@ -35,13 +37,13 @@ func (r *run) survey(ctx context.Context) (err error) {
 	r.step("Looking at this host")
 	request := r.Options
 	if _, _, isRemote := splitRemote(r.Target); !isRemote {
-		request.Target, err = absolute(r.Target)
+		request.Target, err = userfile.Absolute(r.Target)
 	}
 	if err == nil {
-		request.Verify.File, err = absolute(r.Verify.File)
+		request.Verify.File, err = userfile.Absolute(r.Verify.File)
 	}
 	if err == nil && !isHexadecimal(r.Verify.Checksum) {
-		request.Verify.Checksum, err = absolute(r.Verify.Checksum)
+		request.Verify.Checksum, err = userfile.Absolute(r.Verify.Checksum)
 	}
 	if err != nil {
 		return err
@@ -55,6 +57,12 @@ func (r *run) survey(ctx context.Context) (err error) {
 	}
 	r.host, r.Verify = outcome.State.Host.host(), outcome.State.Verify
 	return nil
+}
+
+// isHexadecimal tells a digest from the name of a file of digests.
+func isHexadecimal(text string) bool {
+	const shortestDigest = 32
+	return len(text) >= shortestDigest && strings.Trim(text, "0123456789abcdefABCDEF") == ""
 }
 
 func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {

@@ -1,4 +1,4 @@
-package doctor
+package analysis
 
 import (
 	"archive/tar"
@@ -13,13 +13,14 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle/bundletest"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
 )
 
 func analyzeInputs(t testing.TB, stdin []byte, inputs ...string) (*diagnosis.Report, error) {
-	a := NewAnalysis(Site{}, bytes.NewReader(stdin))
+	a := New(doctor.Site{}, bytes.NewReader(stdin))
 	hosts, err := a.Read(t.Context(), inputs)
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func TestCopiedTreeIsJudgedAlikePackedAndRedacted(t *testing.T) {
 			if packed := mustAnalyze(t, tarOfFolder(t, root), input.Stdin); !cmp.Equal(packed.Verdict, plain.Verdict) || !cmp.Equal(packed.Layers, plain.Layers) {
 				t.Errorf("packed, it gives %+v", packed)
 			}
-			redacted := Judge(redact.New("").Hosts(plain.Facts...)...)
+			redacted := doctor.Judge(redact.New("").Hosts(plain.Facts...)...)
 			if diff := cmp.Diff(bundletest.Judgement(plain), bundletest.Judgement(redacted)); diff != "" {
 				t.Error(diff)
 			}

@@ -1,0 +1,38 @@
+package live
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
+)
+
+func TestMain(m *testing.M) {
+	worker.Main()
+	os.Exit(m.Run())
+}
+
+func TestBudgetEndsBeforeTheTimeout(t *testing.T) {
+	start := time.Now()
+	for _, timeout := range []time.Duration{LeastTimeout, 10 * time.Second, 30 * time.Second, time.Hour} {
+		b := newBudget(start, timeout)
+		lastTestGone := b.testsEnd.Add(b.grace + worker.ReapTime)
+		lastLookGone := b.lookEnd.Add(b.briefGrace + worker.ReapTime)
+		if b.testsEnd.Sub(start) < timeout/3 || !lastTestGone.Before(b.lookEnd) || !lastLookGone.Before(start.Add(timeout)) {
+			t.Errorf("%s: tests end at %s, the second look at %s", timeout, b.testsEnd.Sub(start), b.lookEnd.Sub(start))
+		}
+	}
+}
+
+func TestSplitRemote(t *testing.T) {
+	for target, want := range map[string][2]string{
+		"nas:/export": {"nas", "/export"}, "[2001:db8::1]:/a:b": {"2001:db8::1", "/a:b"}, "2001:db8::1:/x": {"2001:db8::1", "/x"},
+		"/mnt/a:/b": {}, "./nas:/export": {}, "backup:old": {}, "": {},
+	} {
+		server, export, isRemote := splitRemote(target)
+		if isRemote != (want[0] != "") || isRemote && [2]string{server, export} != want {
+			t.Errorf("%q: got %q, %q, %v", target, server, export, isRemote)
+		}
+	}
+}
