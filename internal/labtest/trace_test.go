@@ -23,12 +23,12 @@ func TestTrace(t *testing.T) {
 	untouched := l.Client.Must(t, tracingState)
 	restored := func() { l.Client.Eventually(t, "test \"$("+tracingState+")\" = "+lab.Quote(untouched)) }
 	start := func() Job {
-		job := l.Client.Start("exec nfsrdma-doctor diagnose " + lab.Mount + " --trace --rpcdebug -o json")
+		job := l.Client.Start("exec nfsrdma-doctor diagnose " + lab.Mount + " --trace --rpcdebug --timeout=100 -o json")
 		l.Client.Eventually(t, "grep -q 0x0028 /proc/sys/sunrpc/nfs_debug")
 		return job
 	}
 
-	o := l.Client.Diagnose(t, lab.Mount, "--trace", "--file="+lab.BigFile, "--read-only").Want(t, diagnosis.StatusOK, "")
+	o := l.Client.Diagnose(t, lab.Mount, "--trace", "--timeout=100", "--file="+lab.BigFile, "--read-only").Want(t, diagnosis.StatusOK, "")
 	if len(o.Traces) != 1 || o.Traces[0].Summary.Answered < 30 || o.Traces[0].Summary.Failed > 0 {
 		t.Errorf("want the calls that read 8 MiB, got %+v from\n%s", o.Traces, o)
 	}
@@ -51,7 +51,7 @@ func TestTrace(t *testing.T) {
 	// These kernels no longer log their calls, so the test logs one of an old kernel's before the run and one in it.
 	const oldCall = "echo '<7>RPC:   %d call_start nfs4 proc READ (async)' >/dev/kmsg"
 	l.Client.Must(t, fmt.Sprintf(oldCall, 7))
-	next := l.Client.StartDoctor("diagnose", lab.Mount, "--rpcdebug")
+	next := l.Client.StartDoctor("diagnose", lab.Mount, "--rpcdebug", "--timeout=100")
 	l.Client.Eventually(t, "pgrep -f '[i]nternal-worker (probe|verify)'")
 	l.Client.Must(t, fmt.Sprintf(oldCall, 8))
 	if o = next.Outcome(t); len(o.Traces) != 1 || o.Traces[0].Summary.Calls != 1 {

@@ -27,7 +27,7 @@ type captured struct{ Facts *facts.Host }
 
 var tracepointsJob = worker.Define("tracepoints", func(ctx context.Context, rules parsers.Rules, publish func(captured)) error {
 	tracing.RemoveLeftovers()
-	instance, err := tracing.StartInstance()
+	instance, err := tracing.StartInstance(ctx)
 	if err != nil {
 		return adviseOnTracing(err)
 	}
@@ -64,6 +64,8 @@ func adviseOnTracing(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return errors.New("permission denied; run as root")
+	case errors.Is(err, context.Canceled):
+		return errors.New("switching it on took too long; raise --timeout")
 	case errors.Is(err, tracing.ErrNoTracefs):
 		return errors.New("tracefs is not mounted; try --rpcdebug, or first:  mount -t tracefs tracefs /sys/kernel/tracing")
 	}
@@ -86,18 +88,22 @@ func (r *run) startCapture(ctx context.Context) *capture {
 		return c
 	}
 	r.step("Switching the kernel's tracing on")
-	starting, cancel := context.WithTimeout(ctx, min(timeLeft(ctx)/3, listenTime))
+	starting, cancel := context.WithTimeout(ctx, timeLeft(ctx)/3)
 	defer cancel()
 	start := func(job worker.Job[parsers.Rules, captured], outcome *worker.Outcome[captured]) {
 		pending, ready := context.WithCancel(starting)
+		own, giveUp := context.WithCancel(tracingOn)
 		c.workers.Go(func() {
+			defer giveUp()
 			defer ready()
-			*outcome = job.Run(tracingOn, r.Rules, worker.Options[captured]{Grace: r.budget.look, OnState: func(captured) {
+			*outcome = job.Run(own, r.Rules, worker.Options[captured]{Grace: r.budget.look, OnState: func(captured) {
 				c.began.Store(true)
 				ready()
 			}})
 		})
-		<-pending.Done()
+		if <-pending.Done(); starting.Err() != nil {
+			giveUp() // each event that is switched on holds up every CPU, and so the tests
+		}
 	}
 	if r.Trace {
 		start(tracepointsJob, &c.tracepoints)

@@ -1,6 +1,9 @@
 package tracing
 
-import "path/filepath"
+import (
+	"context"
+	"path/filepath"
+)
 
 // eventSets lists events by patterns of group and name, since each kernel has a different few.
 var eventSets = []struct {
@@ -40,12 +43,12 @@ var eventSets = []struct {
 
 // enableEvents returns how many it could switch on. An event whose filter is refused stays off,
 // since it would flood the buffer.
-func enableEvents(eventsDir string) (enabled int) {
+func enableEvents(ctx context.Context, eventsDir string) (enabled int) {
 	for _, events := range eventSets {
 		for _, pattern := range events.patterns {
 			found, _ := filepath.Glob(filepath.Join(eventsDir, pattern)) // a test tries each pattern
 			for _, dir := range found {
-				if (events.filter == "" || set(dir, "filter", events.filter) == nil) && set(dir, "enable", "1") == nil {
+				if ctx.Err() == nil && (events.filter == "" || set(dir, "filter", events.filter) == nil) && set(dir, "enable", "1") == nil {
 					enabled++
 				}
 			}

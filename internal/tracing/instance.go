@@ -3,6 +3,7 @@
 package tracing
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +32,7 @@ type Instance struct {
 }
 
 // StartInstance traces those of the events that this kernel has.
-func StartInstance() (*Instance, error) {
+func StartInstance(ctx context.Context) (*Instance, error) {
 	instances, err := instancesDir()
 	if err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func StartInstance() (*Instance, error) {
 		return nil, errors.Join(fmt.Errorf("opening trace_pipe: %w", err), unix.Rmdir(dir))
 	}
 	i := &Instance{dir, pipe}
-	if err := configure(dir); err != nil {
+	if err := configure(ctx, dir); err != nil {
 		return nil, errors.Join(err, i.Close())
 	}
 	return i, nil
@@ -60,7 +61,7 @@ func instancesDir() (string, error) {
 	return "", ErrNoTracefs
 }
 
-func configure(dir string) error {
+func configure(ctx context.Context, dir string) error {
 	// Off until all events are on, or the trace would begin with calls that seem never to end.
 	if err := errors.Join(set(dir, "tracing_on", "0"), set(dir, "buffer_size_kb", bufferKiB)); err != nil {
 		return err
@@ -69,7 +70,11 @@ func configure(dir string) error {
 	for _, option := range []string{"context-info", "nolatency-format", "noraw", "nohex", "nobin", "nofields"} {
 		_ = set(dir, "trace_options", option)
 	}
-	if enableEvents(filepath.Join(dir, "events")) == 0 {
+	enabled := enableEvents(ctx, filepath.Join(dir, "events"))
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if enabled == 0 {
 		return errors.New("this kernel has no tracepoints for NFS and RDMA; try --rpcdebug")
 	}
 	return set(dir, "tracing_on", "1")

@@ -93,7 +93,7 @@ func TestEventsThatExistAreEnabled(t *testing.T) {
 		"rpcrdma/xprtrdma_wc_send/enable":   "0", "rpcrdma/xprtrdma_wc_send/filter": "none",
 		"rpcrdma/xprtrdma_wc_li/enable": "0", // it takes no filter
 	})
-	if enabled := enableEvents(f.dir); enabled != 2 {
+	if enabled := enableEvents(t.Context(), f.dir); enabled != 2 {
 		t.Errorf("%d events were enabled", enabled)
 	}
 	f.want(map[string]string{
