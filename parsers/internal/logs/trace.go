@@ -33,6 +33,7 @@ var traceStarts = []struct{ phrase, kind string }{
 	{"BUG: using smp", "warning"}, {"locking dependency detected", "warning"}, {"recursive locking detected", "warning"},
 	{"inconsistent lock state", "warning"}, {"suspicious RCU usage", "warning"}, {"Badness at ", "warning"},
 	{"page allocation failure", "failed allocation"},
+	{"invoked oom-killer", "out of memory"}, // Its stack is that of a bystander, so no signature takes it.
 	{"Call Trace", untitled}, {"Call trace", untitled}, {"RIP: 0010:", untitled}, {"IP: [<", untitled},
 	{" [rpcrdma]", untitled}, {" [xprtrdma]", untitled}, {" [svcrdma]", untitled}, {"[<0>] ", untitled},
 }
@@ -72,6 +73,11 @@ type frame struct {
 
 var framePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(\? +)?(?::(\w+):)?([A-Za-z_]\w*)(?:\.[\w.]+)?(?:\+0x[0-9a-f]+/0x[0-9a-f]+|\+\d+\]| at [0-9a-f]{16})(?: \[(\w+)[] ])?`)
+})
+
+// decodedFrame is a frame that went through the kernel's decode_stacktrace.sh. Its groups are those of framePattern.
+var decodedFrame = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\? +)?()([A-Za-z_]\w*)(?:\.[\w.]+)? \(\S+\.[chS]:\d+.*\)(?: (\w+))?$`)
 })
 
 func (p *traceParser) Feed(l *parse.Line) bool {
@@ -121,10 +127,12 @@ func (p *traceParser) continuesWith(kind, text string) bool {
 }
 
 func (p *traceParser) addFrame(l *parse.Line) bool {
-	if !strings.Contains(l.Text, "+") && !strings.Contains(l.Text, " at ") {
-		return false
+	var match []string
+	if strings.Contains(l.Text, "+") || strings.Contains(l.Text, " at ") {
+		match = framePattern().FindStringSubmatch(l.Text)
+	} else if strings.Contains(l.Text, " (") {
+		match = decodedFrame().FindStringSubmatch(l.Text)
 	}
-	match := framePattern().FindStringSubmatch(l.Text)
 	// The crash utility writes "#3 [address] function at address".
 	if match == nil || strings.Contains(match[0], " at ") && !strings.Contains(l.Text, "] "+match[0]) {
 		return false
@@ -146,7 +154,8 @@ func (p *traceParser) Finish() {
 	if p.kind == untitled && len(p.frames) > 0 && isWaiting(p.frames[0].function) {
 		p.kind = hung
 	}
-	if !p.place(p.frames) && len(p.frames) < tooFew {
+	inOtherModule := slices.ContainsFunc(p.frames, func(f frame) bool { return f.module != "" })
+	if !p.place(p.frames) && len(p.frames) < tooFew && !inOtherModule {
 		p.place(p.doubtful)
 	}
 	*p = traceParser{log: p.log}
@@ -154,7 +163,8 @@ func (p *traceParser) Finish() {
 
 // isWaiting recognises the top of a sleeping task's stack, as sysrq and /proc/PID/stack show it.
 func isWaiting(function string) bool {
-	return strings.Contains(function, "schedule") || strings.Contains(function, "wait") || function == "__switch_to"
+	return strings.Contains(function, "schedule") || strings.Contains(function, "wait") || strings.Contains(function, "ib_drain") ||
+		function == "__switch_to"
 }
 
 func (p *traceParser) place(frames []frame) bool {

@@ -60,6 +60,8 @@ type Signature struct {
 	Routine bool `yaml:"routine"`
 	// AnyDevice marks a message that other PCI devices cause too.
 	AnyDevice bool `yaml:"any_device"`
+	// IfServing marks a message that matters only on an NFS server.
+	IfServing bool `yaml:"if_serving"`
 	// OfflineOnly leaves the message out of a live run, which sees the matter directly or causes it.
 	OfflineOnly bool `yaml:"offline_only"`
 	// Role is that of the host that prints the message.
@@ -98,6 +100,7 @@ func (s *Signature) inherit(r *Record) {
 	s.Side, s.Role = cmp.Or(s.Side, d.Side), cmp.Or(s.Role, d.Role)
 	s.Priority, s.RecoveredBy = cmp.Or(s.Priority, d.Priority), cmp.Or(s.RecoveredBy, d.RecoveredBy)
 	s.Routine, s.AnyDevice, s.OfflineOnly = s.Routine || d.Routine, s.AnyDevice || d.AnyDevice, s.OfflineOnly || d.OfflineOnly
+	s.IfServing = s.IfServing || d.IfServing
 	if s.Fix == nil {
 		s.Fix = d.Fix
 	}
@@ -120,7 +123,7 @@ func (s *Signature) inherit(r *Record) {
 var shorthands = strings.NewReplacer(
 	"<driver>", `(?:mlx4_|mlx5_|mthca|bnxt_re|irdma|i40iw|hfi1|ib_qib|qedr|cxgb4|cxgb3|ocrdma|hns_roce|erdma|pvrdma|infiniband )`,
 	"<nic>", `(?:mlx4_|mlx5_|mthca|bnxt_|i40e|ice 0|hfi1|ib_qib|qede|cxgb4|be2net)`,
-	"<mount>", `(?:mount\.nfs4?: (?:mount\(2\): )?|mount(?:\.nfs4?)?: mount to NFS server \S+ failed: (?:System Error: )?|mounting \S+:/\S* on \S+ failed: )`,
+	"<mount>", `\b(?:mount\.nfs4?: (?:mount\(2\): )?|mount(?:\.nfs4?)?: mount to NFS server \S+ failed: (?:System Error: )?|mounting \S+:/\S* on \S+ failed: )`,
 	"<ipoib>", `\b(?P<device>(?:\w+_)?ib[\w.]*)`,
 )
 

@@ -75,6 +75,14 @@ func countersFormat() parse.Format {
 				}
 				t.count(m.Group(1), m.Count(2), m)
 			}},
+			{ // ibcheckerrors
+				Pattern: `counter (\w+) = (\d+)\s+\(threshold \d+\) lid (\d+) port (\d+)`, Keys: []string{"(threshold "},
+				Do: func(t *tally, m rules.Match) {
+					if t.device, t.port = byLID(m.Group(3)), m.Int(4); t.port != allPorts {
+						t.count(sysfsName(m.Group(1)), m.Count(2), m)
+					}
+				},
+			},
 			{ // ibdiagnet's list of the counters that are too high
 				Pattern: `\blid=(0x[0-9a-f]+) (?:guid=\S+ )?dev=\d+ (?:Port=|\S*/P)(\d+)`, Keys: []string{" lid=0x"},
 				Do: func(t *tally, m rules.Match) { t.device, t.port = byLID(m.Group(1)), m.Int(2) },

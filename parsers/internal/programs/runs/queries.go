@@ -39,7 +39,7 @@ func queryRules() []rule {
 				r.complain(cmp.Or(r.run.Family, facts.VerbsQuery), complaint{kind: facts.ToolOpenDevice}, m)
 			}
 		}},
-		{Pattern: `\b0 HCAs found`, Keys: []string{"HCAs found"}, Do: func(r *reader, m rules.Match) {
+		{Pattern: `\b0 HCAs found|NET/IB : No device found`, Keys: []string{"HCAs found", "NET/IB : No device"}, Do: func(r *reader, m rules.Match) {
 			r.complain(facts.VerbsQuery, complaint{kind: facts.ToolNoDevices}, m)
 		}},
 	}

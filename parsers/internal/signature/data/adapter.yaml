@@ -112,7 +112,7 @@
       title: The firmware of {device|the adapter} refused command {command} with status {detail}
       example: "mlx4_core 0000:05:00.0: command 0x19 failed: fw status = 0x3"
     - name: queue-pair
-      pattern: 'Create QP type \d+ failed|(?:create|modify) qp: failed'
+      pattern: 'Create QP type \d+ failed|(?:create|modify) qp: failed|Failed to create HW QP'
       title: "{device|The adapter} could not make a queue pair as it was asked to"
       fix:
         - "The request may exceed the adapter's limits, or a program's limit on locked memory:  ibv_devinfo -v | grep max_; ulimit -l"
@@ -135,6 +135,13 @@
       pattern: "Installed FW has unsupported command interface|Driver cmdif rev\\(\\d+\\) differs|slave driver version is not supported|<driver>.*[Ff]irmware (?:version )?(?:mismatch|too old|not supported)"
       title: The driver cannot speak to the firmware of {device|the adapter}
       example: "mlx4_core 0000:05:00.0: Installed FW has unsupported command interface revision 1"
+    - name: recovery-mode
+      pattern: 'Mellanox.* Flash Recovery\]'
+      title: The adapter is in flash recovery mode, and has no working firmware
+      meaning: A firmware update was cut short, or the card's recovery jumper is set.
+      fix:
+        - Burn the firmware for this exact card with flint or mstflint, and power the host off and on.
+      example: "41:00.0 Memory controller: Mellanox Technologies MT27700 Family [ConnectX-4 Flash Recovery]"
     - name: capabilities
       pattern: 'handle_hca_cap\w* failed|set_hca_cap failed|failed to set issi'
       title: The firmware of {device|the adapter} refused the driver's settings, so the adapter did not start

@@ -20,8 +20,15 @@
         fedcba9876543210fedcba9876543210  /mnt/tcp/image
     - name: compared
       pattern: '(?P<file>\S+) differ: (?:byte|char) \d+|Binary files \S+ and (?P<file>\S+) differ|computed checksums? did NOT match|verify: bad (?:magic )?header|\w+: verify failed at file (?P<file>\S+)|READ BAD DATA|Error in file: (?:Found|Position) '
+      unless: ' /(?:etc|boot|usr)/'
       title: "{file|A file} does not have the content that it should"
       example: "md5sum: WARNING: 1 computed checksum did NOT match"
+    - name: archive
+      pattern: 'invalid compressed data--(?:crc|length) error'
+      severity: warning
+      confidence: possible
+      title: An archive is damaged; that is the mount's doing if it unpacks on the server
+      example: "gzip: stdin: invalid compressed data--crc error"
 
 - code: data.storage-error
   summary: A disk or a file system reports errors
@@ -32,6 +39,7 @@
   side: server
   explains: [nfs.io-error, nfs.not-responding, data.server-io-error]
   offline_only: true
+  if_serving: true
   severity: warning
   messages:
     - name: disk
@@ -42,6 +50,10 @@
       pattern: 'EXT4-fs error \(device (?P<device>[\w-]+)|XFS \((?P<device>[\w-]+)\): .*(?:Corruption|I/O [Ee]rror|[Ss]hutting down)|BTRFS (?:error|warning) \(device (?P<device>[\w-]+)\): csum failed'
       title: The file system on {device} is damaged or has shut down
       example: "XFS (dm-3): Corruption of in-memory data detected.  Shutting down filesystem"
+    - name: zfs
+      pattern: "Pool '(?P<device>[^']+)' has encountered an uncorrectable I/O failure"
+      title: The ZFS pool {device} is suspended after I/O errors
+      example: "WARNING: Pool 'tank' has encountered an uncorrectable I/O failure and has been suspended."
     - name: nfsd
       pattern: 'nfsd: non-standard errno: (?P<errno>-(?:52|61|74|117))\b'
       title: An exported file system gave nfsd the error {errno:errno}

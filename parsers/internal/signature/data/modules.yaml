@@ -186,6 +186,13 @@
       example: |
         $ mount -v -o rdma,port=20049 192.0.2.1:/export /mnt
         mount.nfs: mount(2): Invalid argument
+    - name: not-built
+      pattern: 'CONFIG_SUNRPC_XPRT_RDMA(?:_CLIENT|_SERVER)? is not set'
+      title: This kernel was built without the RPC-over-RDMA transport
+      meaning: Kernels for small boards, virtual machines and appliances often leave it out.
+      fix:
+        - Use the distribution's general kernel, or build this one with CONFIG_SUNRPC_XPRT_RDMA=m.
+      example: "# CONFIG_SUNRPC_XPRT_RDMA is not set"
     - name: netid
       pattern: 'NFS: Unrecognized transport protocol|[Bb]ad mount option value specified: proto=rdma'
       where: {transport: "rdma|"}

@@ -15,7 +15,8 @@
   role: client
   messages:
     - name: timeout
-      pattern: 'server (?P<server>\S+) not responding'
+      pattern: '(?:nfs\w*|NFS|lockd):? +server (?P<server>\S+) not responding'
+      unless: 'lockd: server localhost'
       title: The server {server} stopped answering
       recovered_by: nfs.routine/responding
       example: "nfs: server 192.0.2.1 not responding, still trying"
@@ -378,6 +379,7 @@
   explains: [nfs.not-responding]
   frames: '(?P<function>\w+) \[nfsd\]'
   where: {kind: hung task}
+  unless: svc_recv # An idle thread waits there.
   title: An nfsd thread hangs in {function}
   priority: -2
   example: |

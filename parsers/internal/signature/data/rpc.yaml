@@ -25,6 +25,15 @@
         - "On the server:  systemctl status nfs-server; cat /proc/fs/nfsd/portlist"
       priority: -1
       example: "mount.nfs: portmap query failed: RPC: Program not registered"
+    - name: showmount
+      pattern: 'clnt_create: RPC: Program not registered'
+      severity: warning
+      confidence: possible
+      title: The server runs no mountd, so its NFS service is stopped or offers NFSv4 only
+      meaning: showmount and NFSv3 mounts need mountd. An NFSv4 mount does not.
+      fix:
+        - "On the server:  systemctl status nfs-server; cat /proc/fs/nfsd/portlist"
+      example: "clnt_create: RPC: Program not registered"
     - name: kernel
       pattern: 'rpcrdma: connection to (?P<server>\S+):(?P<port>\d+) (?:closed \(-111\)|rejected(?:: (?P<reason>[\w -]+))?)|_upcall: rejected: (?P<server>\S+):(?P<port>\d+)'
       title: "{server} rejected the RDMA connection to port {port} ({reason|connection refused})"
@@ -88,6 +97,17 @@
       example: |
         # echo rdma 20049 > /proc/fs/nfsd/portlist
         bash: echo: write error: Address already in use
+    - name: translated
+      pattern: 'sh: echo: (?P<reason>.+)'
+      where: {command: ".*portlist.*"}
+      title: "nfsd refused the new listener: {reason}"
+      meaning: If that says "Protocol not supported", the rpcrdma module is not loaded or does not fit the RDMA stack.
+      fix:
+        - "Load the module, and try again with nfsd running:  modprobe rpcrdma || modprobe svcrdma"
+      priority: -3
+      example: |
+        # echo rdma 20049 > /proc/fs/nfsd/portlist
+        bash: echo: erreur d'écriture : Protocole non supporté
     - name: not-root
       pattern: '/proc/fs/nfsd/portlist.?: Permission denied'
       title: The listener was not added, since only root may write to the portlist

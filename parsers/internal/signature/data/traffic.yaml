@@ -143,6 +143,11 @@
       title: Closing an RDMA connection timed out
       offline_only: true
       example: "cm_destroy_id_wait_timeout: cm_id=00000000c1a2b3d4 timed out. state 11 -> 0, refcnt=1"
+    - name: lustre
+      pattern: 'Timed out RDMA with (?P<detail>[^\s@]+)'
+      title: Lustre's RDMA to {detail} timed out, so the fabric or that peer fails for others too
+      offline_only: true
+      example: "LNetError: 912:0:(o2iblnd_cb.c:3350:kiblnd_check_conns()) Timed out RDMA with 192.0.2.9@o2ib (52): c: 0, oc: 0, rc: 8"
     - name: unreachable
       pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \(-(?:100|101|110|113)\)|_upcall: unreachable: (?P<server>\S+):\d+'
       severity: fault

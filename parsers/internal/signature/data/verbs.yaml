@@ -61,7 +61,7 @@
     - "Load the modules that make them, and check their permissions:  modprobe -a ib_uverbs rdma_ucm; ls -l /dev/infiniband"
     - Pass /dev/infiniband into a container.
   explains: [verbs.*, traffic.*]
-  pattern: "couldn't read uverbs ABI version|(?:librdmacm|CMA): .*(?:couldn't read ABI version|unable to (?:get RDMA device list|open (?:RDMA device|/dev/infiniband)))|/dev/infiniband/\\w+.?:? (?:No such file|Permission denied|Operation not permitted)"
+  pattern: "couldn't read uverbs ABI version|(?:librdmacm|CMA): .*(?:couldn't read ABI version|unable to (?:get RDMA device list|open (?:RDMA device|/dev/infiniband)))|/dev/infiniband/\\w+.?:? (?:No such file|Permission denied|Operation not permitted)|Failed to open device \\w+\\. Errno: (?:1|2|13),"
   example: "librdmacm: Fatal: unable to open /dev/infiniband/rdma_cm"
 
 - code: verbs.registration-limit
