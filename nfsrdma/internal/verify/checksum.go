@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -39,7 +38,7 @@ func (e *engine) loadChecksum() error {
 			a.Digest, a.problem = findDigest(list, file)
 			return a, nil
 		})
-		if mount := e.target.Mount; e.result.Hang != nil && (mount == nil || !strings.HasPrefix(list, mount.MountPoint)) {
+		if _, onMount := e.belowMount(list); e.result.Hang != nil && !onMount {
 			// It lies on some other file system, whose trouble is not this one's.
 			e.result.Hang, e.abandoned = nil, nil
 			return e.refuse(list + " does not answer")

@@ -148,12 +148,19 @@ func (e *engine) openExisting(path string, origin facts.FileOrigin) error {
 
 func (e *engine) adopt(f *file) {
 	e.file, e.exported, e.result.Cached = f, nil, !f.direct
-	if mount := e.target.Mount; mount != nil {
-		resolved, _ := f.realPath()
-		if below, err := filepath.Rel(mount.MountPoint, resolved); err == nil && filepath.IsLocal(below) {
-			e.exported = &below
-		}
+	resolved, _ := f.realPath()
+	if below, onMount := e.belowMount(resolved); onMount {
+		e.exported = &below
 	}
+}
+
+// belowMount returns the way from the target's mount point to a path, if it lies there.
+func (e *engine) belowMount(path string) (string, bool) {
+	if e.target.Mount == nil {
+		return "", false
+	}
+	below, err := filepath.Rel(e.target.Mount.MountPoint, path)
+	return below, err == nil && filepath.IsLocal(below)
 }
 
 func (e *engine) stat() (status, error) {

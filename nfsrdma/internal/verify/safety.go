@@ -37,7 +37,7 @@ func (e *engine) danger() string {
 		return ""
 	}
 	for _, climb := range []facts.Climb{probe.ToServer, probe.FromServer} {
-		if last := len(climb.Steps) - 1; last >= 0 && climb.Steps[last].Failure != nil {
+		if last := len(climb.Steps) - 1; last >= 0 && !climb.Steps[last].Arrived() {
 			return fmt.Sprintf("a message of %s was lost over RDMA, and one like it would hang this mount", units.Bytes(climb.Steps[last].Size))
 		}
 	}
@@ -130,5 +130,5 @@ func (e *engine) limit(ofMount func(*facts.Mount) int, ofProbe func(*facts.Probe
 
 func strained(climb facts.Climb) bool {
 	const retransmitted = 400 * time.Millisecond
-	return slices.ContainsFunc(climb.Steps, func(step facts.Attempt) bool { return step.Failure != nil || step.Took > retransmitted })
+	return slices.ContainsFunc(climb.Steps, func(step facts.Attempt) bool { return !step.Arrived() || step.Took > retransmitted })
 }

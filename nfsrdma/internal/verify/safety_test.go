@@ -198,3 +198,19 @@ func TestAnInterruptionRemovesWhatWasBegun(t *testing.T) {
 		})
 	}
 }
+
+func TestAPaddedCallThatIsRefusedWasNotLost(t *testing.T) {
+	r := newRig(t)
+	const garbageArguments = 4
+	r.target.Probe.ToServer.Steps = []facts.Attempt{{Size: rsize, Failure: &facts.CallFailure{AcceptStatus: garbageArguments}}}
+	r.want("", "", "written and read back intact")
+}
+
+func TestANeighbourOfTheMountPointIsNotOnTheMount(t *testing.T) {
+	e := engine{target: facts.Target{Mount: &facts.Mount{MountPoint: "/mnt/ib"}}}
+	for path, want := range map[string]bool{"/mnt/ib/SUMS": true, "/mnt/ib2/SUMS": false, "/SUMS": false} {
+		if _, got := e.belowMount(path); got != want {
+			t.Errorf("%s: got %v", path, got)
+		}
+	}
+}
