@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ type surveyed struct {
 }
 
 var surveyJob = worker.Define("survey", func(ctx context.Context, o Options, publish func(surveyed)) error {
+	debug.SetGCPercent(400) // this process lives for a moment, and keeps most of what it allocates
 	host, err := surveyHost(ctx, &o)
 	if err == nil {
 		publish(surveyed{wireHost{host}.message(), o.Verify})

@@ -146,7 +146,8 @@ func transportLine(m *facts.Mount, rest string, seen facts.Source) bool {
 }
 
 func operationLine(m *facts.Mount, name, rest string) bool {
-	if name == "" || len(m.Counters) > maxCounters || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != "" {
+	foreign := func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' }
+	if name == "" || len(m.Counters) > maxCounters || strings.ContainsFunc(name, foreign) {
 		return false
 	}
 	if strings.HasPrefix(rest, " 0 0 0 0") && name != "READ" && name != "WRITE" {

@@ -26,7 +26,7 @@ func Observe(tree *hosttree.Tree) []facts.Mount {
 	if mounts == nil {
 		return nil
 	}
-	addStatistics(mounts, readStatistics(tree))
+	addStatistics(mounts, readStatistics(tree, len(mounts)))
 	addStates(mounts, tree)
 	// utab comes last and wins, because it holds what this very mount was given.
 	addRequests(mounts, slices.Concat(

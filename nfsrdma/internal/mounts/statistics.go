@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/prometheus/procfs"
 
@@ -16,21 +17,27 @@ import (
 
 const mountstats = "/proc/self/mountstats"
 
-// readStatistics asks procfs first. That gives up on the whole file for one odd entry, and cannot
-// open a copy in which self is a plain directory, so the parser of pasted text stands behind it.
-func readStatistics(tree *hosttree.Tree) []facts.Mount {
-	if mounts, err := readWithProcfs(tree); err == nil {
-		return mounts
+// manyMounts is where the time that procfs spends on each mount's unused operations starts to show.
+const manyMounts = 64
+
+// readStatistics asks procfs first. That gives up on the whole file for one odd entry, cannot open a copy
+// in which self is a plain directory, and is slow on many mounts, so the parser of pasted text stands behind it.
+func readStatistics(tree *hosttree.Tree, expected int) []facts.Mount {
+	if expected < manyMounts {
+		if mounts, err := readWithProcfs(tree); err == nil {
+			return mounts
+		}
 	}
-	lines, _ := tree.Lines(mountstats)
-	var mounts []facts.Mount
-	inEntry := false
-	for _, line := range lines {
+	text, _ := tree.Read(mountstats)
+	mounts := make([]facts.Mount, 0, expected)
+	inEntry, line := false, facts.Source{Name: mountstats}
+	for raw := range strings.Lines(text) {
+		line.Line, line.Text = line.Line+1, strings.TrimSpace(raw)
 		if m, isHeader := nfstext.StatsHeader(line); isHeader {
 			if inEntry = m != nil; inEntry {
 				mounts = append(mounts, *m)
 			}
-		} else if inEntry {
+		} else if inEntry && !strings.HasPrefix(line.Text, "opts:") { // The mount table has the options.
 			nfstext.StatsLine(&mounts[len(mounts)-1], line.Text, line)
 		}
 	}
