@@ -40,7 +40,7 @@ func (v verified) hangCause() hangCause {
 		return packetSize
 	case v.MountChanges[nfsOperation(hang.Call)+".errors"] >= repeats && hang.Errno == 0 && hang.TCP.Outcome != facts.ReadFailed:
 		return deferral
-	case hang.TCP.Failure != nil && hang.TCP.Failure.TimedOut && hang.TCP.Failure.Operation == "READ":
+	case failureOf(hang.TCP).TimedOut && failureOf(hang.TCP).Operation == "READ":
 		return storageStalls
 	case hang.Call.Modifies() && serverAnswers && v.MountChanges["connect_count"] == 0 && !v.losesPackets():
 		return storageStalls
@@ -66,7 +66,7 @@ func (v verified) largestPassed() (largest int) {
 func (v verified) hungAtPacketSize() bool {
 	const largestPacket = 4096
 	hang, passed := v.Hang, v.largestPassed()
-	if !v.overRDMA() || hang.Path != "" || passed == 0 || passed >= min(hang.Length, largestPacket) || hang.TCP.Outcome == facts.ReadFailed && hang.TCP.Failure.Operation != "READ" {
+	if !v.overRDMA() || hang.Path != "" || passed == 0 || passed >= min(hang.Length, largestPacket) || hang.TCP.Outcome == facts.ReadFailed && failureOf(hang.TCP).Operation != "READ" {
 		return false
 	}
 	probe := v.Target.Probe
@@ -121,7 +121,7 @@ func (v verified) unexplainedHang() diagnosis.Finding {
 	switch tcpWell := hang.TCP.Outcome == facts.ReadWell; {
 	case hang.TCP.Outcome == facts.ReadFailed:
 		f.Title = fmt.Sprintf("%s stopped answering, over TCP too, during %s on %s", v.server(), describeCall(hang.Operation), v.Target.Name)
-		f.Explanation = silenceOverTCP(hang.TCP.Failure)
+		f.Explanation = silenceOverTCP(failureOf(hang.TCP))
 		f.Fix = []string{again, "On the server, read the kernel log:  dmesg | tail -50"}
 	case tcpWell && hang.RDMA.Outcome == facts.ReadFailed:
 		f.Explanation = "The server still answers over TCP, and no longer over RDMA. The RDMA path or the server's listener failed just now."

@@ -119,7 +119,7 @@ var checksumMismatch = diagnosis.Check{
 		f := diagnosis.Finding{
 			Title: fmt.Sprintf("%s does not match its %s checksum", v.File, sum.Algorithm), Side: v.storageSide(), Evidence: v.checksumEvidence(),
 			Fix: []string{
-				fmt.Sprintf("%s, take the checksum again:  %ssum %s", v.onStorageHost(), sum.Algorithm, v.atStorage(v.File)),
+				fmt.Sprintf("%s, take the checksum again:  %s %s", v.onStorageHost(), diagnosis.Shell(sum.Algorithm+"sum"), v.atStorage(v.File)),
 				"If it is wrong there too, restore the file from a good copy; cmp -l shows where they differ",
 				v.lookAtTheDisk(),
 			},

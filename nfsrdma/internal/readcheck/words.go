@@ -1,8 +1,10 @@
 package readcheck
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
@@ -83,6 +85,11 @@ func describeDamage(d facts.Damage) string {
 	return "other bytes in place of " + where
 }
 
+// failureOf allows for a saved reading that does not say how it failed.
+func failureOf(r facts.Reading) *facts.CallFailure {
+	return cmp.Or(r.Failure, &facts.CallFailure{Message: "failed"})
+}
+
 func readingLine(transport string, r facts.Reading) facts.Source {
 	var result string
 	switch r.Outcome {
@@ -94,11 +101,14 @@ func readingLine(transport string, r facts.Reading) facts.Source {
 	case facts.ReadWell:
 		result = "works"
 	case facts.ReadFailed:
-		result = r.Failure.Message
+		result = failureOf(r).Message
 	default:
 		result = "the " + string(r.Outcome)
 	}
 	return line("own client over %s: %s", transport, result)
 }
 
-func capitalise(sentence string) string { return strings.ToUpper(sentence[:1]) + sentence[1:] }
+func capitalise(sentence string) string {
+	_, size := utf8.DecodeRuneInString(sentence)
+	return strings.ToUpper(sentence[:size]) + sentence[size:]
+}

@@ -146,7 +146,7 @@ func naming(in *facts.Incident, fix []string) []string {
 	fix = slices.Clone(fix)
 	for i := range fix {
 		if in.Peer.IsValid() {
-			fix[i] = strings.ReplaceAll(fix[i], "SERVER", in.Peer.Addr().String())
+			fix[i] = strings.ReplaceAll(fix[i], "SERVER", diagnosis.Shell(in.Peer.Addr().String())) // a zone is any text
 		}
 	}
 	return fix

@@ -3,6 +3,7 @@ package tracecheck
 import (
 	"compress/gzip"
 	"io"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -137,5 +138,12 @@ func TestALiveRunsTestsOutrankItsTrace(t *testing.T) {
 	probe.Run = &facts.Run{}
 	if v := judge(probe).Verdict; v.Status != diagnosis.StatusOK {
 		t.Errorf("a connection that is not the kernel client's: got %+v, want only a note", v)
+	}
+}
+
+func TestThePeerIsOneWordOfACommand(t *testing.T) {
+	in := &facts.Incident{Peer: netip.AddrPortFrom(netip.MustParseAddr("fe80::1%a;b"), 20049)}
+	if got := naming(in, []string{"ping SERVER"})[0]; got != "ping 'fe80::1%a;b'" {
+		t.Errorf("got %s", got)
 	}
 }
