@@ -110,3 +110,23 @@ func TestReadPortStates(t *testing.T) {
 		t.Errorf("got %+v and %+v", unplugged, gone)
 	}
 }
+
+func TestADeviceWithoutItsPortsMayServeTheRoute(t *testing.T) {
+	t.Parallel()
+	root := fixture.Intel().Write(t)
+	ports, _ := filepath.Glob(filepath.Join(root, "sys/class/infiniband/*/ports"))
+	for _, dir := range ports {
+		must(t, os.RemoveAll(dir))
+	}
+	host := observe(t, root)
+	if v := doctor.Judge(host).Verdict; len(ports) == 0 || v.Status == diagnosis.StatusFault {
+		t.Errorf("got %+v", v)
+	}
+	for i := range host.Devices {
+		host.Devices[i].PCIAddress = "0000:ff:00.0"
+	}
+	host.PCI = nil
+	if v := doctor.Judge(host).Verdict; v.Code != "network.route-not-rdma" {
+		t.Errorf("with the devices on another adapter: got %+v", v)
+	}
+}

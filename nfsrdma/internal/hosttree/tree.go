@@ -1,29 +1,26 @@
-// Package hosttree reads the files of a host, or of a copy of its /proc, /sys and /etc, without
-// leaving the copy and without touching a path on an NFS mount, where even lstat can hang.
+// Package hosttree is hostfs for the observers of NFS. It knows the host's mount table, and touches no
+// path on an NFS mount, where even lstat can hang.
 package hosttree
 
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 )
 
-const (
-	maxLinks    = 40 // as in the kernel
-	maxFileSize = 128 << 20
-)
+// maxFileSize allows for the mountstats of many thousands of mounts.
+const maxFileSize = 128 << 20
 
-// ErrOnNFS is the reason that a path was left alone.
-var ErrOnNFS = errors.New("it lies on an NFS mount or an automount point")
+// errOnNFS is the reason that a path was left alone.
+var errOnNFS = errors.New("it lies on an NFS mount or an automount point")
 
 // Tree is a host's files. Names are absolute, as the host would see them.
 type Tree struct {
@@ -55,40 +52,17 @@ func (t *Tree) Live() bool { return t.live }
 
 // Resolve returns where a file really is. It follows links as if the tree's root were "/".
 func (t *Tree) Resolve(name string) (string, error) {
-	at, rest, links := "/", name, 0
-	for rest != "" {
-		var step string
-		step, rest, _ = strings.Cut(rest, "/")
-		next := path.Join(at, step)
-		if next == at {
-			continue
-		}
-		if t.mayHang(next) {
-			return "", fmt.Errorf("%s: %w", name, ErrOnNFS)
-		}
-		target, err := os.Readlink(filepath.Join(t.root, next))
-		switch {
-		case errors.Is(err, syscall.EINVAL): // not a link
-			at = next
-			continue
-		case err != nil:
-			return "", err
-		case links == maxLinks:
-			return "", &fs.PathError{Op: "open", Path: name, Err: syscall.ELOOP}
-		case path.IsAbs(target):
-			at = "/"
-		}
-		rest, links = target+"/"+rest, links+1
+	if !t.live {
+		return hostfs.Resolve(t.root, name, nil)
 	}
-	return filepath.Join(t.root, at), nil
+	return hostfs.Resolve(t.root, name, t.refuseNFS)
 }
 
-func (t *Tree) mayHang(name string) bool {
-	if !t.live {
-		return false
+func (t *Tree) refuseNFS(name string) error {
+	if holder := t.Mounts.Holder(name); holder != nil && (nfstext.IsNFS(holder.Type) || holder.Type == "autofs") {
+		return errOnNFS
 	}
-	holder := t.Mounts.Holder(name)
-	return holder != nil && (nfstext.IsNFS(holder.Type) || holder.Type == "autofs")
+	return nil
 }
 
 // Regular resolves a name that must be a regular file. A pipe or a device could block or never end.
@@ -109,14 +83,11 @@ func (t *Tree) Read(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	file, err := os.Open(resolved)
+	content, err := hostfs.ReadFile(resolved, maxFileSize)
 	if err != nil {
-		return "", err
+		return "", &fs.PathError{Op: "read", Path: resolved, Err: err}
 	}
-	defer file.Close()
-	var text strings.Builder
-	_, err = io.Copy(&text, io.LimitReader(file, maxFileSize))
-	return text.String(), err
+	return string(content), nil
 }
 
 // Lines returns the lines of a file that are not blank, each ready to be quoted.

@@ -14,10 +14,8 @@ type Status uint32
 const (
 	ErrPerm         Status = 1
 	ErrNoEntry      Status = 2
-	ErrIO           Status = 5
 	ErrAccess       Status = 13
 	ErrNotDirectory Status = 20
-	ErrStale        Status = 70
 	ErrServerFault  Status = 10006
 	ErrDelay        Status = 10008
 	ErrGrace        Status = 10013

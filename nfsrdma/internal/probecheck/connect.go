@@ -6,7 +6,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // connectEnd is how an RDMA connect ended, from the least progress to the most.
@@ -143,7 +143,7 @@ var addressError = diagnosis.Check{
 		case failure.Errno == errnoNoDevice || failure.EventStatus == -errnoNoDevice:
 			f.Title = fmt.Sprintf("No RDMA device serves the route to %s", p.server())
 			f.Fix = []string{route, "Compare with the interfaces that have an RDMA device, and use the server's address on that network:  rdma link"}
-		case failure.Stage == facts.StageResolveRoute && p.fabric() == verbs.InfiniBand:
+		case failure.Stage == facts.StageResolveRoute && p.fabric() == topology.InfiniBand:
 			f.Title, f.Side = fmt.Sprintf("The subnet manager gives no path to %s", p.server()), diagnosis.Fabric
 			f.Fix = []string{"Check that a subnet manager answers:  sminfo", "Check in its partitions.conf that both ports share a partition, one as a full member"}
 		}
@@ -170,11 +170,11 @@ var connectUnanswered = diagnosis.Check{
 		const device = "On the server, check that the interface with this address has an ACTIVE RDMA port:  rdma link"
 		const silence = "A server without a listener would reject the request. "
 		switch p.fabric() {
-		case verbs.InfiniBand:
+		case topology.InfiniBand:
 			f.Explanation = silence + "Silence means that management datagrams do not get through: the ports share no partition, " +
 				"the subnet manager's routes are stale, or the server's adapter is stuck."
 			f.Fix = []string{device, "Compare the partition keys of both hosts:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*", "Look for a break in the fabric:  iblinkinfo"}
-		case verbs.IWARP:
+		case topology.IWARP:
 			f.Explanation = silence + fmt.Sprintf("iWARP runs over TCP, so silence means that a firewall drops port %d, "+
 				"or that the server has no iWARP device behind this address.", p.rdmaPort())
 			f.Fix = []string{device, fmt.Sprintf("Allow TCP port %d, and UDP port 3935 for the iWARP port mapper, in every firewall on the way", p.rdmaPort())}

@@ -254,7 +254,7 @@ var versionUnsupported = diagnosis.Check{
 		}
 		if access, _ := p.exportAccess(); access.Version != "" {
 			f.Fix = []string{
-				"Mount with the version that works:  vers=" + access.Version,
+				"Mount with the version that works:  " + diagnosis.Shell("vers="+access.Version),
 				"Or switch the version on under [nfsd] in the server's /etc/nfs.conf, and restart nfs-server",
 			}
 		}

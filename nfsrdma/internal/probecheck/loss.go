@@ -9,8 +9,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 )
 
 var packetLoss = diagnosis.Check{
@@ -39,7 +39,7 @@ var packetLoss = diagnosis.Check{
 			"See whether plain packets are lost too, which points to a link and not to congestion:  ping -q -c 500 -i 0.01 " + diagnosis.Shell(p.server()),
 			"If only RDMA suffers, give its priority flow control (PFC) or ECN on both hosts and every switch",
 		}
-		if p.fabric() == verbs.InfiniBand {
+		if p.fabric() == topology.InfiniBand {
 			f.Fix = []string{"Find the link that damages or discards packets, and reseat or replace its cable:  ibqueryerrors"}
 		}
 		p.Report(*f)

@@ -9,8 +9,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 )
 
 // climb is one direction's calls of rising size.
@@ -41,7 +41,7 @@ func (c climb) evidence() (lines []facts.Source) {
 
 // fullPacket is the smallest message that fills a packet.
 func (p probed) fullPacket() int {
-	if p.fabric() == verbs.IWARP {
+	if p.fabric() == topology.IWARP {
 		return 9000 // A TCP segment, in the largest usual frame.
 	}
 	if p.Endpoint != nil && p.Endpoint.PathMTU > 0 {
@@ -88,14 +88,14 @@ func mtuFinding(p probed, c climb) diagnosis.Finding {
 	if c.proven == 0 {
 		f.Title = fmt.Sprintf("Tiny messages %s %s arrive, %s never do: an MTU mismatch", c.way, p.server(), units.Bytes(c.Lost))
 	}
-	if p.fabric() == verbs.InfiniBand {
+	if p.fabric() == topology.InfiniBand {
 		f.Confidence = diagnosis.Possible
 		f.Explanation = "On InfiniBand the subnet manager sets the path's MTU. Either it allows more than a link can carry, " +
 			"or a bad cable damages long packets."
 		f.Fix = []string{"Look for links with errors:  ibqueryerrors", "Compare active_mtu on both hosts with the partition's mtu in the subnet manager's partitions.conf:  ibv_devinfo"}
 		return f
 	}
-	if p.fabric() == verbs.IWARP {
+	if p.fabric() == topology.IWARP {
 		f.Explanation = "A switch port or router between the hosts has a smaller MTU than they do, and drops large frames in silence. " +
 			"Mounting and small files work, and large reads or writes hang."
 	}

@@ -64,9 +64,6 @@ type Reply struct {
 	data   []byte
 }
 
-// Size is the length of the RPC message, without data that was placed directly.
-func (r *Reply) Size() int { return len(r.answer.Message) }
-
 // ReadData decodes the opaque that belongs in Call.Data, wherever it travelled, and returns its length.
 func (r *Reply) ReadData() int {
 	n := r.Count(len(r.data))

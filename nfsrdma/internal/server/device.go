@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // silences are the ways in which a client sees a server whose RDMA side is dead.
@@ -58,28 +59,10 @@ func noDevice(p *diagnosis.Pass, s *facts.Server) {
 	})
 }
 
-// devicePort is a port and the name of its device.
-type devicePort struct {
-	device *facts.Device
-	*facts.Port
-}
-
-func (d devicePort) String() string { return fmt.Sprintf("%s port %d", d.device.Name, d.Number) }
-
-func (d devicePort) active() bool { return d.State == facts.PortActive }
-
-func allPorts(host *facts.Host) []devicePort {
-	var ports []devicePort
-	for i := range host.Devices {
-		for j := range host.Devices[i].Ports {
-			ports = append(ports, devicePort{&host.Devices[i], &host.Devices[i].Ports[j]})
-		}
-	}
-	return ports
-}
+func isActive(port topology.Port) bool { return port.State == facts.PortActive }
 
 // portsUnder returns the RDMA ports that serve an interface, through any VLAN and bond.
-func portsUnder(host *facts.Host, top *facts.Interface) []devicePort {
+func portsUnder(host *facts.Host, top *facts.Interface) []topology.Port {
 	names := []string{top.Name}
 	for i := 0; i < len(names); i++ {
 		upper := host.Interface(names[i])
@@ -89,7 +72,7 @@ func portsUnder(host *facts.Host, top *facts.Interface) []devicePort {
 			}
 		}
 	}
-	return slices.DeleteFunc(allPorts(host), func(d devicePort) bool {
+	return slices.DeleteFunc(topology.Ports(host), func(d topology.Port) bool {
 		return !slices.Contains(names, d.Interface) &&
 			!slices.ContainsFunc(d.GIDs, func(gid facts.GID) bool { return slices.Contains(names, gid.Interface) })
 	})
@@ -100,14 +83,14 @@ func noActivePort(p *diagnosis.Pass, s *facts.Server) {
 		return
 	}
 	// A spare port that is down is nobody's business, so judge those that clients use where that is known.
-	groups := [][]devicePort{allPorts(p.Host)}
+	groups := [][]topology.Port{topology.Ports(p.Host)}
 	for _, v := range visitors(p) {
 		if own := interfaceWith(p.Host, v.address); own != nil && !v.works() {
 			groups = append(groups, portsUnder(p.Host, own))
 		}
 	}
 	for _, ports := range groups {
-		if len(ports) > 0 && !slices.ContainsFunc(ports, func(d devicePort) bool { return d.active() || d.State == "" }) {
+		if len(ports) > 0 && !slices.ContainsFunc(ports, func(d topology.Port) bool { return isActive(d) || d.State == "" }) {
 			p.Report(diagnosis.Finding{
 				Title:    fmt.Sprintf("nfsd on %s listens for RDMA, but %s is %s", hostName(p.Host), ports[0], ports[0].State),
 				Evidence: []facts.Source{ports[0].Source},

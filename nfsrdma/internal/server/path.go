@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // largeLosses are the ways in which either end sees large packets vanish.
@@ -50,16 +51,6 @@ func pathChecks() []diagnosis.Check {
 	}}
 }
 
-// rocePayload is the kernel's iboe_get_mtu: the largest packet size that fits with its headers.
-func rocePayload(mtu int) int {
-	const headers = 96
-	size := 4096
-	for size > 256 && size+headers > mtu {
-		size /= 2
-	}
-	return size
-}
-
 // roceEnds returns the two interfaces of a visitor's connection, if it is RoCE and both MTUs are known.
 func roceEnds(p *diagnosis.Pass, v visitor) (client, server *facts.Interface, ok bool) {
 	client, server = v.leavesBy(), interfaceWith(p.Host, v.address)
@@ -67,13 +58,13 @@ func roceEnds(p *diagnosis.Pass, v visitor) (client, server *facts.Interface, ok
 		return nil, nil, false
 	}
 	if v.target != nil && v.target.Path != nil && v.target.Path.Fabric != "" {
-		return client, server, v.target.Path.Fabric == "RoCE"
+		return client, server, v.target.Path.Fabric == topology.RoCE
 	}
 	// Text may show no more than the names. IPoIB's MTU has no bearing on RDMA, and iWARP's TCP adapts.
 	ipoib := func(i *facts.Interface) bool {
 		return i.IPoIB != nil || i.Kind == "ipoib" || strings.HasPrefix(i.Name, "ib")
 	}
-	other := slices.ContainsFunc(portsUnder(p.Host, server), func(d devicePort) bool { return d.device.IWARP || d.LinkLayer == facts.LinkInfiniBand })
+	other := slices.ContainsFunc(portsUnder(p.Host, server), func(d topology.Port) bool { return d.Device.IWARP || d.LinkLayer == facts.LinkInfiniBand })
 	return client, server, !ipoib(client) && !ipoib(server) && !other
 }
 
@@ -87,7 +78,7 @@ func mtuMismatch(p *diagnosis.Pass, _ *facts.Server) {
 		if !ok {
 			continue
 		}
-		if rocePayload(client.MTU) <= rocePayload(server.MTU) {
+		if topology.RoCEMTU(client.MTU) <= topology.RoCEMTU(server.MTU) {
 			p.Clear("MTU %d on %s and %d on %s", client.MTU, v.name(), server.MTU, hostName(p.Host))
 			continue
 		}
@@ -111,11 +102,11 @@ func mtuBetween(p *diagnosis.Pass, _ *facts.Server) {
 	const standardMTU = 1500
 	for _, v := range visitors(p) {
 		client, server, ok := roceEnds(p, v)
-		if !ok || rocePayload(client.MTU) > rocePayload(server.MTU) || client.MTU <= standardMTU {
+		if !ok || topology.RoCEMTU(client.MTU) > topology.RoCEMTU(server.MTU) || client.MTU <= standardMTU {
 			continue
 		}
 		// A size that is lost only after several full packets have crossed has some other cause.
-		if lost := max(v.probe().ToServer.Lost, v.probe().FromServer.Lost); lost == 0 || lost > 2*rocePayload(client.MTU) {
+		if lost := max(v.probe().ToServer.Lost, v.probe().FromServer.Lost); lost == 0 || lost > 2*topology.RoCEMTU(client.MTU) {
 			continue
 		}
 		p.Report(diagnosis.Finding{
@@ -150,7 +141,7 @@ func filtered(p *diagnosis.Pass, s *facts.Server) {
 			continue
 		}
 		ports := portsUnder(p.Host, own)
-		i := slices.IndexFunc(ports, devicePort.active)
+		i := slices.IndexFunc(ports, isActive)
 		if i < 0 {
 			continue
 		}
@@ -160,7 +151,7 @@ func filtered(p *diagnosis.Pass, s *facts.Server) {
 			Evidence: append(slices.Clone(seen), ports[i].Source),
 		}
 		switch {
-		case ports[i].device.IWARP:
+		case ports[i].Device.IWARP:
 			f.Fix = []string{fmt.Sprintf("Allow TCP port %d, which iWARP uses, on both hosts and on the way:  nft list ruleset", v.port)}
 		case ports[i].LinkLayer == facts.LinkInfiniBand:
 			f.Confidence = diagnosis.Possible

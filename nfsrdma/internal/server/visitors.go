@@ -10,6 +10,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // visitor is a client's use of the server that is being judged: a target, a mount or a mount command.
@@ -105,16 +106,7 @@ func interfaceWith(host *facts.Host, address netip.Addr) *facts.Interface {
 	if address = address.WithZone("").Unmap(); !address.IsValid() || address.IsLoopback() {
 		return nil
 	}
-	return findInterface(host, func(own netip.Prefix) bool { return own.Addr() == address })
-}
-
-func findInterface(host *facts.Host, matches func(netip.Prefix) bool) *facts.Interface {
-	for i := range host.Network.Interfaces {
-		if slices.ContainsFunc(host.Network.Interfaces[i].Addresses, matches) {
-			return &host.Network.Interfaces[i]
-		}
-	}
-	return nil
+	return topology.HolderOf(host, address)
 }
 
 // leavesBy returns the client's interface towards the server, or nil.
@@ -122,5 +114,5 @@ func (v visitor) leavesBy() *facts.Interface {
 	if v.target != nil && v.target.Path != nil && len(v.target.Path.Interfaces) > 0 {
 		return v.host.Interface(v.target.Path.Interfaces[0])
 	}
-	return cmp.Or(interfaceWith(v.host, v.from), findInterface(v.host, func(own netip.Prefix) bool { return own.Contains(v.address) }))
+	return cmp.Or(interfaceWith(v.host, v.from), topology.FindInterface(v.host, func(own netip.Prefix) bool { return own.Contains(v.address) }))
 }

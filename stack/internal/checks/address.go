@@ -6,13 +6,15 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // addressStep says how to give the first active port an address.
 func addressStep(host *facts.Host) string {
-	ports := topology.Ports(host)
-	port := ports[max(0, slices.IndexFunc(ports, isActive))]
+	port := topology.Port{Port: &facts.Port{}, Device: &facts.Device{}}
+	if ports := topology.Ports(host); len(ports) > 0 {
+		port = ports[max(0, slices.IndexFunc(ports, isActive))]
+	}
 	if port.Interface == "" && port.Fabric() == topology.InfiniBand {
 		return "On InfiniBand it comes from IPoIB:  modprobe ib_ipoib && ip addr add ADDRESS/BITS dev ib0 && ip link set ib0 up"
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 var arpFlux = diagnosis.Check{

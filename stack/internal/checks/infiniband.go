@@ -8,8 +8,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 var degraded = diagnosis.Check{

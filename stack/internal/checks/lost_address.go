@@ -7,7 +7,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // NetworkManager takes an interface's addresses away when its link goes down, and so does the kernel
@@ -50,7 +50,7 @@ func restoreSteps(host *facts.Host, address netip.Addr) []string {
 	if len(vacant) == 1 {
 		name = diagnosis.Shell(vacant[0].Name)
 	}
-	give := fmt.Sprintf("ip addr add %v/BITS dev %s", address, name)
+	give := fmt.Sprintf("ip addr add %v/BITS dev %s", address.WithZone(""), name)
 	if slices.ContainsFunc(vacant, topology.SwitchedOff) {
 		return []string{seen + "Bring its interface up:  ip link set " + name + " up", "If the address does not come back with it:  " + give}
 	}

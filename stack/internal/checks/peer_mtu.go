@@ -8,7 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // mtusDiffer is for text that shows two hosts and no mount between them.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 // standing says how much a port that is not working matters.
@@ -214,9 +214,12 @@ var sparePort = diagnosis.Check{
 		var names []string
 		var f diagnosis.Finding
 		for _, port := range ports {
+			if port.State == "" || isActive(port) {
+				continue
+			}
 			suspected := slices.ContainsFunc(p.Host.Targets, func(t facts.Target) bool { return mayHaveCarried(p.Host, &t, port) })
 			judged := onAnyPath(p.Host, port) || suspected || wholeHost && (awaitsManager(port) || isDown(port) && standingOf(p, port) != spare)
-			if port.State != "" && !isActive(port) && !judged {
+			if !judged {
 				names, f.Evidence = append(names, port.String()), append(f.Evidence, port.Source)
 			}
 		}
@@ -229,10 +232,5 @@ var sparePort = diagnosis.Check{
 }
 
 func onAnyPath(host *facts.Host, port topology.Port) bool {
-	for i := range host.Targets {
-		if path := host.Targets[i].Path; path != nil && path.Device == port.Device.Name && path.Port == port.Number {
-			return true
-		}
-	}
-	return false
+	return host.PathThrough(port.Device.Name, port.Number) != nil
 }

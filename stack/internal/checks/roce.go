@@ -7,8 +7,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 // ownAddress returns the address that an attachment's connections come from.
@@ -103,12 +103,7 @@ var roceV1 = diagnosis.Check{
 }
 
 func offers(port *facts.Port, gidType string) bool {
-	for _, gid := range port.GIDs {
-		if gid.Type == gidType {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(port.GIDs, func(gid facts.GID) bool { return gid.Type == gidType })
 }
 
 func serverLacksV1(p *diagnosis.Pass) bool {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 // portFaults leave the interfaces above the port without a link.
@@ -132,7 +132,7 @@ var routeNotRDMA = diagnosis.Check{
 			vouchForAttachments(p)
 		case hasNoDevice(p.Host):
 			p.Skip("there is a route through %s, but no RDMA device", path.Interfaces[0])
-		case p.Host.DeviceList == nil || slices.ContainsFunc(topology.Ports(p.Host), func(port topology.Port) bool { return mayServe(p.Host, port, path) }):
+		case p.Host.DeviceList == nil || slices.ContainsFunc(p.Host.Devices, func(d facts.Device) bool { return mayServe(p.Host, &d, path) }):
 			p.Skip("which RDMA device serves %s is not known", path.Interfaces[0])
 		default:
 			reportUnreachable(p, describeWrongRoute(p, path))
@@ -140,11 +140,11 @@ var routeNotRDMA = diagnosis.Check{
 	},
 }
 
-// mayServe reports whether a port that could not be read might be the one under a path.
-func mayServe(host *facts.Host, port topology.Port, path *facts.Path) bool {
+// mayServe reports whether a device whose ports could not all be read might be the one under a path.
+func mayServe(host *facts.Host, d *facts.Device, path *facts.Path) bool {
 	lowest := host.Interface(path.Interfaces[len(path.Interfaces)-1])
-	elsewhere := lowest != nil && lowest.PCIAddress != "" && port.Device.PCIAddress != "" && lowest.PCIAddress != port.Device.PCIAddress
-	return port.State == "" && !elsewhere
+	elsewhere := lowest != nil && lowest.PCIAddress != "" && d.PCIAddress != "" && lowest.PCIAddress != d.PCIAddress
+	return !elsewhere && (len(d.Ports) == 0 || slices.ContainsFunc(d.Ports, func(port facts.Port) bool { return port.State == "" }))
 }
 
 func vouchForAttachments(p *diagnosis.Pass) {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 // Counters reads the counters and the flow control of the ports that matter.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 const rdmaClass = "sys/class/infiniband"

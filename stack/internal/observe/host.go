@@ -11,7 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
 )
 
 // observer fills in one host. Each of its goroutines owns a field of the host, and all share Gaps.

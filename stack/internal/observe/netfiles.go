@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
 )
 
 const (

@@ -11,12 +11,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 // A port's tables have up to 1,024 entries and fill from the front, and each P_Key costs a call to the
@@ -73,7 +74,7 @@ func readPort(root hostfs.Dir, d *facts.Device, port *facts.Port) {
 func readState(dir hostfs.Dir, d *facts.Device, port *facts.Port) {
 	state, err := dir.Read("state")
 	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EACCES) { // neither is the adapter's doing
 			d.Unresponsive = new(dir.Source("state", err.Error()))
 		}
 		port.State = ""
@@ -163,7 +164,7 @@ func (o *observer) completeTables() {
 	incomplete := map[string]bool{}
 	for i := range o.host.Network.Interfaces {
 		iface := &o.host.Network.Interfaces[i]
-		if iface.IPoIB == nil && len(iface.Addresses) == 0 {
+		if iface.IPoIB == nil && len(topology.Routable(iface)) == 0 { // as are a container host's thousands of veths
 			continue
 		}
 		port, ok := topology.PortUnder(o.host, iface.Name, netip.Addr{})

@@ -8,9 +8,9 @@ import (
 	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/topology"
 )
 
 // Trace finds the route to a server and follows it down to a port. It returns nil if the routes are

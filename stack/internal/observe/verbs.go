@@ -12,8 +12,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/hostfs"
 )
 
 const capIPCLock = 1 << 14

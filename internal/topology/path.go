@@ -98,15 +98,16 @@ func intendedInterface(host *facts.Host, server, mountSource netip.Addr) *facts.
 	if holder := HolderOf(host, mountSource.WithZone("")); holder != nil {
 		return holder
 	}
-	return findInterface(host, func(p netip.Prefix) bool { return !p.Addr().IsLinkLocalUnicast() && p.Contains(server) })
+	return FindInterface(host, func(p netip.Prefix) bool { return !p.Addr().IsLinkLocalUnicast() && p.Contains(server) })
 }
 
 // HolderOf returns the interface that has an address, or nil.
 func HolderOf(host *facts.Host, address netip.Addr) *facts.Interface {
-	return findInterface(host, func(p netip.Prefix) bool { return p.Addr() == address })
+	return FindInterface(host, func(p netip.Prefix) bool { return p.Addr() == address })
 }
 
-func findInterface(host *facts.Host, matches func(netip.Prefix) bool) *facts.Interface {
+// FindInterface returns the first interface with an address that matches, or nil.
+func FindInterface(host *facts.Host, matches func(netip.Prefix) bool) *facts.Interface {
 	for i := range host.Network.Interfaces {
 		if iface := &host.Network.Interfaces[i]; slices.ContainsFunc(iface.Addresses, matches) {
 			return iface

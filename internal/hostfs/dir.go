@@ -1,9 +1,9 @@
-// Package hostfs reads a host's /sys and /proc, live or from a copy, without ever waiting for good.
+// Package hostfs reads a host's files, live or from a copy that no link leads out of, and can give up
+// on a read that blocks.
 package hostfs
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-
-	securejoin "github.com/cyphar/filepath-securejoin"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -54,14 +52,8 @@ func (d Dir) resolve(name string) string {
 		return ""
 	case d.Live():
 		return filepath.Join(d.disk, name)
-	case plainName(name):
-		// Most names are no links, and one lstat is much cheaper than a walk from the root.
-		direct := filepath.Join(d.disk, name)
-		if info, err := os.Lstat(direct); err != nil || info.Mode()&fs.ModeSymlink == 0 {
-			return direct
-		}
 	}
-	resolved, _ := securejoin.SecureJoin(d.root, strings.TrimPrefix(d.disk, d.root)+"/"+name)
+	resolved, _ := resolveFrom(d.root, path.Join("/", strings.TrimPrefix(d.disk, d.root)), name, nil)
 	return resolved
 }
 
@@ -84,40 +76,12 @@ func (d Dir) Read(name string) (string, error) {
 // Bytes returns a file's content.
 func (d Dir) Bytes(name string) ([]byte, error) {
 	d.Doing(d.Path(name))
-	fd, err := d.open(name)
-	if errors.Is(err, syscall.EINTR) {
-		return d.Bytes(name)
-	} else if err != nil {
-		return nil, err
-	}
-	defer syscall.Close(fd)
-	return io.ReadAll(io.LimitReader(descriptor(fd), maxFileSize))
-}
-
-// open avoids os.Open, which hands each file to the poller and so doubles the cost of these tiny reads.
-func (d Dir) open(name string) (int, error) {
-	const flags = syscall.O_RDONLY | syscall.O_CLOEXEC | syscall.O_NOCTTY
 	if d.disk != "" && plainName(name) { // few files are links, and the others need no resolving
-		if fd, err := syscall.Open(filepath.Join(d.disk, name), flags|syscall.O_NOFOLLOW, 0); !errors.Is(err, syscall.ELOOP) {
-			return fd, err
+		if content, err := ReadFile(filepath.Join(d.disk, name), maxFileSize); !errors.Is(err, syscall.ELOOP) {
+			return content, err
 		}
 	}
-	return syscall.Open(d.resolve(name), flags, 0)
-}
-
-type descriptor int
-
-func (fd descriptor) Read(buffer []byte) (int, error) {
-	n, err := syscall.Read(int(fd), buffer)
-	switch {
-	case errors.Is(err, syscall.EINTR):
-		return 0, nil
-	case err != nil:
-		return 0, err
-	case n == 0:
-		return 0, io.EOF
-	}
-	return n, nil
+	return readFile(d.resolve(name), 0, maxFileSize)
 }
 
 // Text returns a file's content, or "" if it cannot be read.
