@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -34,7 +35,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		Args: arguments(0, 1),
 	}
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
-	options := live.Options{Timeout: 30 * time.Second}
+	options := live.Options{Timeout: 30 * time.Second, Started: started}
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
 	flags.StringVar(&options.Verify.File, "file", "", "read this existing `file` on the mount")
@@ -46,6 +47,12 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "likewise with the global debug flags, which flood the kernel log: for old kernels")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 
+	// The files that the flags name may hang too, and must leave the run its time.
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		ctx, cancel := context.WithDeadline(cmd.Context(), started.Add(options.Timeout/5))
+		defer cancel()
+		return evidence.prepare(ctx)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := takeTarget(&options, args); err != nil {
 			return err
@@ -53,7 +60,9 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		if err := checkDiagnoseOptions(options); err != nil {
 			return err
 		}
-		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
+		loading, cancel := context.WithDeadline(cmd.Context(), started.Add(options.Timeout/2))
+		defer cancel()
+		site, err := doctor.LoadSite(loading, *siteFiles)
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,10 @@ import (
 // evidence holds the flags of every command whose facts can be handed on.
 type evidence struct {
 	cmd *cobra.Command
+	// saveAs, hide and phrase are the flags as they were given.
+	saveAs, phrase string
+	hide           bool
+
 	// judge turns facts into a report. A bundle gets the same verdict only if this adds nothing to doctor.Judge.
 	judge func(...*facts.Host) *diagnosis.Report
 	// destination is nil without --save.
@@ -35,28 +39,32 @@ type evidence struct {
 	redaction string
 }
 
-// addEvidenceFlags takes the command's PreRunE, to refuse a bad FILE before the run.
+// addEvidenceFlags takes the command's PreRunE. A command that replaces it must call prepare.
 func addEvidenceFlags(cmd *cobra.Command) *evidence {
 	e := &evidence{cmd: cmd, judge: doctor.Judge}
 	flags := cmd.Flags()
-	name := flags.String("save", "", "keep the facts, the raw sources and the report in this `file` (.tar.gz), for 'analyze'")
-	hide := flags.Bool("redact", false, "replace host names, addresses, GUIDs and paths, in the report and in the saved file")
-	phrase := flags.String("redact-key", "", "redact so that all runs with this secret `phrase` agree, and can be analysed together")
-	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
-		if *hide || flags.Changed("redact-key") {
-			err = e.startRedacting(*phrase)
-		}
-		if err == nil && flags.Changed("save") {
-			err = e.findDestination(*name)
-		}
-		return err
-	}
+	flags.StringVar(&e.saveAs, "save", "", "keep the facts, the raw sources and the report in this `file` (.tar.gz), for 'analyze'")
+	flags.BoolVar(&e.hide, "redact", false, "replace host names, addresses, GUIDs and paths, in the report and in the saved file")
+	flags.StringVar(&e.phrase, "redact-key", "", "redact so that all runs with this secret `phrase` agree, and can be analysed together")
+	cmd.PreRunE = func(*cobra.Command, []string) error { return e.prepare(cmd.Context()) }
 	return e
 }
 
-func (e *evidence) startRedacting(phrase string) error {
+// prepare refuses bad flags, and a file that cannot be written, before the run.
+func (e *evidence) prepare(ctx context.Context) (err error) {
 	flags := e.cmd.Flags()
-	if phrase == "" && flags.Changed("redact-key") {
+	if e.hide || flags.Changed("redact-key") {
+		err = e.startRedacting()
+	}
+	if err == nil && flags.Changed("save") {
+		err = e.findDestination(ctx, e.saveAs)
+	}
+	return err
+}
+
+func (e *evidence) startRedacting() error {
+	flags := e.cmd.Flags()
+	if e.phrase == "" && flags.Changed("redact-key") {
 		return errors.New("--redact-key is empty")
 	}
 	for _, siteFile := range []string{"expect", "rules"} {
@@ -64,15 +72,15 @@ func (e *evidence) startRedacting(phrase string) error {
 			return fmt.Errorf("--redact cannot go with --%s, whose file speaks of the site by its real names", siteFile)
 		}
 	}
-	e.redactor = redact.New(phrase)
+	e.redactor = redact.New(e.phrase)
 	return nil
 }
 
-func (e *evidence) findDestination(name string) (err error) {
+func (e *evidence) findDestination(ctx context.Context, name string) (err error) {
 	if name == "" || strings.HasPrefix(name, "-") || strings.HasSuffix(name, "/") {
 		return errors.New("--save needs the name of a file, such as client.tar.gz")
 	}
-	e.destination, err = userfile.FindDestination(e.cmd.Context(), name)
+	e.destination, err = userfile.FindDestination(ctx, name)
 	return err
 }
 

@@ -10,11 +10,15 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
+
+// started is what a --timeout counts from.
+var started = time.Now()
 
 func main() {
 	worker.Main()

@@ -2,6 +2,7 @@ package live
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -34,5 +35,12 @@ func TestSplitRemote(t *testing.T) {
 		if isRemote != (want[0] != "") || isRemote && [2]string{server, export} != want {
 			t.Errorf("%q: got %q, %q, %v", target, server, export, isRemote)
 		}
+	}
+}
+
+func TestTheTimeoutCountsFromTheStart(t *testing.T) {
+	_, err := Observe(t.Context(), Options{Root: t.TempDir(), Timeout: time.Minute, Started: time.Now().Add(-time.Minute)})
+	if err == nil || !strings.Contains(err.Error(), "raise --timeout") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -23,8 +23,10 @@ type Options struct {
 	Target string
 	// Port is the NFS/RDMA port of a target that is not mounted.
 	Port int
-	// Timeout is when Observe has returned at the latest. With 0, only each step has a deadline.
+	// Timeout is how long after Started Observe has returned at the latest. With 0, only each step has a deadline.
 	Timeout time.Duration
+	// Started defaults to the call of Observe.
+	Started time.Time `json:"-"`
 	// Passive sends and writes nothing.
 	Passive bool
 	// Peer is a host that runs "traffic serve".
@@ -59,7 +61,7 @@ func Observe(ctx context.Context, options Options) (*facts.Host, error) {
 	started := time.Now()
 	options.Root = cmp.Or(options.Root, "/")
 	options.Passive = options.Passive || options.Root != "/"
-	r := &run{Options: options, budget: newBudget(started, options.Timeout)}
+	r := &run{Options: options, budget: newBudget(cmp.Or(options.Started, started), options.Timeout)}
 
 	tests, cancel := r.budget.forTests(ctx)
 	defer cancel()

@@ -54,7 +54,11 @@ func (r *run) survey(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	outcome := surveyJob.Run(ctx, request, worker.Options[surveyed]{Grace: r.budget.grace})
-	if outcome.State == nil {
+	switch {
+	case outcome.State != nil:
+	case errors.Is(outcome.Err, context.DeadlineExceeded):
+		return errors.New("the time ran out before this host could be looked at; raise --timeout")
+	default:
 		return cmp.Or(outcome.Err, errors.New("this host's own /proc and /sys did not answer in time; look for hung tasks in dmesg"))
 	}
 	r.host, r.Verify = outcome.State.Host.host(), outcome.State.Verify

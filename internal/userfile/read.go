@@ -23,7 +23,7 @@ var readFileJob = worker.Define("read-file", func(_ context.Context, name string
 // Read reads a file that an argument names, which may lie on a dead mount.
 func Read(ctx context.Context, name string) ([]byte, error) {
 	if name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/") {
-		return readBounded(name) // a worker does not inherit it
+		return readInherited(ctx, name)
 	}
 	path, err := Absolute(name)
 	if err != nil {
@@ -35,10 +35,27 @@ func Read(ctx context.Context, name string) ([]byte, error) {
 	switch {
 	case outcome.State != nil:
 		return *outcome.State, nil
-	case outcome.Err != nil:
+	case outcome.Err != nil && !outcome.Abandoned:
 		return nil, outcome.Err
 	}
 	return nil, fmt.Errorf("%s could not be read in time; keep it on a local disk", name)
+}
+
+// readInherited reads a descriptor, which a worker would not have. It may be a pipe that never ends.
+func readInherited(ctx context.Context, name string) ([]byte, error) {
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = readBounded(name)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%s did not end in time", name)
+	}
 }
 
 func readBounded(name string) ([]byte, error) {
