@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -140,5 +141,16 @@ func TestValidate(t *testing.T) {
 		if err := Validate([]Check{good, bad}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestARateOverNoTimeDoesNotCostTheReport(t *testing.T) {
+	r := Judge([]Check{{Code: "data.a", Layer: Data, Run: func(p *Pass) {
+		for _, value := range []float64{math.Inf(1), math.NaN(), 1} {
+			p.Measure("read_bytes_per_second", value, nil)
+		}
+	}}}, &facts.Host{})
+	if _, err := json.Marshal(r); err != nil || len(r.Measurements) != 1 {
+		t.Errorf("got %+v, %v", r.Measurements, err)
 	}
 }

@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -69,8 +70,11 @@ func (p *Pass) Show(t Table) {
 }
 
 // Measure adds a figure to the report. The name ends in its base unit, as in
-// "read_bytes_per_second", and is as stable as a code.
+// "read_bytes_per_second", and is as stable as a code. One that is not finite is dropped, as JSON has none.
 func (p *Pass) Measure(name string, value float64, labels map[string]string) {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return
+	}
 	p.tally.measurements = append(p.tally.measurements,
 		Measurement{Name: name, Value: value, Labels: labels, Host: p.Host.Name, Target: p.targetName()})
 }

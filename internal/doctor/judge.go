@@ -60,6 +60,8 @@ func undecided(host *facts.Host) string {
 		switch {
 		case v != nil && len(host.Targets) == 1 && v.Undecided() != "":
 			return v.Undecided()
+		case v != nil && (v.Overdue != nil || !v.Finished): // the mount may hang, whatever the own client saw
+			untested = append(untested, target.Name)
 		case v != nil && (v.Passed() || v.BytesWritten > 0), target.Probe != nil && target.Probe.Connected():
 		default:
 			untested = append(untested, target.Name)

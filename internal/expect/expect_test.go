@@ -143,3 +143,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestACoveredMountIsAbsent(t *testing.T) {
+	h := host()
+	h.Mounts[1].Covered = true
+	if got := judge(t, "mounts: [{path: /home}]", h).Verdict; got.Code != "nfs.expected-mount" {
+		t.Errorf("got %+v", got)
+	}
+}

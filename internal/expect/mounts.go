@@ -16,7 +16,7 @@ func (e *Expectations) missingMounts(p *diagnosis.Pass) {
 		return
 	}
 	for i, rule := range e.declared.Mounts {
-		if rule.Path != "" && !slices.ContainsFunc(p.Host.Mounts, func(m facts.Mount) bool { return matches(rule.Path, m.MountPoint) }) {
+		if rule.Path != "" && !slices.ContainsFunc(p.Host.Mounts, func(m facts.Mount) bool { return !m.Covered && matches(rule.Path, m.MountPoint) }) {
 			e.report(p, "mounts", i, &deviation{title: "No NFS mount is at " + rule.Path + ", where one is expected", key: "path", wanted: rule.Path})
 		}
 	}

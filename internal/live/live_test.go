@@ -1,11 +1,13 @@
 package live
 
 import (
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
 
@@ -42,5 +44,28 @@ func TestTheTimeoutCountsFromTheStart(t *testing.T) {
 	_, err := Observe(t.Context(), Options{Root: t.TempDir(), Timeout: time.Minute, Started: time.Now().Add(-time.Minute)})
 	if err == nil || !strings.Contains(err.Error(), "raise --timeout") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOneExportsDenialIsNotAnothers(t *testing.T) {
+	denied := &facts.ExportAccess{Failure: &facts.CallFailure{NFSStatus: 13}}
+	probed := &facts.Target{Export: "/a", Probe: &facts.Probe{Finished: true, ExportOverTCP: denied}}
+	if other := probeToShare(probed, &facts.Target{Export: "/b"}); other.ExportOverTCP != nil || !other.Finished {
+		t.Errorf("another export got %+v", other)
+	}
+	if same := probeToShare(probed, &facts.Target{Export: "/a"}); same.ExportOverTCP != denied {
+		t.Errorf("the same export got %+v", same)
+	}
+}
+
+func TestMountsCrossTheWire(t *testing.T) {
+	host := &facts.Host{Mounts: []facts.Mount{{MountPoint: "/a"}, {MountPoint: "/b"}}}
+	host.Targets = []facts.Target{{Mount: &host.Mounts[1]}, {}, {Mount: &facts.Mount{MountPoint: "/gone"}}}
+	var got wireHost
+	if sent, err := json.Marshal(wireHost{host}); err != nil || json.Unmarshal(sent, &got) != nil {
+		t.Fatal("the host does not travel")
+	}
+	if got.Targets[0].Mount != &got.Mounts[1] || got.Targets[1].Mount != nil || got.Targets[2].Mount.MountPoint != "/gone" {
+		t.Errorf("got %+v", got.Targets)
 	}
 }

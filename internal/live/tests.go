@@ -67,7 +67,7 @@ type tester struct {
 }
 
 func (t *tester) testServer(ctx context.Context, targets []*facts.Target) {
-	unanswered := map[int]*facts.Probe{}
+	unanswered := map[int]*facts.Target{}
 	for i, target := range targets {
 		if i > 0 && timeLeft(ctx) < leastForTarget || ctx.Err() != nil {
 			const why = "the time ran out (raise --timeout, or name one mount)"
@@ -75,16 +75,27 @@ func (t *tester) testServer(ctx context.Context, targets []*facts.Target) {
 			continue
 		}
 		// A server that does not answer is not asked again for each of its mounts.
-		if target.Probe = unanswered[target.Port]; target.Probe == nil {
+		if earlier := unanswered[target.Port]; earlier != nil {
+			target.Probe = probeToShare(earlier, target)
+		} else {
 			t.probe(ctx, target)
 		}
 		if p := target.Probe; p != nil && p.Finished && !p.Connected() {
-			unanswered[target.Port] = p
+			unanswered[target.Port] = target
 		}
 		if target.Mount != nil || target.Server == "" {
 			t.verify(ctx, target, len(targets)-i)
 		}
 	}
+}
+
+// probeToShare keeps the server's answer about one export from being taken for another's.
+func probeToShare(from, to *facts.Target) *facts.Probe {
+	shared := *from.Probe
+	if from.Export != to.Export {
+		shared.ExportOverRDMA, shared.ExportOverTCP, shared.Offered = nil, nil, nil
+	}
+	return &shared
 }
 
 func (t *tester) probe(ctx context.Context, target *facts.Target) {

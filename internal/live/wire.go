@@ -18,15 +18,17 @@ type hostMessage struct {
 }
 
 func (w wireHost) message() hostMessage {
-	indexOf := map[*facts.Mount]int{nil: -1}
+	indexOf := map[*facts.Mount]int{}
 	for i := range w.Mounts {
 		indexOf[&w.Mounts[i]] = i
 	}
 	m := hostMessage{Host: *w.Host}
 	m.Host.Targets = slices.Clone(w.Targets)
 	for i := range m.Host.Targets {
-		m.MountOf = append(m.MountOf, indexOf[m.Host.Targets[i].Mount])
-		m.Host.Targets[i].Mount = nil
+		m.MountOf = append(m.MountOf, -1)
+		if index, listed := indexOf[m.Host.Targets[i].Mount]; listed {
+			m.MountOf[i], m.Host.Targets[i].Mount = index, nil
+		}
 	}
 	return m
 }

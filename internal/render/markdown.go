@@ -64,7 +64,7 @@ func (m *markdown) paragraph(text string) {
 }
 
 func (m *markdown) finding(r *diagnosis.Report, f *diagnosis.Finding) {
-	m.paragraph("**" + prose(titleOf(r, f)) + "** " + codeSpan(f.Code) + prose(describeCircumstances(f)))
+	m.paragraph(strings.TrimSpace("**" + prose(titleOf(r, f)) + "** " + codeSpan(f.Code) + " " + prose(describeCircumstances(f))))
 	m.paragraph(prose(f.Explanation))
 	var quoted []string
 	for _, source := range f.Evidence {
