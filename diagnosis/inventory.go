@@ -2,9 +2,9 @@ package diagnosis
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/portuse"
 )
 
 // Inventory says how a host is built and set up, so that hosts can be compared. What was not
@@ -52,37 +52,22 @@ func takeInventory(host *facts.Host) Inventory {
 	return inventory
 }
 
-func portsInUse(host *facts.Host) []InventoryPort {
-	var used, active []InventoryPort
-	for _, device := range host.Devices {
-		for _, port := range device.Ports {
-			entry := InventoryPort{
-				Device: device.Name, Port: port.Number, Driver: device.Driver, Model: device.Model, Firmware: device.Firmware,
-			}
-			if port.State != facts.PortDown {
-				entry.Rate, entry.MTU = port.Rate, port.ActiveMTU
-			}
-			path := host.PathThrough(device.Name, port.Number)
-			switch {
-			case path != nil:
-				entry.MTU = cmp.Or(path.MTU, entry.MTU)
-				entry.InterfaceMTU = interfaceMTU(host, slices.Concat(path.Interfaces, []string{port.Interface})[0])
-				used = append(used, entry)
-			case port.State == facts.PortActive:
-				entry.InterfaceMTU = interfaceMTU(host, port.Interface)
-				active = append(active, entry)
-			}
+func portsInUse(host *facts.Host) (entries []InventoryPort) {
+	for _, p := range portuse.Of(host) {
+		if !p.InUse {
+			continue
 		}
+		entry := InventoryPort{Device: p.Device.Name, Port: p.Number, Driver: p.Device.Driver, Model: p.Device.Model, Firmware: p.Device.Firmware}
+		if p.State != facts.PortDown {
+			entry.Rate, entry.MTU = p.Rate, p.ActiveMTU
+		}
+		if p.Path != nil {
+			entry.MTU = cmp.Or(p.Path.MTU, entry.MTU)
+		}
+		if p.Carrier != nil {
+			entry.InterfaceMTU = p.Carrier.MTU
+		}
+		entries = append(entries, entry)
 	}
-	if len(used) > 0 {
-		return used
-	}
-	return active
-}
-
-func interfaceMTU(host *facts.Host, name string) int {
-	if found := host.Interface(name); found != nil {
-		return found.MTU
-	}
-	return 0
+	return entries
 }

@@ -8,36 +8,15 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/portuse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/yamlfile"
 )
 
-// port is a port that a rule speaks of.
-type port struct {
-	*facts.Port
-	device *facts.Device
-	// carrier is the interface whose MTU counts: the route's, or else the port's own. It may be nil.
-	carrier *facts.Interface
-}
-
-func (p port) String() string { return fmt.Sprintf("%s port %d", p.device.Name, p.Number) }
-
-func (r *portRule) ports(host *facts.Host) []port {
-	routed := slices.ContainsFunc(host.Targets, func(t facts.Target) bool { return t.Path != nil && t.Path.Device != "" })
-	var ports []port
-	for i := range host.Devices {
-		device := &host.Devices[i]
-		for j := range device.Ports {
-			p := port{Port: &device.Ports[j], device: device, carrier: host.Interface(device.Ports[j].Interface)}
-			inUse := !routed && p.State == facts.PortActive
-			if path := host.PathThrough(device.Name, p.Number); path != nil {
-				inUse = true
-				if len(path.Interfaces) > 0 {
-					p.carrier = host.Interface(path.Interfaces[0])
-				}
-			}
-			if (r.Port == 0 || r.Port == p.Number) && (r.Device == "" && inUse || matches(r.Device, device.Name)) {
-				ports = append(ports, p)
-			}
+// ports returns those that the rule speaks of.
+func (r *portRule) ports(host *facts.Host) (ports []portuse.Port) {
+	for _, p := range portuse.Of(host) {
+		if (r.Port == 0 || r.Port == p.Number) && (r.Device == "" && p.InUse || matches(r.Device, p.Device.Name)) {
+			ports = append(ports, p)
 		}
 	}
 	return ports
@@ -65,7 +44,7 @@ func (e *Expectations) eachPortRule(compare func(*portRule, *facts.Host) *deviat
 	}
 }
 
-func (e *Expectations) eachPort(compare func(*portRule, port) *deviation) func(*diagnosis.Pass) {
+func (e *Expectations) eachPort(compare func(*portRule, portuse.Port) *deviation) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
 		for i, rule := range e.declared.Ports {
 			for _, port := range rule.ports(p.Host) {
@@ -102,38 +81,38 @@ func (r *portRule) name() string {
 // noActivePort is content with one active port among those that a rule names.
 func noActivePort(r *portRule, host *facts.Host) *deviation {
 	ports := r.ports(host)
-	if r.Device == "" || len(ports) == 0 || slices.ContainsFunc(ports, func(p port) bool { return p.State == "" || p.State == facts.PortActive }) {
+	if r.Device == "" || len(ports) == 0 || slices.ContainsFunc(ports, func(p portuse.Port) bool { return p.State == "" || p.State == facts.PortActive }) {
 		return nil
 	}
 	return &deviation{fmt.Sprintf("%s is %s, and is expected to be ACTIVE", ports[0], ports[0].State), "device", r.Device, ports[0].Source}
 }
 
-func otherFirmware(r *portRule, p port) *deviation {
+func otherFirmware(r *portRule, p portuse.Port) *deviation {
 	// Some drivers add the board's identifier after a space.
-	version, _, _ := strings.Cut(p.device.Firmware, " ")
+	version, _, _ := strings.Cut(p.Device.Firmware, " ")
 	if len(r.Firmware) == 0 || version == "" || slices.ContainsFunc(r.Firmware, func(pattern string) bool { return matches(pattern, version) }) {
 		return nil
 	}
 	return &deviation{
-		fmt.Sprintf("%s runs firmware %s, not the expected %s", p.device.Name, version, strings.Join(r.Firmware, " or ")),
-		"firmware", strings.Join(r.Firmware, ", "), p.device.Source,
+		fmt.Sprintf("%s runs firmware %s, not the expected %s", p.Device.Name, version, strings.Join(r.Firmware, " or ")),
+		"firmware", strings.Join(r.Firmware, ", "), p.Device.Source,
 	}
 }
 
-func lowerRate(r *portRule, p port) *deviation {
+func lowerRate(r *portRule, p portuse.Port) *deviation {
 	if p.State != facts.PortActive || p.Rate == 0 || p.Rate >= float64(r.Rate) {
 		return nil
 	}
 	return &deviation{fmt.Sprintf("%s runs at %g Gb/s, below the expected %g", p, p.Rate, r.Rate), "rate", fmt.Sprint(r.Rate), p.Source}
 }
 
-func otherMTU(r *portRule, p port) *deviation {
+func otherMTU(r *portRule, p portuse.Port) *deviation {
 	switch {
 	case p.State != facts.PortActive:
-	case r.InterfaceMTU != 0 && p.carrier != nil && p.carrier.MTU != 0 && p.carrier.MTU != r.InterfaceMTU:
+	case r.InterfaceMTU != 0 && p.Carrier != nil && p.Carrier.MTU != 0 && p.Carrier.MTU != r.InterfaceMTU:
 		return &deviation{
-			fmt.Sprintf("%s has MTU %d, not the expected %d", p.carrier.Name, p.carrier.MTU, r.InterfaceMTU),
-			"interface_mtu", fmt.Sprint(r.InterfaceMTU), p.carrier.Source,
+			fmt.Sprintf("%s has MTU %d, not the expected %d", p.Carrier.Name, p.Carrier.MTU, r.InterfaceMTU),
+			"interface_mtu", fmt.Sprint(r.InterfaceMTU), p.Carrier.Source,
 		}
 	case r.MTU != 0 && p.ActiveMTU != 0 && p.ActiveMTU != r.MTU:
 		return &deviation{fmt.Sprintf("%s has RDMA MTU %d, not the expected %d", p, p.ActiveMTU, r.MTU), "mtu", fmt.Sprint(r.MTU), p.Source}

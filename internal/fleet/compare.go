@@ -70,15 +70,7 @@ func decide(hosts []Host, missing int) Verdict {
 	add(counts[diagnosis.StatusUnknown]-missing, "that could not tell")
 	add(counts[diagnosis.StatusWarning], "with a warning")
 	add(counts[diagnosis.StatusOK], "ok")
-	return Verdict{worst, CountHosts(len(hosts)) + ": " + strings.Join(parts, ", ")}
-}
-
-// CountHosts writes "1 host" or "1,200 hosts".
-func CountHosts(count int) string {
-	if count == 1 {
-		return "1 host"
-	}
-	return units.Count(count) + " hosts"
+	return Verdict{worst, units.Plural(len(hosts), "host") + ": " + strings.Join(parts, ", ")}
 }
 
 func groupByCause(members []Member) []Group {

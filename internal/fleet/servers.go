@@ -89,9 +89,9 @@ func judgeServers(all map[string]*witnesses) []Server {
 		troubledElsewhere, fineElsewhere := troubled-len(w.troubled), unaffected-len(w.unaffected)
 		most := len(w.troubled) >= 2 && len(w.troubled) > len(w.unaffected)
 		s := Server{Address: address, Confidence: diagnosis.Likely, Hosts: w.troubled, Unaffected: w.unaffected}
-		share := fmt.Sprintf("%s of the %s that use it have trouble with it", units.Count(len(w.troubled)), CountHosts(len(w.troubled)+len(w.unaffected)))
+		share := fmt.Sprintf("%s of the %s that use it have trouble with it", units.Count(len(w.troubled)), units.Plural(len(w.troubled)+len(w.unaffected), "host"))
 		if len(w.unaffected) == 0 {
-			share = fmt.Sprintf("Each of the %s that use it has trouble with it", CountHosts(len(w.troubled)))
+			share = fmt.Sprintf("Each of the %s that use it has trouble with it", units.Plural(len(w.troubled), "host"))
 		}
 		switch {
 		case w.accusers >= 2 && most:

@@ -92,14 +92,14 @@ func TestAFolderIsReadPastABadFile(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	nested := text
-	for range MaxNesting + 1 {
+	for range maxNesting + 1 {
 		nested = gzipped(nested)
 	}
 	whole := gzipped(strings.Repeat(text, 100))
 	for want, data := range map[error]string{
-		ErrNesting:  nested,
+		errNesting:  nested,
 		ErrDamaged:  whole[:len(whole)-6],
-		ErrTooLarge: strings.Repeat(inZstd(strings.Repeat("a", 4<<20)), 1000),
+		errTooLarge: strings.Repeat(inZstd(strings.Repeat("a", 4<<20)), 1000),
 	} {
 		if _, err := walk(t, Stdin, data); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)

@@ -18,13 +18,13 @@ import (
 
 // The limits on packed input.
 const (
-	// MaxNesting allows a compressed log in a compressed archive in another one.
-	MaxNesting = 5
-	// MaxUnpacked is the most bytes that one compressed stream may yield.
-	MaxUnpacked = 64 << 30
-	// Beyond freeExpansion bytes a stream may be at most MaxRatio times its packed size. Real logs
-	// stay far below that, so a bomb is refused in a moment and not after MaxUnpacked bytes.
-	MaxRatio      = 1000
+	// maxNesting allows a compressed log in a compressed archive in another one.
+	maxNesting = 5
+	// maxUnpacked is the most bytes that one compressed stream may yield.
+	maxUnpacked = 64 << 30
+	// Beyond freeExpansion bytes a stream may be at most maxRatio times its packed size. Real logs
+	// stay far below that, so a bomb is refused in a moment and not after maxUnpacked bytes.
+	maxRatio      = 1000
 	freeExpansion = 256 << 20
 	// maxWindow is the history that xz -9 and zstd --long need.
 	maxWindow = 128 << 20
@@ -32,8 +32,8 @@ const (
 
 // Reasons to refuse packed input.
 var (
-	ErrNesting  = fmt.Errorf("it is packed more than %d levels deep", MaxNesting)
-	ErrTooLarge = fmt.Errorf("it unpacks to more than %d GiB, or to over %d times its size", MaxUnpacked>>30, MaxRatio)
+	errNesting  = fmt.Errorf("it is packed more than %d levels deep", maxNesting)
+	errTooLarge = fmt.Errorf("it unpacks to more than %d GiB, or to over %d times its size", maxUnpacked>>30, maxRatio)
 	errZip      = errors.New("it is a zip file: unpack it, and give the folder")
 )
 
@@ -73,8 +73,8 @@ func (w *Walker) unpack(f File, depth int) error {
 		if !bytes.HasPrefix(head[min(c.offset, n):], []byte(c.magic)) {
 			continue
 		}
-		if depth == MaxNesting {
-			return ErrNesting
+		if depth == maxNesting {
+			return errNesting
 		}
 		return c.open(w, f, depth+1)
 	}
@@ -107,7 +107,7 @@ func compressed(decompress func(io.Reader) (io.Reader, error)) func(*Walker, Fil
 var ErrDamaged = errors.New("its packed data is damaged or cut short")
 
 func damaged(err error) error {
-	for _, other := range []error{ErrDamaged, ErrTooLarge, context.Canceled} {
+	for _, other := range []error{ErrDamaged, errTooLarge, context.Canceled} {
 		if errors.Is(err, other) {
 			return err
 		}
@@ -125,8 +125,8 @@ type expansion struct {
 func (e *expansion) Read(p []byte) (int, error) {
 	n, err := e.plain.Read(p)
 	e.yielded += int64(n)
-	if e.yielded > min(MaxUnpacked, freeExpansion+MaxRatio*(e.walker.read.Load()-e.readBefore)) {
-		return n, ErrTooLarge
+	if e.yielded > min(maxUnpacked, freeExpansion+maxRatio*(e.walker.read.Load()-e.readBefore)) {
+		return n, errTooLarge
 	}
 	if err != nil && err != io.EOF { //nolint:errorlint // Readers return io.EOF itself.
 		err = damaged(err)
@@ -158,7 +158,7 @@ func (w *Walker) openTar(f File, depth int) error {
 		}
 		name := f.Name + ":" + member
 		err = w.unpack(File{Name: name, Found: true, Reader: archive}, depth)
-		if errors.Is(err, ErrTooLarge) || errors.Is(err, context.Canceled) {
+		if errors.Is(err, errTooLarge) || errors.Is(err, context.Canceled) {
 			return err
 		}
 		if err != nil {

@@ -69,3 +69,17 @@ func TestMountsCrossTheWire(t *testing.T) {
 		t.Errorf("got %+v", got.Targets)
 	}
 }
+
+func TestLoopbackKeepsToThePortInUse(t *testing.T) {
+	active := []facts.Port{{Number: 1, State: facts.PortActive}}
+	for want, targets := range map[string][]facts.Target{
+		"mlx5_0": nil,
+		"mlx5_1": {{Path: &facts.Path{Device: "mlx5_1", Port: 1}}},
+		"":       {{Path: &facts.Path{}}},
+	} {
+		host := &facts.Host{Devices: []facts.Device{{Name: "mlx5_0", Ports: active}, {Name: "mlx5_1", Ports: active}}, Targets: targets}
+		if got, possible := loopbackPort(host); got.Port.Device != want || possible != (want != "") {
+			t.Errorf("got %+v, %v, want %q", got, possible, want)
+		}
+	}
+}

@@ -2,10 +2,10 @@ package live
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/portuse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
 )
@@ -57,29 +57,22 @@ func (r *run) keepTraffic(layer, what string, outcome worker.Outcome[facts.Traff
 	noteFailure(r.host, layer, what, outcome)
 }
 
-// loopbackPort picks the active port on the first target's path or, with no targets, the first active one.
+// loopbackPort picks the first active port that a target uses or, with no targets, the first active one.
 func loopbackPort(host *facts.Host) (traffic.LoopbackOptions, bool) {
 	if host.Verbs != nil && host.Verbs.Unavailable != "" {
 		return traffic.LoopbackOptions{}, false
 	}
-	for _, device := range host.Devices {
-		for _, port := range device.Ports {
-			if port.State != facts.PortActive {
-				continue
-			}
-			options := traffic.LoopbackOptions{Port: facts.PortChoice{Device: device.Name, Port: port.Number}}
-			i := slices.IndexFunc(host.Targets, func(t facts.Target) bool {
-				return t.Path != nil && t.Path.Device == device.Name && t.Path.Port == port.Number
-			})
-			if i >= 0 {
-				options.Address = host.Targets[i].Path.SourceAddress
-			} else if link := host.Interface(port.Interface); link != nil && len(link.Addresses) > 0 && link.Addresses[0].Addr().IsGlobalUnicast() {
-				options.Address = link.Addresses[0].Addr()
-			}
-			if i >= 0 || len(host.Targets) == 0 {
-				return options, true
-			}
+	for _, p := range portuse.Of(host) {
+		if p.State != facts.PortActive || p.Path == nil && len(host.Targets) > 0 {
+			continue
 		}
+		options := traffic.LoopbackOptions{Port: facts.PortChoice{Device: p.Device.Name, Port: p.Number}}
+		if p.Path != nil {
+			options.Address = p.Path.SourceAddress
+		} else if link := p.Carrier; link != nil && len(link.Addresses) > 0 && link.Addresses[0].Addr().IsGlobalUnicast() {
+			options.Address = link.Addresses[0].Addr()
+		}
+		return options, true
 	}
 	return traffic.LoopbackOptions{}, false
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // FleetJSON writes a comparison of hosts for programs.
@@ -55,7 +56,7 @@ func counted(hosts fleet.Hosts) string {
 	if len(hosts) == 1 {
 		return hosts.String()
 	}
-	return fmt.Sprintf("%s (%s)", hosts, fleet.CountHosts(len(hosts)))
+	return fmt.Sprintf("%s (%s)", hosts, units.Plural(len(hosts), "host"))
 }
 
 func (t *fleetReport) group(g fleet.Group, verdicts map[string]fleet.Host) {
@@ -134,7 +135,7 @@ func (t *fleetReport) variants(title string, all []fleet.Difference) {
 		for i, v := range d.Variants[:shown] {
 			hosts, look := counted(v.Hosts), plain
 			if i == 0 && d.Variants[len(d.Variants)-1].Odd && !t.Verbose {
-				hosts, look = "usual ("+fleet.CountHosts(len(v.Hosts))+")", faint
+				hosts, look = "usual ("+units.Plural(len(v.Hosts), "host")+")", faint
 			}
 			t.line("    ", t.paint(look, pad(Safe(v.Value), valueWidth)+"  "+hosts))
 		}
