@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -44,7 +43,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.BoolVar(&options.Passive, "passive", false, "send and write nothing: judge only what this host shows")
 	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")
 	flags.BoolVar(&options.Trace, "trace", false, "trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
-	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "likewise with the global debug flags, which flood the kernel log: for old kernels")
+	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "trace the kernel's calls with the global debug flags, which flood its log: for old kernels (root)")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 
 	// The files that the flags name may hang too, and must leave the run its time.
@@ -102,24 +101,5 @@ func checkDiagnoseOptions(o live.Options) error {
 	case o.Verify.Checksum != "" && o.Verify.File == "" && o.Target == "":
 		return errors.New("--checksum needs the file that it belongs to: give --file")
 	}
-	return nil
-}
-
-// seconds is a duration flag that also takes a bare number, as timeout(1) does.
-type seconds time.Duration
-
-func (s *seconds) String() string { return time.Duration(*s).String() }
-
-func (*seconds) Type() string { return "duration" }
-
-func (s *seconds) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(text)
-	if err != nil {
-		return errors.New("want a time such as 30, 45s or 2m")
-	}
-	*s = seconds(d)
 	return nil
 }

@@ -44,6 +44,14 @@ func (o *output) print(cmd *cobra.Command, report *diagnosis.Report) error {
 	return o.format.Write(cmd.OutOrStdout(), report, o.options(cmd.OutOrStdout()))
 }
 
+// lines is where a command's running lines go. They must not spoil a report that a program is to read.
+func (o *output) lines(cmd *cobra.Command) io.Writer {
+	if o.format.Name == render.Formats()[0].Name {
+		return cmd.OutOrStdout()
+	}
+	return cmd.ErrOrStderr()
+}
+
 func (o *output) options(to io.Writer) render.Options {
 	options := render.Options{Verbose: o.verbose}
 	if columns, isTerminal := terminalWidth(to); isTerminal {

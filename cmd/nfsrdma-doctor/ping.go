@@ -61,10 +61,7 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 		case !slices.Contains([]string{"", "3", "4.0", "4.1", "4.2"}, options.Version):
 			return usageError(cmd, errors.New("--nfs-version is 3, 4.0, 4.1 or 4.2"))
 		}
-		lines := pingLines{to: cmd.OutOrStdout(), quiet: quiet, evidence: evidence}
-		if out.format.Name != "text" {
-			lines.to = cmd.ErrOrStderr()
-		}
+		lines := pingLines{to: out.lines(cmd), quiet: quiet, evidence: evidence}
 		options.Target, options.Size, options.Insist = args[0], int(size), flags.Changed("count")
 		options.OnStart, options.OnReply = lines.start, lines.reply
 		host, err := live.Ping(cmd.Context(), options)

@@ -67,3 +67,39 @@ func (p *progressLine) followReading(progress func() (read, total int64)) (stop 
 		p.clear()
 	}
 }
+
+// pace adds the rate and the time left to the progress of a long read.
+type pace struct {
+	mu sync.Mutex
+	// recent holds the sightings of the last seconds, so that the rate follows a link that slows down.
+	recent []sighting
+}
+
+type sighting struct {
+	facts.Progress
+	at time.Time
+}
+
+func (p *pace) describe(progress facts.Progress, now time.Time) string {
+	const window = 5 * time.Second
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.recent) > 0 && (p.recent[0].Activity != progress.Activity || len(p.recent) > 1 && now.Sub(p.recent[1].at) > window) {
+		p.recent = p.recent[1:]
+	}
+	p.recent = append(p.recent, sighting{progress, now})
+	if progress.Total == 0 {
+		return progress.Activity
+	}
+	text := fmt.Sprintf("%s: %s of %s", progress.Activity, units.About(progress.Done), units.About(progress.Total))
+	moved, took := progress.Done-p.recent[0].Done, now.Sub(p.recent[0].at)
+	switch {
+	case moved > 0 && took > 0:
+		rate := float64(moved) / took.Seconds()
+		left := time.Duration(float64(progress.Total-progress.Done)/rate) * time.Second
+		return fmt.Sprintf("%s, %s, %s left", text, units.ByteRate(rate), left)
+	case took > window:
+		return text + ", stalled"
+	}
+	return text
+}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 )
 
 // commands holds the constructor of each subcommand. A command's file adds its own, in init.
@@ -45,7 +47,7 @@ func asGroup(group *cobra.Command) *cobra.Command {
 		if len(args) == 0 {
 			cmd.SetOut(cmd.ErrOrStderr())
 			_ = cmd.Help()
-			return exitStatus(3)
+			return exitStatus(diagnosis.StatusUnknown.ExitCode())
 		}
 		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
 			return fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])

@@ -26,8 +26,8 @@ func newTrafficCommand() *cobra.Command {
 func addPortFlags(cmd *cobra.Command) func() (facts.PortChoice, error) {
 	flags := cmd.Flags()
 	device := flags.String("device", "", "the RDMA `device` that the route should select; with --no-cm on the client, the one to use")
-	port := flags.Uint("port", 0, "likewise, the `number` of the device's port")
-	gidIndex := flags.Uint8("gid-index", 0, "likewise, the `index` of the port's GID")
+	port := flags.Uint("port", 0, "the `number` of the device's port, taken as --device is")
+	gidIndex := flags.Uint8("gid-index", 0, "the `index` of the port's GID, taken as --device is")
 	return func() (facts.PortChoice, error) {
 		choice := facts.PortChoice{Device: *device, Port: int(*port)}
 		if flags.Changed("port") && (*port == 0 || *port > math.MaxUint8) {

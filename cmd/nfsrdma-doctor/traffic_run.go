@@ -1,34 +1,21 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
 )
 
-type trafficState struct {
-	Line    string
-	Traffic facts.Traffic
-}
-
-var trafficRunJob = worker.Define("traffic-run", func(ctx context.Context, options traffic.RunOptions, publish func(trafficState)) error {
-	options.Progress = func(line string, soFar facts.Traffic) { publish(trafficState{line, soFar}) }
-	publish(trafficState{Traffic: traffic.Run(ctx, options)})
-	return nil
-})
-
 func newTrafficRunCommand() *cobra.Command {
-	var options traffic.RunOptions
+	options := traffic.RunOptions{Duration: traffic.DefaultDuration}
+	var timeout time.Duration
 	size, maxSize := units.Size(traffic.DefaultSize), units.Size(traffic.DefaultMaxSize)
 	cmd := &cobra.Command{
 		Use:   "run HOST[:PORT]",
@@ -46,8 +33,8 @@ If RDMA CM fails it tries without, to tell a fault in connecting from a fault in
 	flags.IntVar(&options.Connects, "connects", traffic.DefaultConnects, "how many times to connect")
 	flags.Var(&maxSize, "max-size", "the largest message to verify")
 	flags.Var(&size, "size", "the size of message to measure with")
-	flags.DurationVar(&options.Duration, "duration", traffic.DefaultDuration, "how long each of the eight measurements lasts")
-	timeout := flags.Duration("timeout", 0, "end with a report after this long (default: 30s, and more for --connects and --duration)")
+	flags.Var((*seconds)(&options.Duration), "duration", "how long each of the eight measurements lasts")
+	flags.Var((*seconds)(&timeout), "timeout", "end with a report after this long (default: 30s, and more for --connects and --duration)")
 	chosenPort := addPortFlags(cmd)
 	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
 
@@ -56,13 +43,15 @@ If RDMA CM fails it tries without, to tell a fault in connecting from a fault in
 			return err
 		}
 		options.Host, options.Size, options.MaxSize = args[0], int(size), int(maxSize)
-		if err := validateTrafficRun(options, *timeout); err != nil {
+		if err := validateTrafficRun(options, timeout); err != nil {
 			return usageError(cmd, err)
 		}
-		if *timeout == 0 {
-			*timeout = trafficTimeout(options)
+		if timeout == 0 {
+			timeout = trafficTimeout(options)
 		}
-		host, err := runTraffic(cmd, options, *timeout)
+		progress := newProgressLine(cmd)
+		host, err := live.Traffic(cmd.Context(), options, timeout, progress.show)
+		progress.clear()
 		if err != nil {
 			return err
 		}
@@ -93,36 +82,4 @@ func validateTrafficRun(o traffic.RunOptions, timeout time.Duration) error {
 func trafficTimeout(o traffic.RunOptions) time.Duration {
 	return 30*time.Second + time.Duration(max(o.Connects-traffic.DefaultConnects, 0))*time.Second +
 		2*8*max(o.Duration-traffic.DefaultDuration, 0)
-}
-
-func runTraffic(cmd *cobra.Command, options traffic.RunOptions, timeout time.Duration) (*facts.Host, error) {
-	started := time.Now()
-	ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
-	defer cancel()
-	progress := newProgressLine(cmd)
-	outcome := trafficRunJob.Run(ctx, options, worker.Options[trafficState]{OnState: func(state trafficState) {
-		if state.Line != "" {
-			progress.show(state.Line)
-		}
-	}})
-	progress.clear()
-	switch {
-	case outcome.Err != nil:
-		return nil, outcome.Err
-	case outcome.State == nil:
-		return nil, fmt.Errorf("the test did not start within %v", timeout)
-	}
-	result := outcome.State.Traffic
-	if result.Halt != nil && result.Halt.Reason == facts.HaltBadName {
-		return nil, errors.New(result.Halt.Message)
-	}
-
-	name, _ := os.Hostname() // only for the report
-	return &facts.Host{
-		Name: name, Traffic: []facts.Traffic{result},
-		Run: &facts.Run{
-			Started: facts.Moment{Wall: started}, Elapsed: time.Since(started), Timeout: timeout,
-			Root: os.Geteuid() == 0, Interrupted: cmd.Context().Err() != nil,
-		},
-	}, nil
 }

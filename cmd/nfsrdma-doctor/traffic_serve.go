@@ -18,7 +18,7 @@ var trafficServeJob = worker.Define("traffic-serve", func(ctx context.Context, o
 })
 
 func newTrafficServeCommand() *cobra.Command {
-	var options traffic.ServeOptions
+	options := traffic.ServeOptions{Idle: 10 * time.Minute}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Answer 'traffic run' and 'diagnose --peer' from other hosts",
@@ -30,7 +30,7 @@ zeroed buffer that is made for it.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Listen, "listen", fmt.Sprint(":", traffic.DefaultPort), "the `address`, TCP port or both to listen on")
-	flags.DurationVar(&options.Idle, "idle", 10*time.Minute, "exit when no client has come for this long")
+	flags.Var((*seconds)(&options.Idle), "idle", "exit when no client has come for this long")
 	stay := flags.Bool("stay", false, "never exit for being idle")
 	cmd.MarkFlagsMutuallyExclusive("idle", "stay")
 	chosenPort := addPortFlags(cmd)

@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,40 +87,4 @@ func checkVerifyOptions(o nfsrdma.VerifyOptions, path string, sized bool) error 
 		return errors.New("--create writes a new file, so it cannot go with --read-only, --file or --checksum")
 	}
 	return nil
-}
-
-// pace adds the rate and the time left to the progress of a verification.
-type pace struct {
-	mu sync.Mutex
-	// recent holds the sightings of the last seconds, so that the rate follows a link that slows down.
-	recent []sighting
-}
-
-type sighting struct {
-	facts.Progress
-	at time.Time
-}
-
-func (p *pace) describe(progress facts.Progress, now time.Time) string {
-	const window = 5 * time.Second
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for len(p.recent) > 0 && (p.recent[0].Activity != progress.Activity || len(p.recent) > 1 && now.Sub(p.recent[1].at) > window) {
-		p.recent = p.recent[1:]
-	}
-	p.recent = append(p.recent, sighting{progress, now})
-	if progress.Total == 0 {
-		return progress.Activity
-	}
-	text := fmt.Sprintf("%s: %s of %s", progress.Activity, units.About(progress.Done), units.About(progress.Total))
-	moved, took := progress.Done-p.recent[0].Done, now.Sub(p.recent[0].at)
-	switch {
-	case moved > 0 && took > 0:
-		rate := float64(moved) / took.Seconds()
-		left := time.Duration(float64(progress.Total-progress.Done)/rate) * time.Second
-		return fmt.Sprintf("%s, %s, %s left", text, units.ByteRate(rate), left)
-	case took > window:
-		return text + ", stalled"
-	}
-	return text
 }

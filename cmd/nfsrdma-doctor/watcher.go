@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,7 +44,7 @@ func (w *watcher) run(ctx context.Context, options live.Options, interval time.D
 	if report == nil {
 		return errors.New("the watch ended before its first sample")
 	}
-	fmt.Fprintln(w.lines())
+	fmt.Fprintln(w.out.lines(w.cmd))
 	status := w.out.conclude(w.cmd, report)
 	if w.unsaved != nil {
 		if err := w.evidence.save(w.unsaved); err != nil {
@@ -58,8 +57,9 @@ func (w *watcher) run(ctx context.Context, options live.Options, interval time.D
 func (w *watcher) take(host *facts.Host) {
 	report := w.evidence.report(host)
 	changes, worst := w.watch.Add(report)
+	lines := w.out.lines(w.cmd)
 	for _, c := range changes {
-		_ = render.Change(w.lines(), c.Time, c.Status, c.Text, w.out.options(w.lines())) // the files matter more than a lost terminal
+		_ = render.Change(lines, c.Time, c.Status, c.Text, w.out.options(lines)) // the files matter more than a lost terminal
 	}
 	if worst {
 		w.unsaved = host
@@ -78,14 +78,6 @@ func (w *watcher) take(host *facts.Host) {
 		}
 		w.published, w.publishFailed = time.Now(), err != nil
 	}
-}
-
-// lines is where the changes go. They must not spoil a report that a program is to read.
-func (w *watcher) lines() io.Writer {
-	if w.out.format.Name == render.Formats()[0].Name {
-		return w.cmd.OutOrStdout()
-	}
-	return w.cmd.ErrOrStderr()
 }
 
 func (w *watcher) publish() error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -85,14 +86,15 @@ func (s *sampler) take(ctx context.Context) error {
 }
 
 // outline changes when the paths must be traced anew.
-func (s *sampler) outline() (text string) {
+func (s *sampler) outline() string {
+	var text strings.Builder
 	forEachPort(s.host, func(device string, port *facts.Port) {
-		text += fmt.Sprintln(device, port.Number, port.State, port.Rate)
+		fmt.Fprintln(&text, device, port.Number, port.State, port.Rate)
 	})
 	for _, target := range s.host.Targets {
-		text += fmt.Sprintln(target.Name, target.Address)
+		fmt.Fprintln(&text, target.Name, target.Address)
 	}
-	return text
+	return text.String()
 }
 
 func forEachPort(host *facts.Host, visit func(device string, port *facts.Port)) {
