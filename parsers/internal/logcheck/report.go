@@ -145,15 +145,21 @@ func (j judge) finding(group []sighting) diagnosis.Finding {
 		Severity: lead.severity, Confidence: lead.confidence, Side: s.Side, Suspicion: lead.suspicion, Targets: lead.targets,
 	}
 	const enoughEvidence = 10
+	counts := map[*signature.Signature]int{}
 	for _, member := range group {
-		f.Count += member.Count
+		f.Evidence = append(f.Evidence, member.Samples...)
+		if lead.severity == diagnosis.Info && member.Event != lead.Event {
+			continue // Routine lines share a note, but its title and count are those of one.
+		}
+		// One failure prints several messages, so different ones do not add up.
+		counts[member.signature] += member.Count
+		f.Count = max(f.Count, counts[member.signature])
 		if early, _ := member.First.Sub(f.First); f.First.IsZero() || early < 0 {
 			f.First = member.First
 		}
 		if late, _ := member.Last.Sub(f.Last); f.Last.IsZero() || late > 0 {
 			f.Last = member.Last
 		}
-		f.Evidence = append(f.Evidence, member.Samples...)
 	}
 	f.Evidence = append(f.Evidence[:min(len(f.Evidence), enoughEvidence)], lead.evidence...)
 	return f

@@ -49,7 +49,7 @@
     - "Check for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
   side: server
   role: server
-  caused_by: [adapter.*, modules.*, rpc.server-start-failed]
+  caused_by: [adapter.*, modules.*, network.tool-address, rpc.server-start-failed]
   explains: [rpc.server-no-listener, rpc.no-listener]
   messages:
     - name: port-name
