@@ -81,9 +81,10 @@ var mishaps = []map[string]form{
 		"colours": func(text string) string {
 			return regexp.MustCompile(`[a-z]{5}`).ReplaceAllString(text, "\x1b[01;31m$0\x1b[m")
 		},
-		"quoted":  eachLine(func(_ int, line string) string { return "> > " + line }),
-		"fenced":  func(text string) string { return "Any ideas?\n\n```console\n" + text + "```\n\nThanks\n" },
-		"cut end": func(text string) string { return text + "[ 4712.00" },
+		"quoted":        eachLine(func(_ int, line string) string { return "> > " + line }),
+		"double-spaced": replaced("\n", "\n\n"),
+		"fenced":        func(text string) string { return "Any ideas?\n\n```console\n" + text + "```\n\nThanks\n" },
+		"cut end":       func(text string) string { return text + "[ 4712.00" },
 	},
 	{
 		"CRLF":                replaced("\n", "\r\n"),

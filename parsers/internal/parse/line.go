@@ -11,7 +11,7 @@ import (
 type Line struct {
 	Input  string
 	Number int
-	// Joined counts the further lines that a mailer had made of this one.
+	// Joined counts the further lines that a mailer had made of this one, empty ones too.
 	Joined int
 	// Text is the message without quote marks, log prefixes and surrounding blanks. For a prompt it
 	// is the command line. A log line that a mailer wrapped has been joined again.

@@ -21,7 +21,7 @@ type Format struct {
 type Parser interface {
 	// Feed receives every prompt and every line with a keyword. While it returns true it also
 	// receives each following line of the host, blank ones too. The Line is reused after the
-	// call; its strings may be kept. Each input ends with an empty prompt.
+	// call; its strings may be kept. An input ends with an empty prompt for each host in it.
 	Feed(*Line) (follow bool)
 	// Finish is called once, after the last input.
 	Finish()

@@ -59,6 +59,7 @@ func stripMarkup(text string) string {
 		for _, mark := range markup {
 			text = strings.TrimSuffix(strings.TrimPrefix(text, mark), mark)
 		}
+		return trimLeft(trimRight(text))
 	}
 	return text
 }

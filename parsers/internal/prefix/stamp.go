@@ -33,6 +33,9 @@ func (s Stamp) Moment() facts.Moment {
 // yearless is the year given to syslog's times: a leap year, so that every date exists in it.
 const yearless = 2000
 
+// farFuture, in microseconds since 1970, keeps out the years that JSON cannot hold.
+const farFuture = 1e17
+
 var layouts = []string{
 	time.Stamp, time.ANSIC, time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime,
 	"2006-01-02 15:04:05Z07:00",
@@ -50,7 +53,7 @@ func parseWall(text string) time.Time {
 			return t
 		}
 	}
-	if micros, err := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64); err == nil {
+	if micros, err := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64); err == nil && 0 <= micros && micros < farFuture {
 		return time.UnixMicro(micros).UTC()
 	}
 	return time.Time{}

@@ -77,25 +77,30 @@ func (s *Stream) feed(wrapped string, woken formatSet) {
 func (s *Stream) feedPrompt(h *host, command string) {
 	l := &s.line
 	l.Text, l.Prompt = command, true
-	if command == "" {
-		l.Wrapped = ""
+	formats := formatSet(1)<<len(s.formats) - 1
+	if command == "" { // It only ends things, and a cluster's hosts need few parsers each.
+		l.Wrapped, formats = "", h.started
 	}
 	h.command = parse.NewCommand(command, parse.Quote(l.Input, l.Number, s.parts.Raw))
 	s.hosts.noteCommand(h.command)
-	s.deliver(h, 1<<len(s.formats)-1)
+	s.deliver(h, formats)
 }
 
 func (s *Stream) deliver(h *host, formats formatSet) {
 	l, p := &s.line, &s.parts
 	l.Raw, l.Indent, l.Program, l.Stamp, l.Command = p.Raw, p.Indent, p.Program, p.Stamp, h.command
-	if h.parsers == nil {
-		h.parsers = make([]parse.Parser, len(s.formats))
+	if !h.inInput {
+		h.inInput, s.inInput = true, append(s.inInput, h)
+		if h.parsers == nil {
+			h.parsers = make([]parse.Parser, len(s.formats))
+		}
 	}
 	var followers formatSet
 	for ; formats != 0; formats &= formats - 1 {
 		i := bits.TrailingZeros64(uint64(formats))
 		if h.parsers[i] == nil {
 			h.parsers[i] = s.formats[i].New(h.facts)
+			h.started |= 1 << i
 		}
 		if h.parsers[i].Feed(l) {
 			followers |= 1 << i

@@ -24,6 +24,10 @@ type host struct {
 	parsers   []parse.Parser
 	followers formatSet
 	command   *parse.Command
+	// started has the formats whose parsers exist.
+	started formatSet
+	// inInput says that the host is on the stream's list for this input.
+	inInput bool
 }
 
 func (h *host) hasFacts() bool {

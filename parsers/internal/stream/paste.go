@@ -22,6 +22,19 @@ type pastedLine struct {
 	// width is its length as it was written, and spaced says that it ended in a blank.
 	width  int
 	spaced bool
+	// padded says that an empty line followed, which only double spacing had put there.
+	padded bool
+}
+
+// span is how many lines of the input these were.
+func span(lines []pastedLine) int {
+	n := len(lines)
+	for i := range lines {
+		if lines[i].padded {
+			n++
+		}
+	}
+	return n
 }
 
 // feedPaste feeds the first block of an input and returns its number of lines. Whatever a person
@@ -30,25 +43,47 @@ func (s *Stream) feedPaste(text string) int {
 	var window []pastedLine
 	count := strings.Count(text, "\n")
 	s.hosts.detectFanOut(text)
+	doubleSpaced := isDoubleSpaced(text)
 	for number := 1; ; {
 		for len(window) <= 2*mostWraps && text != "" {
 			var raw string
 			raw, text, _ = strings.Cut(text, "\n")
-			window = append(window, s.splitPasted(raw))
+			line := s.splitPasted(raw)
+			if next, rest, ok := strings.Cut(text, "\n"); doubleSpaced && ok && isEmpty(next) {
+				line.padded, text = true, rest
+			}
+			window = append(window, line)
 		}
 		if len(window) == 0 {
 			return count
 		}
 		s.line.Number = number
 		used := s.feedPasted(window)
+		number += span(window[:used])
 		window = window[:copy(window, window[used:])]
-		number += used
 	}
 }
 
+// isDoubleSpaced reports whether an empty line stands between nearly all others, as in some mail archives.
+func isDoubleSpaced(text string) bool {
+	apart, adjacent, afterText := 0, 0, false
+	for line := range strings.Lines(text) {
+		empty := isEmpty(line)
+		if afterText && empty {
+			apart++
+		} else if afterText {
+			adjacent++
+		}
+		afterText = !empty
+	}
+	return apart > 1 && adjacent*10 <= apart
+}
+
+func isEmpty(line string) bool { return strings.TrimLeft(line, "> \t\n") == "" }
+
 func (s *Stream) splitPasted(raw string) pastedLine {
 	line := pastedLine{width: len(strings.TrimRight(raw, " ")), spaced: strings.HasSuffix(raw, " ")}
-	line.Split(raw)
+	line.Split(strings.Clone(raw)) // A parser that keeps a word must not keep the block alive.
 	if !line.Logged {
 		s.hosts.cutFanOutName(&line.Parts)
 	}
@@ -86,7 +121,7 @@ func (s *Stream) feedPasted(lines []pastedLine) int {
 	for _, match := range s.matches {
 		woken |= s.wakes[match.Index]
 	}
-	s.line.Joined = used - 1
+	s.line.Joined = span(lines[:used]) - 1
 	s.feed(wrapped, woken)
 	s.line.Joined = 0
 	return used
@@ -129,10 +164,11 @@ func (s *Stream) startsMessage(before, line pastedLine) bool {
 		return false
 	}
 	word, _, _ := strings.Cut(line.Text, " ")
-	if isHeading(line.Text) || strings.HasSuffix(before.Raw, ".") {
+	// Short paragraphs of prose look double-spaced too, so such a line is only offered as the wrapped rest.
+	if before.padded || isHeading(line.Text) || strings.HasSuffix(before.Raw, ".") {
 		return true
 	}
-	if !strings.HasSuffix(word, ":") && (word[0] < 'A' || word[0] > 'Z') {
+	if capital := 'A' <= line.Text[0] && line.Text[0] <= 'Z'; !capital && !strings.HasSuffix(word, ":") {
 		return false
 	}
 	s.findKeywords(line.Text)

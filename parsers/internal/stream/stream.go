@@ -27,6 +27,8 @@ type Stream struct {
 	hosts hostTable
 	// following counts the hosts that have a parser inside a block.
 	following int
+	// inInput lists the hosts that this input has had a line for.
+	inInput []*host
 
 	line    parse.Line
 	parts   prefix.Parts
@@ -58,17 +60,21 @@ func (s *Stream) Read(name, hostName string, r io.Reader) error {
 	s.line = parse.Line{Input: name}
 	s.hosts.startInput(hostName)
 	err := s.readBlocks(decode(r))
-	for _, h := range s.hosts.all {
-		if h.parsers != nil {
-			s.parts = prefix.Parts{}
-			s.feedPrompt(h, "")
-			s.setFollowers(h, 0)
-		}
-	}
+	s.endInput()
 	if err == nil && s.hosts.overflowed {
 		return ErrTooManyHosts
 	}
 	return err
+}
+
+func (s *Stream) endInput() {
+	s.parts = prefix.Parts{}
+	for _, h := range s.inInput {
+		s.feedPrompt(h, "")
+		s.setFollowers(h, 0)
+		h.inInput = false
+	}
+	s.inInput = s.inInput[:0]
 }
 
 // Finish ends the parsers and returns the hosts of which something is known.

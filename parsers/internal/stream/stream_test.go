@@ -64,6 +64,12 @@ func TestDispatch(t *testing.T) {
 		"a device is no host":     {"ib0: rpcrdma\n", []string{"/ 1 |ib0: rpcrdma"}},
 		"a command and prose":     {"> ibstat -d\nibstat shows nothing\n", []string{"/ 1 ibstat|ibstat -d"}},
 		"a comment is no command": {"# tracer: nop\n# Some words\n", nil},
+		"double spacing": {"block begins\n\ninside\n\n\n\noutside\n\n[   12.345678] rpcrdma: a long line that a mailer has wrapped \n\nonce\n\nrpcrdma: b\n",
+			[]string{"/ 1 |block begins", "/ 3 |inside", "/ 9 |rpcrdma: a long line that a mailer has wrapped once", "/ 13 |rpcrdma: b"}},
+		"short paragraphs": {"Hi,\n\nI get\n\n[   12.345678] rpcrdma: a long line that is whole as it stands\n\nand it hangs\n",
+			[]string{"/ 5 |rpcrdma: a long line that is whole as it stands"}},
+		"markup after a log line": {"[   12.345678] rpcrdma: a long line that a mailer has wrapped\n<pre> once\n",
+			[]string{"/ 1 |rpcrdma: a long line that a mailer has wrapped once"}},
 		"a wrapped log line": {"> Feb 22 12:17:00 a1 kernel: [   12.345678] rpcrdma: connection to\n> 192.0.2.9:20049 closed\n",
 			[]string{"a1/ 1 |rpcrdma: connection to 192.0.2.9:20049 closed"}},
 	} {
@@ -102,3 +108,32 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestTheEndOfAnInputConcernsOnlyItsOwnParsers(t *testing.T) {
+	var ends []string
+	ending := func(keyword string) parse.Format {
+		return parse.Format{Keywords: []string{keyword}, New: func(h *facts.Host) parse.Parser {
+			return onPrompt(func() { ends = append(ends, h.Name+" "+keyword) })
+		}}
+	}
+	s := stream.New([]parse.Format{ending("rpcrdma"), ending("svcrdma")})
+	for _, host := range []string{"a1", "b2", "a1"} {
+		if err := s.Read("input", host, strings.NewReader("rpcrdma: a\n")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff([]string{"a1 rpcrdma", "b2 rpcrdma", "a1 rpcrdma"}, ends); diff != "" {
+		t.Error(diff)
+	}
+}
+
+type onPrompt func()
+
+func (call onPrompt) Feed(l *parse.Line) bool {
+	if l.Prompt {
+		call()
+	}
+	return false
+}
+
+func (onPrompt) Finish() {}

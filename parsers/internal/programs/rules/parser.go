@@ -22,6 +22,8 @@ type parser[S any] struct {
 	rules   []compiledRule[S]
 	host    *facts.Host
 	command *parse.Command
+	// promptEnd is the number of the command's last line.
+	promptEnd int
 
 	state   S
 	started bool
@@ -49,7 +51,7 @@ func (p *parser[S]) Feed(l *parse.Line) bool {
 			skip = p.ahead
 		}
 		reached := p.apply(l, text, p.find(text, skip, own))
-		p.ahead, p.aheadOf = max(reached, skip)-own-1, l.Number
+		p.ahead, p.aheadOf = max(reached, skip)-own-1, l.Number+l.Joined
 		p.left--
 	}
 	p.left = max(p.left, 0)
@@ -65,11 +67,11 @@ func (p *parser[S]) Finish() {
 }
 
 func (p *parser[S]) prompt(l *parse.Line) {
-	if p.grammar.Silent != nil && p.started && p.grammar.Owns(p.command) && followsAtOnce(p.command, l) {
+	if p.grammar.Silent != nil && p.started && p.grammar.Owns(p.command) && p.followsAtOnce(l) {
 		p.grammar.Silent(p.state)
 	}
 	p.Finish()
-	p.command, p.left = l.Command, 0
+	p.command, p.promptEnd, p.left = l.Command, l.Number+l.Joined, 0
 
 	var text string
 	var output []hit[S]
@@ -92,8 +94,9 @@ func (p *parser[S]) prompt(l *parse.Line) {
 }
 
 // followsAtOnce tells an empty output from a list of commands in a manual, whose prompts name no host.
-func followsAtOnce(c *parse.Command, next *parse.Line) bool {
-	return !c.Piped && !strings.Contains(c.Text, ">") && c.Source.Name == next.Input && c.Source.Line+1 == next.Number &&
+func (p *parser[S]) followsAtOnce(next *parse.Line) bool {
+	c := p.command
+	return !c.Piped && !strings.Contains(c.Text, ">") && c.Source.Name == next.Input && p.promptEnd+1 == next.Number &&
 		strings.Contains(c.Source.Text, "@") && strings.Contains(next.Raw, "@")
 }
 
