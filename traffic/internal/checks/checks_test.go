@@ -103,6 +103,8 @@ func TestVerdicts(t *testing.T) {
 		{"slow, with loss", against(with(passing(4096), measured(10), counted("packet_seq_err"))), "warning traffic.test-loss", "bandwidth is low"},
 		{"others' loss", against(with(passing(4096), measured(92), counted("out_of_sequence"))), "ok", "did not suffer"},
 		{"a busy peer", against(with(passing(4096), stalled, counted("duplicate_request"))), "ok", "verified up to 4 KiB"},
+		{"a record without its connects", against(with(failingAt(4096, retryExceeded), func(t *facts.TrafficTest) { t.Connects = nil })),
+			"fault network.test-mtu", "never arrive"},
 		{"a bad cable", against(with(passing(4096), stalled, counted("symbol_error"))), "warning traffic.test-loss", "symbol_error +9"},
 
 		{"full packets are dropped", against(failingAt(4096, retryExceeded)), "fault network.test-mtu", "2,048 bytes pass, but those of 4,096"},

@@ -164,9 +164,11 @@ var flakyConnects = diagnosis.Check{
 	CausedBy: []string{"port.*", "network.arp-flux", "traffic.flaky-connects", "traffic.packet-loss", "traffic.test-loss", "network.test-peer-silent"},
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		failed := t.failedConnects()
+		if _, never := t.neverConnected(); never || len(failed) == 0 {
+			return
+		}
 		// Attempts that only fail after a transfer did belong to a path that has died.
-		died := len(t.failedTransfers()) > 0 && t.Connects[len(t.Connects)-1].Failed()
-		if _, never := t.neverConnected(); never || died || len(failed) == 0 {
+		if len(t.failedTransfers()) > 0 && t.Connects[len(t.Connects)-1].Failed() {
 			return
 		}
 		f := diagnosis.Finding{

@@ -42,6 +42,9 @@ func (c *client) climb(ctx context.Context) error {
 	c.announce("sending rising sizes", "checking Send, Write and Read in both directions, up to "+units.Exact(top))
 	setbacks := 0
 	for _, size := range ladder.Sizes(top) {
+		if size > c.largest() { // a new connection got less memory
+			break
+		}
 		corrupted := false
 		for _, step := range everyWay(facts.ForLadder, size) {
 			transfer, err := c.transfer(ctx, step)

@@ -101,7 +101,7 @@ var pathUnset = diagnosis.Check{
 
 func (t *trial) gidSteps() []string {
 	return []string{
-		fmt.Sprintf("At each end give %s the GID index of the interface's IP address, of one type (RoCE v2) at both:  show_gids", t.flag(facts.OptionGIDIndex)),
+		fmt.Sprintf("At each end give %s the GID index of the interface's IP address, of one type (RoCE v2) at both:  show_gids", t.gidFlag()),
 		"Or let rdma_cm choose, as NFS does:  ib_write_bw -R " + t.addressWord(),
 	}
 }

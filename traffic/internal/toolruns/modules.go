@@ -65,7 +65,7 @@ var noUMAD = diagnosis.Check{
 	CausedBy: []string{"adapter.no-driver", "modules.symbol-mismatch"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
 		f := titled("%s cannot start: ib_umad is not loaded", t.name())
-		if _, port := activePort(t.host); port != nil {
+		if _, port := activePort(t.host.Devices); port != nil {
 			f.Severity = diagnosis.Warning
 		}
 		return t.excusedOnRoCE(f)

@@ -23,18 +23,20 @@ var portNotActive = diagnosis.Check{
 	CausedBy: []string{"adapter.firmware-failure", "port.down", "port.no-subnet-manager"},
 	Run: onCause(func(t *trial) *diagnosis.Finding {
 		f := titled("%s found its port%s in the state %s", t.name(), t.onDevice(), cmp.Or(t.cause.Subject, "Down or Init"))
-		if device, port := activePort(t.host); port != nil {
+		if device, port := activePort(t.localDevices()); port != nil && port.Number > 0 {
 			f.Title += fmt.Sprintf(", while %s port %d is active", device, port.Number)
 			f.Evidence = []facts.Source{port.Source}
-			f.Fix = append([]string{fmt.Sprintf("Use the active port, by adding:  -d %s -i %d", diagnosis.Shell(device), port.Number)},
-				"If the other port is meant to work, check its cable, its interface and the subnet manager.")
+			f.Fix = []string{
+				fmt.Sprintf("Use the active port, by adding:  -d %s -i %d", diagnosis.Shell(device), port.Number),
+				"If the other port is meant to work, check its cable, its interface and the subnet manager.",
+			}
 		}
 		return f
 	}, facts.ToolPortState),
 }
 
-func activePort(host *facts.Host) (string, *facts.Port) {
-	for _, device := range host.Devices {
+func activePort(devices []facts.Device) (string, *facts.Port) {
+	for _, device := range devices {
 		for i := range device.Ports {
 			if device.Ports[i].State == facts.PortActive {
 				return device.Name, &device.Ports[i]

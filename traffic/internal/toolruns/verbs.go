@@ -79,7 +79,7 @@ func umadUnopened(t *trial) *diagnosis.Finding {
 
 // excusedOnRoCE makes a note of an InfiniBand program's failure on a host whose working port is Ethernet.
 func (t *trial) excusedOnRoCE(f *diagnosis.Finding) *diagnosis.Finding {
-	if _, port := activePort(t.host); port != nil && port.LinkLayer == facts.LinkEthernet {
+	if _, port := activePort(t.host.Devices); port != nil && port.LinkLayer == facts.LinkEthernet {
 		f.Title, f.Severity = f.Title+", which RoCE does not need", diagnosis.Info
 	}
 	return f

@@ -83,17 +83,15 @@ func (t *trial) onDevice() string {
 	return ""
 }
 
-// flag spells an option as the run's program does.
-func (t *trial) flag(option facts.ToolOption) string {
-	switch {
-	case option == facts.OptionGIDIndex && t.Family == facts.Perftest:
+// gidFlag spells the option for the GID index as the run's program does.
+func (t *trial) gidFlag() string {
+	switch t.Family {
+	case facts.Perftest:
 		return "-x"
-	case option == facts.OptionGIDIndex && t.Family == facts.Pingpong:
+	case facts.Pingpong:
 		return "-g"
-	case option == facts.OptionGIDIndex:
-		return "-x (perftest) or -g (pingpong)"
 	}
-	return "-m"
+	return "-x (perftest) or -g (pingpong)"
 }
 
 // errnoText continues a title with the cause's error number, if it has one.
