@@ -51,7 +51,7 @@ func BenchmarkSyslog(b *testing.B) {
 				for range pieces {
 					parts = append(parts, bytes.NewReader(log))
 				}
-				reader := parsers.NewReader()
+				reader := parsers.Rules{}.NewReader()
 				if err := reader.Read("input", "", io.MultiReader(parts...)); err != nil || len(reader.Hosts()) != 1 {
 					b.Fatal("the log was not understood: ", err)
 				}

@@ -11,10 +11,5 @@ import (
 
 // formats lists the kinds of text that are understood, apart from the log signatures.
 func formats() []parse.Format {
-	return slices.Concat[[]parse.Format](
-		// One line for each package of parsers.
-		nfs.Formats(),
-		programs.Formats(),
-		rpctrace.Formats(),
-	)
+	return slices.Concat(nfs.Formats(), programs.Formats(), rpctrace.Formats())
 }

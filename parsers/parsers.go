@@ -1,8 +1,10 @@
 // Package parsers turns text into facts: kernel logs, traces and the output of programs, as people
-// paste them. It needs no hint about the format, and its memory does not grow with the input.
+// paste them. It needs no hint about the format, and its memory grows with the hosts and
+// their faults, not with the length of the input.
 package parsers
 
 import (
+	"errors"
 	"io"
 	"strings"
 
@@ -13,29 +15,38 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"
 )
 
-// Reader collects facts from any number of inputs.
-type Reader struct{ stream *stream.Stream }
-
-// NewReader returns a reader that knows every format, and the built-in signatures.
-func NewReader() *Reader { return Rules{}.NewReader() }
+// Reader collects facts from any number of inputs. [Rules.NewReader] makes one.
+type Reader struct {
+	// stream is nil once the reading has ended.
+	stream *stream.Stream
+	hosts  []*facts.Host
+}
 
 // NewReader returns a reader that knows every format, and these signatures.
 func (r Rules) NewReader() *Reader {
-	return &Reader{stream.New(append(formats(), logs.Formats(signature.NewCatalogue(r.site))...))}
+	return &Reader{stream: stream.New(append(formats(), logs.Formats(signature.NewCatalogue(r.site))...))}
 }
 
 // Read parses one input. Findings quote it by its name. Lines that name no host are taken to be
 // about host, which may be empty. After an error the facts read so far are kept.
 func (r *Reader) Read(name, host string, text io.Reader) error {
+	if r.stream == nil {
+		return errors.New("the reading has ended")
+	}
 	return r.stream.Read(name, host, text)
 }
 
 // Hosts ends the reading and returns the hosts of which something was learnt.
-func (r *Reader) Hosts() []*facts.Host { return programs.Settle(r.stream.Finish()) }
+func (r *Reader) Hosts() []*facts.Host {
+	if r.stream != nil {
+		r.hosts, r.stream = programs.Settle(r.stream.Finish()), nil
+	}
+	return r.hosts
+}
 
-// Parse returns the facts in one text.
+// Parse returns the facts in one text, by the built-in signatures.
 func Parse(name, text string) ([]*facts.Host, error) {
-	r := NewReader()
+	r := Rules{}.NewReader()
 	err := r.Read(name, "", strings.NewReader(text))
 	return r.Hosts(), err
 }

@@ -1,7 +1,7 @@
 package parsers
 
 import (
-	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -12,13 +12,8 @@ import (
 // Rules are the signatures of log messages: the built-in ones, and those of a site's file. The zero
 // value has the built-in ones alone. Text must be read and judged by the same rules.
 type Rules struct {
-	file rulesFile
+	text []byte
 	site []*signature.Record
-}
-
-type rulesFile struct {
-	Name string
-	Text []byte
 }
 
 // LoadRules reads a site's signatures, which may refer to the given codes. The error
@@ -28,7 +23,7 @@ func LoadRules(name string, text []byte, codes []string) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
-	return Rules{rulesFile{name, text}, site}, nil
+	return Rules{slices.Clone(text), site}, nil
 }
 
 // AddTo returns the checks together with those that judge log messages. A check that has a
@@ -61,13 +56,18 @@ func (r Rules) Messages() map[string][]Message {
 	return byCode
 }
 
-// MarshalJSON lets the rules travel to another process.
-func (r Rules) MarshalJSON() ([]byte, error) { return json.Marshal(r.file) }
+// MarshalText returns the site's file, so that the rules can travel to another process.
+func (r Rules) MarshalText() ([]byte, error) { return slices.Clone(r.text), nil }
 
-// UnmarshalJSON takes what MarshalJSON wrote.
-func (r *Rules) UnmarshalJSON(data []byte) (err error) {
-	if err = json.Unmarshal(data, &r.file); err == nil {
-		r.site, err = signature.Decode(r.file.Name, r.file.Text)
+// UnmarshalText is [LoadRules] for a file that may refer to any code.
+func (r *Rules) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		*r = Rules{}
+		return nil
+	}
+	site, err := signature.Reload(text)
+	if err == nil {
+		*r = Rules{slices.Clone(text), site}
 	}
 	return err
 }

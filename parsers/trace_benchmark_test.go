@@ -37,7 +37,7 @@ func BenchmarkRPCDebug(b *testing.B) {
 		for range pieces {
 			parts = append(parts, bytes.NewReader(log))
 		}
-		reader := NewReader()
+		reader := Rules{}.NewReader()
 		err := reader.Read("input", "", io.MultiReader(parts...))
 		if hosts := reader.Hosts(); err != nil || len(hosts) != 1 || hosts[0].Trace.Summary.Answered != pieces*calls {
 			b.Fatal("the trace was not understood: ", err)

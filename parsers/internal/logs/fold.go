@@ -11,8 +11,10 @@ import (
 const (
 	// mostVariants bounds the events of one signature. Further devices or servers share one event.
 	mostVariants = 32
-	mostSamples  = 4
-	rapidRepeat  = 4 * time.Minute
+	// An event quotes this many lines, and only its first and last once all hosts together have many events.
+	mostSamples, fewestSamples = 4, 2
+	manyEvents                 = 1024
+	rapidRepeat                = 4 * time.Minute
 	// detail is the field that varies between repeats of one event. The first value is kept.
 	detail = "detail"
 )
@@ -23,6 +25,8 @@ type log struct {
 	matcher *signature.Matcher
 	// variants holds, for each signature, the indexes of its events.
 	variants map[*signature.Signature][]int
+	// allEvents counts those of all hosts.
+	allEvents *int
 }
 
 func (g *log) add(s *signature.Signature, fields map[string]string, at facts.Moment, sources ...facts.Source) {
@@ -44,7 +48,11 @@ func (g *log) add(s *signature.Signature, fields map[string]string, at facts.Mom
 	if !at.IsZero() && (!byCalendar || gap >= 0) {
 		e.Last = at
 	}
-	if e.Count > 1 && len(e.Samples) >= mostSamples {
+	room := mostSamples
+	if *g.allEvents > manyEvents {
+		room = fewestSamples
+	}
+	if e.Count > 1 && len(e.Samples) >= room {
 		e.Samples[len(e.Samples)-1] = sources[0]
 	} else {
 		e.Samples = append(e.Samples, sources...)
@@ -79,6 +87,7 @@ func (g *log) event(s *signature.Signature, fields map[string]string) *facts.Eve
 		g.variants = map[*signature.Signature][]int{}
 	}
 	g.variants[s] = append(known, len(events))
+	*g.allEvents++
 	g.host.Log.Events = append(g.host.Log.Events, facts.Event{Signature: s.ID, Fields: maps.Clone(fields)})
 	return &g.host.Log.Events[len(events)]
 }

@@ -13,10 +13,10 @@ import (
 // state, and serve one stream.
 func Formats(catalogue *signature.Catalogue) []parse.Format {
 	matcher := catalogue.NewMatcher()
-	logs := map[*facts.Host]*log{}
+	logs, allEvents := map[*facts.Host]*log{}, 0
 	logOf := func(host *facts.Host) *log {
 		if logs[host] == nil {
-			logs[host] = &log{host: host, matcher: matcher}
+			logs[host] = &log{host: host, matcher: matcher, allEvents: &allEvents}
 		}
 		return logs[host]
 	}

@@ -35,7 +35,7 @@ func (r recall) match(matcher *signature.Matcher, l *parse.Line, context signatu
 	if len(r) == most {
 		clear(r)
 	}
-	if len(l.Wrapped) <= longest {
+	if len(l.Wrapped) <= longest && len(context.Command) <= longest {
 		r[q] = a
 	}
 	return a

@@ -126,7 +126,7 @@ func (p *serverParser) exports(l *parse.Line) bool {
 	}
 	p.path = ""
 	fields := strings.Fields(text)
-	if text[0] != '/' && text[0] != '"' {
+	if text == "" || text[0] != '/' && text[0] != '"' {
 		return false
 	}
 	// exportfs gives a long path a line of its own.

@@ -21,7 +21,7 @@ var BuiltIn = sync.OnceValue(func() []*Record {
 	for i, file := range files {
 		decoding.Go(func() {
 			text, _ := data.ReadFile("data/" + file.Name())
-			records[i], mistakes[i] = Decode(file.Name(), text)
+			records[i], mistakes[i] = decode(file.Name(), text)
 		})
 	}
 	decoding.Wait()

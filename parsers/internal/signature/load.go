@@ -14,8 +14,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 )
 
-// Decode reads records and derives their keywords. It checks only what using them depends on.
-func Decode(name string, text []byte) ([]*Record, error) {
+// decode reads records and derives their keywords. It checks only what using them depends on.
+func decode(name string, text []byte) ([]*Record, error) {
 	var records []*Record
 	m := mistakes{&yamlfile.File{Name: name, Text: text}}
 	if err := m.Decode(&records); err != nil {
@@ -56,11 +56,20 @@ func (s *Signature) deriveKeywords() error {
 // Load reads and checks a file of records. They may refer to each other, to the built-in ones, and
 // to the given codes. Each mistake is reported as "name:line: what".
 func Load(name string, text []byte, codes []string) ([]*Record, error) {
-	records, err := Decode(name, text)
+	return load(name, text, validation{codes: slices.Clone(codes)})
+}
+
+// Reload is Load for a file whose references to codes were checked elsewhere.
+func Reload(text []byte) ([]*Record, error) {
+	return load("rules", text, validation{anyCode: true})
+}
+
+func load(name string, text []byte, v validation) ([]*Record, error) {
+	records, err := decode(name, text)
 	if err != nil {
 		return nil, err
 	}
-	v := validation{mistakes: mistakes{&yamlfile.File{Name: name, Text: text}}, catalogue: NewCatalogue(records), codes: slices.Clone(codes)}
+	v.mistakes, v.catalogue = mistakes{&yamlfile.File{Name: name, Text: text}}, NewCatalogue(records)
 	for _, r := range v.catalogue.Records {
 		v.codes = append(v.codes, r.Code)
 	}
@@ -100,6 +109,7 @@ type validation struct {
 	mistakes
 	catalogue *Catalogue
 	codes     []string
+	anyCode   bool
 }
 
 func (v *validation) record(at place, r *Record) {
@@ -121,7 +131,7 @@ func (v *validation) record(at place, r *Record) {
 	}
 	for key, references := range map[string][]string{"caused_by": r.CausedBy, "explains": r.Explains} {
 		for _, reference := range references {
-			if !slices.ContainsFunc(v.codes, func(code string) bool { ok, _ := path.Match(reference, code); return ok }) {
+			if !v.anyCode && !slices.ContainsFunc(v.codes, func(code string) bool { ok, _ := path.Match(reference, code); return ok }) {
 				v.add(at, key, "%q matches no code", reference)
 			}
 		}
