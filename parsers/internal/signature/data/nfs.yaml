@@ -398,7 +398,7 @@
       title: "{server} answers again"
       example: "nfs: server 192.0.2.1 OK"
     - name: mounted
-      pattern: '\S:/\S* (?:on \S+ type nfs4? \(|/\S* nfs4? )r[ow],\S*(?:proto=rdma|,rdma)|\S:/\S* on \S+ type nfs4? \(r[ow],rdma'
+      pattern: 'nfs\w*\s\(r[ow]\b\S*(?:proto=rdma|,rdma)|proto=rdma6?,\S*\baddr=\S+\s0\s0' # fstab has no addr=.
       title: An export is mounted over RDMA
       example: "192.0.2.1:/export on /mnt type nfs4 (rw,relatime,vers=4.1,hard,proto=rdma,port=20049,addr=192.0.2.1)"
     - name: grace
