@@ -14,6 +14,9 @@ type Source struct {
 	Text string `json:"text"`
 }
 
+// NoYear is the year of a time that was logged without one: a leap year, so that every date exists in it.
+const NoYear = 2000
+
 // Moment is a point in time as a log gave it: by the calendar, since boot, both or neither.
 type Moment struct {
 	Wall time.Time `json:"wall,omitzero"`
@@ -29,11 +32,28 @@ func (m Moment) IsZero() bool { return m.Wall.IsZero() && m.Uptime == nil }
 func (m Moment) Sub(earlier Moment) (time.Duration, bool) {
 	switch {
 	case !m.Wall.IsZero() && !earlier.Wall.IsZero():
-		return m.Wall.Sub(earlier.Wall), true
+		return inYearOf(m.Wall, earlier.Wall).Sub(inYearOf(earlier.Wall, m.Wall)), true
 	case m.Uptime != nil && earlier.Uptime != nil:
 		return time.Duration((*m.Uptime - *earlier.Uptime) * float64(time.Second)), true
 	}
 	return 0, false
+}
+
+// inYearOf moves a time without a year to where it can be compared with the other.
+func inYearOf(t, other time.Time) time.Time {
+	const halfYear = 183 * 24 * time.Hour
+	switch {
+	case t.Year() != NoYear:
+	case other.Year() != NoYear:
+		if t = t.AddDate(other.Year()-NoYear, 0, 0); t.Sub(other) > halfYear {
+			return t.AddDate(-1, 0, 0)
+		} else if other.Sub(t) > halfYear {
+			return t.AddDate(1, 0, 0)
+		}
+	case t.Month() == time.January && other.Month() == time.December:
+		return t.AddDate(1, 0, 0)
+	}
+	return t
 }
 
 // String gives the time much as a log would. Syslog has no year, so none is shown.

@@ -30,9 +30,6 @@ func (s Stamp) Moment() facts.Moment {
 	return m
 }
 
-// yearless is the year given to syslog's times: a leap year, so that every date exists in it.
-const yearless = 2000
-
 // farFuture, in microseconds since 1970, keeps out the years that JSON cannot hold.
 const farFuture = 1e17
 
@@ -48,7 +45,7 @@ func parseWall(text string) time.Time {
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, text); err == nil {
 			if t.Year() == 0 {
-				t = t.AddDate(yearless, 0, 0)
+				t = t.AddDate(facts.NoYear, 0, 0)
 			}
 			return t
 		}
