@@ -45,7 +45,8 @@ func (s *story) nfsDebug(text string) {
 	for _, r := range nfsResults {
 		rest, starts := strings.CutPrefix(text, r.start)
 		before, number, found := strings.Cut(rest, r.beforeStatus)
-		if !starts || !found {
+		cutOff := r.beforeStatus != "" && !isNumber(strings.TrimPrefix(number, "-"))
+		if !starts || !found || cutOff {
 			continue
 		}
 		if r.procedure == "" {

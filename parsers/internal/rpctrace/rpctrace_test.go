@@ -200,3 +200,11 @@ func FuzzTracepoints(f *testing.F) {
 	slices.Sort(seeds)
 	parsetest.Fuzz(f, seeds, Formats()...)
 }
+
+func TestAResultThatIsCutOffIsNoSuccess(t *testing.T) {
+	for status, want := range map[string]int{"0": 1, "-": 0, "": 0} {
+		if got := traceOf(t, "[ 21.5] NFS: permission(0:31/77), mask=0x1, res="+status).Summary.GoodResults; got != want {
+			t.Errorf("res=%s: got %d good results, want %d", status, got, want)
+		}
+	}
+}

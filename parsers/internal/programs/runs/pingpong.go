@@ -12,7 +12,7 @@ func pingpongRules() []rule {
 		run.Result, run.Measuring = &facts.ToolResult{BitsPerSecond: m.Float(1) * 1e6, Source: m.Source()}, nil
 	}}
 	return append(complaints(facts.Pingpong,
-		complaint{kind: facts.ToolCompletion, pattern: `Failed status [\w ]+ \((?P<status>\d+)\) for wr_id`},
+		complaint{kind: facts.ToolCompletion, pattern: `Failed status [\w ]+ \((?P<status>\d+)\)`},
 		complaint{kind: facts.ToolCompletion, pattern: `Work completion error (?P<status>\d+)`, inside: true},
 		complaint{kind: facts.ToolCompletion, pattern: `parse WC failed`, vague: true},
 		complaint{kind: facts.ToolQueryPort, pattern: `Couldn't get port info`},
