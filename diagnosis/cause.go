@@ -45,7 +45,7 @@ func rootCausesFirst(findings []*Finding) []Finding {
 	}
 
 	var roots []*Finding
-	consequences := map[*Finding][]Finding{}
+	consequences := map[*Finding][]*Finding{}
 	for _, f := range findings {
 		root := rootOf(f)
 		if root == f {
@@ -53,7 +53,7 @@ func rootCausesFirst(findings []*Finding) []Finding {
 			continue
 		}
 		f.CausedBy = Code(root.Code)
-		consequences[root] = append(consequences[root], *f)
+		consequences[root] = append(consequences[root], f)
 		if f.Severity.weight() > root.Severity.weight() {
 			// What was only a warning is now blamed for a fault, which is an inference.
 			root.Severity = f.Severity
@@ -66,7 +66,10 @@ func rootCausesFirst(findings []*Finding) []Finding {
 	slices.SortStableFunc(roots, moreTelling)
 	ordered := make([]Finding, 0, len(findings))
 	for _, root := range roots {
-		ordered = append(append(ordered, *root), consequences[root]...)
+		ordered = append(ordered, *root)
+		for _, f := range consequences[root] {
+			ordered = append(ordered, *f)
+		}
 	}
 	return ordered
 }

@@ -9,8 +9,12 @@ import (
 // Judge runs the checks over the hosts and returns one report for them all.
 func Judge(checks []Check, hosts ...*facts.Host) *Report {
 	t := newTally()
+	// One list serves all hosts, since a cluster has thousands.
+	peers := slices.Clip(slices.Clone(hosts[min(1, len(hosts)):]))
 	for i, host := range hosts {
-		peers := slices.Concat(hosts[:i], hosts[i+1:])
+		if i > 0 {
+			peers[i-1] = hosts[i-1]
+		}
 		for j := range checks {
 			runCheck(Pass{Host: host, Peers: peers, check: &checks[j], tally: t})
 		}
