@@ -18,7 +18,7 @@ const (
 	// blockSize is that of the first block, and of one with a long line.
 	blockSize = 512 << 10
 	// usualSize lets a block stay in the second-level cache while it is searched.
-	usualSize = 128 << 10
+	usualSize = 256 << 10
 	// blocksInFlight bounds the memory of the pipeline.
 	blocksInFlight = 8
 )
