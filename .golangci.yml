@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [lab, manpages]
+  build-tags: [catalogue, lab, manpages]
   timeout: 10m
 
 linters:

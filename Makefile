@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .NOTPARALLEL:
-.PHONY: generate build run test quick lint lab lab-image clean
+.PHONY: generate build run test quick lint lab lab-faults lab-image clean
 
 PROGRAM := bin/nfsrdma-doctor
 LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
@@ -24,12 +24,16 @@ test: lab-image quick
 	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab -count=1 -p 1 -timeout 60m -v $(TESTFLAGS) $(LAB_PACKAGES) | \
 		grep --line-buffered -vE '^=== (RUN|PAUSE|CONT)'
 
+# The lab's own faults, seen with stock tools. It takes a lab for each, so it is for changes to the catalogue.
+lab-faults: lab-image
+	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -run TestFaults ./internal/labtest
+
 quick:
 	go test $(TESTFLAGS) ./...
 
 lint:
 	scripts/install-tools build lint
-	go vet -tags lab ./...
+	go vet -tags lab,catalogue ./...
 	scripts/golangci-lint run --allow-serial-runners ./...
 	shellcheck $(SCRIPTS)
 	CGO_ENABLED=0 go build ./...

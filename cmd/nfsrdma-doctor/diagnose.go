@@ -65,6 +65,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		if err != nil {
 			return err
 		}
+		go site.Checks() // decodes the signatures now, and not after the deadline
 		progress := newProgressLine(cmd)
 		options.OnStep, options.Rules = progress.show, site.Rules
 		host, err := live.Observe(cmd.Context(), options)

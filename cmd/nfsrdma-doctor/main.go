@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
@@ -30,15 +30,8 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-func run() (status int) {
-	cannotTell := diagnosis.StatusUnknown.ExitCode()
-	defer func() {
-		// Go's own status for a panic is 2, which a runbook would read as a fault.
-		if cause := recover(); cause != nil {
-			fmt.Fprintf(os.Stderr, "nfsrdma-doctor: internal error: %v\n%s", cause, debug.Stack())
-			status = cannotTell
-		}
-	}()
+func run() int {
+	defer crash.Guard()
 
 	// The first signal asks for the partial report; a second one ends the program at once.
 	endings := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
@@ -59,5 +52,5 @@ func run() (status int) {
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		fmt.Fprintln(os.Stderr, "nfsrdma-doctor:", render.Safe(line))
 	}
-	return cannotTell
+	return diagnosis.StatusUnknown.ExitCode()
 }

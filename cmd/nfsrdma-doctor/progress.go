@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -43,6 +44,7 @@ func (p *progressLine) followReading(progress func() (read, total int64)) (stop 
 	ticker, done := time.NewTicker(300*time.Millisecond), make(chan struct{})
 	var following sync.WaitGroup
 	following.Go(func() {
+		defer crash.Guard()
 		var pace pace
 		for {
 			select {

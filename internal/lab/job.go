@@ -51,9 +51,6 @@ func (j *Job) Wait(ctx context.Context) (Result, error) {
 	return j.Progress(), err
 }
 
-// Done is closed when the job has ended.
-func (j *Job) Done() <-chan struct{} { return j.done }
-
 // Progress returns what the job has done so far.
 func (j *Job) Progress() Result {
 	j.mu.Lock()

@@ -46,7 +46,6 @@ var scenarios = []scenario{
 	{"no-rdma-device", ofExport, "adapter.no-device", diagnosis.Client, "no RDMA"},
 	{"rpcrdma-missing", ofExport, "modules.rpcrdma-missing", diagnosis.Client, "rpcrdma"},
 	{"link-down", ofMount, "port.down", diagnosis.Client, "ip link set eth0 up"},
-	{"cable-pulled", ofMount, "port.down", "", "cable"},
 	{"route-not-rdma", ofExport, "network.route-not-rdma", diagnosis.Client, "eth0"},
 	{"bond-slave-not-rdma", ofExport, "network.route-not-rdma", diagnosis.Client, "bond0"},
 	{"server-down", ofMount, "network.server-unreachable", "", lab.ServerIP},

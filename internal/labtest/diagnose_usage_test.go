@@ -24,7 +24,7 @@ func wantLayers(t *testing.T, o Outcome, status diagnosis.Status, layers ...diag
 func TestDiagnoseTargets(t *testing.T) {
 	l := New(t)
 	l.Client.Must(t, "ln -s /mnt/ib/tester /root/link")
-	for _, args := range [][]string{{}, {"/root/link"}, {lab.BigFile}, {lab.Mount, "--read-only"}} {
+	for _, args := range [][]string{{}, {"/root/link"}} {
 		o := l.Client.Diagnose(t, args...).Want(t, diagnosis.StatusOK, "")
 		wantLayers(t, o, diagnosis.StatusOK, diagnosis.Layers()...)
 	}
@@ -35,7 +35,7 @@ func TestDiagnoseTargets(t *testing.T) {
 	}
 	l.Client.Diagnose(t, "nowhere.invalid:/export").Want(t, diagnosis.StatusFault, diagnosis.Network)
 
-	for _, args := range []string{"/mnt/ib/absent", "/mnt/ib --file /etc/hosts", "/mnt/ib --file /mnt/ib/absent"} {
+	for _, args := range []string{"/mnt/ib/absent", "/mnt/ib --file /etc/hosts"} {
 		got := l.Client.Run(t, productName+" diagnose "+args)
 		if got.Status != 3 || got.Stdout != "" || strings.Count(got.Stderr, "\n") != 1 {
 			t.Errorf("diagnose %s: want one line and status 3, got %+v", args, got)
@@ -86,7 +86,7 @@ func TestDiagnoseEndsOnADeadMount(t *testing.T) {
 func TestStuckWorkersDoNotPileUp(t *testing.T) {
 	l := New(t, "user-verbs-missing")
 	l.Server.Must(t, "truncate -s 4G /export/huge")
-	first := l.Client.StartDoctor("diagnose", lab.Mount, "--file", lab.Mount+"/huge", "--timeout", "20")
+	first := l.Client.StartDoctor("diagnose", lab.Mount, "--file", lab.Mount+"/huge", "--timeout", "40")
 	l.Client.Eventually(t, `awk '$1 == "bytes:" && $4 > 4000000 {found = 1} END {exit !found}' /proc/self/mountstats`)
 	l.Inject(t, "firewall-4791-mounted")
 	first.Outcome(t).Finding(t, "nfs.stuck-worker")

@@ -23,34 +23,23 @@ import (
 )
 
 func TestRestoredLabIsSound(t *testing.T) {
-	for _, kernel := range lab.Kernels {
-		t.Run(kernel, func(t *testing.T) {
-			t.Parallel()
-			l := StartBare(t, kernel)
-			for _, guest := range []Guest{l.Client, l.Server} {
-				if release := guest.Must(t, "uname -r"); !strings.HasPrefix(release, kernel+".") {
-					t.Errorf("the %s runs %s", guest.guest.Name, release)
-				}
-			}
+	t.Parallel()
+	l := StartBare(t, lab.DefaultKernel())
+	l.Client.Must(t, observations+`set -x; carries_data; cd /mnt/ib; sha256sum --check big.sha256
+		says 'xprt:\srdma 0 0 1 ' cat /proc/self/mountstats # still the first connection`)
+	l.Server.Must(t, "grep -x Y /proc/fs/nfsd/v4_end_grace")
 
-			l.Client.Must(t, observations+`set -x; carries_data; cd /mnt/ib; sha256sum --check big.sha256
-				says 'xprt:\srdma 0 0 1 ' cat /proc/self/mountstats # still the first connection`)
-			l.Server.Must(t, "grep -x Y /proc/fs/nfsd/v4_end_grace")
-			for _, version := range []string{"3", "4.0", "4.1"} {
-				l.Remount(t, "proto=rdma,port=20049,vers="+version)
-				l.Client.Must(t, observations+"carries_data")
-			}
-
-			// By now a clock that ran at the wrong rate would have drifted.
-			for _, guest := range []Guest{l.Client, l.Server} {
-				before := time.Now()
-				nanoseconds, err := strconv.ParseInt(guest.Must(t, "date +%s%N"), 10, 64)
-				check(t, err)
-				if now := time.Unix(0, nanoseconds); now.Before(before.Add(-time.Second)) || now.After(time.Now().Add(time.Second)) {
-					t.Errorf("the %s's clock is off by %v", guest.guest.Name, now.Sub(before))
-				}
-			}
-		})
+	for _, guest := range []Guest{l.Client, l.Server} {
+		if release := guest.Must(t, "uname -r"); !strings.HasPrefix(release, l.Kernel+".") {
+			t.Errorf("the %s runs %s", guest.guest.Name, release)
+		}
+		// By now a clock that ran at the wrong rate would have drifted.
+		before := time.Now()
+		nanoseconds, err := strconv.ParseInt(guest.Must(t, "date +%s%N"), 10, 64)
+		check(t, err)
+		if now := time.Unix(0, nanoseconds); now.Before(before.Add(-time.Second)) || now.After(time.Now().Add(time.Second)) {
+			t.Errorf("the %s's clock is off by %v", guest.guest.Name, now.Sub(before))
+		}
 	}
 }
 

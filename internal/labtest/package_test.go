@@ -36,7 +36,7 @@ func TestPackage(t *testing.T) {
 	}
 
 	t.Run("diagnose", func(t *testing.T) {
-		o := l.Client.Diagnose(t, lab.Mount, "--timeout", "90").Want(t, diagnosis.StatusOK, "")
+		o := l.Client.Diagnose(t, lab.Mount).Want(t, diagnosis.StatusOK, "")
 		wantLayers(t, o, diagnosis.StatusOK, diagnosis.Layers()...)
 		wantOutput(t, l.Client.Run(t, "zcat /usr/share/man/man1/nfsrdma-doctor-diagnose.1.gz"), 0, `--passive`)
 		wantOutput(t, l.Client.Run(t, ". /usr/share/bash-completion/completions/nfsrdma-doctor; complete -p"), 0, `nfsrdma-doctor`)

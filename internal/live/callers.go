@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 )
 
@@ -52,7 +53,10 @@ func (c *callers) start(ctx context.Context, target facts.Target) *caller {
 	if target.Mount != nil {
 		target.Mount = new(*target.Mount)
 	}
-	c.running.Go(func() { started.run(ctx, &target, c.interval) })
+	c.running.Go(func() {
+		defer crash.Guard()
+		started.run(ctx, &target, c.interval)
+	})
 	return started
 }
 
@@ -89,6 +93,7 @@ func (c *caller) run(ctx context.Context, target *facts.Target, interval time.Du
 			probeCtx, cancel := context.WithCancel(ctx)
 			lastProbe, endProbing = time.Now(), cancel
 			probing.Go(func() {
+				defer crash.Guard()
 				defer cancel()
 				c.probe(probeCtx, target)
 			})

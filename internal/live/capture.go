@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/kmsg"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/tracing"
@@ -94,6 +95,7 @@ func (r *run) startCapture(ctx context.Context) *capture {
 		pending, ready := context.WithCancel(starting)
 		own, giveUp := context.WithCancel(tracingOn)
 		c.workers.Go(func() {
+			defer crash.Guard()
 			defer giveUp()
 			defer ready()
 			*outcome = job.Run(own, r.Rules, worker.Options[captured]{Grace: r.budget.look, OnState: func(captured) {

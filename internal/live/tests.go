@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 )
@@ -53,6 +54,7 @@ func (r *run) testTargets(ctx context.Context) {
 	lanes.SetLimit(serversAtOnce)
 	for _, address := range order {
 		lanes.Go(func() error {
+			defer crash.Guard()
 			t.testServer(ctx, byServer[address])
 			return nil
 		})

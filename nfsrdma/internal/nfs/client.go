@@ -16,11 +16,8 @@ import (
 // Program is the RPC program number of NFS.
 const Program = 100003
 
-// The well-known ports of NFS.
-const (
-	TCPPort  = 2049
-	RDMAPort = 20049
-)
+// TCPPort is the well-known port of NFS.
+const TCPPort = 2049
 
 // Versions lists what the client speaks, in the order in which mount.nfs tries them.
 var Versions = []string{"4.2", "4.1", "4.0", "3"}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
@@ -31,7 +32,7 @@ func OverRDMA(target *facts.Target) *nfs.Client {
 
 // Dialer connects to the target's NFS/RDMA port.
 func Dialer(target *facts.Target) rpcrdma.Dialer {
-	return rpcrdma.Dialer{Server: netip.AddrPortFrom(target.Address, uint16(cmp.Or(target.Port, nfs.RDMAPort)))}
+	return rpcrdma.Dialer{Server: netip.AddrPortFrom(target.Address, uint16(cmp.Or(target.Port, nfstext.RDMAPort)))}
 }
 
 // Config follows the options of the target's mount, if it has one.

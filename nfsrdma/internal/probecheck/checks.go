@@ -10,8 +10,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 )
 
 // Checks returns the checks of facts.Probe.
@@ -56,7 +56,7 @@ func (p probed) fail(f diagnosis.Finding) {
 
 func (p probed) server() string { return p.Target.Address.String() }
 
-func (p probed) rdmaPort() int { return cmp.Or(p.Target.Port, nfs.RDMAPort) }
+func (p probed) rdmaPort() int { return cmp.Or(p.Target.Port, nfstext.RDMAPort) }
 
 func (p probed) listener() string {
 	return netip.AddrPortFrom(p.Target.Address, uint16(p.rdmaPort())).String()

@@ -6,8 +6,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 )
 
 // nfsdAbsent reports whether the server refuses NFS over TCP, and rpcbind knows no other port for it.
@@ -57,8 +57,8 @@ var noListener = diagnosis.Check{
 				fmt.Sprintf("Keep it across restarts: set rdma=y and rdma-port=%d under [nfsd] in /etc/nfs.conf", port),
 			},
 		}
-		if port != nfs.RDMAPort {
-			f.Fix = append([]string{fmt.Sprintf("Port %d is unusual for NFS over RDMA. Try the mount option port=%d", port, nfs.RDMAPort)}, f.Fix...)
+		if port != nfstext.RDMAPort {
+			f.Fix = append([]string{fmt.Sprintf("Port %d is unusual for NFS over RDMA. Try the mount option port=%d", port, nfstext.RDMAPort)}, f.Fix...)
 		}
 		if !p.nfsOverTCP() {
 			f.Title = fmt.Sprintf("%s has no RDMA listener on port %d", p.server(), port)

@@ -67,9 +67,6 @@ const (
 	SoftIWARP = "siw"
 )
 
-// All returns every family.
-func All() []Family { return families }
-
 // Modules returns the name of every RDMA driver and PCI driver.
 func Modules() []string {
 	var names []string

@@ -7,9 +7,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 )
-
-const nfsRDMAPort = 20049
 
 // refused reports whether the peer answered a connect request with a reject.
 func (t *trial) refused() bool {
@@ -67,7 +66,7 @@ func rejectCause(status int) string {
 }
 
 func (t *trial) askedNFS() bool {
-	return t.Role == facts.RoleClient && t.number(facts.OptionServicePort) == nfsRDMAPort && t.foundNoListener()
+	return t.Role == facts.RoleClient && t.number(facts.OptionServicePort) == nfstext.RDMAPort && t.foundNoListener()
 }
 
 var nfsPortRejected = diagnosis.Check{
@@ -84,7 +83,7 @@ var nfsPortRejected = diagnosis.Check{
 		if !t.askedNFS() {
 			return nil
 		}
-		f := titled("%s has no RDMA listener on port %d: %s got %s", t.peer(), nfsRDMAPort, t.name(), t.connectText())
+		f := titled("%s has no RDMA listener on port %d: %s got %s", t.peer(), nfstext.RDMAPort, t.name(), t.connectText())
 		f.Side = diagnosis.Server
 		return f
 	}),
