@@ -21,6 +21,7 @@ type File struct {
 
 // Decode fills v. An unknown key is a mistake, since a misspelt one would silently check nothing.
 func (f *File) Decode(v any) error {
+	f.Text = withoutPasteMarks(f.Text)
 	decoder := yaml.NewDecoder(bytes.NewReader(f.Text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(v); err != nil && !errors.Is(err, io.EOF) {
@@ -37,6 +38,15 @@ func (f *File) Decode(v any) error {
 			return fmt.Errorf("%s:%d: a second document starts here; remove the ---", f.Name, next.Line)
 		}
 	}
+}
+
+// withoutPasteMarks undoes what copying from a wiki leaves, and keeps the line numbers.
+func withoutPasteMarks(text []byte) []byte {
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
+	if bytes.Contains(text, []byte("```")) {
+		text = regexp.MustCompile("(?m)^```\\w*").ReplaceAll(text, nil)
+	}
+	return text
 }
 
 // Path leads to a value by keys (strings) and indexes (ints).
@@ -92,6 +102,7 @@ var rewordings = [][2]string{
 	{`cannot unmarshal !!seq into (?:\*?\w+\.\w+|map.*)$`, `keys and values are needed here, not a list`},
 	{`cannot unmarshal !!(?:map|seq) into .*`, `one value is needed here; put text that contains ": " in quotes`},
 	{`cannot unmarshal \S+ (.*) into (?:\*?\w+\.|map).*`, `keys and values are needed in place of $1`},
+	{`cannot unmarshal !!str .(\d+). into u?int\d*`, `write $1 without quotes`},
 	{`cannot unmarshal \S+ (.*) into u?int\d*`, `$1 is not a whole number`},
 	{`cannot unmarshal \S+ (.*) into float\d*`, `$1 is not a number`},
 	{`cannot unmarshal \S+ (.*) into bool`, `$1 is neither true nor false`},
