@@ -68,7 +68,7 @@ func elements(t *testing.T, page string) []string {
 }
 
 func TestForeignTextAddsNoMarkup(t *testing.T) {
-	asATicket := func(w io.Writer, r *diagnosis.Report, options Options) error {
+	asATicket := func(w io.Writer, r *diagnosis.Report, _ Options) error {
 		tracker := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()))
 		return tracker.Convert([]byte(written(t, markdownReport, r)), w)
 	}
