@@ -82,13 +82,13 @@ func TestDiagnoseEndsOnADeadMount(t *testing.T) {
 	}
 }
 
-// A worker that is killed with a file open cannot exit until the server is back.
+// A frozen process survives SIGKILL, as one does that has to close a file on a dead mount.
 func TestStuckWorkersDoNotPileUp(t *testing.T) {
-	l := New(t, "user-verbs-missing")
+	l := New(t)
 	l.Server.Must(t, "truncate -s 4G /export/huge")
-	first := l.Client.StartDoctor("diagnose", lab.Mount, "--file", lab.Mount+"/huge", "--timeout", "40")
-	l.Client.Eventually(t, `awk '$1 == "bytes:" && $4 > 4000000 {found = 1} END {exit !found}' /proc/self/mountstats`)
-	l.Inject(t, "firewall-4791-mounted")
+	first := l.Client.StartDoctor("diagnose", lab.Mount, "--file", lab.Mount+"/huge", "--timeout", "25")
+	l.Client.Eventually(t, `awk '$1 == "bytes:" && $4 > 100000 {found = 1} END {exit !found}' /proc/self/mountstats`)
+	freeze(t, l.Client, l.Client.Must(t, "pgrep '^nrd-'"))
 	first.Outcome(t).Finding(t, "nfs.stuck-worker")
 
 	second := l.Client.Diagnose(t, lab.Mount)
@@ -98,4 +98,10 @@ func TestStuckWorkersDoNotPileUp(t *testing.T) {
 	if workers := l.Client.Must(t, "pgrep -c '^nrd-'"); workers != "1" {
 		t.Errorf("%s workers remain, want 1", workers)
 	}
+}
+
+func freeze(t *testing.T, g Guest, pid string) {
+	t.Helper()
+	g.Must(t, `mount --mkdir -t cgroup -o freezer freezer /run/freezer; mkdir /run/freezer/ice
+		echo `+pid+` >/run/freezer/ice/cgroup.procs; echo FROZEN >/run/freezer/ice/freezer.state`)
 }

@@ -31,8 +31,7 @@ func TestWatch(t *testing.T) {
 	stalling := l.Client.StartDoctor("watch", "--passive", "--interval=2")
 	stalling.AwaitOutput(t, "rxe0 port 1: ACTIVE")
 	frozen := l.Client.Must(t, samplers)
-	l.Client.Must(t, `mount --mkdir -t cgroup -o freezer freezer /run/freezer; mkdir /run/freezer/ice
-		echo `+frozen+` >/run/freezer/ice/cgroup.procs; echo FROZEN >/run/freezer/ice/freezer.state`)
+	freeze(t, l.Client, frozen)
 
 	watching := l.Client.StartDoctor("watch", lab.Mount, "--save=/root/drop.tar.gz", "--textfile=/root/nfs.prom")
 	watching.AwaitOutput(t, "192.0.2.1:20049: answers")
