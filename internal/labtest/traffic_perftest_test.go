@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -39,10 +40,7 @@ func rivals() []rival {
 func (r rival) theirs(b *testing.B, l *Lab) float64 {
 	b.Helper()
 	command := fmt.Sprintf("%s -R -F -s %d -n %d", r.program, r.size, r.count)
-	server := l.Server.Start(command)
-	l.Server.Eventually(b, "rdma resource show cm_id | grep -q 'LISTEN.*:18515'")
-	output := l.Client.Must(b, command+" "+lab.ServerIP)
-	server.Wait(b)
+	output := runPerftest(b, l, command)
 	for line := range strings.Lines(output) {
 		if fields := strings.Fields(line); len(fields) > r.column && fields[0] == strconv.Itoa(r.size) {
 			figure, err := strconv.ParseFloat(fields[r.column], 64)
@@ -52,6 +50,23 @@ func (r rival) theirs(b *testing.B, l *Lab) float64 {
 	}
 	b.Fatalf("no result from %s:\n%s", command, output)
 	return 0
+}
+
+// runPerftest tries again after a reject: with -R the client connects twice, and can be ahead of the second listen.
+func runPerftest(b *testing.B, l *Lab, command string) string {
+	b.Helper()
+	for tries := 1; ; tries++ {
+		server := l.Server.Start("exec " + command)
+		l.Server.Eventually(b, "rdma resource show cm_id | grep -q 'LISTEN.*:18515'")
+		client := l.Client.Run(b, command+" "+lab.ServerIP)
+		if client.Status != 0 {
+			server.Signal(syscall.SIGKILL)
+		}
+		server.Wait(b)
+		if client.Status == 0 || tries == 5 {
+			return client.Stdout + client.Stderr
+		}
+	}
 }
 
 func (r rival) ours(b *testing.B, o Outcome) float64 {

@@ -16,7 +16,7 @@ const (
 	hangThreshold = 4 * time.Second
 
 	// A quick run spends this long on writing its scratch file, and on reading a file that it chose itself.
-	quickWriteTime = 1200 * time.Millisecond
+	quickWriteTime = 700 * time.Millisecond
 	quickReadTime  = 1500 * time.Millisecond
 
 	maxReserve = 3 * time.Second
