@@ -20,6 +20,11 @@ var packetLoss = diagnosis.Check{
 		"costs most of the throughput. The causes are a bad cable or optic, and congestion without flow control.",
 	Fix:      []string{"Look for drops and errors on both hosts' ports and on the switch ports between them"},
 	CausedBy: []string{"port.errors"},
+	// Named in full, since a warning explains nothing through a pattern. Enough loss breaks the connection.
+	Explains: []string{
+		"rpc.reconnects", "rpc.connection-lost", "rpc.calls-waiting", "rpc.stray-replies",
+		"nfs.not-responding", "nfs.failing-operations",
+	},
 	Run: onProbe(func(p probed) {
 		if slices.ContainsFunc(p.climbs(), p.dropsFullPackets) {
 			return // Those retransmissions have another cause.
