@@ -20,8 +20,11 @@ func Shell(word string) string {
 		}
 		return r
 	}, word)
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return "'" + insideQuotes.Replace(word) + "'"
 }
+
+// A colon and two spaces announce the command of a step, so an empty pair of quotes parts them.
+var insideQuotes = strings.NewReplacer("'", `'\''`, ":  ", ":''  ")
 
 // List joins items as a sentence would: "a, b and c".
 func List(items []string) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 )
@@ -65,7 +66,10 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		if err != nil {
 			return err
 		}
-		go site.Checks() // decodes the signatures now, and not after the deadline
+		go func() {
+			defer crash.Guard()
+			site.Checks() // decodes the signatures now, and not after the deadline
+		}()
 		progress := newProgressLine(cmd)
 		options.OnStep, options.Rules = progress.show, site.Rules
 		host, err := live.Observe(cmd.Context(), options)

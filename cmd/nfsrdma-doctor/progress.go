@@ -96,7 +96,8 @@ func (p *pace) describe(progress facts.Progress, now time.Time) string {
 	text := fmt.Sprintf("%s: %s of %s", progress.Activity, units.About(progress.Done), units.About(progress.Total))
 	moved, took := progress.Done-p.recent[0].Done, now.Sub(p.recent[0].at)
 	switch {
-	case moved > 0 && took > 0:
+	// The first transfers are tiny, and their rate would promise hours.
+	case moved >= 1<<20 && took > 0, moved > 0 && took > window:
 		rate := float64(moved) / took.Seconds()
 		left := time.Duration(float64(progress.Total-progress.Done)/rate) * time.Second
 		return fmt.Sprintf("%s, %s, %s left", text, units.ByteRate(rate), left)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 )
 
 // Patience is how long one step may take. Firmware answers a query within milliseconds, and the
@@ -48,7 +50,10 @@ func Within[T any](ctx context.Context, d Dir, read func(Dir) T) (T, error) {
 	d.watch = &watch{}
 	d.Doing(d.name)
 	done := make(chan T, 1)
-	go func() { done <- read(d) }()
+	go func() {
+		defer crash.Guard()
+		done <- read(d)
+	}()
 
 	ticker := time.NewTicker(Patience / ticks)
 	defer ticker.Stop()

@@ -86,8 +86,9 @@ func place(s facts.Source) string {
 
 // splitStep parts a step of a fix into its words and the command at its end, if there is one.
 func splitStep(step string) (words, command string) {
-	if words, command, found := strings.Cut(step, ":  "); found {
-		return words + ":", command
+	// The words may quote a name that holds the separator, and diagnosis.Shell keeps it out of the command.
+	if at := strings.LastIndex(step, ":  "); at >= 0 {
+		return step[:at+1], step[at+len(":  "):]
 	}
 	return step, ""
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
@@ -46,6 +47,7 @@ func readInherited(ctx context.Context, name string) ([]byte, error) {
 	var text []byte
 	done := make(chan error, 1)
 	go func() {
+		defer crash.Guard()
 		var err error
 		text, err = readBounded(name)
 		done <- err

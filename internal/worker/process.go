@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 )
 
 // process is a started worker.
@@ -35,12 +37,16 @@ func start(ctx context.Context, job string, o order) (*process, error) {
 	}
 	p := &process{lines: make(chan []byte), exited: make(chan struct{}), forgotten: make(chan struct{})}
 	started := make(chan error, 1)
-	go func() { started <- p.launch(job, o) }()
+	go func() {
+		defer crash.Guard()
+		started <- p.launch(job, o)
+	}()
 	select {
 	case err := <-started:
 		return p, err
 	case <-ctx.Done():
 		go func() {
+			defer crash.Guard()
 			if <-started == nil {
 				p.finish()
 			}
@@ -75,9 +81,16 @@ func (p *process) launch(job string, o order) error {
 		return err
 	}
 	p.pid = p.cmd.Process.Pid
-	go func() { _ = json.NewEncoder(p.orders).Encode(o) }() // a worker that got none says so, or has died
-	go p.readLines()
 	go func() {
+		defer crash.Guard()
+		_ = json.NewEncoder(p.orders).Encode(o) // a worker that got none says so, or has died
+	}()
+	go func() {
+		defer crash.Guard()
+		p.readLines()
+	}()
+	go func() {
+		defer crash.Guard()
 		_ = p.cmd.Wait()
 		close(p.exited)
 	}()

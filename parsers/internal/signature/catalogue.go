@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 )
 
@@ -20,6 +21,7 @@ var BuiltIn = sync.OnceValue(func() []*Record {
 	var decoding sync.WaitGroup // This is half the time of a short run.
 	for i, file := range files {
 		decoding.Go(func() {
+			defer crash.Guard()
 			text, _ := data.ReadFile("data/" + file.Name())
 			records[i], mistakes[i] = decode(file.Name(), text)
 		})

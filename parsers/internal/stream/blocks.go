@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 )
 
@@ -132,6 +133,7 @@ func (s *Stream) feedRest(r *blockReader, linesBefore int) {
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), blocksInFlight/2) {
 		workers.Go(func() {
+			defer crash.Guard()
 			for b := next(); b != nil; b = next() {
 				s.search(b)
 				b.searched <- struct{}{}

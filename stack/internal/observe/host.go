@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostfs"
 )
 
@@ -34,17 +35,11 @@ func Host(ctx context.Context, root string) *facts.Host {
 		return host
 	}
 
-	var all sync.WaitGroup
-	all.Go(func() {
+	together(func() {
 		o.system()
 		o.modules()
-	})
-	all.Go(o.pci)
-	all.Go(o.devices)
-	all.Wait()
-	all.Go(o.verbs)
-	all.Go(o.network)
-	all.Wait()
+	}, o.pci, o.devices)
+	together(o.verbs, o.network)
 	o.completeTables()
 	o.sortGaps()
 	return host
@@ -80,9 +75,16 @@ func (o *observer) sortGaps() {
 func each[T any](items []T, visit func(*T)) {
 	var all sync.WaitGroup
 	for i := range items {
-		all.Go(func() { visit(&items[i]) })
+		all.Go(func() {
+			defer crash.Guard()
+			visit(&items[i])
+		})
 	}
 	all.Wait()
+}
+
+func together(steps ...func()) {
+	each(steps, func(step *func()) { (*step)() })
 }
 
 func (o *observer) system() {
