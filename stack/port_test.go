@@ -55,6 +55,11 @@ func TestPortFaults(t *testing.T) {
 		{name: "training", host: fixture.InfiniBand, change: physically("PortConfigurationTraining"), verdict: down, says: "stuck.*swap the cable"},
 		{name: "a server's only link", host: server(fixture.InfiniBand), change: physically("Polling"), verdict: down, says: "All 2 .*mlx5_0 port 1"},
 		{name: "no carrier", host: fixture.Broadcom, change: unplug("ens2f0"), verdict: down, says: "ens2f0 has no carrier.*cable"},
+		{
+			name: "the carrier came back for the probe", host: fixture.Broadcom, change: unplug("ens2f0"),
+			live:    func(h *facts.Host) { h.Targets[0].Probe = &facts.Probe{Nulls: []facts.Attempt{{}}} },
+			verdict: "warning port.down", says: "was down for part of this run.*watch",
+		},
 		{name: "both slaves of a LAG", host: fixture.BondedRoCE, change: unplug("ens1f0", "ens1f1"), verdict: down, says: "mlx5_bond_0 port 1"},
 		{name: "switched off", host: fixture.Intel, change: switchOff("ens3f0"), verdict: down, says: "ip link set ens3f0 up"},
 		{name: "the bond of a LAG is switched off", host: fixture.BondedRoCE, change: switchOff("bond0"), verdict: down, says: "ip link set bond0 up"},

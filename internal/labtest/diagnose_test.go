@@ -42,10 +42,13 @@ var scenarios = []scenario{
 	{fault: "export-read-only", args: ofMount},
 	{fault: "root-squash", args: ofMount},
 	{"user-verbs-missing", ofMount, "verbs.no-device-node", diagnosis.Client, "rdma_ucm"},
+	{"provider-missing", ofMount, "verbs.no-provider", diagnosis.Client, "ibverbs-providers"},
+	{"memlock-small", ofMount, "verbs.memlock", diagnosis.Client, "65,536"},
 
 	{"no-rdma-device", ofExport, "adapter.no-device", diagnosis.Client, "no RDMA"},
 	{"rpcrdma-missing", ofExport, "modules.rpcrdma-missing", diagnosis.Client, "rpcrdma"},
 	{"link-down", ofMount, "port.down", diagnosis.Client, "ip link set eth0 up"},
+	{"cable-pulled", ofMount, "port.down", diagnosis.Client, "no carrier"},
 	{"route-not-rdma", ofExport, "network.route-not-rdma", diagnosis.Client, "eth0"},
 	{"bond-slave-not-rdma", ofExport, "network.route-not-rdma", diagnosis.Client, "bond0"},
 	{"server-down", ofMount, "network.server-unreachable", "", lab.ServerIP},
@@ -63,9 +66,21 @@ var scenarios = []scenario{
 	{"rdma-mount-rides-tcp", ofMount, "nfs.shares-tcp", diagnosis.Client, "/mnt/tcp"},
 	{"tiny-rsize", ofFile, "nfs.small-rsize", diagnosis.Client, "rsize"},
 	{"export-denied", ofExport, "nfs.export-denied", diagnosis.Server, "export"},
+	{"stale-handle", ofMount, "nfs.export-missing", diagnosis.Server, "/export/gone"},
+	{"export-frozen", ofMount, "data.frozen", diagnosis.Server, "fsfreeze"},
 	{"export-full", ofMount, "data.full", diagnosis.Server, "space|full"},
 	{"server-disk-eio", ofFile, "data.server-io-error", diagnosis.Server, "4,194,304"},
 	{"server-disk-corrupt", append(slices.Clip(ofFile), "--checksum", lab.BigFile+".sha256"), "data.checksum-mismatch", "", "checksum"},
+}
+
+func TestEveryFaultHasAScenario(t *testing.T) {
+	// TestWatch has the fault that passes, and an ssh daemon is no fault.
+	elsewhere := []string{"link-drops-5s", "healthy-sshd"}
+	for _, fault := range lab.Faults() {
+		if !slices.Contains(elsewhere, fault.Name) && !slices.ContainsFunc(scenarios, func(s scenario) bool { return s.fault == fault.Name }) {
+			t.Errorf("%s has none", fault.Name)
+		}
+	}
 }
 
 // defaultDeadline is that of diagnose, with time to start under emulation.

@@ -55,7 +55,8 @@ func TestPackage(t *testing.T) {
 	hosts := "client,server," + deadHost
 	want := []string{
 		`FAULT server.*\n.*Fault in the rpc layer, on the server`,
-		regexp.QuoteMeta(deadHost) + `.*\n.*No report: .*ssh: connect to host HOST port 22`,
+		// Ansible has words of its own when ssh ends before it has been handed the task.
+		regexp.QuoteMeta(deadHost) + `.*\n.*No report: .*(ssh: connect to host HOST port 22|can be reached over ssh)`,
 		`3 hosts: 1 with a fault, 1 without a report, 1 `,
 	}
 	t.Run("clush", func(t *testing.T) {

@@ -125,7 +125,7 @@ except OSError:
 sys.stdout.buffer.write(seen)
 sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
 END`)
-	shown := regexp.MustCompile(`(?s)writing: [\d.]+ .iB of [\d.]+ MiB, [\d.]+ .?B/s, \w+ left.*connects.*interrupted`)
+	shown := regexp.MustCompile(`(?s)writing: [\d.]+ (.i)?B of [\d.]+ MiB, [\d.]+ .?B/s, \w+ left.*connects.*interrupted`)
 	if result.Status != diagnosis.StatusUnknown.ExitCode() || !shown.MatchString(result.Stdout) {
 		t.Errorf("exit status %d after\n%q\n%s", result.Status, result.Stdout, result.Stderr)
 	}

@@ -60,9 +60,12 @@ func TestWatch(t *testing.T) {
 	if lines := strings.Count(o.Stderr, "\n"); lines > 25 {
 		t.Errorf("%d lines are more than the changes", lines)
 	}
-	if saved := l.Client.Doctor(t, "analyze", "/root/drop.tar.gz"); saved.Verdict != o.Verdict {
+	analyst, bundle := newAnalyst(t), fetch(t, l.Client, "/root/drop.tar.gz")
+	saved := analyst.analyze(t, bundle)
+	if saved.Verdict != o.Verdict {
 		t.Errorf("the bundle gives\n%s", saved)
 	}
+	analyst.checkRedacted(t, saved, bundle)
 
 	stalling.AwaitOutput(t, "The watch has stalled")
 	if workers := l.Client.Must(t, "sleep 6; pgrep nrd-watch"); workers != frozen {

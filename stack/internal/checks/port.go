@@ -99,12 +99,24 @@ var portDown = diagnosis.Check{
 			return
 		}
 		f := describeSeveralDown(p.Host, dead, "All ")
-		if onPath && overTCP(p) {
+		switch {
+		case rdmaWorks(p):
+			reportObstacle(p, describeDrop(dead[0], f.Evidence))
+		case onPath && overTCP(p):
 			p.Report(f) // TCP runs over the same link
-		} else {
+		default:
 			reportObstacle(p, f)
 		}
 	},
+}
+
+// describeDrop is for a port that was read as down in a run whose calls crossed RDMA.
+func describeDrop(port topology.Port, seen []facts.Source) diagnosis.Finding {
+	return diagnosis.Finding{
+		Title: port.String() + " was down for part of this run, and RDMA worked for another", Evidence: seen, Confidence: diagnosis.Likely,
+		Explanation: "The link came back, or the traffic moved to another port. A link that comes and goes stalls the mount each time.",
+		Fix:         []string{cableStep, "Catch the next drop:  nfsrdma-doctor watch --save drop.tar.gz"},
+	}
 }
 
 const cableStep = "Check the cable and its transceivers at both ends, and that the switch port is enabled."
