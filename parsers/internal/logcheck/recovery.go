@@ -86,6 +86,5 @@ func endsLater(a, b *facts.Event) bool {
 	if len(a.Samples) == 0 || len(b.Samples) == 0 {
 		return false
 	}
-	lastA, lastB := a.Samples[len(a.Samples)-1], b.Samples[len(b.Samples)-1]
-	return lastA.Name == lastB.Name && lastA.Line > lastB.Line
+	return precedes(b.Samples[len(b.Samples)-1], a.Samples[len(a.Samples)-1])
 }

@@ -18,6 +18,8 @@ func (j judge) weighRelevance(w *weight, s *signature.Signature, e *facts.Event)
 		j.weighDevice(w, busOf(e.Fields["device"]))
 	case s.IfServing && j.servesNothing(s.Record):
 		w.dismiss(", but nothing shows that this host serves NFS")
+	case s.Routine && j.isOtherMake(e.Fields["nic"]):
+		w.dismiss(", but the RDMA devices that were seen are another maker's")
 	case j.Host.Run == nil && s.Severity != diagnosis.Info && j.isOtherServer(e.Fields["server"]):
 		w.dismiss(", but it is mounted over TCP and is not the RDMA server")
 	}
@@ -69,6 +71,40 @@ func (j judge) isOtherServer(server string) bool {
 		anyRDMA = anyRDMA || m.OverRDMA()
 	}
 	return mounted && anyRDMA
+}
+
+// makers pairs the start of an Ethernet driver's name with that of an RDMA device on the same adapter.
+var makers = [][2]string{
+	{"mlx", "mlx"}, {"bnxt", "bnxt_re"}, {"ice", "irdma"}, {"i40e", "irdma"}, {"i40e", "i40iw"}, {"qede", "qedr"}, {"cxgb4", "cxgb4"},
+	{"hfi1", "hfi1"},
+}
+
+// isOtherMake reports whether RDMA devices are known, and none can sit on an adapter of this Ethernet
+// driver. A name such as rocep65s0 or rxe0 could be on any.
+func (j judge) isOtherMake(nic string) bool {
+	if nic == "" {
+		return false
+	}
+	var devices []string
+	for _, d := range j.Host.Devices {
+		devices = append(devices, d.Name)
+	}
+	for _, e := range j.Host.Log.Events {
+		if e.Signature == "rpc.routine/connected" {
+			devices = append(devices, e.Fields["detail"])
+		}
+	}
+	return len(devices) > 0 && !slices.ContainsFunc(devices, func(device string) bool {
+		known := false
+		for _, maker := range makers {
+			if strings.HasPrefix(device, maker[1]) {
+				if known = true; strings.HasPrefix(nic, maker[0]) {
+					return true
+				}
+			}
+		}
+		return !known
+	})
 }
 
 var pciAddress = sync.OnceValue(func() *regexp.Regexp {

@@ -54,6 +54,9 @@ func (j judge) weigh(s *signature.Signature, e *facts.Event) weight {
 	if w.severity != diagnosis.Info && s.RecoveredBy != "" {
 		j.weighRecovery(&w, s, e)
 	}
+	if w.severity != diagnosis.Info && j.Host.Run == nil {
+		j.weighRetry(&w, e)
+	}
 	if w.severity != diagnosis.Info && j.Host.Run != nil {
 		j.weighLive(&w, s, e)
 	}

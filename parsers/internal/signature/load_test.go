@@ -92,3 +92,10 @@ func FuzzLoad(f *testing.F) {
 		matcher.Trace(text, Context{})
 	})
 }
+
+func TestAGroupMayHaveTheNameOfAShorthand(t *testing.T) {
+	const groups = `(?P<driver>\w+) on (?<mount>\S+) `
+	if got, want := expand(groups+"<ipoib>"), groups+expand("<ipoib>"); got != want || strings.Contains(got, "<ipoib>") {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -121,6 +121,7 @@ func (s *Signature) inherit(r *Record) {
 
 // shorthands are the parts that many patterns share.
 var shorthands = strings.NewReplacer(
+	"(?P<", "(?P<", "(?<", "(?<", // a group may have the name of a shorthand
 	"<driver>", `(?:mlx4_|mlx5_|mthca|bnxt_re|irdma|i40iw|hfi1|ib_qib|qedr|cxgb4|cxgb3|ocrdma|hns_roce|erdma|pvrdma|infiniband )`,
 	"<nic>", `(?:mlx4_|mlx5_|mthca|bnxt_|i40e|ice 0|hfi1|ib_qib|qede|cxgb4|be2net)`,
 	"<mount>", `\b(?:mount\.nfs4?: (?:mount\(2\): )?|mount(?:\.nfs4?)?: mount to NFS server \S+ failed: (?:System Error: )?|mounting \S+:/\S* on \S+ failed: )`,

@@ -40,7 +40,7 @@
   title: The link of {device|the adapter} went down
   messages:
     - name: ethernet
-      pattern: '(?:mlx5_core|mlx4_en|bnxt_en|qede|cxgb4|i40e|ice 0)\S*(?: \S+)? (?P<device>[a-z][\w.-]*): (?:NIC )?[Ll]ink (?:is )?[Dd]own'
+      pattern: '(?P<nic>mlx5_core|mlx4_en|bnxt_en|qede|cxgb4|i40e|ice 0)\S*(?: \S+)? (?P<device>[a-z][\w.-]*): (?:NIC )?[Ll]ink (?:is )?[Dd]own'
       example: "mlx5_core 0000:41:00.0 ens2f0np0: Link down"
     - name: rdma
       pattern: 'infiniband (?P<device>\w+): set down|rdma_rxe: set (?P<device>\w+) down|(?P<device>\w+): Port: \d Link DOWN|(?P<device>hfi1_\d+): .*(?:logical state changed to PORT_DOWN|set_link_state: current ACTIVE, new OFFLINE)'
