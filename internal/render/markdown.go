@@ -128,7 +128,9 @@ func prose(text string) string {
 	for i, word := range words {
 		lower := strings.ToLower(word)
 		if strings.Contains(lower, "://") || strings.Contains(lower, "www.") || len(word) > 1 && strings.ContainsAny(word, "@#") {
-			words[i] = codeSpan(strings.ReplaceAll(word, "|", "¦")) // a bar ends a table's cell even in code
+			// The sentence's punctuation stays outside, and a bar ends a table's cell even in code.
+			name := strings.TrimRight(word, ".,;")
+			words[i] = codeSpan(strings.ReplaceAll(name, "|", "¦")) + word[len(name):]
 			continue
 		}
 		words[i] = escapeMarkdown(word, i == 0)

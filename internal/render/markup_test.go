@@ -124,3 +124,9 @@ func TestATraceWithoutTimesIsDrawnByItsLines(t *testing.T) {
 		t.Errorf("%+v", picture)
 	}
 }
+
+func TestAnAddressBecomesCodeWithoutItsFullStop(t *testing.T) {
+	if got, want := prose("Write to a@example.com."), "Write to `a@example.com`."; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
