@@ -87,8 +87,13 @@ func TestStuckWorkersDoNotPileUp(t *testing.T) {
 	l := New(t)
 	l.Server.Must(t, "truncate -s 4G /export/huge")
 	first := l.Client.StartDoctor("diagnose", lab.Mount, "--file", lab.Mount+"/huge", "--timeout", "25")
-	l.Client.Eventually(t, `awk '$1 == "bytes:" && $4 > 100000 {found = 1} END {exit !found}' /proc/self/mountstats`)
-	freeze(t, l.Client, l.Client.Must(t, "pgrep '^nrd-'"))
+	// The worker lives for seconds, so only the shell's own commands are quick enough to catch it.
+	freeze(t, l.Client, `$(while :; do
+		for process in /proc/[0-9]*; do
+			read -r name 2>/dev/null <$process/comm && [[ $name == nrd-* ]] && echo ${process#/proc/} && exit
+		done
+		sleep 0.1
+	done)`)
 	first.Outcome(t).Finding(t, "nfs.stuck-worker")
 
 	second := l.Client.Diagnose(t, lab.Mount)
@@ -100,8 +105,9 @@ func TestStuckWorkersDoNotPileUp(t *testing.T) {
 	}
 }
 
+// freeze takes a process's number, or shell text that expands to it.
 func freeze(t *testing.T, g Guest, pid string) {
 	t.Helper()
 	g.Must(t, `mount --mkdir -t cgroup -o freezer freezer /run/freezer; mkdir /run/freezer/ice
-		echo `+pid+` >/run/freezer/ice/cgroup.procs; echo FROZEN >/run/freezer/ice/freezer.state`)
+		echo FROZEN >/run/freezer/ice/freezer.state; echo `+pid+` >/run/freezer/ice/cgroup.procs`)
 }

@@ -177,7 +177,15 @@ func (p *prober) stop(ctx context.Context, way direction, reason string) {
 // repeat makes calls of one size and several packets, whose times show what retransmissions cost.
 func (p *prober) repeat(ctx context.Context) {
 	size, started := min(repeatSize, p.result.ProvenToServer), time.Now()
-	for i := 0; i < repeatCount && time.Since(started) < repeatBudget && p.result.Stalls() < enoughStalls; i++ {
+	// A reply that is lost stalls a call and raises only the server's counters, so stalls alone do not settle it.
+	settled := func() bool {
+		if p.result.Stalls() < enoughStalls {
+			return false
+		}
+		p.count(ctx)
+		return p.resent() >= enoughStalls
+	}
+	for i := 0; i < repeatCount && time.Since(started) < repeatBudget && !settled(); i++ {
 		call := attempt(size, func() error { return p.client.Null(ctx, size, false) })
 		p.record(ctx, func(r *facts.Probe) { r.Repeats = append(r.Repeats, call) })
 		if !call.Arrived() {

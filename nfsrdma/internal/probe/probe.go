@@ -78,9 +78,13 @@ func (p *prober) overRDMA(ctx context.Context) {
 	}
 	intact := p.climbToServer(ctx) && p.climbFromServer(ctx)
 	p.count(ctx)
-	if intact && len(counters.Of(p.result.CounterChanges, counters.Loss)) > 0 {
+	if intact && (p.resent() > 0 || p.result.Stalls() >= enoughStalls) {
 		p.repeat(ctx)
 	}
+}
+
+func (p *prober) resent() uint64 {
+	return counters.Sum(counters.Of(p.result.CounterChanges, counters.Loss))
 }
 
 // count adds how far the port's counters have risen since the last count.

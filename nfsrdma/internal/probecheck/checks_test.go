@@ -173,7 +173,14 @@ func TestVerdicts(t *testing.T) {
 		"bursts are lost":       {also(loses("READ", 65536, 262144, silence(facts.StageComplete))), "fault traffic.transfer-failed", "not the MTU"},
 		"large padding refused": {also(loses("NULL", 16384, 65536, hangUp)), "ok", "hangs up"},
 
-		"loss":                      {also(stalls, resends), "warning traffic.packet-loss", "duplicate_request +11"},
+		"loss": {also(stalls, resends), "warning traffic.packet-loss", "duplicate_request +11"},
+		"loss that this port hardly counts": {
+			also(stalls, func(t *facts.Target) {
+				t.Probe.CounterChanges = facts.Counters{"completer_retry_err": 1}
+				t.Probe.Connects[0], t.Probe.Connects[2] = unanswered, unanswered
+			}),
+			"warning traffic.packet-loss", "2 of 5 connect requests",
+		},
 		"loss under load":           {also(mountWorks, readStalls("out_of_sequence")), "warning traffic.packet-loss", "possible"},
 		"slow reads on a slow host": {also(mountWorks, readStalls("duplicate_request")), "ok", ""},
 		"a slow host":               {also(stalls), "ok", ""},

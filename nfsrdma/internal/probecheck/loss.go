@@ -56,17 +56,28 @@ var packetLoss = diagnosis.Check{
 func lossInCalls(p probed) *diagnosis.Finding {
 	const several = 3
 	resent, stalls, calls := counters.Of(p.CounterChanges, counters.Loss), p.Stalls(), p.Calls()
-	if counters.Sum(resent) < several || stalls < several || !p.Connected() {
+	// No counter knows of a connect request that was lost.
+	var unanswered uint64
+	for _, connect := range p.Connects {
+		if endOfConnect(connect) == connectSilent {
+			unanswered++
+		}
+	}
+	if counters.Sum(resent)+unanswered < several || stalls < several || !p.Connected() {
 		return nil
 	}
 	slowest := slices.MaxFunc(calls, func(a, b facts.Attempt) int { return cmp.Compare(a.Took, b.Took) })
-	return &diagnosis.Finding{
+	f := &diagnosis.Finding{
 		Title: fmt.Sprintf("Packets to or from %s are lost: %d of %d calls waited for a retransmission", p.server(), stalls, len(calls)),
-		Evidence: []facts.Source{
-			line("the port's counters during these calls: %s", counters.DescribeChanges(resent)),
-			line("a typical call took %s, the slowest %s", units.Duration(medianTime(calls)), units.Duration(slowest.Took)),
-		},
 	}
+	if len(resent) > 0 {
+		f.Evidence = append(f.Evidence, line("the port's counters during these calls: %s", counters.DescribeChanges(resent)))
+	}
+	if unanswered > 0 {
+		f.Evidence = append(f.Evidence, line("%d of %d connect requests got no answer", unanswered, len(p.Connects)))
+	}
+	f.Evidence = append(f.Evidence, line("a typical call took %s, the slowest %s", units.Duration(medianTime(calls)), units.Duration(slowest.Took)))
+	return f
 }
 
 // lossInReads finds a loss that is too rare for the probe's few packets, or that only load brings about.

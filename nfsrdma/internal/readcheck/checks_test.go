@@ -200,3 +200,11 @@ func TestAPassSaysHowFarItReaches(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewBytesOfALargeFileVouchForNothing(t *testing.T) {
+	report := judge(func(_ *facts.Target, v *facts.Verification) { v.BytesRead, v.Stopped = 512, facts.StopOutOfTime })
+	data := report.Layers[len(report.Layers)-1]
+	if data.Status != diagnosis.StatusSkipped || !strings.Contains(data.Reason, "only 512 B of 8.0 MiB were read") {
+		t.Errorf("got %s: %s", data.Status, data.Reason)
+	}
+}

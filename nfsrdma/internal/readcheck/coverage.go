@@ -39,6 +39,11 @@ var contentUnknown = diagnosis.Check{
 			v.skipUnread()
 			return
 		}
+		if v.BytesRead < min(v.Size, wellSized) {
+			v.Skip("only %s of %s were read", units.About(v.BytesRead), units.About(v.Size))
+			v.skipUntested()
+			return
+		}
 		v.vouch()
 		v.skipUntested()
 		if !v.Pattern && v.Checksum == nil {
