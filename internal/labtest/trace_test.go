@@ -22,8 +22,11 @@ func TestTrace(t *testing.T) {
 		echo sunrpc:rpc_call_rpcerror | tee /sys/kernel/tracing/{.,instances/admin}/set_event`)
 	untouched := l.Client.Must(t, tracingState)
 	restored := func() { l.Client.Eventually(t, "test \"$("+tracingState+")\" = "+lab.Quote(untouched)) }
+	// A run on this file lasts until the test ends it.
+	l.Server.Must(t, "truncate -s 100G /export/endless")
+	const endless = "exec nfsrdma-doctor diagnose " + lab.Mount + " --read-only --file=" + lab.Mount + "/endless --timeout=300 -o json"
 	start := func() Job {
-		job := l.Client.Start("exec nfsrdma-doctor diagnose " + lab.Mount + " --trace --rpcdebug --timeout=100 -o json")
+		job := l.Client.Start(endless + " --trace --rpcdebug")
 		l.Client.Eventually(t, "grep -q 0x0028 /proc/sys/sunrpc/nfs_debug")
 		return job
 	}
@@ -46,14 +49,17 @@ func TestTrace(t *testing.T) {
 	restored()
 
 	start()
-	l.Client.Must(t, "all=$(pgrep -f '^nfsrdma-doctor '); kill -STOP $all || true; kill -KILL $all || true")
+	// The workers go first: the kernel wakes a stopped one whose parent dies, and it would tidy up.
+	l.Client.Must(t, `supervisor=$(pgrep -f '^nfsrdma-doctor diagnose' --oldest); kill -STOP $supervisor
+		pkill -KILL --parent $supervisor; kill -KILL $supervisor`)
 	wantText(t, l.Client.Must(t, tracingState), "instances/nfsrdma-doctor-", "nfs_debug:0x0028")
 	// These kernels no longer log their calls, so the test logs one of an old kernel's before the run and one in it.
 	const oldCall = "echo '<7>RPC:   %d call_start nfs4 proc READ (async)' >/dev/kmsg"
 	l.Client.Must(t, fmt.Sprintf(oldCall, 7))
-	next := l.Client.StartDoctor("diagnose", lab.Mount, "--rpcdebug", "--timeout=100")
+	next := l.Client.Start(endless + " --rpcdebug")
 	l.Client.Eventually(t, "pgrep -f '[i]nternal-worker (probe|verify)'")
 	l.Client.Must(t, fmt.Sprintf(oldCall, 8))
+	next.Signal(syscall.SIGINT)
 	if o = next.Outcome(t); len(o.Traces) != 1 || o.Traces[0].Summary.Calls != 1 {
 		t.Errorf("want the one call that was logged in the run, got %+v from\n%s", o.Traces, o)
 	}
