@@ -73,14 +73,22 @@ func (j judge) isOtherServer(server string) bool {
 	return mounted && anyRDMA
 }
 
-// makers pairs the start of an Ethernet driver's name with that of an RDMA device on the same adapter.
-var makers = [][2]string{
-	{"mlx", "mlx"}, {"bnxt", "bnxt_re"}, {"ice", "irdma"}, {"i40e", "irdma"}, {"i40e", "i40iw"}, {"qede", "qedr"}, {"cxgb4", "cxgb4"},
-	{"hfi1", "hfi1"},
+// makers goes by the start of the name of an Ethernet driver or an RDMA device.
+var makers = map[string]string{
+	"mlx": "NVIDIA", "bnxt": "Broadcom", "ice": "Intel", "i40": "Intel", "irdma": "Intel", "qed": "Marvell", "cxgb4": "Chelsio", "hfi1": "Cornelis",
 }
 
-// isOtherMake reports whether RDMA devices are known, and none can sit on an adapter of this Ethernet
-// driver. A name such as rocep65s0 or rxe0 could be on any.
+// makerOf returns "" for a name that does not tell, such as rocep65s0 or rxe0.
+func makerOf(name string) string {
+	for start, maker := range makers {
+		if strings.HasPrefix(name, start) {
+			return maker
+		}
+	}
+	return ""
+}
+
+// isOtherMake reports whether RDMA devices are known, and none can sit on an adapter of this Ethernet driver.
 func (j judge) isOtherMake(nic string) bool {
 	if nic == "" {
 		return false
@@ -95,15 +103,8 @@ func (j judge) isOtherMake(nic string) bool {
 		}
 	}
 	return len(devices) > 0 && !slices.ContainsFunc(devices, func(device string) bool {
-		known := false
-		for _, maker := range makers {
-			if strings.HasPrefix(device, maker[1]) {
-				if known = true; strings.HasPrefix(nic, maker[0]) {
-					return true
-				}
-			}
-		}
-		return !known
+		maker := makerOf(device)
+		return maker == "" || maker == makerOf(nic)
 	})
 }
 
