@@ -87,6 +87,8 @@ type Device struct {
 type Port struct {
 	Number int       `json:"number"`
 	State  PortState `json:"state,omitempty"`
+	// CameBack is set for a port that was down, and active when its counters were last read.
+	CameBack bool `json:"came_back,omitempty"`
 	// PhysicalState is spelled as in sysfs: "LinkUp", "Polling", "Disabled" and so on.
 	PhysicalState string `json:"physical_state,omitempty"`
 	LinkLayer     string `json:"link_layer,omitempty"`

@@ -60,6 +60,11 @@ func TestPortFaults(t *testing.T) {
 			live:    func(h *facts.Host) { h.Targets[0].Probe = &facts.Probe{Nulls: []facts.Attempt{{}}} },
 			verdict: "warning port.down", says: "was down for part of this run.*watch",
 		},
+		{
+			name: "the carrier came back too late for the probe", host: fixture.Broadcom, change: unplug("ens2f0"),
+			meanwhile: func(h *fixture.Host) { h.Interface("ens2f0").Unplugged = false },
+			verdict:   down, says: "was down for part of this run.*watch",
+		},
 		{name: "both slaves of a LAG", host: fixture.BondedRoCE, change: unplug("ens1f0", "ens1f1"), verdict: down, says: "mlx5_bond_0 port 1"},
 		{name: "switched off", host: fixture.Intel, change: switchOff("ens3f0"), verdict: down, says: "ip link set ens3f0 up"},
 		{name: "the bond of a LAG is switched off", host: fixture.BondedRoCE, change: switchOff("bond0"), verdict: down, says: "ip link set bond0 up"},

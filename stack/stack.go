@@ -34,7 +34,7 @@ func Trace(ctx context.Context, root string, host *facts.Host, server, source ne
 
 // ReadCounters fills in Port.Counters and Interface.FlowControl for the ports on the targets' paths and,
 // on a server or a host without targets, for the active ones. Where an earlier call left counters,
-// Port.CounterChanges becomes their rise since then.
+// Port.CounterChanges becomes their rise since then. It also sets Port.CameBack.
 func ReadCounters(ctx context.Context, root string, host *facts.Host) {
 	observe.Counters(ctx, root, host)
 }

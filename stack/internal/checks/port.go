@@ -100,7 +100,7 @@ var portDown = diagnosis.Check{
 		}
 		f := describeSeveralDown(p.Host, dead, "All ")
 		switch {
-		case rdmaWorks(p):
+		case rdmaWorks(p), dead[0].CameBack:
 			reportObstacle(p, describeDrop(dead[0], f.Evidence))
 		case onPath && overTCP(p):
 			p.Report(f) // TCP runs over the same link
@@ -110,10 +110,10 @@ var portDown = diagnosis.Check{
 	},
 }
 
-// describeDrop is for a port that was read as down in a run whose calls crossed RDMA.
+// describeDrop is for a port that was read as down in a run whose calls crossed RDMA, or at whose end it was active.
 func describeDrop(port topology.Port, seen []facts.Source) diagnosis.Finding {
 	return diagnosis.Finding{
-		Title: port.String() + " was down for part of this run, and RDMA worked for another", Evidence: seen, Confidence: diagnosis.Likely,
+		Title: port.String() + " was down for part of this run", Evidence: seen, Confidence: diagnosis.Likely,
 		Explanation: "The link came back, or the traffic moved to another port. A link that comes and goes stalls the mount each time.",
 		Fix:         []string{cableStep, "Catch the next drop:  nfsrdma-doctor watch --save drop.tar.gz"},
 	}

@@ -40,6 +40,8 @@ func Counters(ctx context.Context, root string, host *facts.Host) {
 					}
 				}
 				port.Counters, port.CounterChanges = now, now.Since(port.Counters)
+				port.CameBack = port.State == facts.PortDown &&
+					stateName(portDir(root, d.Name, port.Number).Text("state")) == string(facts.PortActive)
 			}
 		})
 	})
