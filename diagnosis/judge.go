@@ -35,7 +35,8 @@ func Judge(checks []Check, hosts ...*facts.Host) *Report {
 	for _, layer := range Layers() {
 		r.Layers = append(r.Layers, summariseLayer(layer, r.Findings, t.notes, hosts))
 	}
-	r.Verdict = decide(r.Findings, r.Layers)
+	r.Unseen = append(askedGaps(hosts), t.unseen...)
+	r.Verdict = decide(r.Findings, r.Unseen, r.Layers)
 	if len(hosts) == 1 {
 		r.Host, r.Inventory = hosts[0].Name, takeInventory(hosts[0])
 		if run := hosts[0].Run; run != nil {

@@ -25,7 +25,9 @@ type Report struct {
 	Targets []Target      `json:"targets,omitempty"`
 	Layers  []LayerResult `json:"layers"`
 	// Findings starts with the root cause and its consequences.
-	Findings     []Finding     `json:"findings"`
+	Findings []Finding `json:"findings"`
+	// Unseen lists what was asked about and not seen. With any, the verdict is never ok.
+	Unseen       []Unseen      `json:"unseen,omitempty"`
 	Checks       []CheckResult `json:"checks,omitempty"`
 	Tables       []Table       `json:"tables,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`

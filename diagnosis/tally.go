@@ -10,6 +10,7 @@ import (
 type tally struct {
 	findings     []*Finding
 	notes        []note
+	unseen       []Unseen
 	tables       []Table
 	measurements []Measurement
 	suspects     map[*facts.Host][]Suspect

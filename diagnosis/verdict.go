@@ -3,13 +3,17 @@ package diagnosis
 import "fmt"
 
 // decide expects the findings in the order of rootCausesFirst.
-func decide(findings []Finding, layers []LayerResult) Verdict {
+func decide(findings []Finding, unseen []Unseen, layers []LayerResult) Verdict {
 	if len(findings) > 0 && findings[0].Severity != Info {
 		root := findings[0]
 		return Verdict{
 			Status: root.Severity.status(), Layer: root.Layer, Side: root.Side, Confidence: root.Confidence,
 			Code: Code(root.Code), Summary: root.Title, Host: root.Host,
 		}
+	}
+
+	if len(unseen) > 0 {
+		return Verdict{Status: StatusUnknown, Side: UnknownSide, Confidence: Possible, Summary: unseen[0].Reason}
 	}
 
 	var sound, unchecked []string

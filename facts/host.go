@@ -78,7 +78,7 @@ type StuckWorker struct {
 
 // Gap is something that an observer tried to see and could not.
 type Gap struct {
-	// Layer is the name of the layer that the observation would have served.
+	// Layer is the name of the layer that the observation would have served. It is empty for a whole input.
 	Layer  string `json:"layer"`
 	What   string `json:"what"`
 	Reason string `json:"reason"`
@@ -86,6 +86,8 @@ type Gap struct {
 	Advice string `json:"advice,omitempty"`
 	// Blocked says that the attempt never returned, which is a symptom in itself.
 	Blocked bool `json:"blocked,omitempty"`
+	// Asked says that the user asked about this very thing, so that the verdict cannot be ok without it.
+	Asked bool `json:"asked,omitempty"`
 }
 
 // Device returns the RDMA device of that name, or nil.

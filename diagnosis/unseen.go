@@ -1,0 +1,37 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Unseen is something that a run was asked about and did not get to see.
+type Unseen struct {
+	// Reason is a sentence that names the thing and says what kept it from being seen.
+	Reason string `json:"reason"`
+	// Next is the step that gets it seen.
+	Next string `json:"next,omitempty"`
+	Host string `json:"host,omitempty"`
+}
+
+// CannotTell says that a part of the question went unanswered. The verdict is then unknown, unless
+// something is wrong.
+func (p *Pass) CannotTell(reason, next string) {
+	u := Unseen{Reason: reason, Next: next, Host: p.Host.Name}
+	if !slices.Contains(p.tally.unseen, u) {
+		p.tally.unseen = append(p.tally.unseen, u)
+	}
+}
+
+func askedGaps(hosts []*facts.Host) []Unseen {
+	var unseen []Unseen
+	for _, host := range hosts {
+		for _, gap := range host.Gaps {
+			if gap.Asked {
+				unseen = append(unseen, Unseen{Reason: gap.What + ": " + gap.Reason, Next: gap.Advice, Host: host.Name})
+			}
+		}
+	}
+	return unseen
+}
