@@ -82,6 +82,8 @@ func groupByCause(members []Member) []Group {
 		g.Host = speaker.Name
 		if findings := speaker.Report.Findings; len(findings) > 0 && findings[0].Code == string(g.Code) {
 			g.Explanation, g.Fix = findings[0].Explanation, findings[0].Fix
+		} else if unseen := speaker.Report.Unseen; len(unseen) > 0 && unseen[0].Next != "" {
+			g.Fix = []string{unseen[0].Next}
 		}
 		groups = append(groups, g)
 	}

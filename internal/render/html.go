@@ -26,6 +26,8 @@ type htmlPage struct {
 	Style                template.CSS
 	Root                 *diagnosis.Finding
 	Consequences, Others []diagnosis.Finding
+	// MoreUnseen is the end of a long list, which the page folds.
+	FirstUnseen, MoreUnseen []diagnosis.Unseen
 	// Stack is top-down, as a stack is drawn.
 	Stack     []diagnosis.LayerResult
 	Paths     []pathPicture
@@ -34,21 +36,22 @@ type htmlPage struct {
 }
 
 // htmlReport writes one page that needs no other file, no script and no network.
-func htmlReport(w io.Writer, r *diagnosis.Report, _ Options) error {
+func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers),
 		Paths: drawPaths(r), Ladders: drawLadders(r), Timelines: drawTimelines(r),
 	}
 	slices.Reverse(page.Stack)
 	page.Root, page.Consequences, page.Others = rootCause(r)
+	page.FirstUnseen, page.MoreUnseen = foldUnseen(r, options)
 
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"headline": headline, "describeLayer": describeLayer, "describeCheck": describeCheck, "describeRun": describeRun,
-		"circumstances": describeCircumstances, "place": place, "safe": Safe,
-		"taskName":   func(t facts.Task) string { return taskName(&t) },
-		"title":      func(f *diagnosis.Finding) string { return titleOf(r, f) },
-		"tableTitle": func(t diagnosis.Table) string { return tableTitle(r, t) },
-		"lines":      func(text string) []string { return strings.Split(text, "\n") },
+		"circumstances": describeCircumstances, "place": place, "safe": Safe, "summaryLines": summaryLines,
+		"taskName":    func(t facts.Task) string { return taskName(&t) },
+		"title":       func(f *diagnosis.Finding) string { return titleOf(r, f) },
+		"tableTitle":  func(t diagnosis.Table) string { return tableTitle(r, t) },
+		"groupUnseen": func(unseen []diagnosis.Unseen) []unseenGroup { return groupUnseen(r, unseen) },
 		"step": func(step string) (parts struct{ Words, Command string }) {
 			parts.Words, parts.Command = splitStep(step)
 			return parts

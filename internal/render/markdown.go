@@ -16,13 +16,17 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	m.paragraph("## " + headline(r.Verdict))
 	m.paragraph(prose(r.Notice))
 	if root == nil {
-		for summary := range strings.SplitSeq(r.Verdict.Summary, "\n") {
+		for _, summary := range summaryLines(r) {
 			m.step("", summary)
 		}
 	} else {
 		m.finding(r, root)
 	}
 	m.titles(r, "It explains:", consequences)
+	if root != nil && len(r.Unseen) > 0 {
+		m.paragraph("### " + unseenHeading)
+	}
+	m.unseen(r, options)
 
 	m.paragraph("### The stack")
 	for _, t := range r.Targets {
@@ -76,6 +80,23 @@ func (m *markdown) finding(r *diagnosis.Report, f *diagnosis.Finding) {
 	}
 	if f.Runbook != "" {
 		m.paragraph("[The site's runbook](<" + strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C").Replace(Safe(f.Runbook)) + ">)")
+	}
+}
+
+func (m *markdown) unseen(r *diagnosis.Report, options Options) {
+	shown, folded := foldUnseen(r, options)
+	for _, group := range groupUnseen(r, shown) {
+		var items []string
+		for _, reason := range group.Reasons {
+			items = append(items, "- "+prose(reason))
+		}
+		m.paragraph(strings.Join(items, "\n"))
+		if group.Next != "" {
+			m.step("", "Next: "+group.Next)
+		}
+	}
+	if len(folded) > 0 {
+		m.paragraph(fmt.Sprintf("And %d more that were not seen (`-v` shows all).", len(folded)))
 	}
 }
 

@@ -37,6 +37,9 @@ func Prometheus(w io.Writer, r *diagnosis.Report, _ Options) error {
 			}.naming(r, f.Host))
 		}
 	}
+	if len(r.Unseen) > 0 {
+		m.add("unseen", "How many things were asked about and not seen.", float64(len(r.Unseen)), nil)
+	}
 	if !r.Time.IsZero() {
 		m.add("last_run_timestamp_seconds", "When the host was observed.", float64(r.Time.Unix()), nil)
 	}

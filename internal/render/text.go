@@ -25,6 +25,11 @@ func Text(w io.Writer, r *diagnosis.Report, options Options) error {
 	t.traces()
 	root, consequences, others := rootCause(r)
 	t.otherFindings(others)
+	if root != nil && len(r.Unseen) > 0 {
+		t.line(t.paint(bold, unseenHeading))
+		t.unseen()
+		t.gap()
+	}
 	t.verdict(root, consequences)
 	_, err := io.WriteString(w, t.text.String())
 	return err
@@ -57,8 +62,8 @@ func (t *textReport) mark(status diagnosis.Status) (string, int) {
 }
 
 // brief returns how many of count entries to show.
-func (t *textReport) brief(count int) int {
-	if t.Verbose || count <= few+1 {
+func (o Options) brief(count int) int {
+	if o.Verbose || count <= few+1 {
 		return count
 	}
 	return few

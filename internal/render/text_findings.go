@@ -54,9 +54,10 @@ func (t *textReport) verdict(root *diagnosis.Finding, consequences []diagnosis.F
 	const usualWidth = 80
 	t.line(t.paint(look, pad(title, max(width(title)+2, min(usualWidth, t.Width)-width(code)))), t.paint(faint, code))
 	if root == nil {
-		for paragraph := range strings.SplitSeq(v.Summary, "\n") {
+		for _, paragraph := range summaryLines(t.report) {
 			t.indented(0, plain, paragraph)
 		}
+		t.unseen()
 		return
 	}
 
@@ -110,19 +111,22 @@ func (t *textReport) evidence(sources []facts.Source, indent int) {
 	t.more(indent+2, len(sources)-shown, "lines")
 }
 
-// fix never wraps a command, so that it can be copied.
 func (t *textReport) fix(steps []string, indent int) {
 	for i, step := range steps {
-		lead := fmt.Sprintf("%*s%d. ", indent, "", i+1)
-		words, command := splitStep(step)
-		switch {
-		case command == "":
-			t.hang(lead, len(lead), plain, words)
-		case t.fits(len(lead) + width(step)):
-			t.line(lead, t.paint(plain, words), "  ", t.paint(cyan, command))
-		default:
-			t.hang(lead, len(lead), plain, words)
-			t.line(strings.Repeat(" ", len(lead)+2), t.paint(cyan, command))
-		}
+		t.step(fmt.Sprintf("%*s%d. ", indent, "", i+1), step)
+	}
+}
+
+// step never wraps a command, so that it can be copied.
+func (t *textReport) step(lead, step string) {
+	words, command := splitStep(step)
+	switch {
+	case command == "":
+		t.hang(lead, len(lead), plain, words)
+	case t.fits(len(lead) + width(step)):
+		t.line(lead, t.paint(plain, words), "  ", t.paint(cyan, command))
+	default:
+		t.hang(lead, len(lead), plain, words)
+		t.line(strings.Repeat(" ", len(lead)+2), t.paint(cyan, command))
 	}
 }
