@@ -87,7 +87,7 @@ type TransportState struct {
 type Client struct {
 	// MountHelper says whether mount.nfs is installed.
 	MountHelper *bool `json:"mount_helper,omitempty"`
-	// Requests are the NFS lines of fstab and typed mount commands, whether or not they took effect.
+	// Requests are the NFS lines of fstab, mount units and typed mount commands, whether or not they took effect.
 	Requests []MountRequest `json:"requests,omitempty"`
 	// Listings are what rpcinfo said about servers.
 	Listings []RPCListing `json:"listings,omitempty"`
@@ -107,7 +107,9 @@ type MountRequest struct {
 	Server     string            `json:"server"`
 	Export     string            `json:"export"`
 	Options    map[string]string `json:"options,omitempty"`
-	Source     Source            `json:"source,omitzero"`
+	// OnDemand says that it is not mounted at boot: it is noauto, an automount or a unit that is not enabled.
+	OnDemand bool   `json:"on_demand,omitempty"`
+	Source   Source `json:"source,omitzero"`
 }
 
 // AsksForRDMA reports whether the options name the RDMA transport.

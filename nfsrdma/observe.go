@@ -23,6 +23,16 @@ func Mounts(root string) ([]facts.Mount, error) {
 	return mounts.Observe(tree), nil
 }
 
+// Unmounted returns the NFS mounts of fstab and of systemd's units that have nothing mounted on their
+// mount point. It returns none if the mount table cannot be read.
+func Unmounted(root string) []facts.MountRequest {
+	tree, err := openWithMounts(root)
+	if err != nil {
+		return nil
+	}
+	return mounts.Unmounted(tree)
+}
+
 func openWithMounts(root string) (*hosttree.Tree, error) {
 	tree := hosttree.Open(root)
 	if tree.MountsError != nil {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
@@ -42,9 +44,9 @@ func chooseTargets(ctx context.Context, o *Options, mounts []facts.Mount) ([]fac
 				targets = append(targets, mountTarget(m))
 			}
 		}
-		return targets, nil
+		return append(targets, unmountedTargets(ctx, o, failedMounts(o.Root)...)...), nil
 	}
-	target, err := pathTarget(o, mounts)
+	target, err := pathTarget(ctx, o, mounts)
 	return []facts.Target{target}, err
 }
 
@@ -56,9 +58,20 @@ func mountTarget(m *facts.Mount) facts.Target {
 	return facts.Target{Name: m.MountPoint, Mount: m, Server: m.Server, Export: m.Export, Address: m.Address, Port: port}
 }
 
-func pathTarget(o *Options, mounts []facts.Mount) (facts.Target, error) {
+func pathTarget(ctx context.Context, o *Options, mounts []facts.Mount) (facts.Target, error) {
 	asked := cmp.Or(o.Target, o.Verify.File)
 	path, at, err := userfile.Locate(o.Root, asked, o.Verify.Create)
+	// What lies on a mount that is not there does not exist, and the mount point itself need not.
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		r := unmountedAt(o.Root, cmp.Or(path, asked), at.MountPoint)
+		switch {
+		case r != nil && o.VerifyOnly:
+			return facts.Target{}, fmt.Errorf("%s is not mounted, though it is in %s; find out why:  nfsrdma-doctor diagnose %s",
+				r.MountPoint, r.Source.Name, diagnosis.Shell(r.MountPoint))
+		case r != nil && r.AsksForRDMA():
+			return unmountedTargets(ctx, o, *r)[0], nil
+		}
+	}
 	if err != nil {
 		return facts.Target{}, err
 	}
@@ -88,16 +101,21 @@ func pathTarget(o *Options, mounts []facts.Mount) (facts.Target, error) {
 
 func remoteTarget(ctx context.Context, o *Options, server, export string) facts.Target {
 	target := facts.Target{Name: o.Target, Server: server, Export: export, Port: cmp.Or(o.Port, DefaultPort)}
-	address, err := resolve(ctx, server)
+	resolveServer(ctx, &target, false)
+	return target
+}
+
+func resolveServer(ctx context.Context, target *facts.Target, ipv6 bool) {
+	address, err := resolve(ctx, target.Server, ipv6)
 	if err != nil {
 		target.ResolveError = err.Error()
 	}
 	target.Address = address
-	return target
 }
 
-// resolve finds a server's address. Of several it takes IPv4 first, as "mount -o rdma" does.
-func resolve(ctx context.Context, server string) (netip.Addr, error) {
+// resolve finds a server's address. Of several it takes IPv4 first, as "mount -o rdma" does,
+// unless ipv6 is set.
+func resolve(ctx context.Context, server string, ipv6 bool) (netip.Addr, error) {
 	if address, err := netip.ParseAddr(server); err == nil {
 		return address.Unmap(), nil
 	}
@@ -110,6 +128,6 @@ func resolve(ctx context.Context, server string) (netip.Addr, error) {
 	if err != nil {
 		return netip.Addr{}, err
 	}
-	first := max(0, slices.IndexFunc(addresses, func(a netip.Addr) bool { return a.Unmap().Is4() }))
+	first := max(0, slices.IndexFunc(addresses, func(a netip.Addr) bool { return a.Unmap().Is6() == ipv6 }))
 	return addresses[first].Unmap(), nil
 }

@@ -58,6 +58,24 @@ func (t *Tree) Resolve(name string) (string, error) {
 	return hostfs.Resolve(t.root, name, t.refuseNFS)
 }
 
+// Canonical returns a path as the mount table would spell it. It follows the links in it as far as the path
+// exists and stays off NFS.
+func (t *Tree) Canonical(name string) string {
+	resolved, rest := "/", name
+	for _, dir := range ancestors(name)[1:] {
+		last := ""
+		_, err := hostfs.Resolve(t.root, dir, func(next string) error {
+			last = next
+			return t.refuseNFS(next)
+		})
+		resolved, rest = last, name[len(dir):]
+		if err != nil {
+			break
+		}
+	}
+	return path.Join(resolved, rest)
+}
+
 func (t *Tree) refuseNFS(name string) error {
 	if holder := t.Mounts.Holder(name); holder != nil && (nfstext.IsNFS(holder.Type) || holder.Type == "autofs") {
 		return errOnNFS
@@ -130,4 +148,17 @@ func (t *Tree) List(dir, pattern string) []string {
 		}
 	}
 	return names
+}
+
+// JoinContinued joins each line that ends in a backslash with the next.
+func JoinContinued(lines []facts.Source) []facts.Source {
+	var joined []facts.Source
+	for _, line := range lines {
+		if last := len(joined) - 1; last >= 0 && len(joined[last].Text) < 1<<16 && strings.HasSuffix(joined[last].Text, `\`) {
+			joined[last].Text = strings.TrimSuffix(joined[last].Text, `\`) + " " + line.Text
+		} else {
+			joined = append(joined, line)
+		}
+	}
+	return joined
 }

@@ -12,7 +12,7 @@ import (
 
 // Checks returns the checks of mounts, their options and their connections.
 func Checks() []diagnosis.Check {
-	return slices.Concat(transportChecks(), optionChecks(), counterChecks())
+	return slices.Concat(transportChecks(), optionChecks(), counterChecks(), []diagnosis.Check{unmountedCheck()})
 }
 
 // mostFindings keeps the report on a pasted table of 500 mounts readable.

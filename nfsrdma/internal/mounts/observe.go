@@ -13,6 +13,11 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
 )
 
+const (
+	fstab = "/etc/fstab"
+	utab  = "/run/mount/utab"
+)
+
 // Observe returns every NFS mount in the order of the mount table.
 func Observe(tree *hosttree.Tree) []facts.Mount {
 	var mounts []facts.Mount
@@ -29,8 +34,7 @@ func Observe(tree *hosttree.Tree) []facts.Mount {
 	addStatistics(mounts, readStatistics(tree, len(mounts)))
 	addStates(mounts, tree)
 	// utab comes last and wins, because it holds what this very mount was given.
-	addRequests(mounts, slices.Concat(
-		readRequests(tree, "/etc/fstab", nfstext.TableLine), readRequests(tree, "/run/mount/utab", nfstext.UtabLine)))
+	addRequests(mounts, slices.Concat(configured(tree), readRequests(tree, utab, nfstext.UtabLine)))
 	return mounts
 }
 
@@ -83,7 +87,7 @@ func byMountPoint(mounts []facts.Mount) map[string][]*facts.Mount {
 
 // ObserveClient returns how the host is set up to mount NFS.
 func ObserveClient(tree *hosttree.Tree) facts.Client {
-	return facts.Client{MountHelper: findHelper(tree), Requests: readRequests(tree, "/etc/fstab", nfstext.TableLine)}
+	return facts.Client{MountHelper: findHelper(tree), Requests: configured(tree)}
 }
 
 // findHelper looks where libmount does. A copy that lacks the helper may simply lack all programs.

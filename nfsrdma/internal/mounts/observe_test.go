@@ -12,8 +12,13 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
 )
 
-// observe reads a tree in which /proc/self is a link, as on a live host.
 func observe(t *testing.T, files map[string]string) []facts.Mount {
+	t.Helper()
+	return Observe(hosttree.Open(writeTree(t, files)))
+}
+
+// writeTree makes a tree in which /proc/self is a link, as on a live host.
+func writeTree(t *testing.T, files map[string]string) string {
 	t.Helper()
 	root := t.TempDir()
 	for name, content := range files {
@@ -28,7 +33,7 @@ func observe(t *testing.T, files map[string]string) []facts.Mount {
 	if err := os.Symlink("41", root+"/proc/self"); err != nil {
 		t.Fatal(err)
 	}
-	return Observe(hosttree.Open(root))
+	return root
 }
 
 const oneMount = "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n30 20 0:40 / /mnt/a ro,relatime - nfs4 nas:/srv " + overRDMA + "\n"

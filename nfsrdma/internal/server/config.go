@@ -55,7 +55,7 @@ func (r *configReader) read(name, section string) {
 		r.server.ConfigComplete = false
 		return
 	}
-	for _, line := range joinContinued(lines) {
+	for _, line := range hosttree.JoinContinued(lines) {
 		if heading, ok := nfstext.ConfSection(line.Text); ok {
 			section = heading
 			continue

@@ -103,23 +103,10 @@ func readExports(tree *hosttree.Tree, s *facts.Server) {
 
 func exportsIn(lines []facts.Source) []facts.Export {
 	var exports []facts.Export
-	for _, line := range joinContinued(lines) {
+	for _, line := range hosttree.JoinContinued(lines) {
 		exports = append(exports, nfstext.ExportsLine(line)...)
 	}
 	return exports
-}
-
-// joinContinued joins each line that ends in a backslash to the next.
-func joinContinued(lines []facts.Source) []facts.Source {
-	var joined []facts.Source
-	for _, line := range lines {
-		if last := len(joined) - 1; last >= 0 && len(joined[last].Text) < 1<<16 && strings.HasSuffix(joined[last].Text, `\`) {
-			joined[last].Text = strings.TrimSuffix(joined[last].Text, `\`) + " " + line.Text
-		} else {
-			joined = append(joined, line)
-		}
-	}
-	return joined
 }
 
 func readSvcrdma(tree *hosttree.Tree, s *facts.Server) {
