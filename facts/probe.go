@@ -83,9 +83,11 @@ func (a Attempt) Arrived() bool { return a.Failure == nil || a.Failure.Answered(
 
 // Climb is a series of calls of rising size in one direction. A size that is lost is tried once more.
 type Climb struct {
-	// Method is the call that carried the last size: "NULL", "TEST_STATEID" or "READ".
+	// Method is the call that carried the last size: "NULL", "TEST_STATEID", "READ" or "READDIR".
 	Method string    `json:"method,omitempty"`
 	Steps  []Attempt `json:"steps,omitempty"`
+	// File is the user's file that a search chose for the READs, below the export.
+	File string `json:"file,omitempty"`
 	// Lost is the size that failed twice, while small calls were answered after each failure.
 	Lost int `json:"lost,omitempty"`
 	// Stopped says what else ended the climb early, or kept it from starting.

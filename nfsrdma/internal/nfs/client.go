@@ -59,8 +59,8 @@ type dialect interface {
 	lookup(ctx context.Context, directory handle, name string) (handle, error)
 	getattr(ctx context.Context, file handle) (Attributes, error)
 	read(ctx context.Context, file handle, p []byte, offset uint64) (n int, eof bool, err error)
-	// list returns the first entries of a directory.
-	list(ctx context.Context, directory handle) ([]entry, error)
+	// list returns as many entries of a directory as fit into size bytes.
+	list(ctx context.Context, directory handle, from position, size int) (page, error)
 }
 
 // Limits are the largest transfers that the server takes, in bytes.

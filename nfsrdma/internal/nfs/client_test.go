@@ -50,6 +50,9 @@ func TestEveryVersionReads(t *testing.T) {
 			}
 			got, err := file.Stat(t.Context())
 			want := nfs.Attributes{Regular: true, Size: uint64(len(nfstest.Big)), FileID: 77, Change: 2000_000_000_006, Modified: time.Unix(1000, 5)}
+			if version == "3" { // It sends every attribute.
+				want.Stored, want.Changed, want.Accessed = want.Size, time.Unix(2000, 6), got.Accessed
+			}
 			if diff := cmp.Diff(want, got); err != nil || diff != "" {
 				t.Errorf("Stat: %v\n%s", err, diff)
 			}
@@ -66,8 +69,8 @@ func TestEveryVersionReads(t *testing.T) {
 			if _, err := client.Open(t.Context(), "dir/none"); !errors.Is(err, nfs.ErrNoEntry) {
 				t.Errorf("a missing file: %v", err)
 			}
-			if _, size, err := client.FindFile(t.Context(), 1<<20); err != nil || size != uint64(len(nfstest.Big)) {
-				t.Errorf("FindFile: %d bytes, %v", size, err)
+			if found, err := client.Search(t.Context(), 1<<20); err != nil || found.Path != "big" {
+				t.Errorf("the search found %q, %v", found.Path, err)
 			}
 		})
 	}
@@ -198,7 +201,8 @@ func FuzzReplies(f *testing.F) {
 		}
 		client, ctx := nfs.New(config), t.Context()
 		defer client.Close(ctx)
-		if file, _, err := client.FindFile(ctx, 1<<20); err == nil && file != nil {
+		if found, err := client.Search(ctx, 1<<20); err == nil && found.File != nil {
+			file := found.File
 			_, _ = file.Stat(ctx)
 			if n, _ := file.ReadAt(ctx, make([]byte, 9), 1); n < 0 || n > 9 {
 				t.Errorf("read %d of 9 bytes", n)

@@ -25,12 +25,13 @@ type handle []byte
 // Attributes tell whether two reads saw the same file in the same state.
 type Attributes struct {
 	Regular, Directory bool
-	Size               uint64
+	// Stored is how many bytes the file takes on disk.
+	Size, Stored uint64
 	// FileID is the inode number.
 	FileID uint64
 	// Change differs after any change: it is NFSv4's change attribute, or NFSv3's ctime in nanoseconds.
-	Change   uint64
-	Modified time.Time
+	Change                      uint64
+	Accessed, Modified, Changed time.Time
 }
 
 func (a *Attributes) setType(kind uint32) {
@@ -89,56 +90,4 @@ func (f *File) ReadAt(ctx context.Context, p []byte, offset int64) (done int, er
 		}
 	}
 	return done, nil
-}
-
-type entry struct {
-	name string
-	Attributes
-}
-
-// listBytes keeps a listing within one small packet, so that it is safe on a path that is not proven yet.
-const listBytes = 900
-
-// FindFile looks at the first entries of a few directories, and returns the largest readable file among them.
-// It stops at one of the wanted size. The result is nil if there is none.
-func (c *Client) FindFile(ctx context.Context, wanted uint64) (best *File, size uint64, err error) {
-	const maxDirectories = 8
-	if err := c.Attach(ctx); err != nil {
-		return nil, 0, err
-	}
-	queue := []handle{c.root}
-	for i := 0; i < len(queue) && size < wanted; i++ {
-		entries, err := c.dialect.list(ctx, queue[i])
-		if err != nil && !Answered(err) {
-			return nil, 0, during("READDIR", err)
-		}
-		for _, e := range entries {
-			descend := e.Directory && len(queue) < maxDirectories && e.name[0] != '.'
-			if !descend && (!e.Regular || e.Size <= size || size >= wanted) {
-				continue
-			}
-			found, err := c.dialect.lookup(ctx, queue[i], e.name)
-			file := &File{c, found}
-			if err == nil && !descend {
-				_, err = file.ReadAt(ctx, make([]byte, 1), 0)
-			}
-			switch {
-			case err == nil && descend:
-				queue = append(queue, found)
-			case err == nil:
-				best, size = file, e.Size
-			case !Answered(err) && err != io.EOF: //nolint:errorlint // A wrapped EOF is a lost connection.
-				return nil, 0, err
-			}
-		}
-	}
-	return best, size, nil
-}
-
-func decodeName(d *xdr.Decoder) string {
-	name := d.Text(maxName)
-	if name == "" {
-		d.Fail("a directory entry without a name")
-	}
-	return name
 }

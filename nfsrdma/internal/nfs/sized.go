@@ -1,6 +1,7 @@
 package nfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -32,12 +33,23 @@ const (
 	EchoCost = stateIDSize / xdr.Unit
 )
 
-// EchoLimit returns the largest size that Echo can draw. It needs NFSv4.1 or 4.2, whatever the export's version.
+// EchoLimit returns the largest size that Echo can draw. It needs NFSv4.1 or 4.2. A client that was given
+// a version tries no other: a server may log each one that it refuses, as NFS-Ganesha does.
 func (c *Client) EchoLimit(ctx context.Context) (int, error) {
 	s := &c.session
-	err := s.ready(ctx, c.RPC, max(s.minor, 1))
-	if errors.Is(err, ErrMinorVersion) {
+	var err error
+	switch version := cmp.Or(c.version, c.config.Version); {
+	case version == "4.1":
+		err = s.ready(ctx, c.RPC, 1)
+	case version == "4.2":
 		err = s.ready(ctx, c.RPC, 2)
+	case version == "4.0" || c.config.Version != "":
+		err = errors.ErrUnsupported
+	default:
+		err = s.ready(ctx, c.RPC, max(s.minor, 1))
+		if errors.Is(err, ErrMinorVersion) {
+			err = s.ready(ctx, c.RPC, 2)
+		}
 	}
 	if err != nil {
 		return 0, err

@@ -83,24 +83,25 @@ func (v v3) read(ctx context.Context, file handle, p []byte, offset uint64) (n i
 	return n, eof, err
 }
 
-func (v v3) list(ctx context.Context, directory handle) (entries []entry, err error) {
-	args := xdr.Encoder{}.Uint64(0).Uint64(0).Uint32(listBytes, listBytes)
-	call := rpc.Call{Procedure: proc3ReaddirPlus, Args: args, MaxReply: listBytes + rpc.SmallReply}
+func (v v3) list(ctx context.Context, directory handle, from position, size int) (listed page, err error) {
+	args := xdr.Encoder{}.Uint64(from.cookie).Uint64(from.verifier).Count(size).Count(size)
+	call := rpc.Call{Procedure: proc3ReaddirPlus, Args: args, MaxReply: size + rpc.SmallReply}
 	err = v.do(ctx, directory, call, func(r *rpc.Reply) {
 		decodeOptionalAttributes3(r.Decoder)
-		r.Skip(2) // The cookie verifier.
+		listed.next.verifier = r.Uint64()
 		for r.Bool() {
 			r.Skip(2) // The file id.
 			name := decodeName(r.Decoder)
-			r.Skip(2) // The cookie.
+			listed.next.cookie = r.Uint64()
 			attributes := decodeOptionalAttributes3(r.Decoder)
 			if r.Bool() {
 				r.Opaque(maxHandle3)
 			}
-			entries = append(entries, entry{name, attributes})
+			listed.entries = append(listed.entries, entry{name, attributes})
 		}
+		listed.last = r.Bool()
 	})
-	return entries, err
+	return listed, err
 }
 
 func decodeOptionalAttributes3(d *xdr.Decoder) Attributes {
@@ -114,10 +115,12 @@ func decodeAttributes3(d *xdr.Decoder) (a Attributes) {
 	a.setType(d.Uint32())
 	d.Skip(4) // mode, nlink, uid, gid
 	a.Size = d.Uint64()
-	d.Skip(6) // used, rdev, fsid
+	a.Stored = d.Uint64()
+	d.Skip(4) // rdev, fsid
 	a.FileID = d.Uint64()
-	d.Skip(2) // atime
-	a.Modified = time.Unix(int64(d.Uint32()), int64(d.Uint32()))
-	a.Change = uint64(d.Uint32())*uint64(time.Second) + uint64(d.Uint32())
+	for _, stamp := range []*time.Time{&a.Accessed, &a.Modified, &a.Changed} {
+		*stamp = time.Unix(int64(d.Uint32()), int64(d.Uint32()))
+	}
+	a.Change = uint64(a.Changed.UnixNano())
 	return a
 }

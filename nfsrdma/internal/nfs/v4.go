@@ -25,9 +25,13 @@ const (
 	attrFileID   = 1 << 20
 	attrMaxRead  = 1 << 30
 	attrMaxWrite = 1 << 31
+	attrStored   = 1 << 45
+	attrAccessed = 1 << 47
+	attrChanged  = 1 << 52
 	attrModified = 1 << 53
 
 	fileAttributes  = attrType | attrChange | attrSize | attrFileID | attrModified
+	entryAttributes = attrType | attrSize | attrStored | attrAccessed | attrChanged | attrModified
 	limitAttributes = attrMaxRead | attrMaxWrite
 )
 
@@ -105,16 +109,18 @@ func (v v4) read(ctx context.Context, file handle, p []byte, offset uint64) (n i
 	return n, eof, err
 }
 
-func (v v4) list(ctx context.Context, directory handle) (entries []entry, err error) {
-	args := appendBitmap(xdr.Encoder{}.Uint64(0).Uint64(0).Uint32(listBytes, listBytes), attrType|attrSize)
-	err = v.do(ctx, rpc.Call{MaxReply: listBytes + rpc.SmallReply}, putFH(directory), operation{opReaddir, args, func(r *rpc.Reply) {
-		r.Skip(2) // The cookie verifier.
+func (v v4) list(ctx context.Context, directory handle, from position, size int) (listed page, err error) {
+	args := xdr.Encoder{}.Uint64(from.cookie).Uint64(from.verifier).Count(size).Count(size)
+	readdir := operation{opReaddir, appendBitmap(args, entryAttributes), func(r *rpc.Reply) {
+		listed.next.verifier = r.Uint64()
 		for r.Bool() {
-			r.Skip(2) // The cookie.
-			entries = append(entries, entry{decodeName(r.Decoder), decodeAttributes4(r.Decoder).Attributes})
+			listed.next.cookie = r.Uint64()
+			listed.entries = append(listed.entries, entry{decodeName(r.Decoder), decodeAttributes4(r.Decoder).Attributes})
 		}
-	}})
-	return entries, err
+		listed.last = r.Bool()
+	}}
+	err = v.do(ctx, rpc.Call{MaxReply: size + rpc.SmallReply}, putFH(directory), readdir)
+	return listed, err
 }
 
 func appendBitmap(e xdr.Encoder, bits uint64) xdr.Encoder {
@@ -133,7 +139,7 @@ func decodeAttributes4(d *xdr.Decoder) (a attributes4) {
 	for i := range d.Count(maxBitmapWords) {
 		present |= uint64(d.Uint32()) << (32 * i)
 	}
-	if extra := present &^ (fileAttributes | limitAttributes); extra != 0 {
+	if extra := present &^ (fileAttributes | entryAttributes | limitAttributes); extra != 0 {
 		d.Fail("attributes %#x that nobody asked for", extra)
 	}
 	values := xdr.NewDecoder(d.Opaque(rpc.SmallReply))
@@ -143,13 +149,21 @@ func decodeAttributes4(d *xdr.Decoder) (a attributes4) {
 	for _, hyper := range []struct {
 		bit  uint64
 		into *uint64
-	}{{attrChange, &a.Change}, {attrSize, &a.Size}, {attrFileID, &a.FileID}, {attrMaxRead, &a.maxRead}, {attrMaxWrite, &a.maxWrite}} {
+	}{
+		{attrChange, &a.Change}, {attrSize, &a.Size}, {attrFileID, &a.FileID},
+		{attrMaxRead, &a.maxRead}, {attrMaxWrite, &a.maxWrite}, {attrStored, &a.Stored},
+	} {
 		if present&hyper.bit != 0 {
 			*hyper.into = values.Uint64()
 		}
 	}
-	if present&attrModified != 0 {
-		a.Modified = time.Unix(int64(values.Uint64()), int64(values.Uint32()))
+	for _, stamp := range []struct {
+		bit  uint64
+		into *time.Time
+	}{{attrAccessed, &a.Accessed}, {attrChanged, &a.Changed}, {attrModified, &a.Modified}} {
+		if present&stamp.bit != 0 {
+			*stamp.into = time.Unix(int64(values.Uint64()), int64(values.Uint32()))
+		}
 	}
 	if values.Err() != nil {
 		d.Fail("fewer attribute values than the bitmap names")

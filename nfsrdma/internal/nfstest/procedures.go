@@ -5,6 +5,8 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/xdr"
 )
@@ -32,6 +34,37 @@ func children(directory string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), func(file string) bool { return path.Dir(file) != directory || file == "/" })
 }
 
+func stored(file string) uint64 {
+	if path.Base(file) == "on-tape" {
+		return 0
+	}
+	return uint64(len(tree[file]))
+}
+
+func accessed(file string) uint32 {
+	if strings.HasPrefix(file, "/export/archive/") {
+		return 3000
+	}
+	return uint32(time.Now().Unix())
+}
+
+// list answers a READDIR of either version, whose arguments start alike, with as many entries as fit.
+func list(e xdr.Encoder, directory string, d *xdr.Decoder, entry func(xdr.Encoder, string, uint64) xdr.Encoder) xdr.Encoder {
+	cookie := d.Uint64()
+	d.Skip(3)
+	room := d.Count(anyLength)
+	all := children(directory)
+	e = e.Zeros(8)
+	for ; cookie < uint64(len(all)); cookie++ {
+		longer := entry(e.Bool(true), all[cookie], cookie+1)
+		if len(longer) > room {
+			return e.Bool(false).Bool(false)
+		}
+		e = longer
+	}
+	return e.Bool(false).Bool(true)
+}
+
 func read(file string, d *xdr.Decoder) (data []byte, eof bool) {
 	rest := tree[file][min(d.Uint64(), uint64(len(tree[file]))):]
 	data = rest[:min(len(rest), d.Count(anyLength), MaxRead)]
@@ -57,7 +90,8 @@ func (s *Server) mountd(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Enc
 }
 
 func attributes3(e xdr.Encoder, file string) xdr.Encoder {
-	return e.Uint32(typeOf(file), 0o644, 1, 0, 0).Uint64(uint64(len(tree[file]))).Zeros(24).Uint64(77).Uint32(1, 0, 1000, 5, 2000, 6)
+	e = e.Uint32(typeOf(file), 0o644, 1, 0, 0).Uint64(uint64(len(tree[file]))).Uint64(stored(file))
+	return e.Zeros(16).Uint64(77).Uint32(accessed(file), 0, 1000, 5, 2000, 6)
 }
 
 func version3(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Encoder {
@@ -72,11 +106,10 @@ func version3(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Encoder {
 		data, eof := read(file, d)
 		return attributes3(e.Uint32(0, 1), file).Count(len(data)).Bool(eof).Opaque(data)
 	case 17: // READDIRPLUS
-		e = e.Uint32(0, 0).Zeros(8)
-		for _, child := range children(file) {
-			e = attributes3(e.Bool(true).Uint64(77).Text(path.Base(child)).Uint64(1).Bool(true), child).Bool(true).Text(child)
-		}
-		return e.Bool(false).Bool(true)
+		return list(e.Uint32(0, 0), file, d, func(e xdr.Encoder, child string, cookie uint64) xdr.Encoder {
+			e = e.Uint64(77).Text(path.Base(child)).Uint64(cookie)
+			return attributes3(e.Bool(true), child).Bool(true).Text(child)
+		})
 	}
 	return e.Uint32(0, 0, MaxRead, MaxRead, 4096, MaxRead).Zeros(32) // FSINFO
 }
@@ -137,11 +170,11 @@ func fileOperation(operation uint32, file *string, d *xdr.Decoder) (e xdr.Encode
 		data, eof := read(*file, d)
 		e = e.Bool(eof).Opaque(data)
 	case 26: // READDIR
-		e = e.Zeros(8)
-		for _, child := range children(*file) {
-			e = attributes4(e.Bool(true).Uint64(3).Text(path.Base(child)), child, 0)
-		}
-		e = e.Bool(false).Bool(true)
+		e = list(e, *file, d, func(e xdr.Encoder, child string, cookie uint64) xdr.Encoder {
+			values := xdr.Encoder{}.Uint32(typeOf(child)).Uint64(uint64(len(tree[child]))).Uint64(stored(child))
+			values = values.Uint32(0, accessed(child), 0, 0, 2000, 6, 0, 1000, 5)
+			return e.Uint64(cookie).Text(path.Base(child)).Uint32(2, 1<<1|1<<4, 1<<13|1<<15|1<<20|1<<21).Opaque(values)
+		})
 	}
 	return e, status
 }

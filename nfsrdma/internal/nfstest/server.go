@@ -1,5 +1,6 @@
 // Package nfstest is a tiny NFS server on loopback TCP, for tests of the own client. It exports
 // /export with the files "big" and "dir/small", and serves rpcbind, mountd and NFS on one port.
+// No search may read the larger ".hidden", "on-tape", or the many files in "archive", which nobody has read for years.
 package nfstest
 
 import (
@@ -28,7 +29,17 @@ var Big = func() (content []byte) {
 }()
 
 // A file's handle is its path. Directories have no content.
-var tree = map[string][]byte{"/": nil, "/export": nil, "/export/big": Big, "/export/dir": nil, "/export/dir/small": []byte("hello")}
+var tree = func() map[string][]byte {
+	larger := make([]byte, 2*len(Big))
+	files := map[string][]byte{
+		"/": nil, "/export": nil, "/export/big": Big, "/export/dir": nil, "/export/dir/small": []byte("hello"),
+		"/export/.hidden": larger, "/export/on-tape": larger, "/export/archive": nil,
+	}
+	for i := range 200 {
+		files["/export/archive/"+strconv.Itoa(i)] = larger
+	}
+	return files
+}()
 
 // Options make the server misbehave.
 type Options struct {

@@ -31,8 +31,17 @@ func OverRDMA(target *facts.Target) *nfs.Client {
 }
 
 // Dialer connects to the target's NFS/RDMA port.
-func Dialer(target *facts.Target) rpcrdma.Dialer {
-	return rpcrdma.Dialer{Server: netip.AddrPortFrom(target.Address, uint16(cmp.Or(target.Port, nfstext.RDMAPort)))}
+func Dialer(target *facts.Target) *rpcrdma.Dialer {
+	port := uint16(cmp.Or(target.Port, nfstext.RDMAPort))
+	dialer := &rpcrdma.Dialer{Server: netip.AddrPortFrom(target.Address, port)}
+	if target.Probe != nil {
+		for _, connect := range target.Probe.Connects {
+			if connect.Failure == nil {
+				dialer.Learn(connect.Took)
+			}
+		}
+	}
+	return dialer
 }
 
 // Config follows the options of the target's mount, if it has one.
@@ -96,6 +105,8 @@ func obstacle(err error, f *facts.CallFailure) string {
 		return "the run was interrupted"
 	case f.RDMA != nil && (f.RDMA.Stage == facts.StageOpen || f.RDMA.Stage == facts.StageRegister):
 		return "this program cannot use RDMA here: " + f.RDMA.Message
+	case errors.Is(err, rpcrdma.ErrNoTime):
+		return rpcrdma.ErrNoTime.Error() + "; raise --timeout"
 	case errors.Is(err, rpc.ErrTooLarge):
 		return "the memlock limit is too low for larger buffers (ulimit -l)"
 	case errors.Is(err, nfs.ErrUnreservedPort):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/ladder"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/filerule"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
 )
@@ -111,8 +112,9 @@ type giveUp string
 func (g giveUp) Error() string { return string(g) }
 
 const (
-	errFileShrank  giveUp = "the file shrank"
-	errSlowStorage giveUp = "the file does not read over TCP either"
+	errFileShrank   giveUp = "the file shrank"
+	errSlowStorage  giveUp = "the same call fails over TCP too"
+	errNothingLarge giveUp = "a short search found no long directory, and no large file that " + filerule.Description
 )
 
 // climb tries each size above the proven one, up to limit.

@@ -21,6 +21,8 @@ import (
 const (
 	// connects is enough to meet a fault that takes every other connection, nine times in ten.
 	connects = 5
+	// connectsBudget spares a server that is slow to accept, for which each connection is costly.
+	connectsBudget = 1500 * time.Millisecond
 	// budget is the time after which no larger size is begun, so that a slow path leaves time for other tests.
 	budget = 8 * time.Second
 )
@@ -72,6 +74,7 @@ func (p *prober) overRDMA(ctx context.Context) {
 	if !p.connectRepeatedly(ctx) {
 		return
 	}
+	p.started = time.Now() // A slow connect says nothing about the time that transfers take.
 	if p.target.Export != "" {
 		access := p.reachExport(ctx, p.client)
 		p.record(ctx, func(r *facts.Probe) { r.ExportOverRDMA = access })
@@ -106,10 +109,10 @@ func (p *prober) count(ctx context.Context) {
 
 // connectRepeatedly makes a call on each of several connections, and leaves the last one open.
 func (p *prober) connectRepeatedly(ctx context.Context) (connected bool) {
-	for range connects {
+	for i := 0; i < connects && (i == 0 || time.Since(p.started) < connectsBudget); i++ {
 		p.client.RPC.Close()
 		null := p.null(ctx)
-		// Silence has taken seconds, in which the dialer has tried several times.
+		// Silence has taken seconds, in which the request was repeated.
 		if failure := null.Failure; ctx.Err() != nil || !null.Arrived() && (failure.Obstacle != "" || null.Took > time.Second) {
 			break
 		}

@@ -31,24 +31,31 @@ func (p *prober) climbFromServer(ctx context.Context) bool {
 		p.stop(ctx, fromServer, "the server sends large replies only from an export that this host may use")
 		return true
 	}
-	file, size, err := p.client.FindFile(ctx, uint64(p.limits().Read))
-	switch {
-	case err != nil:
+	found, err := p.client.Search(ctx, uint64(p.limits().Read))
+	if err != nil {
 		p.stop(ctx, fromServer, "the search for a file to read failed: "+ownclient.Failure(err).Message)
-	case size < smallest:
-		p.stop(ctx, fromServer, "a short search found no file to read")
-	default:
-		return p.climbFile(ctx, file, size)
+		return true
 	}
-	return true
+	if found.File != nil {
+		p.record(ctx, func(r *facts.Probe) { r.FromServer.File = found.Path })
+	}
+	if found.Size >= smallest && !p.climbFile(ctx, found.File, found.Size) {
+		return false
+	}
+	return found.Size >= fullPacket || p.climbListing(ctx, found.Directory)
 }
 
 func (p *prober) climbFile(ctx context.Context, file *nfs.File, fileSize uint64) bool {
 	buffer := make([]byte, min(uint64(min(p.limits().Read, p.client.Limits().Read)), fileSize))
 	return p.climb(ctx, fromServer, "READ", len(buffer), func(size int) error {
-		_, err := file.ReadAt(ctx, buffer[:size], 0)
+		read := func(file *nfs.File) error {
+			_, err := file.ReadAt(ctx, buffer[:size], 0)
+			return err
+		}
+		err := read(file)
 		switch {
-		case size > fullPacket && errors.Is(err, context.DeadlineExceeded) && !p.readsOverTCP(ctx, file, buffer[:size]):
+		// The first page cannot wait for storage: it was read before.
+		case size > fullPacket && errors.Is(err, context.DeadlineExceeded) && !p.passesOverTCP(ctx, file, read):
 			return errSlowStorage
 		case err == io.EOF: //nolint:errorlint // A wrapped EOF is a lost connection.
 			return errFileShrank
@@ -59,8 +66,31 @@ func (p *prober) climbFile(ctx context.Context, file *nfs.File, fileSize uint64)
 	})
 }
 
-// readsOverTCP tells storage that hangs from a reply that is lost. The first page needs no such test: it was read before.
-func (p *prober) readsOverTCP(ctx context.Context, file *nfs.File, buffer []byte) bool {
+// climbListing proves the way back where no file may be read, before the mount lists the same directory.
+func (p *prober) climbListing(ctx context.Context, directory *nfs.File) bool {
+	if directory == nil {
+		p.stop(ctx, fromServer, errNothingLarge.Error())
+		return true
+	}
+	// A listing ends with a whole entry, so only one that may exceed a packet is sure to fill it.
+	return p.climb(ctx, fromServer, "READDIR", 2*fullPacket, func(size int) error {
+		whole, err := directory.List(ctx, size)
+		list := func(directory *nfs.File) error {
+			_, err := directory.List(ctx, size)
+			return err
+		}
+		switch {
+		case errors.Is(err, context.DeadlineExceeded) && !p.passesOverTCP(ctx, directory, list):
+			return errSlowStorage
+		case err == nil && whole:
+			return errNothingLarge
+		}
+		return err
+	})
+}
+
+// passesOverTCP tells storage that hangs from a reply that is lost.
+func (p *prober) passesOverTCP(ctx context.Context, file *nfs.File, call func(*nfs.File) error) bool {
 	config := ownclient.Config(p.target)
 	config.Version, config.Timeout = p.client.Version(), firstTimeout
 	tcp := nfs.New(config)
@@ -68,8 +98,7 @@ func (p *prober) readsOverTCP(ctx context.Context, file *nfs.File, buffer []byte
 	if tcp.Attach(ctx) != nil {
 		return true // There is no control, so the loss stands.
 	}
-	_, err := file.Via(tcp).ReadAt(ctx, buffer, 0)
-	return err == nil
+	return call(file.Via(tcp)) == nil
 }
 
 // ProveReads goes on where Run had to stop for want of a large reply: it reads the start of a file

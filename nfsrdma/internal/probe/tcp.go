@@ -72,14 +72,14 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 	beside.Wait()
 }
 
-// reachExport does what a mount does. If the wanted version is not offered, it looks for one that is.
+// reachExport does what a mount does. If a version that no mount uses is not offered, it looks for one that is.
 func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.ExportAccess {
 	err := client.Attach(ctx)
 	failure := ownclient.Failure(err)
 	if failure != nil && !failure.Answered() && !failure.Connecting && !failure.TimedOut && failure.Obstacle == "" {
 		err = client.Attach(ctx) // One broken connection may be chance.
 	}
-	if nfs.NotOffered(err) && ownclient.Config(p.target).Version != "" {
+	if nfs.NotOffered(err) && p.target.Mount == nil && p.target.Version != "" {
 		_ = client.AttachAny(ctx) // Its outcome is the version below.
 	}
 	limits := client.Limits()

@@ -3,6 +3,7 @@ package probecheck
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -25,6 +26,9 @@ func (p probed) climbs() []climb {
 	return []climb{{p.ToServer, "to", p.ProvenToServer}, {p.FromServer, "from", p.ProvenFromServer}}
 }
 
+// fromStorage reports whether the calls were those that any mount makes, which a server has no reason to turn down.
+func (c climb) fromStorage() bool { return c.Method == "READ" || c.Method == "READDIR" }
+
 func (c climb) failures() []facts.Attempt {
 	return slices.DeleteFunc(slices.Clone(c.Steps), facts.Attempt.Arrived)
 }
@@ -35,6 +39,9 @@ func (c climb) evidence() (lines []facts.Source) {
 		if step.Size == c.proven || !step.Arrived() {
 			lines = append(lines, attemptLine(fmt.Sprintf("%s %s the server", units.Bytes(step.Size), c.way), &step))
 		}
+	}
+	if c.File != "" {
+		lines = append(lines, line("the replies were the start of %s in the export", c.File))
 	}
 	return lines
 }
@@ -101,8 +108,8 @@ func mtuFinding(p probed, c climb) diagnosis.Finding {
 	}
 
 	ours := "this host's MTU"
-	if path := p.Target.Path; path != nil && len(path.Interfaces) > 0 {
-		if link := p.Host.Interface(path.Interfaces[0]); link != nil && link.MTU > 0 {
+	if route := p.Target.Path; route != nil && len(route.Interfaces) > 0 {
+		if link := p.Host.Interface(route.Interfaces[0]); link != nil && link.MTU > 0 {
 			ours = fmt.Sprintf("MTU %d", link.MTU)
 			f.Evidence = append(f.Evidence, line("%s has MTU %d, which makes RDMA packets of %s", link.Name, link.MTU, units.Bytes(p.fullPacket())))
 		}
@@ -155,14 +162,20 @@ var transferFailed = diagnosis.Check{
 		case sound:
 			p.Vouch("connects and carries small calls")
 		}
+		if file := p.FromServer.File; file != "" && sound {
+			p.Vouch("read the start of %s", path.Join(p.Target.Export, file))
+		}
 	}),
 }
 
 func judgeClimb(p probed, c climb) (sound bool) {
 	failures := c.failures()
 	if len(failures) == 0 {
-		if c.proven < p.fullPacket() && (c.Stopped != "" || !p.Finished) {
+		switch {
+		case c.proven < p.fullPacket() && (c.Stopped != "" || !p.Finished):
 			p.Skip("full packets %s the server were not tried: %s", c.way, cmp.Or(c.Stopped, "the time ran out"))
+		case c.Stopped != "":
+			p.Skip("sizes above %s %s the server were not tried: %s", units.Exact(c.proven), c.way, c.Stopped)
 		}
 		return true
 	}
@@ -174,7 +187,7 @@ func judgeClimb(p probed, c climb) (sound bool) {
 	case p.dropsFullPackets(c):
 		p.Skip("larger sizes were not tried, as %s are lost", units.Bytes(c.Lost))
 		return false
-	case c.Lost > 0 && c.Method != "READ" && (hungUp || last.Failure.Malformed):
+	case c.Lost > 0 && !c.fromStorage() && (hungUp || last.Failure.Malformed):
 		p.Skip("sizes above %s %s the server: it hangs up on so large a %s call", units.Exact(c.proven), c.way, c.Method)
 		return true
 	case last.Size > c.proven:

@@ -68,7 +68,8 @@ type Reply struct {
 func (r *Reply) ReadData() int {
 	n := r.Count(len(r.data))
 	if !r.answer.Direct {
-		return copy(r.data, r.Fixed(n))
+		// NFS-Ganesha sends no padding after the data, and the kernel's client asks for none.
+		return copy(r.data, r.Final(n))
 	}
 	// Old servers count the padding too, so more is no error.
 	if r.answer.Placed < n {

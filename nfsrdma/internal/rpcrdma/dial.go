@@ -1,6 +1,7 @@
 package rpcrdma
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -11,10 +12,13 @@ import (
 )
 
 const (
-	// The connection manager repeats a lost request only after more than four seconds, and gives up after
-	// more than a minute. So while a connect is unanswered we start another, and take the first to succeed.
-	connectStagger = 1200 * time.Millisecond
-	connectTimeout = 6 * time.Second
+	// connectTimeout lets the connection manager repeat a lost request once, which it does after 4.6 to 6.2 seconds.
+	connectTimeout = 8 * time.Second
+	// linger is how long a connect may go on after its caller has lost interest. A server that is
+	// setting the connection up may not survive our hanging up on it.
+	linger = time.Second
+	// longestTurn allows for closing a connect that has timed out.
+	longestTurn = connectTimeout + time.Second
 
 	// retryCount is the kernel client's. With an ACK timeout of 4.096 µs << 16, a packet that
 	// never gets through is given up after two seconds, and a short stall of a busy host is not.
@@ -22,34 +26,80 @@ const (
 	ackTimeout = 16
 )
 
-// Dialer connects to an NFS/RDMA listener.
+// ErrNoTime says that no connect was begun, as it would have had to be given up.
+var ErrNoTime = errors.New("too little time was left for a connect to this server")
+
+// Dialer connects to an NFS/RDMA listener. It is not safe for concurrent use.
 type Dialer struct {
 	Server netip.AddrPort
 	// Observe, if set, learns the outcome of each connect. The connection is nil after an error.
 	Observe func(conn *Conn, took time.Duration, err error)
+
+	quickest time.Duration
 }
 
-// Dial is an rpc.Dialer. It takes six seconds at most.
-func (d Dialer) Dial(ctx context.Context) (rpc.Transport, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	outcomes, decisive := staggered(ctx, connectStagger, d.connect)
-	for i, o := range outcomes {
-		// Later connects were cut short, which says nothing, unless all met the deadline.
-		if d.Observe != nil && (i <= decisive || ctx.Err() != nil) {
-			d.Observe(o.value, o.took, o.err)
-		}
-		if i != decisive && o.err == nil {
-			_ = o.value.Close()
-		}
-	}
-	if err := outcomes[decisive].err; err != nil {
+// Learn notes how long a successful connect to the server took. Dial begins none with much less time left.
+func (d *Dialer) Learn(took time.Duration) { d.quickest = min(cmp.Or(d.quickest, took), took) }
+
+// Dial is an rpc.Dialer. It waits until no other connect is open to the server, and then takes eight seconds at most.
+func (d *Dialer) Dial(ctx context.Context) (rpc.Transport, error) {
+	conn, err := d.dial(ctx, d.connect)
+	if err != nil {
 		return nil, err
 	}
-	return outcomes[decisive].value, nil
+	return conn, nil
 }
 
-func (d Dialer) connect(ctx context.Context) (*Conn, error) {
+func (d *Dialer) dial(ctx context.Context, connect func(context.Context) (*Conn, error)) (*Conn, error) {
+	release, err := awaitTurn(ctx, d.Server.Addr())
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrNoTime
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if err := ctx.Err(); errors.Is(err, context.Canceled) {
+		return nil, err
+	}
+	deadline, limited := ctx.Deadline()
+	if limited && time.Until(deadline) <= d.quickest*3/2 {
+		return nil, ErrNoTime
+	}
+
+	lingering, cancel := withLinger(ctx)
+	defer cancel()
+	started := time.Now()
+	conn, err := connect(lingering)
+	took := time.Since(started)
+	if err == nil {
+		d.Learn(took)
+	}
+	if d.Observe != nil {
+		d.Observe(conn, took, err)
+	}
+	return conn, err
+}
+
+// withLinger returns the context of one connect. It ends after connectTimeout, or a moment after ctx and as ctx did.
+func withLinger(ctx context.Context) (context.Context, context.CancelFunc) {
+	timeout := connectTimeout
+	if deadline, limited := ctx.Deadline(); limited {
+		timeout = min(timeout, time.Until(deadline)+linger)
+	}
+	lingering, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	stop := context.AfterFunc(ctx, func() {
+		if errors.Is(ctx.Err(), context.Canceled) {
+			time.AfterFunc(linger, cancel)
+		}
+	})
+	return lingering, func() {
+		stop()
+		cancel()
+	}
+}
+
+func (d *Dialer) connect(ctx context.Context) (*Conn, error) {
 	conn, err := verbs.Dial(ctx, verbs.DialConfig{
 		Remote:      d.Server,
 		PrivateData: privateData(),
@@ -60,50 +110,8 @@ func (d Dialer) connect(ctx context.Context) (*Conn, error) {
 		SendDepth:          2,
 		RecvDepth:          2,
 	})
-	if failure, ok := errors.AsType[*verbs.Error](err); ok && errors.Is(context.Cause(ctx), errOvertaken) {
-		failure.TimedOut, failure.Message = true, errOvertaken.Error()
-	}
 	if err != nil {
 		return nil, err
 	}
 	return newConn(conn)
-}
-
-var errOvertaken = errors.New("no answer, while a later connect request got one")
-
-type outcome[T any] struct {
-	value T
-	err   error
-	took  time.Duration
-}
-
-// staggered starts try again at each interval until one of the tries ends, and then cancels the others.
-// It returns all outcomes in the order of their start, and the index of the one that ended first.
-func staggered[T any](ctx context.Context, interval time.Duration, try func(context.Context) (T, error)) (outcomes []*outcome[T], first int) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	ended := make(chan int)
-	for first = -1; first < 0; {
-		index, o := len(outcomes), &outcome[T]{}
-		outcomes = append(outcomes, o)
-		go func() {
-			started := time.Now()
-			o.value, o.err = try(ctx)
-			o.took = time.Since(started)
-			ended <- index
-		}()
-		next := time.After(interval)
-		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < interval*3/2 {
-			next = nil // Another try would have too little time.
-		}
-		select {
-		case first = <-ended:
-		case <-next:
-		}
-	}
-	cancel(errOvertaken)
-	for range len(outcomes) - 1 {
-		<-ended
-	}
-	return outcomes, first
 }

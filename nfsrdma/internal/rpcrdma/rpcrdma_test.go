@@ -2,12 +2,8 @@ package rpcrdma
 
 import (
 	"bytes"
-	"context"
 	"errors"
-	"sync/atomic"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/xdr"
 )
@@ -83,37 +79,4 @@ func FuzzReplies(f *testing.F) {
 			t.Errorf("%+v lies outside the chunks", got)
 		}
 	})
-}
-
-func TestStaggeredConnects(t *testing.T) {
-	const never = time.Hour
-	for name, c := range map[string]struct {
-		takes        []time.Duration
-		tries, first int
-	}{
-		"a quick answer": {[]time.Duration{time.Millisecond}, 1, 0},
-		"a slow host":    {[]time.Duration{2 * time.Second, 2 * time.Second}, 2, 0},
-		"a lost request": {[]time.Duration{never, time.Millisecond}, 2, 1},
-		"a dead path":    {[]time.Duration{never, never, never, never, never}, 5, -1},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(t.Context(), connectTimeout)
-			defer cancel()
-			var started atomic.Int32
-			outcomes, first := staggered(ctx, connectStagger, func(ctx context.Context) (bool, error) {
-				select {
-				case <-time.After(c.takes[started.Add(1)-1]):
-					return true, nil
-				case <-ctx.Done():
-					return false, ctx.Err()
-				}
-			})
-			if outcomes[first].err != nil {
-				first = -1
-			}
-			if len(outcomes) != c.tries || first != c.first {
-				t.Errorf("%s: try %d of %d won, want %d of %d", name, first, len(outcomes), c.first, c.tries)
-			}
-		})
-	}
 }

@@ -83,7 +83,7 @@ func (e *engine) chooseFile() error {
 		return err
 	}
 	if found == "" {
-		return e.decline(e.result.NoScratch + ", and a short search found no file to read; name one with --file")
+		return e.decline(e.noFileFound())
 	}
 	return e.openExisting(found, facts.FileFound)
 }

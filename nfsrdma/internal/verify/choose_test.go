@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -39,11 +40,41 @@ func TestWithoutWritingALargeFileIsFound(t *testing.T) {
 				t.Fatal(err)
 			}
 			large := r.put("a/b/large", randomBytes())
+			r.setTimes(large, time.Now().Add(time.Minute), time.Now().Add(-time.Hour))
 			c.arrange(r)
 			if v := r.want(c.code, diagnosis.Certain, c.words); v.File != large || v.BytesRead != fileSize || v.CrossChecked == 0 || v.LeftFile != "" {
 				t.Errorf("read %d bytes of %s, cross-checked %d, left %q", v.BytesRead, v.File, v.CrossChecked, v.LeftFile)
 			}
 			r.wantFiles(4)
+		})
+	}
+}
+
+// setTimes renews the change time, so a file that was read after its last change needs an access time in the future.
+func (r *rig) setTimes(path string, accessed, modified time.Time) {
+	if err := os.Chtimes(path, accessed, modified); err != nil {
+		r.Fatal(err)
+	}
+}
+
+func TestAFileThatAReadWouldDisturbIsTakenOnlyOnRequest(t *testing.T) {
+	now, longAgo := time.Now(), time.Now().AddDate(-2, 0, 0)
+	for name, times := range map[string][2]time.Time{
+		"not read for years": {longAgo, longAgo},
+		"being written":      {now.Add(time.Minute), now},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			path := r.put("results.h5", randomBytes())
+			r.setTimes(path, times[0], times[1])
+			refuseCreation(syscall.EACCES)(r)
+			if v := r.run(); v.File != "" || !strings.Contains(v.NotRun, "--read-only") {
+				t.Errorf("unasked, it read %q: %s", v.File, v.NotRun)
+			}
+			r.options.ReadOnly = true
+			if v := r.run(); v.File != path {
+				t.Errorf("on request, it read %q: %s", v.File, v.NotRun)
+			}
 		})
 	}
 }

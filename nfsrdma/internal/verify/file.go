@@ -31,10 +31,10 @@ type status struct {
 	// mountsOnEntry marks a directory behind which the kernel would mount something.
 	mountsOnEntry bool
 	// device is written as in mountinfo.
-	device            string
-	inode             uint64
-	size, stored      int64
-	modified, changed time.Time
+	device                      string
+	inode                       uint64
+	size, stored                int64
+	accessed, modified, changed time.Time
 }
 
 // file is an open file. It is a bare descriptor, as an os.File would be closed behind our back.

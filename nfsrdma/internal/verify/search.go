@@ -3,12 +3,12 @@ package verify
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/filerule"
 )
 
 const (
@@ -30,7 +30,7 @@ type listing struct {
 	directories []string
 }
 
-// search looks at the first entries of a few directories, nearest first, for a large readable file.
+// search looks at the first entries of a few directories, nearest first, for a large file that may be read.
 func (e *engine) search(root, device string) (string, error) {
 	e.begin("searching for a file to read", 0)
 	var best candidate
@@ -39,7 +39,7 @@ func (e *engine) search(root, device string) (string, error) {
 	for i := 0; i < min(len(queue), searchDirectories) && best.size < largeEnough && !past(until); i++ {
 		directory := queue[i]
 		listed, err := call(e, facts.Operation{Call: facts.CallList, Path: directory}, func() (listing, error) {
-			return list(directory, device, until)
+			return list(directory, device, until, e.mayRead)
 		})
 		if err != nil {
 			return "", err
@@ -52,7 +52,7 @@ func (e *engine) search(root, device string) (string, error) {
 	return best.path, nil
 }
 
-func list(directory, device string, until time.Time) (found listing, err error) {
+func list(directory, device string, until time.Time, mayRead func(status) bool) (found listing, err error) {
 	opened, err := os.Open(directory)
 	if err != nil {
 		return found, err
@@ -63,7 +63,7 @@ func list(directory, device string, until time.Time) (found listing, err error) 
 		if found.largest.size >= largeEnough || past(until) {
 			break
 		}
-		if strings.HasPrefix(name, ".") { // snapshots, and other runs' scratch files
+		if filerule.Hidden(name) {
 			continue
 		}
 		path := filepath.Join(directory, name)
@@ -71,12 +71,27 @@ func list(directory, device string, until time.Time) (found listing, err error) 
 		case err != nil, entry.device != device, entry.mountsOnEntry:
 		case entry.directory:
 			found.directories = append(found.directories, path)
-		case entry.regular && entry.size > found.largest.size && !hollow(entry) && unix.Access(path, unix.R_OK) == nil:
+		case entry.regular && entry.size > found.largest.size && mayRead(entry) && unix.Access(path, unix.R_OK) == nil:
 			found.largest = candidate{path, entry.size}
 		}
 	}
 	return found, err
 }
 
-// hollow recognises a sparse file, which tests little, and one that a read would recall from tape.
-func hollow(s status) bool { return s.size > pageSize && s.stored < s.size/16 }
+// mayRead is less strict for a user who has asked for an existing file to be read.
+func (e *engine) mayRead(s status) bool {
+	file := filerule.File{Size: s.size, Stored: s.stored, Accessed: s.accessed, Modified: s.modified, Changed: s.changed}
+	if e.ReadOnly {
+		return file.MayReadOnRequest()
+	}
+	return file.MayRead(time.Now())
+}
+
+// noFileFound says how far a run gets that may neither write nor read.
+func (e *engine) noFileFound() string {
+	if e.ReadOnly {
+		return e.result.NoScratch + ", and a short search found no file to read; name one with --file"
+	}
+	return "no file was read: " + e.result.NoScratch + ", and a short search found no file that " +
+		filerule.Description + "; name one with --file, or allow any with --read-only"
+}

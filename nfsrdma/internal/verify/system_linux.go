@@ -40,6 +40,7 @@ func statAt(fd int, path string, flags int) (status, error) {
 		mountsOnEntry: x.Attributes&unix.STATX_ATTR_AUTOMOUNT != 0,
 		device:        fmt.Sprintf("%d:%d", x.Dev_major, x.Dev_minor), inode: x.Ino,
 		size: int64(x.Size), stored: int64(x.Blocks) * blockSize,
+		accessed: time.Unix(x.Atime.Sec, int64(x.Atime.Nsec)),
 		modified: time.Unix(x.Mtime.Sec, int64(x.Mtime.Nsec)), changed: time.Unix(x.Ctime.Sec, int64(x.Ctime.Nsec)),
 	}, err
 }
@@ -53,7 +54,8 @@ func statWithoutStatx(fd int, path string, flags int) (unix.Statx_t, error) {
 	}
 	return unix.Statx_t{
 		Mode: uint16(s.Mode), Ino: s.Ino, Size: uint64(s.Size), Blocks: uint64(s.Blocks),
-		Dev_major: unix.Major(s.Dev), Dev_minor: unix.Minor(s.Dev), Mtime: stamp(s.Mtim), Ctime: stamp(s.Ctim),
+		Dev_major: unix.Major(s.Dev), Dev_minor: unix.Minor(s.Dev),
+		Atime: stamp(s.Atim), Mtime: stamp(s.Mtim), Ctime: stamp(s.Ctim),
 	}, err
 }
 

@@ -90,6 +90,16 @@ func (d *Decoder) Fixed(n int) []byte {
 	return b
 }
 
+// Final is Fixed for the bytes that end a message, whose padding a server may leave out.
+func (d *Decoder) Final(n int) []byte {
+	if n > len(d.rest) || Padded(n) <= len(d.rest) {
+		return d.Fixed(n)
+	}
+	b := d.rest[:n:n]
+	d.rest = nil
+	return b
+}
+
 // Skip passes over whole words.
 func (d *Decoder) Skip(words int) { d.Fixed(words * Unit) }
 
