@@ -9,18 +9,35 @@ import (
 // connectionEvents follows drivers/infiniband/core/{cma,cm}_trace.h.
 func connectionEvents() map[string]reader {
 	return map[string]reader{
-		"cm_event_handler": func(s *story, r *record) {
-			if event, status, ok := r.pair(); ok {
-				withLink(s, r, func(l *link) { s.connectionEvent(l, event, decimal(status)) })
-			}
+		"cm_event_handler": (*story).handlerEvent,
+		"cm_send_req": func(s *story, r *record) {
+			withLink(s, r, func(l *link) { s.request(l, r.text("cm.id")) })
 		},
-		"cm_send_req":   func(s *story, r *record) { withLink(s, r, s.request) },
 		"cm_disconnect": func(s *story, r *record) { withLink(s, r, s.disconnect) },
 		"icm_no_listener_err": func(s *story, _ *record) {
 			const invalidServiceID = 8
 			s.report(nil, incidentKey{kind: facts.IncidentRejectSent, role: facts.RoleServer, code: invalidServiceID})
 		},
 	}
+}
+
+func (s *story) handlerEvent(r *record) {
+	event, status, ok := r.pair()
+	if !ok {
+		return
+	}
+	id := r.text("cm.id")
+	if event == addressResolved || event == addressError {
+		delete(s.userConnections, id) // The id is used anew.
+	}
+	withLink(s, r, func(l *link) {
+		// The kernel reports a response, and never "established", where the queue pair is not its own.
+		if event == connectResponse {
+			s.answeredInUserSpace(l, id)
+		} else {
+			s.connectionEvent(l, event, decimal(status))
+		}
+	})
 }
 
 func roleOfConnection(r *record) facts.Role {
@@ -32,7 +49,7 @@ func roleOfConnection(r *record) facts.Role {
 
 func withLink(s *story, r *record, use func(*link)) {
 	peer, role := r.endpoint("dst"), roleOfConnection(r)
-	if !peer.IsValid() {
+	if !peer.IsValid() || s.userConnections[r.text("cm.id")] {
 		return
 	}
 	if role == facts.RoleServer {

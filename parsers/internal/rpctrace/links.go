@@ -12,6 +12,7 @@ const (
 	addressError    = 1
 	routeResolved   = 2
 	routeError      = 3
+	connectResponse = 5
 	connectError    = 6
 	unreachable     = 7
 	rejected        = 8
@@ -21,7 +22,10 @@ const (
 	addressChange   = 14
 )
 
-const mostLinks = 64
+const (
+	mostLinks           = 64
+	mostUserConnections = 1024
+)
 
 // isNFSPort knows the assigned port, and the one that was usual before it.
 func isNFSPort(port uint16) bool { return port == 20049 || port == 2050 }
@@ -40,12 +44,15 @@ type link struct {
 	peer   netip.AddrPort
 	role   facts.Role
 	forNFS bool
-	state  linkState
+	// before is the state that the latest connect began in.
+	state, before linkState
 	// upSince is the serial of the last connect that succeeded.
 	upSince int
 	// request is the connection request, while it has had no answer.
 	request *sighting
-	closing *closing
+	// requestID is the connection manager's id for that request.
+	requestID string
+	closing   *closing
 }
 
 // closing is the end of a connection. Only what follows shows whether calls suffered from it.
@@ -76,17 +83,38 @@ func (s *story) transport(peer netip.AddrPort) *link {
 	return l
 }
 
-func (s *story) request(l *link) {
-	if l.state = connecting; l.request == nil {
-		seen := s.sight()
-		l.request = &seen
+func (l *link) beginConnect() {
+	if l.state != connecting {
+		l.state, l.before = connecting, l.state
 	}
+}
+
+func (s *story) request(l *link, id string) {
+	l.beginConnect()
+	if l.request == nil {
+		l.request, l.requestID = new(s.sight()), id
+	}
+}
+
+// answeredInUserSpace takes back the connect of a program, such as this one's NFS client. It has been
+// answered, and neither it nor its end tells anything of the kernel's connection to the same peer.
+func (s *story) answeredInUserSpace(l *link, id string) {
+	if l.requestID == id {
+		l.request = nil
+	}
+	if l.request == nil && l.state == connecting {
+		l.state = l.before
+	}
+	if s.userConnections == nil || len(s.userConnections) >= mostUserConnections {
+		s.userConnections = map[string]bool{}
+	}
+	s.userConnections[id] = true
 }
 
 func (s *story) connectionEvent(l *link, event, status int) {
 	switch event {
 	case addressResolved, routeResolved:
-		l.state = connecting
+		l.beginConnect()
 	case established:
 		l.state, l.upSince, l.request = up, s.serial, nil
 		if l.closing != nil {

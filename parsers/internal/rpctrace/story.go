@@ -24,6 +24,8 @@ type story struct {
 
 	incidents map[incidentKey]*incident
 	links     map[netip.AddrPort]*link
+	// userConnections holds the ids of the connections that programs have made, and not the kernel.
+	userConnections map[string]bool
 	// lastClosing is the latest end of a client's connection, which a retransmission is blamed on.
 	lastClosing *closing
 	lost        lostReply
