@@ -136,6 +136,9 @@ func TestVerdicts(t *testing.T) {
 			"warning tool.test-port", "the route uses mlx5_1 port 1"},
 
 		{"out of time is not sound", halted(facts.HaltOutOfTime, against(partly)), "unknown", "up to 512 bytes had passed"},
+		{"the server is taken", facts.Traffic{Peer: "node7", Halt: &facts.TrafficHalt{
+			Reason: facts.HaltDeclined, Message: "it is busy with another client",
+		}}, "unknown", "node7"},
 		{"the link died", halted(facts.HaltPeerSilent, against(failingAt(65536, retryExceeded))), "fault network.test-peer-silent", "fell silent"},
 		{"stuck in the driver", halted(facts.HaltUnfinished, against(partly)), "fault adapter.test-stuck", "never came back"},
 		{"loopback", facts.Traffic{Tests: []facts.TrafficTest{passing(4096)}}, "ok", "proves nothing about the wire"},

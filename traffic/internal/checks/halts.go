@@ -5,6 +5,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/wire"
 )
 
 const startServer = "On the other host, start the test's server:  nfsrdma-doctor traffic serve"
@@ -30,6 +31,10 @@ var noServer = diagnosis.Check{
 		case r.haltedBy(facts.HaltStranger):
 			f.Title, f.Confidence = "What listens on "+r.Peer+" does not answer as a traffic server", diagnosis.Likely
 			f.Fix = []string{"If a traffic server runs there, it is frozen or swamped: start it anew.", "Otherwise serve on a free port, and name it here as HOST:PORT:  nfsrdma-doctor traffic serve --listen :PORT"}
+		case r.haltedBy(facts.HaltDeclined) && r.Halt.Message == wire.Busy:
+			p.CannotTell("The traffic server on "+r.Peer+" is busy with another client, so RDMA was not tested",
+				"Try again when that test has ended:  "+r.again())
+			return
 		case r.haltedBy(facts.HaltDeclined):
 			f.Title = fmt.Sprintf("The traffic server on %s declined: %s", r.Peer, r.Halt.Message)
 			f.Fix = []string{"Remove that reason, and try again:  " + r.again()}

@@ -64,10 +64,14 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 				<-room
 			})
 		default:
-			_ = conn.Close()
+			channel := wire.NewChannel(conn)
+			refuse(channel, errBusy)
+			channel.Close()
 		}
 	}
 }
+
+var errBusy = errors.New(wire.Busy)
 
 // stopWhenIdle counts from the end of the last session. Port scans do not keep the server up.
 func (s *Server) stopWhenIdle(ctx context.Context, turn, ended chan struct{}, stop func()) {
@@ -106,7 +110,7 @@ func (s *Server) attend(ctx context.Context, conn net.Conn, turn, ended chan str
 			}
 			<-turn
 		case <-time.After(turnTimeout):
-			err = errors.New("it is busy with another client")
+			err = errBusy
 		case <-ctx.Done():
 		}
 	}

@@ -41,7 +41,7 @@ var cpuFrequency = diagnosis.Check{
 		switch {
 		case t.endedOn(facts.ToolNoReport):
 		case warning != nil:
-			f = titled("%s warns that the CPU frequencies differ, which is harmless", t.name())
+			f = titled("%s warns that the CPU frequencies differ, which is harmless but for its figures", t.name())
 			f.Severity = diagnosis.Info
 		default:
 			return nil

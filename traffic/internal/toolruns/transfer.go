@@ -119,10 +119,10 @@ var slow = diagnosis.Check{
 		port, device := t.port(), t.setting(facts.OptionDevice)
 		if !t.passed() || t.Family != facts.Perftest || t.Result.Bytes < largeMessage || t.Result.BitsPerSecond == 0 ||
 			port == nil || port.State != facts.PortActive || strings.Contains(device, "rxe") || strings.Contains(device, "siw") ||
-			t.Result.BitsPerSecond >= fairShare*port.Rate*1e9 {
+			t.rateEachWay() >= fairShare*port.Rate*1e9 {
 			return nil
 		}
-		f := titled("%s reached %s on a port of %g Gb/s", t.name(), units.BitRate(t.Result.BitsPerSecond), port.Rate)
+		f := titled("%s reached %s on a port of %g Gb/s", t.name(), units.BitRate(t.rateEachWay()), port.Rate)
 		f.Evidence = []facts.Source{t.Result.Source, port.Source}
 		return f
 	}),
@@ -146,8 +146,22 @@ var passed = diagnosis.Check{
 	},
 }
 
+func (t *trial) bidirectional() bool { return t.setting(facts.OptionBidirectional) == "ON" }
+
+// rateEachWay is what compares with a port's rate: a bidirectional test prints the sum of both directions.
+func (t *trial) rateEachWay() float64 {
+	if t.bidirectional() {
+		return t.Result.BitsPerSecond / 2
+	}
+	return t.Result.BitsPerSecond
+}
+
 func resultText(t *trial) string {
 	switch r := t.Result; {
+	case t.complaint(facts.ToolCPUFrequency) != nil:
+		return t.name() + " moved data, at a rate that it could not time reliably"
+	case r.BitsPerSecond > 0 && t.bidirectional():
+		return fmt.Sprintf("%s moved %s each way", t.name(), units.BitRate(t.rateEachWay()))
 	case r.BitsPerSecond > 0:
 		return fmt.Sprintf("%s moved %s", t.name(), units.BitRate(r.BitsPerSecond))
 	case r.Latency > 0:

@@ -166,3 +166,6 @@ type Outcome struct {
 
 // Broken reports whether the connection is of no more use.
 func (o Outcome) Broken() bool { return o.Failure != nil || o.Aborted }
+
+// Busy is the refusal of a server that is testing with someone else. Clients of every version compare it.
+const Busy = "it is busy with another client"
