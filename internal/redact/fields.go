@@ -30,6 +30,7 @@ var kinds = map[string]kind{
 	"Export.Clients":          place,
 	"OfferedExport.Path":      place,
 	"OfferedExport.Clients":   place,
+	"Climb.File":              place,
 	"Verification.File":       place,
 	"Verification.LeftFile":   place,
 	"Operation.Path":          place,
