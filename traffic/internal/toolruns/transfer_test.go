@@ -24,7 +24,8 @@ func TestOnlyARateThatHoldsIsQuoted(t *testing.T) {
 			Settings: map[facts.ToolOption]string{facts.OptionBidirectional: c.bidirectional},
 			Result:   &facts.ToolResult{Bytes: 65536, BitsPerSecond: 96e9},
 		}
-		said := fmt.Sprint(diagnosis.Judge([]diagnosis.Check{passed}, &facts.Host{Runs: []facts.ToolRun{run}}).Layers)
+		host := &facts.Host{Tools: facts.Tools{Runs: []facts.ToolRun{run}}}
+		said := fmt.Sprint(diagnosis.Judge([]diagnosis.Check{passed}, host).Layers)
 		if !strings.Contains(said, "moved "+c.rate) || strings.Contains(said, "Gb/s") != (c.rate != "") {
 			t.Errorf("%s: %s", name, said)
 		}
