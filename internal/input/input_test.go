@@ -97,9 +97,9 @@ func TestRefusals(t *testing.T) {
 	}
 	whole := gzipped(strings.Repeat(text, 100))
 	for want, data := range map[error]string{
-		errNesting:  nested,
-		ErrDamaged:  whole[:len(whole)-6],
-		errTooLarge: strings.Repeat(inZstd(strings.Repeat("a", 4<<20)), 1000),
+		errNesting:   nested,
+		ErrDamaged:   whole[:len(whole)-6],
+		errExpansion: strings.Repeat(inZstd(strings.Repeat("a", 4<<20)), 1000),
 	} {
 		if _, err := walk(t, Stdin, data); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)

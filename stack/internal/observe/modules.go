@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -187,7 +187,7 @@ func description(root hostfs.Dir, file string) string {
 	case ".gz":
 		module, err = gzip.NewReader(module)
 	case ".xz":
-		module, err = xz.NewReader(module)
+		module, err = xz.NewReader(module, xz.DefaultDictMax)
 	case ".zst":
 		module, err = zstd.NewReader(module, zstd.WithDecoderConcurrency(1))
 	}
