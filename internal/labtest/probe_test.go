@@ -35,8 +35,16 @@ func wantNoProbeState(t *testing.T, l *Lab) {
 	}
 }
 
+// offerFileInUse gives the export a file that the probe may read. Without NFSv4.1 it needs one for large replies.
+func offerFileInUse(t *testing.T, l *Lab) {
+	t.Helper()
+	l.Server.Must(t, `head -c 1M /dev/urandom >/export/in-use; sync /export/in-use
+		touch -m -d '1 hour ago' /export/in-use; touch -a -d '1 minute' /export/in-use`)
+}
+
 func TestProbeHealthyServer(t *testing.T) {
 	l := New(t)
+	offerFileInUse(t, l)
 	for version, export := range map[string]string{"3": "[" + lab.ServerIPv6 + "]:/export", "4.0": lab.Export, "4.1": "server:/export", "4.2": lab.Export} {
 		o := pingOnce(t, l.Client, export, "--nfs-version", version).Want(t, diagnosis.StatusOK, "")
 		layerSays(t, o, diagnosis.NFS, "NFSv"+version+" over RDMA")
@@ -55,9 +63,11 @@ func TestProbeHealthyServer(t *testing.T) {
 
 func TestProbeServerOfNFSv3Only(t *testing.T) {
 	l := New(t, "no-listener")
+	offerFileInUse(t, l)
 	l.Server.Must(t, "rpc.nfsd 0; rpc.nfsd --no-nfs-version 4 --rdma=20049 4")
 	o := pingOnce(t, l.Client, lab.Export).Want(t, diagnosis.StatusOK, "")
 	layerSays(t, o, diagnosis.NFS, "NFSv3 over RDMA")
+	layerSays(t, o, diagnosis.Traffic, "/export/in-use")
 	layerSays(t, o, diagnosis.Network, "full packets cross both ways")
 
 	o = pingOnce(t, l.Client, lab.Export, "--nfs-version=4.2").Want(t, diagnosis.StatusFault, diagnosis.NFS)

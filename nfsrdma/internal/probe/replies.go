@@ -27,6 +27,10 @@ func (p *prober) climbFromServer(ctx context.Context) bool {
 			return intact
 		}
 	}
+	if p.client.Version() == "" && p.target.Export == "" {
+		p.stop(ctx, fromServer, "large replies need an export here; name one as SERVER:/EXPORT")
+		return true
+	}
 	if p.client.Version() == "" {
 		p.stop(ctx, fromServer, "the server sends large replies only from an export that this host may use")
 		return true

@@ -160,6 +160,12 @@ func TestVerdicts(t *testing.T) {
 		},
 
 		"one lost connect request": {also(func(t *facts.Target) { t.Probe.Connects[0] = unanswered }), "ok", ""},
+		"a request is lost, and its repeat": {
+			also(func(t *facts.Target) {
+				t.Probe.Connects[2] = facts.Attempt{Took: 8 * time.Second, Failure: unanswered.Failure}
+			}),
+			"warning traffic.flaky-connects", "1 of 5",
+		},
 		"rejects come and go": {
 			also(func(t *facts.Target) { t.Probe.Connects[0], t.Probe.Connects[2] = noListenerReject, noListenerReject }),
 			"fault traffic.flaky-connects", "2 of 5",

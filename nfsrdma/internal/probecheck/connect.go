@@ -2,6 +2,7 @@ package probecheck
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -223,6 +224,9 @@ var connectFailed = diagnosis.Check{
 	}),
 }
 
+// connectRepeatedBy is the time by which the kernel has sent an unanswered connect request again.
+const connectRepeatedBy = 6500 * time.Millisecond
+
 var flakyConnects = diagnosis.Check{
 	Code: "traffic.flaky-connects", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, Severity: diagnosis.Warning,
 	Summary: "Some RDMA connects to the server succeed and others fail",
@@ -236,8 +240,10 @@ var flakyConnects = diagnosis.Check{
 	CausedBy: []string{"network.arp-flux", "traffic.packet-loss"},
 	Run: onProbe(func(p probed) {
 		ends := map[connectEnd]int{}
+		repeatLost := false
 		for _, connect := range p.Connects {
 			ends[endOfConnect(connect)]++
+			repeatLost = repeatLost || connect.Failure != nil && connect.Took > connectRepeatedBy
 		}
 		failed := len(p.Connects) - ends[connectEstablished]
 		switch {
@@ -247,7 +253,7 @@ var flakyConnects = diagnosis.Check{
 			if ends[connectNoListener] > 0 {
 				p.Vouch("connect requests reach the server")
 			}
-		case failed == 0, failed == 1 && ends[connectSilent] == 1: // One lost datagram is no fault.
+		case failed == 0, failed == 1 && ends[connectSilent] == 1 && !repeatLost: // One lost datagram is no fault.
 			took := medianTime(p.Connects)
 			p.Clear("%d of %d connects succeed", ends[connectEstablished], len(p.Connects))
 			p.Measure("connect_seconds", took.Seconds(), nil)

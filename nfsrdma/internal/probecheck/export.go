@@ -253,6 +253,9 @@ var versionUnsupported = diagnosis.Check{
 			f.Title = fmt.Sprintf("%s does not offer NFSv%s", p.server(), version)
 		}
 		if access, _ := p.exportAccess(); access.Version != "" {
+			if version == "" {
+				f.Title = p.server() + " no longer offers the NFS version with which this host has mounted it"
+			}
 			f.Fix = []string{
 				"Mount with the version that works:  " + diagnosis.Shell("vers="+access.Version),
 				"Or switch the version on under [nfsd] in the server's /etc/nfs.conf, and restart nfs-server",
