@@ -31,6 +31,12 @@ type Verification struct {
 	LeftFile string `json:"left_file,omitempty"`
 	// Shortage is set when there was no room to write.
 	Shortage *Shortage `json:"shortage,omitempty"`
+	// RoomFor is how many bytes were written before the space or a quota ran short. They were given back.
+	RoomFor int64 `json:"room_for,omitempty"`
+	// Unanswered is an earlier run's write to the same server, because of which this run wrote nothing.
+	Unanswered *UnansweredWrite `json:"unanswered,omitempty"`
+	// Digest is the SHA-256 of what was written to a created file.
+	Digest string `json:"digest,omitempty"`
 
 	// Ladder lists the transfers of rising size, in their order.
 	Ladder []Operation `json:"ladder,omitempty"`
@@ -50,6 +56,9 @@ type Verification struct {
 	// CrossChecked is how many bytes of a file of unknown content the own client read alike.
 	CrossChecked int64     `json:"cross_checked,omitempty"`
 	Checksum     *Checksum `json:"checksum,omitempty"`
+	// List is set when every file of a checksum list was to be checked. The other fields then tell of the
+	// first file that went wrong or, if none did, of the directory as a whole.
+	List *ListCheck `json:"list,omitempty"`
 
 	Faults []ReadFault `json:"faults,omitempty"`
 	// Failed is a call whose error ended the verification.
@@ -83,12 +92,23 @@ func (v *Verification) Undecided() string {
 		return "The time ran out while a call on the mount was overdue; raise --timeout to see whether it hangs"
 	case v.Origin == FileGiven && v.NotRun != "":
 		return "The file was not read: " + v.NotRun
+	case v.Checksum != nil && v.Checksum.NotLoaded != "":
+		return "The file of checksums could not be read: " + v.Checksum.NotLoaded
 	case v.Checksum != nil && v.Changed:
 		return "The file changed while it was read, so its checksum says nothing"
 	case v.Checksum != nil && v.Checksum.Got == "":
 		return "The file was not read to its end, so its checksum was not compared"
 	}
 	return ""
+}
+
+// Deferred reports whether the call that hung was answered all along, with a request to try again later.
+func (v *Verification) Deferred() bool {
+	// A client repeats a call that the server puts off, at first ten times a second.
+	const repeats = 3
+	hang := v.Hang
+	return hang != nil && hang.Errno == 0 && hang.TCP.Outcome != ReadFailed &&
+		v.MountChanges[hang.Call.NFSOperation()+".errors"] >= repeats
 }
 
 // HasWrongBytes reports whether a read returned other bytes than it should have.
@@ -153,6 +173,48 @@ const (
 // Modifies reports whether the call changes the file system.
 func (c Call) Modifies() bool { return c == CallCreate || c == CallWrite || c == CallRemove }
 
+// NFSOperation names the operation that a server may put off for this call, if there is one.
+func (c Call) NFSOperation() string {
+	return map[Call]string{CallOpen: "OPEN", CallCreate: "OPEN", CallRead: "READ", CallWrite: "WRITE"}[c]
+}
+
+// UnansweredWrite is a call of an earlier run that changes a file system, and is not known to have been answered.
+type UnansweredWrite struct {
+	Call Call   `json:"call"`
+	File string `json:"file"`
+	// MountPoint and Export are empty for a local file system.
+	MountPoint string        `json:"mount_point,omitempty"`
+	Export     string        `json:"export,omitempty"`
+	Waited     time.Duration `json:"waited"`
+	// InFlight says that the mount's counters show the kernel to be waiting still.
+	InFlight bool `json:"in_flight,omitempty"`
+	// Record is the file that remembers the call.
+	Record string `json:"record"`
+}
+
+// ListCheck counts the entries of a checksum list. Those that no count covers were not reached.
+type ListCheck struct {
+	File    string `json:"file"`
+	Entries int    `json:"entries"`
+	Matched int    `json:"matched"`
+	// Wrong files have another digest or gave an error, and Unread ones could not be opened.
+	Wrong  int   `json:"wrong,omitempty"`
+	Unread int   `json:"unread,omitempty"`
+	Bytes  int64 `json:"bytes,omitempty"`
+	// WrongFiles and UnreadFiles name the first thousand of each.
+	WrongFiles  []string     `json:"wrong_files,omitempty"`
+	UnreadFiles []UnreadFile `json:"unread_files,omitempty"`
+	// BadLines counts the lines that are neither an entry nor a comment.
+	BadLines     int `json:"bad_lines,omitempty"`
+	FirstBadLine int `json:"first_bad_line,omitempty"`
+}
+
+// UnreadFile is a listed file that was not checked.
+type UnreadFile struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
 // Operation is one system call on the file system under test.
 type Operation struct {
 	Call Call `json:"call"`
@@ -182,6 +244,10 @@ type Checksum struct {
 	Want      string `json:"want,omitempty"`
 	// Got is empty unless the whole file was read.
 	Got string `json:"got,omitempty"`
+	// AlsoTried names the other algorithms of the digest's length, none of which matched either.
+	AlsoTried []string `json:"also_tried,omitempty"`
+	// NotLoaded is the error that the mount gave for the file of checksums.
+	NotLoaded string `json:"not_loaded,omitempty"`
 	// OverTCP is the own client's digest, taken after a mismatch. NotCompared says why there is none.
 	OverTCP     string `json:"over_tcp,omitempty"`
 	NotCompared string `json:"not_compared,omitempty"`

@@ -15,17 +15,19 @@ import (
 
 // VerifyOptions says what Verify reads. Paths are absolute.
 type VerifyOptions struct {
-	// Path is a file to read, or a directory for a scratch file. It defaults to the target's mount point.
+	// Path is a file to read, or a directory for a scratch file. Without it or File nothing is written,
+	// and a file is looked for on the target's mount.
 	Path string
 	// File is read instead, and must be a regular file.
 	File string
-	// Checksum is the file's MD5 or SHA digest in hexadecimal, or a file that md5sum or one of its kin wrote.
+	// Checksum is the file's digest in hexadecimal, or a file that md5sum or one of its kin wrote.
+	// If Path is a directory, every file that it lists is checked.
 	Checksum string
 	// ReadOnly reads a file that a short search finds, instead of a scratch file.
 	ReadOnly bool
 	// Create writes File as a new pattern file, reads it back and keeps it.
 	Create bool
-	// Size is that of the file to write, in bytes. The default is 1 GiB, or less where space is short.
+	// Size is that of the file to write, in bytes. The default is a few MiB, or less where space is short.
 	Size int64
 	// Whole moves all the data. Otherwise a file that was not given gets about three seconds.
 	Whole bool
@@ -41,7 +43,10 @@ type VerifyOptions struct {
 // stays behind and can keep the process from exiting, so use a process that can be abandoned: publish,
 // which may be nil, is handed the results so far.
 func Verify(ctx context.Context, target facts.Target, options VerifyOptions, publish func(facts.Target)) facts.Target {
-	var helpers verify.Helpers
+	helpers := verify.Helpers{Mounts: func() []facts.Mount {
+		mounts, _ := Mounts("/") // Without them an earlier run's write counts as unanswered.
+		return mounts
+	}}
 	if mount := target.Mount; mount != nil {
 		helpers.MountCounters = func() facts.Counters { return mountCounters(mount.DeviceNumber) }
 	}

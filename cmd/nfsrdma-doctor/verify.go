@@ -25,10 +25,12 @@ tells the client, the transport and the server's storage apart.
 
 Given a directory, it writes a scratch file there, reads it back and removes it. With --create it
 writes a pattern file and keeps it; every byte of such a file can be checked later, from any host.
+Given a directory and a file of checksums, it checks every file that is listed.
 
 It works on any file system. It takes as long as the file needs; Ctrl-C gives the report so far.`,
 		Example: `  nfsrdma-doctor verify /mnt/ib
   nfsrdma-doctor verify /mnt/ib/big --checksum /mnt/ib/big.sha256
+  nfsrdma-doctor verify /mnt/ib/data --checksum /mnt/ib/data/SHA256SUMS
   nfsrdma-doctor verify --create /export/pattern --size 1GiB    (on the server)
   nfsrdma-doctor verify /mnt/ib/pattern                         (then on the client)`,
 		Args: arguments(0, 1),
@@ -37,9 +39,9 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 	verify := nfsrdma.VerifyOptions{Whole: true, StepTimeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.BoolVar(&verify.Create, "create", false, "write PATH as a new pattern file, read it back and keep it")
-	flags.Var((*units.Size)(&verify.Size), "size", "size of the file to write, such as 64M (default 1GiB, or less where space is short)")
+	flags.Var((*units.Size)(&verify.Size), "size", "size of the file to write, such as 64M (default 8MiB, or less where space is short)")
 	flags.StringVar(&verify.File, "file", "", "read this existing `file`; the same as giving it as PATH")
-	flags.StringVar(&verify.Checksum, "checksum", "", "compare the file with this `digest`, or with an md5sum or sha256sum file")
+	flags.StringVar(&verify.Checksum, "checksum", "", "compare the file with this `digest`, or with a file from sha256sum or its kin")
 	flags.BoolVar(&verify.ReadOnly, "read-only", false, "write nothing: read a large file from the directory")
 	flags.Var((*seconds)(&verify.StepTimeout), "step-timeout", "how long one call may take before it counts as hung")
 

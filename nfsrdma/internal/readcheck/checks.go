@@ -18,7 +18,7 @@ func Checks() []diagnosis.Check {
 		largeTransfersHang,
 		clientReadError, clientWrongBytes, serverWrongBytes,
 		mountHangs, serverDefers, staleHandle, accessDenied, callFailed,
-		serverIOError, corrupt, checksumMismatch, full, frozen, scratchLeft, contentUnknown,
+		serverIOError, corrupt, checksumMismatch, full, frozen, scratchLeft, contentUnknown, diskUntested,
 	}
 }
 

@@ -35,6 +35,8 @@ var contentUnknown = diagnosis.Check{
 		v.showLadder()
 		v.showFaults()
 		v.measure()
+		v.showList()
+		v.showDigest()
 		if !v.Passed() {
 			v.skipUnread()
 			return
@@ -46,7 +48,7 @@ var contentUnknown = diagnosis.Check{
 		}
 		v.vouch()
 		v.skipUntested()
-		if !v.Pattern && v.Checksum == nil {
+		if !v.Pattern && v.Checksum == nil && v.List == nil {
 			v.Report(diagnosis.Finding{Title: fmt.Sprintf("Without a checksum, damage that the server holds in %s would go unnoticed", v.File)})
 		}
 	}),
@@ -56,6 +58,8 @@ func (v verified) skipUnread() {
 	switch {
 	case v.NotRun != "" || v.BadInput != "":
 		v.Skip("%s", cmp.Or(v.NotRun, v.BadInput))
+	case v.List != nil && v.List.Matched == v.List.Entries:
+		v.Vouch("the %s listed files are empty, as their checksums say", units.Count(v.List.Entries))
 	case v.Hang != nil && v.BytesRead > 0:
 		v.Skip("the mount hung after %s were read", units.About(v.BytesRead))
 	case v.Hang != nil:
@@ -66,6 +70,8 @@ func (v verified) skipUnread() {
 		v.Skip("%s fails", describeCall(*v.Failed))
 	case len(v.Faults) > 0 || v.Checksum.Mismatch():
 		v.Skip("reading %s went wrong", v.fileName())
+	case v.List != nil:
+		v.Skip("nothing was read of the listed files")
 	default:
 		v.Skip("nothing was read: %s", cmp.Or(v.Stopped, "the verification did not finish"))
 	}
@@ -77,16 +83,19 @@ func (v verified) vouch() {
 		amount += " of " + units.About(v.Size)
 	}
 	switch {
+	case v.List != nil:
+		amount = fmt.Sprintf("%s of %s listed files match their checksums, %s",
+			units.Count(v.List.Matched), units.Count(v.List.Entries), amount)
 	case v.Origin == facts.FileScratch:
 		amount += " written and read back intact"
 	case v.Origin == facts.FileCreated:
 		amount += " written to " + v.File + " and read back intact"
-	case v.Pattern:
-		amount += " of the pattern file " + v.File + " intact"
 	case v.Checksum != nil && v.Checksum.Got != "":
 		amount = fmt.Sprintf("%s matches its %s checksum, %s", v.File, v.Checksum.Algorithm, amount)
+	case v.Pattern && !v.Changed:
+		amount += " of the pattern file " + v.File + " intact"
 	default:
-		amount += " of " + v.File + " read without errors"
+		amount += " of " + v.File + " readable"
 	}
 	chunks := v.MountChanges["write_chunk_count"]
 	if v.overRDMA() && chunks > 0 {
@@ -95,6 +104,12 @@ func (v verified) vouch() {
 	}
 	if v.ReadRate > 0 && v.BytesRead >= wellSized {
 		amount += ", " + units.ByteRate(v.ReadRate)
+	}
+	switch {
+	case !v.compared():
+		amount += "; its content was compared with nothing"
+	case !v.local():
+		amount += "; the server's cache may have answered for its disk"
 	}
 	v.Vouch("%s", amount)
 	if v.CrossChecked > 0 {
@@ -113,7 +128,10 @@ func (v verified) skipUntested() {
 	if v.NoScratch != "" {
 		v.Skip("writing was not tested, as %s", v.NoScratch)
 	}
-	if v.Size < wellSized && v.Origin != facts.FileCreated {
+	if v.RoomFor > 0 && v.NoScratch == "" {
+		v.Clear("the free space or the quota had room for only %s, so less was written", units.About(v.RoomFor))
+	}
+	if v.Size < wellSized && v.List == nil && v.Origin != facts.FileCreated {
 		v.Skip("large reads were not tested, as the file is small; name a larger one with --file")
 	}
 	if v.SizeLimit > 0 {
@@ -127,9 +145,10 @@ func (v verified) skipUntested() {
 	switch {
 	case v.Changed:
 		v.Skip("the bytes were not compared, as the file changed meanwhile")
-	case v.BytesRead < v.Size && v.Origin == facts.FileGiven && v.Stopped == facts.StopOutOfTime:
+	case v.List == nil && v.Origin == facts.FileGiven && v.Stopped == facts.StopOutOfTime &&
+		(v.BytesRead < v.Size || v.Checksum != nil && v.Checksum.Got == ""):
 		arguments := diagnosis.Shell(v.File)
-		if v.Checksum != nil {
+		if v.Checksum != nil && v.Checksum.Want != "" {
 			arguments += " --checksum " + diagnosis.Shell(v.Checksum.Want)
 		}
 		v.Skip("the time ran out; read it all with:  nfsrdma-doctor verify %s", arguments)

@@ -1,7 +1,9 @@
 package readcheck
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -30,15 +32,13 @@ func (v verified) hangCause() hangCause {
 	if hang == nil {
 		return noHang
 	}
-	// A client repeats a call that the server puts off, at first ten times a second.
-	const repeats = 3
 	serverAnswers := hang.TCP.Outcome == facts.ReadWell && hang.RDMA.Outcome != facts.ReadFailed
 	switch {
 	case v.local():
 		return storageStalls
 	case v.hungAtPacketSize():
 		return packetSize
-	case v.MountChanges[nfsOperation(hang.Call)+".errors"] >= repeats && hang.Errno == 0 && hang.TCP.Outcome != facts.ReadFailed:
+	case v.Deferred():
 		return deferral
 	case failureOf(hang.TCP).TimedOut && failureOf(hang.TCP).Operation == "READ":
 		return storageStalls
@@ -46,10 +46,6 @@ func (v verified) hangCause() hangCause {
 		return storageStalls
 	}
 	return unexplained
-}
-
-func nfsOperation(call facts.Call) string {
-	return map[facts.Call]string{facts.CallOpen: "OPEN", facts.CallCreate: "OPEN", facts.CallRead: "READ", facts.CallWrite: "WRITE"}[call]
 }
 
 // largestPassed is the largest step of the ladder in the direction of the hang.
@@ -178,7 +174,7 @@ var serverDefers = diagnosis.Check{
 	Fix: []string{"Wait two minutes and try again", "If it lasts, see on the server whether nfsd keeps restarting:  dmesg | grep -i nfsd"},
 	Run: onVerification(func(v verified) {
 		if v.hangCause() == deferral {
-			operation := nfsOperation(v.Hang.Call)
+			operation := v.Hang.Call.NFSOperation()
 			v.Report(diagnosis.Finding{
 				Title:    fmt.Sprintf("%s keeps putting off %s, as in its grace period", v.server(), describeCall(v.Hang.Operation)),
 				Evidence: append(v.hangEvidence(), line("%d %s calls were answered with an error meanwhile", v.MountChanges[operation+".errors"], operation)),
@@ -194,6 +190,9 @@ var frozen = diagnosis.Check{
 		"that did not finish, or its disk has stalled. Each waiting call ties up one of the server's threads.",
 	Fix: []string{"On the server, see what nfsd waits for, and thaw the file system if it is frozen"},
 	Run: onVerification(func(v verified) {
+		if v.Unanswered != nil && v.Hang == nil {
+			v.Report(v.earlierWriteHangs())
+		}
 		if v.hangCause() != storageStalls {
 			return
 		}
@@ -212,4 +211,32 @@ var frozen = diagnosis.Check{
 		}
 		v.Report(f)
 	}),
+}
+
+// earlierWriteHangs is a fault only of the mount that is known to be waiting. Another may share its file system or not.
+func (v verified) earlierWriteHangs() diagnosis.Finding {
+	w := v.Unanswered
+	place, there := cmp.Or(w.MountPoint, path.Dir(w.File)), cmp.Or(w.Export, path.Dir(w.File))
+	f := diagnosis.Finding{
+		Title: fmt.Sprintf("The file system of %s seems frozen or stalled: an earlier run's write has had no answer for %s",
+			place, units.Duration(w.Waited)),
+		Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: v.storageSide(),
+		Explanation: "Each write that waits ties up one of the server's threads, and when none is left every export hangs. " +
+			"So this program writes nothing more to that server until the call is answered.",
+		Evidence: []facts.Source{line("%s of %s, sent %s ago", w.Call, w.File, units.Duration(w.Waited))},
+		Fix: []string{
+			v.onStorageHost() + ", see who waits for what:  ps -eo stat,wchan:32,comm | grep ^D",
+			"If it is frozen and no snapshot is under way, thaw it at its mount point:  fsfreeze --unfreeze " + diagnosis.Shell(there),
+		},
+	}
+	if !w.InFlight {
+		f.Fix = append(f.Fix, "If it takes writes again, let this host forget the call:  rm "+diagnosis.Shell(w.Record))
+		return f
+	}
+	f.Confidence = diagnosis.Likely
+	f.Evidence = append(f.Evidence, line("%s has completed no such call since", place))
+	if place == v.Target.Name {
+		f.Severity = diagnosis.Fault
+	}
+	return f
 }

@@ -3,10 +3,12 @@ package readcheck
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/digest"
 )
 
 const localStorageFails = "No NFS is involved, so the disk, the array or the file system is at fault."
@@ -119,7 +121,7 @@ var checksumMismatch = diagnosis.Check{
 		f := diagnosis.Finding{
 			Title: fmt.Sprintf("%s does not match its %s checksum", v.File, sum.Algorithm), Side: v.storageSide(), Evidence: v.checksumEvidence(),
 			Fix: []string{
-				fmt.Sprintf("%s, take the checksum again:  %s %s", v.onStorageHost(), diagnosis.Shell(sum.Algorithm+"sum"), v.atStorage(v.File)),
+				fmt.Sprintf("%s, take the checksum again:  %s %s", v.onStorageHost(), digest.Command(sum.Algorithm), v.atStorage(v.File)),
 				"If it is wrong there too, restore the file from a good copy; cmp -l shows where they differ",
 				v.lookAtTheDisk(),
 			},
@@ -139,6 +141,9 @@ var checksumMismatch = diagnosis.Check{
 			f.Explanation = "The file may be damaged on the server, or go wrong on its way here, or the checksum may be of another version of it. " +
 				"If the checksum is right on the server, the fault is in NFS or RDMA."
 		}
+		if list := v.List; list != nil && list.Wrong > 1 {
+			f.Title += fmt.Sprintf("; %s of the %s listed files are wrong", units.Count(list.Wrong), units.Count(list.Entries))
+		}
 		v.Report(f)
 	}),
 }
@@ -146,6 +151,9 @@ var checksumMismatch = diagnosis.Check{
 func (v verified) checksumEvidence() []facts.Source {
 	sum := v.Checksum
 	evidence := []facts.Source{line("expected %s: %s", sum.Algorithm, sum.Want), line("as read: %s", sum.Got)}
+	if len(sum.AlsoTried) > 0 {
+		evidence = append(evidence, line("nor is it the file's %s", strings.Join(sum.AlsoTried, ", ")))
+	}
 	if overTCP := cmp.Or(sum.OverTCP, sum.NotCompared); overTCP != "" {
 		evidence = append(evidence, line("own client over TCP: %s", overTCP))
 	}

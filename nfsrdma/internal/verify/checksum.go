@@ -3,74 +3,60 @@ package verify
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"syscall"
+	"maps"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/digest"
 )
 
 const (
-	// maxChecksumFile lists some hundred thousand files.
-	maxChecksumFile = 16 << 20
 	// sampleLength takes a Write chunk of several pages, and little time.
 	sampleLength = 64<<10 - 1
+	// hashedAtOnce is the size up to which hashing with every algorithm costs less than a second reading may.
+	hashedAtOnce = 16 << 20
 )
 
-// loadChecksum comes after the ladder, since a checksum file may lie on the mount.
-func (e *engine) loadChecksum() error {
-	if e.Checksum == "" {
-		return nil
+// readChecksummed compares the file with its checksum. A large file is hashed with the most common algorithm
+// of the digest's length, and with the others only if that does not match.
+func (e *engine) readChecksummed() error {
+	first, others := e.checksum.Algorithms, []digest.Algorithm(nil)
+	if e.result.Size > hashedAtOnce {
+		first, others = first[:1], first[1:]
 	}
-	type answer struct {
-		digest.Digest
-		problem error
+	sums := digest.NewSums(first)
+	whole, err := e.sweep(sums)
+	if !whole {
+		return err
 	}
-	var found answer
-	var literal bool
-	if found.Digest, literal = digest.Parse(e.Checksum); !literal {
-		list, file := e.Checksum, e.result.File
-		read, err := call(e, facts.Operation{Call: facts.CallRead, Path: list}, func() (a answer, _ error) {
-			a.Digest, a.problem = findDigest(list, file)
-			return a, nil
-		})
-		if _, onMount := e.belowMount(list); e.result.Hang != nil && !onMount {
-			// It lies on some other file system, whose trouble is not this one's.
-			e.result.Hang, e.abandoned = nil, nil
-			return e.refuse(list + " does not answer")
+	if _, matches := sums.Matching(e.checksum.Hex); !matches && len(others) > 0 {
+		if len(e.result.Faults) > 0 {
+			return nil // The wrong bytes say more than a digest, and would be counted twice.
 		}
-		if err != nil {
+		more := digest.NewSums(others)
+		whole, err = e.sweep(more)
+		if !whole {
 			return err
 		}
-		found = read.value
+		maps.Copy(sums, more)
 	}
-	switch {
-	case found.problem == nil:
-		e.checksum = &found.Digest
-		e.result.Checksum = &facts.Checksum{Algorithm: found.Algorithm, Want: found.Hex}
-	case len(e.result.Faults) == 0:
-		return e.refuse(fmt.Sprintf("cannot take a checksum from %s: %v", e.Checksum, found.problem))
-	}
+	e.compareSums(sums)
 	return nil
 }
 
-func findDigest(list, file string) (digest.Digest, error) {
-	opened, err := os.OpenFile(list, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if os.IsNotExist(err) {
-		return digest.Digest{}, errNeither
+// compareSums records the digest that matches, or else that of the most common algorithm.
+func (e *engine) compareSums(sums digest.Sums) {
+	checksum := e.result.Checksum
+	if name, matches := sums.Matching(checksum.Want); matches {
+		checksum.Algorithm = name
+	} else {
+		for _, other := range e.checksum.Algorithms[1:] {
+			if sums[other.Name] != nil {
+				checksum.AlsoTried = append(checksum.AlsoTried, other.Name)
+			}
+		}
 	}
-	if err != nil {
-		return digest.Digest{}, syscall.Errno(errnoOf(err))
-	}
-	defer opened.Close()
-	return digest.Find(io.LimitReader(opened, maxChecksumFile), file)
+	e.sums, checksum.Got = sums, sums.Hex(checksum.Algorithm)
 }
-
-var errNeither = errors.New("it is neither an MD5 or SHA digest in hexadecimal nor a file")
 
 // crossCheck holds a file of unknown content against the own client's reads over TCP: a sample of it,
 // or all of it if its checksum was wrong.
@@ -113,15 +99,19 @@ func (e *engine) compare(r request, want []byte) error {
 // locateMismatch learns whether the server holds the bytes that the mount returned. If it does not, it finds
 // the first that differ.
 func (e *engine) locateMismatch() error {
-	checksum, sum := e.result.Checksum, e.checksum.New()
+	checksum, sums := e.result.Checksum, digest.NewSums(e.checksum.Algorithms)
 	whole, err := e.overTCP("reading over TCP", func(_ request, data []byte) error {
-		sum.Write(data)
+		sums.Add(data)
 		return nil
 	})
 	if !whole {
 		return err
 	}
-	if checksum.OverTCP = hex.EncodeToString(sum.Sum(nil)); checksum.OverTCP == checksum.Got {
+	if name, matches := sums.Matching(checksum.Want); matches {
+		checksum.Algorithm, checksum.Got, checksum.AlsoTried = name, e.sums.Hex(name), nil
+	}
+	checksum.OverTCP = sums.Hex(checksum.Algorithm)
+	if checksum.OverTCP == checksum.Got {
 		return nil
 	}
 	_, err = e.overTCP("comparing the mount with TCP", func(r request, want []byte) error {

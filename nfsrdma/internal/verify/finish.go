@@ -9,7 +9,9 @@ import (
 // cleanUp closes the file and removes what is ours, unless a call is still out.
 func (e *engine) cleanUp() {
 	e.clock.startCleanup()
-	if e.settled() {
+	// The server may still hold a write that a soft mount gave up.
+	gaveUp := e.record.Open != nil && e.result.Hang != nil && e.result.Hang.Errno != 0
+	if e.settled() && !gaveUp {
 		_ = e.discardFile() // LeftFile stays set if this fails.
 	}
 }
@@ -17,11 +19,14 @@ func (e *engine) cleanUp() {
 // noteChange withdraws the wrong bytes of a file that somebody else wrote to.
 func (e *engine) noteChange() {
 	v := &e.result
-	if v.Origin == facts.FileScratch || v.Hang != nil || !v.HasWrongBytes() && !v.Checksum.Mismatch() {
+	if e.file == nil || v.Origin == facts.FileScratch || v.Hang != nil || !v.HasWrongBytes() && !v.Checksum.Mismatch() {
 		return
 	}
+	// The cleanup's allowance lets this call be made after the deadline.
+	usual := e.clock
 	e.clock.startCleanup()
 	now, err := e.stat()
+	e.clock = usual
 	if err != nil || now.size == e.opened.size && now.modified.Equal(e.opened.modified) && now.changed.Equal(e.opened.changed) {
 		return
 	}
@@ -44,11 +49,19 @@ func (e *engine) discardFile() error {
 	}
 	path := e.result.LeftFile
 	// After a create that did not return, a file of the user's choosing may be somebody else's.
-	if path == "" || e.Create && e.result.File != path {
+	if path == "" || e.lock == nil || e.Create && e.result.File != path {
 		return nil
 	}
+	return e.removeOwnFile()
+}
+
+// removeOwnFile removes the file that the lock's record names. LeftFile stays set if that fails.
+func (e *engine) removeOwnFile() error {
+	path := e.record.File
 	e.begin("removing "+path, 0)
-	removal, err := act(e, facts.Operation{Call: facts.CallRemove, Path: path}, func() error { return syscall.Unlink(path) })
+	removal, err := modify(e, facts.Operation{Call: facts.CallRemove, Path: path}, func() (struct{}, error) {
+		return struct{}{}, syscall.Unlink(path)
+	})
 	if err == nil && removal.is(0, syscall.ENOENT) {
 		e.result.LeftFile = ""
 	}

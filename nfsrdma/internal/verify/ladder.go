@@ -76,6 +76,9 @@ func poison(buffer []byte) {
 func (e *engine) climb() error {
 	e.begin("reading at rising sizes", 0)
 	until := e.clock.share(2)
+	if e.checksum != nil && e.result.Unproven == "" {
+		until = e.clock.share(4)
+	}
 	for base := int64(0); base < e.result.Size; {
 		readings, failed, err := e.climbFrom(base, until)
 		if err == nil && failed.Errno == 0 {
@@ -106,7 +109,10 @@ func (e *engine) climbFrom(base int64, until time.Time) (readings []reading, fai
 	climb := func(requests []request) bool {
 		for _, r := range requests {
 			if past(until) {
-				err = e.stop(facts.StopOutOfTime)
+				// With the sizes proven, the time that is left goes to the checksum.
+				if e.checksum == nil || e.result.Unproven != "" {
+					err = e.stop(facts.StopOutOfTime)
+				}
 				return false
 			}
 			var step outcome[[]byte]

@@ -30,7 +30,7 @@ type harm func(p []byte, offset int64) error
 // rig passes a directory off as a mount, with a harm on each way of reading it. The lab tests the real thing.
 type rig struct {
 	*testing.T
-	dir              string
+	dir, locks       string
 	target           facts.Target
 	options          Options
 	system           system
@@ -49,7 +49,8 @@ func newRig(t *testing.T) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{T: t, dir: dir, system: realSystem, ctx: t.Context(), options: Options{Size: fileSize, Whole: true}}
+	r := &rig{T: t, dir: dir, locks: t.TempDir(), system: realSystem, ctx: t.Context()}
+	r.options = Options{Path: dir, Size: fileSize, Whole: true}
 	r.target = facts.Target{
 		Name: dir, Server: "server", Mount: &facts.Mount{MountPoint: dir, Export: "/export", Protocol: "rdma", RSize: rsize, WSize: rsize},
 		Probe: &facts.Probe{Finished: true, Nulls: []facts.Attempt{{}}, ProvenToServer: rsize, ProvenFromServer: rsize},
@@ -153,10 +154,15 @@ func (r *rig) block() func() error {
 	}
 }
 
-func (r *rig) run() *facts.Verification {
+func (r *rig) engine() *engine {
 	e := newEngine(r.ctx, r.target, r.options, r.helpers, r.publish)
 	e.system = r.system
-	r.target = e.run()
+	e.lockDirectory = func() (string, error) { return r.locks, nil }
+	return e
+}
+
+func (r *rig) run() *facts.Verification {
+	r.target = r.engine().run()
 	return r.target.Verification
 }
 

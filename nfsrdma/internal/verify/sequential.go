@@ -1,11 +1,10 @@
 package verify
 
 import (
-	"encoding/hex"
-	"hash"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/digest"
 )
 
 // chunk is the result of one read of the sequential pass.
@@ -22,39 +21,49 @@ type sweep struct {
 	// next is where the next read starts, and end where the last one stops.
 	next, end int64
 	until     time.Time
-	// sum is nil without a checksum. It has taken the first summed bytes.
-	sum     hash.Hash
+	// sums is nil without a checksum. It has taken the first summed bytes.
+	sums    digest.Sums
 	summed  int64
 	read    int64
 	started time.Time
 }
 
-// readThrough reads the file from its start with several reads in flight, and steps over bad ranges.
-func (e *engine) readThrough() error {
+func (e *engine) readThrough() (err error) {
+	if e.checksum != nil {
+		err = e.readChecksummed()
+	} else {
+		_, err = e.sweep(nil)
+	}
+	if err != nil {
+		return err
+	}
+	return e.checkLength()
+}
+
+// sweep reads the file from its start with several reads in flight, and steps over bad ranges.
+// It reports whether sums has taken every byte.
+func (e *engine) sweep(sums digest.Sums) (whole bool, err error) {
 	s := sweep{engine: e, flight: newFlight[chunk](e, e.readLimit()), end: min(e.result.Size, e.length()), until: e.clock.lastStart}
 	if e.result.Origin == facts.FileFound {
-		s.end = min(s.end, max(e.defaultSize(), e.Size))
+		s.end = min(s.end, max(e.foundFileLimit(), e.Size))
 	}
 	if !e.Whole && e.result.Origin != facts.FileGiven {
 		s.until = earlier(s.until, time.Now().Add(quickReadTime))
 	}
-	if e.checksum != nil {
-		s.sum, s.end = e.checksum.New(), e.result.Size
+	if sums != nil {
+		s.sums, s.end = sums, e.result.Size
 	}
 	e.begin("reading", s.end)
 	s.started = time.Now()
-	err := s.run()
+	err = s.run()
 	s.flight.drain()
 	if err != nil {
-		return err
+		return false, err
 	}
 	if s.next < s.end {
 		e.result.Stopped = facts.StopOutOfTime
 	}
-	if s.sum != nil && s.summed == e.result.Size {
-		e.result.Checksum.Got = hex.EncodeToString(s.sum.Sum(nil))
-	}
-	return e.checkLength()
+	return s.summed == e.result.Size, nil
 }
 
 func (s *sweep) run() error {
@@ -119,8 +128,8 @@ func (s *sweep) land() error {
 }
 
 func (s *sweep) account(r reading) {
-	if s.sum != nil && r.offset == s.summed {
-		s.sum.Write(r.data)
+	if s.sums != nil && r.offset == s.summed {
+		s.sums.Add(r.data)
 		s.summed += int64(len(r.data))
 	}
 	s.read += int64(len(r.data))
@@ -157,4 +166,12 @@ func (e *engine) examineSurplus(surplus facts.Damage) error {
 		Offset: surplus.Offset, Length: surplus.Length, Damage: []facts.Damage{surplus}, Tries: 1, Failures: 1, TCP: tcp,
 	})
 	return err
+}
+
+// foundFileLimit is how much is read of a file that nobody named.
+func (e *engine) foundFileLimit() int64 {
+	if e.Whole {
+		return 1 << 30
+	}
+	return 64 << 20
 }

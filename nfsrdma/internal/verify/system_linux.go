@@ -87,3 +87,8 @@ func (f *file) forget(offset, length int64) error {
 
 // readAhead undoes what forget did to reading.
 func (f *file) readAhead() error { return unix.Fadvise(f.fd, 0, 0, unix.FADV_NORMAL) }
+
+// statFresh asks the server, not the attribute cache.
+func statFresh(path string) (status, error) {
+	return statAt(unix.AT_FDCWD, path, unix.AT_STATX_FORCE_SYNC)
+}

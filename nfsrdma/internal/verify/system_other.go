@@ -13,3 +13,4 @@ func (*file) stat() (status, error)     { return status{}, errors.ErrUnsupported
 func (*file) realPath() (string, error) { return "", errors.ErrUnsupported }
 func (*file) forget(_, _ int64) error   { return errors.ErrUnsupported }
 func (*file) readAhead() error          { return errors.ErrUnsupported }
+func statFresh(string) (status, error)  { return status{}, errors.ErrUnsupported }

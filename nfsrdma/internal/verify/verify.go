@@ -9,12 +9,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"hash"
 	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/digest"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/pattern"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/writelock"
 )
 
 // Options are documented at nfsrdma.VerifyOptions.
@@ -37,6 +39,8 @@ type Helpers struct {
 	ProveReads func(ctx context.Context, target *facts.Target, path string, publish func(*facts.Probe)) *facts.Probe
 	// MountCounters reads the counters of the mount and its connections, and PortCounters those of its port.
 	MountCounters, PortCounters func() facts.Counters
+	// Mounts lists this host's NFS mounts as they are now.
+	Mounts func() []facts.Mount
 }
 
 // errOver ends the run. Whoever returns it has recorded why.
@@ -61,6 +65,18 @@ type engine struct {
 	// content is nil for a file that is no pattern file, and checksum if none was given.
 	content  *pattern.Pattern
 	checksum *digest.Digest
+	// list is the file of checksums, if one was given, and sums are the digests of what the mount delivered.
+	list *digest.List
+	sums digest.Sums
+
+	// named says that the user pointed at a place, without which nothing is written.
+	named         bool
+	lockDirectory func() (string, error)
+	// lock is held while a file is ours to write or remove, and record is what the lock stores.
+	lock   *writelock.Lock
+	record writelock.Record
+	// written is the digest of a file that is being created.
+	written hash.Hash
 
 	// abandoned holds the calls that were not waited for.
 	abandoned []<-chan struct{}
@@ -75,12 +91,13 @@ func Run(ctx context.Context, target facts.Target, options Options, helpers Help
 }
 
 func newEngine(ctx context.Context, target facts.Target, options Options, helpers Helpers, publish func(facts.Target)) *engine {
+	named := options.Path != "" || options.File != ""
 	if target.Mount != nil {
 		options.Path = cmp.Or(options.Path, target.Mount.MountPoint)
 	}
 	return &engine{
 		Options: options, Helpers: helpers, ctx: ctx, system: realSystem, clock: newClock(ctx, options),
-		publish: publish, target: target,
+		publish: publish, target: target, named: named, lockDirectory: writelock.Directory,
 	}
 }
 
@@ -88,29 +105,35 @@ func (e *engine) run() facts.Target {
 	if e.File != "" && !e.Create {
 		e.result.File, e.result.Origin = e.File, facts.FileGiven
 	}
-	if e.result.NotRun = e.danger(); e.result.NotRun == "" {
+	e.result.NotRun = e.danger()
+	if e.loadLocalChecksums() == nil && e.result.NotRun == "" {
 		e.counts = e.count()
-		e.steps()
-		e.noteChange()
+		_ = runSteps(e.reachMount, e.loadMountedChecksums, e.checkListed, e.chooseFile, e.findChecksum,
+			e.proveReads, e.climb, e.readThrough, e.crossCheck)
+		if e.result.List == nil {
+			e.noteChange()
+		}
 		if e.result.Hang != nil {
 			e.recordCounts()
 			e.examineHang()
 		}
 		e.cleanUp()
 		e.recordCounts()
+		e.endWriting()
 	}
 	e.result.Finished, e.result.Progress = true, facts.Progress{}
 	e.announce()
 	return e.snapshot()
 }
 
-// steps ends with the first that fails, which has recorded why.
-func (e *engine) steps() {
-	for _, step := range []func() error{e.reachMount, e.chooseFile, e.proveReads, e.climb, e.loadChecksum, e.readThrough, e.crossCheck} {
-		if step() != nil {
-			return
+// runSteps ends with the first that fails, which has recorded why.
+func runSteps(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 func (e *engine) begin(activity string, total int64) {

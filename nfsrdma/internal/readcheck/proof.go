@@ -1,0 +1,91 @@
+package readcheck
+
+import (
+	"fmt"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+// compared reports whether the bytes that were read were held against what they should be.
+func (v verified) compared() bool {
+	return !v.Changed && (v.Pattern || v.List != nil || v.Checksum != nil && v.Checksum.Got != "")
+}
+
+var diskUntested = diagnosis.Check{
+	Code: "data.disk-untested", Layer: diagnosis.Data, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
+	Summary: "The right bytes arrived, which proves the way to the server but not its disk",
+	Explanation: "A server answers from its cache when it can, and no client can make it read its disk. A disk that damages what is " +
+		"written shows only once the server's memory has let the file go, or in a direct read on the server itself.",
+	Fix: []string{"Run verify on the server's own path, which reads past its cache"},
+	Run: onVerification(func(v verified) {
+		if v.local() || !v.Passed() || !v.compared() {
+			return
+		}
+		there := v.atStorage(v.File)
+		switch {
+		case v.Origin == facts.FileScratch:
+			there = v.atStorage(v.directory()) + " --size 1GiB"
+		case v.List != nil:
+			there += " --checksum " + v.atStorage(v.List.File)
+		case v.Digest != "":
+			there += " --checksum " + diagnosis.Shell(v.Digest)
+		case v.Checksum != nil && v.Checksum.Want != "":
+			there += " --checksum " + diagnosis.Shell(v.Checksum.Want)
+		}
+		v.Report(diagnosis.Finding{
+			Title: fmt.Sprintf("The disk of %s was not tested, as its cache may have answered", v.server()), Side: diagnosis.Server,
+			Fix: []string{"To test the disk, run on the server:  nfsrdma-doctor verify " + there},
+		})
+	}),
+}
+
+// showDigest hands the user what a later check needs: a file that has lost all its sectors no longer looks like a pattern file.
+func (v verified) showDigest() {
+	if v.Digest == "" {
+		return
+	}
+	v.Show(diagnosis.Table{
+		Title: "To check the file later, from any host", Columns: []string{"command, with the file's sha256"},
+		Rows: [][]string{{fmt.Sprintf("nfsrdma-doctor verify %s --checksum %s", diagnosis.Shell(v.File), diagnosis.Shell(v.Digest))}},
+	})
+}
+
+// showList names the listed files that are wrong or were not checked. Without the latter the question is not answered.
+func (v verified) showList() {
+	list := v.List
+	if list == nil {
+		return
+	}
+	table := diagnosis.Table{Title: "Listed files that did not pass", Columns: []string{"file", "result"}}
+	for _, file := range list.WrongFiles {
+		table.Rows = append(table.Rows, []string{file, "wrong"})
+	}
+	for _, file := range list.UnreadFiles {
+		table.Rows = append(table.Rows, []string{file.Path, "not checked: " + file.Reason})
+	}
+	if failed := list.Wrong + list.Unread; failed > len(table.Rows) {
+		table.Title += fmt.Sprintf(" (%s of %s)", units.Count(len(table.Rows)), units.Count(failed))
+	}
+	if len(table.Rows) > 0 {
+		v.Show(table)
+	}
+
+	entries := units.Count(list.Entries)
+	if len(list.UnreadFiles) > 0 {
+		first := list.UnreadFiles[0]
+		v.CannotTell(
+			fmt.Sprintf("%s of %s listed files could not be checked; %s: %s", units.Count(list.Unread), entries, first.Path, first.Reason),
+			"Give the directory that the list's names start from, as a user who may read them")
+	}
+	if left := list.Entries - list.Matched - list.Wrong - list.Unread; left > 0 {
+		v.CannotTell(fmt.Sprintf("The run ended before %s of %s listed files were checked", units.Count(left), entries),
+			"Check them with the verify command, which has no deadline")
+	}
+	if list.BadLines > 0 {
+		v.CannotTell(
+			fmt.Sprintf("Line %d of %s is no checksum that can be read (%s such in all)", list.FirstBadLine, list.File, units.Count(list.BadLines)),
+			"Mend such lines, or start them with #")
+	}
+}
