@@ -25,7 +25,7 @@ func newDiagnoseCommand() *cobra.Command {
 the server with an NFS client of its own, then writes a small scratch file, reads it back and removes it.
 
 Give any path on the mount, or SERVER:/EXPORT for an export that will not mount. With no argument
-it takes every NFS/RDMA mount, and the NFS server if this host is one.
+it takes every NFS/RDMA mount, and the NFS server if this host is one, and writes nothing.
 
 It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		Example: `  nfsrdma-doctor diagnose /mnt/ib
@@ -39,7 +39,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
 	flags.StringVar(&options.Verify.File, "file", "", "read this existing `file` on the mount")
-	flags.StringVar(&options.Verify.Checksum, "checksum", "", "compare the file with this `digest`, or with an md5sum or sha256sum file")
+	flags.StringVar(&options.Verify.Checksum, "checksum", "", "compare the file with this `digest`, or with a file from sha256sum or its kin")
 	flags.BoolVar(&options.Verify.ReadOnly, "read-only", false, "write nothing: read a large existing file")
 	flags.BoolVar(&options.Passive, "passive", false, "send and write nothing: judge only what this host shows")
 	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")

@@ -104,6 +104,11 @@ func TestVerifyTellsRefusalsApart(t *testing.T) {
 	o := l.Client.Doctor(t, "verify", lab.Mount, "--step-timeout=4")
 	wantVerdict(t, o, "data.frozen", "creating")
 	o.Finding(t, "data.scratch-left")
+	wantVerdict(t, l.Client.Doctor(t, "verify", lab.Mount), "data.frozen", "an earlier run")
+	l.Undo(t, "export-frozen")
+	l.Server.Eventually(t, "ls /export/.nfsrdma-doctor-*")
+	wantVerdict(t, l.Client.Doctor(t, "verify", lab.Mount), "", "written and read back")
+	wantNoScratchFile(t, l)
 }
 
 func TestVerifyInterrupted(t *testing.T) {
@@ -113,7 +118,7 @@ func TestVerifyInterrupted(t *testing.T) {
 import os, pty, sys
 pid, terminal = pty.fork()
 if pid == 0:
-    os.execlp("nfsrdma-doctor", "nfsrdma-doctor", "verify", "/mnt/ib")
+    os.execlp("nfsrdma-doctor", "nfsrdma-doctor", "verify", "/mnt/ib", "--size=100M")
 seen, typed = b"", False
 try:
     while more := os.read(terminal, 4096):

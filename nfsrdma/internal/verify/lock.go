@@ -58,10 +58,12 @@ func (e *engine) waitForLock(device string) (*writelock.Lock, error) {
 	} else if e.target.Mount != nil {
 		storage = url.PathEscape(e.target.Server)
 	}
-	until := e.clock.share(2)
+	started, until := time.Now(), e.clock.share(2)
 	for {
 		lock, err := writelock.Try(directory, storage)
-		if !errors.Is(err, writelock.ErrBusy) || past(until) {
+		// A holder that has been stopped, or is stuck in the kernel, would be waited for without end.
+		idle := min(time.Since(started), time.Since(writelock.LastActive(directory, storage)))
+		if !errors.Is(err, writelock.ErrBusy) || past(until) || idle > 2*e.clock.step {
 			return lock, err
 		}
 		if err := e.mayCall(); err != nil {

@@ -3,7 +3,6 @@
 package verify
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -188,18 +187,16 @@ func TestACreatedFileComesWithItsDigest(t *testing.T) {
 	r.want("data.checksum-mismatch", diagnosis.Likely, "")
 }
 
-func TestARunWithADeadlineDoesNotWaitForEver(t *testing.T) {
+func TestARunThatIsStuckIsNotWaitedForWithoutEnd(t *testing.T) {
 	r := newRig(t)
 	holder := r.engine()
 	if whyNot, err := holder.beginWriting(""); whyNot != "" || err != nil {
 		t.Fatal(whyNot, err)
 	}
 	defer holder.releaseLock()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-	defer cancel()
-	r.ctx = ctx
+	r.options.StepTimeout = time.Second
 	r.forbidCreation()
-	if v := r.run(); v.Hang != nil || v.NoScratch == "" && v.Stopped == "" {
+	if v := r.run(); v.Hang != nil || v.NoScratch == "" {
 		t.Errorf("got %+v", *v)
 	}
 }

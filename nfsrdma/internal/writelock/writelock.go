@@ -67,9 +67,20 @@ func makePrivate(directory string) error {
 	return nil
 }
 
+func lockPath(directory, server string) string { return filepath.Join(directory, "writes-"+server) }
+
+// LastActive returns when a holder of the server's lock last stored a record, or the zero time.
+func LastActive(directory, server string) time.Time {
+	info, err := os.Stat(lockPath(directory, server))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
 // Try takes the lock of a server, or returns ErrBusy.
 func Try(directory, server string) (*Lock, error) {
-	file, err := os.OpenFile(filepath.Join(directory, "writes-"+server), os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(lockPath(directory, server), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
