@@ -100,7 +100,7 @@ func TestRawSourcesAreTheSystemsLinesOnNFS(t *testing.T) {
 	}
 	got := map[string]string{}
 	ReadRaw(root, &facts.Host{Devices: []facts.Device{{Name: "mlx5_0"}, {Name: "mlx5_1", Blocked: true}}}, func(f File) { got[f.Name] = string(f.Content) })
-	want := map[string]string{"raw/etc/fstab": nfsLine, "raw/sysfs-mlx5_0.txt": "/sys/class/infiniband/mlx5_0/ports/1/state:4: ACTIVE\n"}
+	want := map[string]string{"raw/etc/fstab": "s:/export /mnt nfs rdma\n", "raw/sysfs-mlx5_0.txt": "/sys/class/infiniband/mlx5_0/ports/1/state:4: ACTIVE\n"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

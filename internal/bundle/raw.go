@@ -1,38 +1,37 @@
 package bundle
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
 )
 
 // maxRawFile holds the mountstats of some thousands of mounts.
 const maxRawFile = 16 << 20
 
-// rawSource is a set of the system's own files that a bundle keeps as they are.
+// rawSource is a set of the system's own files that a bundle copies.
 type rawSource struct {
 	pattern string
-	// keep matches the lines to keep, where the others are none of our business: fstab may hold passwords.
-	keep string
+	// keep is nil for a file that the kernel or nfs-utils writes, and that holds nothing else.
+	keep filter
 }
 
 // rawSources is all that is copied beside the kernel log, so no user's file can get in. Those that can block come last.
 var rawSources = []rawSource{
 	{pattern: "proc/version"},
-	{pattern: "proc/modules"},
-	{pattern: "proc/self/mountinfo", keep: ` - nfs[4d]? `},
-	{pattern: "proc/self/mountstats", keep: `^\t| with fstype nfs4? `},
+	{pattern: "proc/modules", keep: eachLine(moduleEntry)},
+	{pattern: "proc/self/mountinfo", keep: eachLine(mountinfoEntry)},
+	{pattern: "proc/self/mountstats", keep: nfsStatistics},
 	{pattern: "proc/net/rpc/nfs*"},
 	{pattern: "proc/net/bonding/*"},
-	{pattern: "etc/fstab", keep: `\snfs4?\s`},
-	{pattern: "etc/nfs.conf"},
-	{pattern: "etc/nfs.conf.d/*.conf"},
+	{pattern: "etc/fstab", keep: eachLine(fstabEntry)},
+	{pattern: "etc/nfs.conf", keep: nfsSettings},
+	{pattern: "etc/nfs.conf.d/*.conf", keep: nfsSettings},
 	{pattern: "var/lib/nfs/etab"},
 	{pattern: "proc/fs/nfsd/portlist"},
 	{pattern: "proc/fs/nfsd/threads"},
@@ -51,9 +50,8 @@ var deviceAttributes = []string{
 func ReadRaw(root fs.FS, host *facts.Host, found func(File)) {
 	for _, source := range rawSources {
 		names, _ := fs.Glob(root, source.pattern)
-		keep := regexp.MustCompile(source.keep)
 		for _, name := range names {
-			if content := keptLines(readFile(root, name), keep); len(content) > 0 {
+			if content := keptLines(readFile(root, name), source.keep); len(content) > 0 {
 				found(File{path.Join("raw", name), content})
 			}
 		}
@@ -74,20 +72,22 @@ func readFile(root fs.FS, name string) []byte {
 		return nil
 	}
 	defer file.Close()
-	return RawFile(name, file).Content
+	content, _ := io.ReadAll(io.LimitReader(file, maxRawFile))
+	return content
 }
 
-// RawFile returns what can be read of a raw source, under its name in the archive.
-func RawFile(name string, from io.Reader) File {
-	content, _ := io.ReadAll(io.LimitReader(from, maxRawFile))
-	return File{path.Join("raw", name), content}
+// KernelLog returns the records of /dev/kmsg that NFS, RDMA and the host's adapters and interfaces logged.
+func KernelLog(log io.Reader, host *facts.Host) File {
+	content, _ := io.ReadAll(io.LimitReader(log, maxRawFile))
+	return File{"raw/dev/kmsg", keptLines(content, eachLine(kernelMessage(host)))}
 }
 
-func keptLines(content []byte, keep *regexp.Regexp) (kept []byte) {
-	for line := range bytes.Lines(content) {
-		if keep.Match(line) {
-			kept = append(kept, line...)
-		}
+func keptLines(content []byte, keep filter) (kept []byte) {
+	if keep == nil {
+		return content
+	}
+	for _, line := range keep(strings.Split(string(content), "\n")) {
+		kept = append(kept, redact.WithoutPasswords(line)+"\n"...)
 	}
 	return kept
 }

@@ -19,7 +19,7 @@ const (
 
 var rawJob = worker.Define("raw", func(_ context.Context, host *facts.Host, publish func(bundle.File)) error {
 	if log, err := kmsg.Open("/"); err == nil {
-		publish(bundle.RawFile(kmsg.Name, log))
+		publish(bundle.KernelLog(log, host))
 		log.Close()
 	}
 	bundle.ReadRaw(os.DirFS("/"), host, publish)
@@ -33,7 +33,7 @@ func RawSources(ctx context.Context, host *facts.Host) (files []bundle.File) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, rawLimit)
 	defer cancel()
-	rawJob.Run(ctx, &facts.Host{Devices: host.Devices}, worker.Options[bundle.File]{
+	rawJob.Run(ctx, &facts.Host{Devices: host.Devices, Network: host.Network}, worker.Options[bundle.File]{
 		Label: rawLabel, Grace: rawGrace, OnState: func(f bundle.File) { files = append(files, f) },
 	})
 	return files

@@ -8,6 +8,10 @@ const (
 	_ kind = iota
 	// place is a host's name, a path or HOST:/PATH. It is replaced even where it is a known word.
 	place
+	// file is a path that may be relative.
+	file
+	// release names a version of software, to which a site may have added words of its own.
+	release
 	// public is kept whole. It comes from the kernel, a vendor or this program, and never from a site.
 	public
 )
@@ -30,17 +34,17 @@ var kinds = map[string]kind{
 	"Export.Clients":             place,
 	"OfferedExport.Path":         place,
 	"OfferedExport.Clients":      place,
-	"Climb.File":                 place,
-	"Verification.File":          place,
-	"Verification.LeftFile":      place,
-	"UnansweredWrite.File":       place,
+	"Climb.File":                 file,
+	"Verification.File":          file,
+	"Verification.LeftFile":      file,
+	"UnansweredWrite.File":       file,
 	"UnansweredWrite.MountPoint": place,
 	"UnansweredWrite.Export":     place,
 	"UnansweredWrite.Record":     place,
-	"ListCheck.File":             place,
+	"ListCheck.File":             file,
 	"ListCheck.WrongFiles":       place,
 	"UnreadFile.Path":            place,
-	"Operation.Path":             place,
+	"Operation.Path":             file,
 	"Traffic.Peer":               place,
 	"Traffic.PeerName":           place,
 	"Ping.Target":                place,
@@ -48,24 +52,17 @@ var kinds = map[string]kind{
 	"Event.Fields[server]":       place,
 	"Event.Fields[client]":       place,
 	"Event.Fields[export]":       place,
-	"Event.Fields[file]":         place,
+	"Event.Fields[file]":         file,
 
-	"System.Kernel":             public,
-	"System.Distribution":       public,
-	"System.OFED":               public,
-	"Modules.ByName keys":       public,
-	"Module.File":               public,
-	"Module.Version":            public,
-	"Module.Description":        public,
-	"Module.UsedBy":             public,
+	"System.Kernel":             release,
+	"System.Distribution":       release,
+	"System.OFED":               release,
+	"Module.Version":            release,
 	"PCIDevice.Description":     public,
-	"PCIDevice.Driver":          public,
-	"Device.Driver":             public,
 	"Device.Model":              public,
 	"Device.Firmware":           public,
 	"Port.Counters keys":        public,
 	"Port.CounterSources keys":  public,
-	"Mount.Options keys":        public,
 	"Mount.Counters keys":       public,
 	"Transport.Counters keys":   public,
 	"TransportState.Flags":      public,

@@ -90,3 +90,37 @@ func (r *Redactor) spelledPath(s string) (string, bool) {
 	}
 	return s[:start] + r.path(found), true
 }
+
+// spelledRelativePath takes words joined by slashes, with the character before them. If one of them is
+// private, so are the numbers beside it. It declines such text as "Input/output" and "10/100".
+func (r *Redactor) spelledRelativePath(s string) (string, bool) {
+	found := strings.TrimLeft(s, " \t=\"'‘(")
+	names := strings.Split(found, "/")
+	_, notAddress := netip.ParseAddr(names[0])
+	if notAddress == nil || strings.Contains(found, "+0x") { // a network, or a frame of a stack
+		return "", false
+	}
+	hasPrivateWord := slices.ContainsFunc(wordPattern().FindAllString(strings.ToLower(found), -1),
+		func(w string) bool { return !r.known(w) })
+	isRatio := strings.Trim(found, "0123456789/") == ""
+	hasNumberedName := !isRatio && longNumberPattern().MatchString(found)
+	if !r.paths[found] && !hasPrivateWord && !hasNumberedName {
+		return "", false
+	}
+	return s[:len(s)-len(found)] + r.path(found), true
+}
+
+// spelledOperand takes the file that a program's error names, from the colon or quote before it to the
+// reason. A name with digits is a path; plain words, such as "write error", are left to the other rules.
+func (r *Redactor) spelledOperand(s string) (string, bool) {
+	end := strings.LastIndex(s, ": ")
+	name := strings.Trim(s[:end], ": '‘’\"")
+	isCall := strings.HasSuffix(name, ")")
+	if !r.paths[name] && (isCall || !operandDigitsPattern().MatchString(name)) {
+		return "", false
+	}
+	before, after, _ := strings.Cut(s, name)
+	return before + r.path(name) + after, true
+}
+
+var operandDigitsPattern = pattern(`^\S*\d{3}\S*$|\d{5}`)

@@ -24,6 +24,8 @@ type Redactor struct {
 	// hosts, paths and public hold what the facts have shown to be a host's name in lower case, a
 	// path, and a word that identifies nobody.
 	hosts, paths, public map[string]bool
+	// releases holds the names of releases, which text quotes too.
+	releases map[string]bool
 	// flips remembers the scrambled bits, which the addresses of a subnet share.
 	flips map[bitPlace]bool
 }
@@ -36,7 +38,10 @@ func New(phrase string) *Redactor {
 		const rounds = 200_000                                                                           // each guess at a phrase costs a twentieth of a second
 		key, _ = pbkdf2.Key(sha256.New, phrase, []byte("nfsrdma-doctor redaction"), rounds, sha256.Size) // it fails only on other sizes
 	}
-	return &Redactor{key: key, hosts: map[string]bool{}, paths: map[string]bool{}, public: map[string]bool{}, flips: map[bitPlace]bool{}}
+	return &Redactor{
+		key: key, hosts: map[string]bool{}, paths: map[string]bool{}, public: map[string]bool{},
+		releases: map[string]bool{}, flips: map[bitPlace]bool{},
+	}
 }
 
 // KeyID is the same for redactors whose stand-ins agree.
@@ -51,6 +56,23 @@ func (r *Redactor) Hosts(hosts ...*facts.Host) []*facts.Host {
 // Learn notes the names in the hosts, so that Text knows them wherever they stand.
 func (r *Redactor) Learn(hosts ...*facts.Host) { copyWith(hosts, r.learn, nil) }
 
+// LearnArguments takes the words of a command line, after the command's own name, for hosts and
+// files. A message that quotes one then hides it even if it is made of plain words.
+func (r *Redactor) LearnArguments(arguments []string) {
+	for _, argument := range arguments[min(1, len(arguments)):] {
+		if strings.HasPrefix(argument, "-") {
+			_, argument, _ = strings.Cut(argument, "=")
+		}
+		switch {
+		case strings.Trim(argument, "0123456789.-") == "": // a flag's number
+		case strings.Contains(argument, "/") && !strings.Contains(argument, ":/"):
+			r.learn(argument, file)
+		default:
+			r.learn(argument, place)
+		}
+	}
+}
+
 func (r *Redactor) learn(s string, k kind) string {
 	switch k {
 	case public:
@@ -58,6 +80,10 @@ func (r *Redactor) learn(s string, k kind) string {
 		for _, word := range wordPattern().FindAllString(s, -1) {
 			r.public[strings.ToLower(word)] = true
 		}
+	case release:
+		r.releases[s] = true
+	case file:
+		r.paths[s] = true
 	case place:
 		server, path := splitPlace(s)
 		if name := strings.ToLower(hostIn(server)); name != "" {
@@ -73,6 +99,10 @@ func (r *Redactor) rewrite(s string, k kind) string {
 	switch k {
 	case public:
 		return s
+	case release:
+		return r.release(s)
+	case file:
+		return r.path(s)
 	case place:
 		return r.place(s)
 	}

@@ -46,11 +46,19 @@ type rule struct {
 }
 
 var (
-	pathPattern   = pattern(`(?:^|[\s:="'(,<\[])/[^\s,:;"'()<>\[\]]*[^\s,:;"'()<>\[\].]`)
-	colonsPattern = pattern(`(?i)(?:\b[0-9a-f]{1,4}:|::)[0-9a-f:]{1,80}(?:\.\d+){0,3}(?:/\d+)?`)
-	ipv4Pattern   = pattern(`\d{1,3}(?:\.\d{1,3}){3}(?:/\d+(?:\.\d+)*)?`)
-	guidPattern   = pattern(`\b(?:0x[0-9a-fA-F]{12,16}|[0-9a-fA-F]{16})\b`)
-	namePattern   = pattern(word + `(?:\.` + word + `)*`)
+	pathPattern = pattern(`(?:^|[\s:="'(,<\[])/[^\s,:;"'()<>\[\]]*[^\s,:;"'()<>\[\].]`)
+	// relativePattern takes words joined by slashes, and operandPattern the file in "cat: FILE: Input/output error".
+	relativePattern = pattern(`(?:^|[\s="'‘(])[^\s/,:;="'‘’()<>\[\]]+(?:/[^\s,:;="'‘’()<>\[\]]*[^\s,:;="'‘’()<>\[\].])+`)
+	operandPattern  = pattern(`(?:: |['‘"])[^\s/:'‘"][^:'’"]*['’"]?: ` +
+		`(?:Input/output error|Remote I/O|Stale |No space left|Disk quota|Read-only file|No such file|Permission denied)`)
+	// groupedDigitsPattern takes an address with dashes or a person's number, and datePattern what only looks like one.
+	groupedDigitsPattern = pattern(`^\d+[-_]\d+[-_]\d+|^\d{5,}_\d`)
+	datePattern          = pattern(`^20\d\d-\d\d-\d\d(?:t\d\d)?$`)
+	longNumberPattern    = pattern(`(?:^|[/._-])\d{4,}(?:$|[/._-])`)
+	colonsPattern        = pattern(`(?i)(?:\b[0-9a-f]{1,4}:|::)[0-9a-f:]{1,80}(?:\.\d+){0,3}(?:/\d+)?`)
+	ipv4Pattern          = pattern(`\d{1,3}(?:\.\d{1,3}){3}(?:/\d+(?:\.\d+)*)?`)
+	guidPattern          = pattern(`\b(?:0x[0-9a-fA-F]{12,16}|[0-9a-fA-F]{16})\b`)
+	namePattern          = pattern(word + `(?:\.` + word + `)*`)
 )
 
 // Text redacts a line of any origin.
@@ -58,6 +66,8 @@ func (r *Redactor) Text(s string) string {
 	prose := strings.ContainsAny(s, " :")
 	return r.apply(s, []rule{
 		{"/", pathPattern, (*Redactor).spelledPath},
+		{": ", operandPattern, (*Redactor).spelledOperand},
+		{"/", relativePattern, (*Redactor).spelledRelativePath},
 		{":", colonsPattern, (*Redactor).spelledWithColons},
 		{".", ipv4Pattern, (*Redactor).spelledIPv4},
 		{"", guidPattern, (*Redactor).spelledGUID},
@@ -90,7 +100,13 @@ func (r *Redactor) name(s string, prose bool) string {
 	if lower := strings.ToLower(s); r.hosts[lower] && (!r.known(lower) || prose && s == lower) {
 		return r.host(s)
 	}
+	if r.releases[s] {
+		return r.release(s)
+	}
 	words := strings.Split(s, ".")
+	if r.paths[s] && len(words) > 1 {
+		return r.path(s)
+	}
 	for i, w := range words {
 		switch lower := strings.ToLower(w); {
 		case r.known(lower):
@@ -107,6 +123,9 @@ func (r *Redactor) name(s string, prose bool) string {
 func (r *Redactor) known(w string) bool {
 	if vocabulary()[w] || r.public[w] || numberPattern().MatchString(w) || devicePattern().MatchString(w) {
 		return true
+	}
+	if groupedDigitsPattern().MatchString(w) && !datePattern().MatchString(w) {
+		return false
 	}
 	parts := strings.FieldsFunc(w, func(c rune) bool { return c == '-' || c == '_' })
 	// Hosts are called such things as node-17, whose parts are each harmless.

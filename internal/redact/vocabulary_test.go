@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -22,7 +23,10 @@ var update = flag.Bool("update", false, "write vocabulary.txt anew")
 const kernelWords = `relatime noatime nodiratime nosuid nodev noexec shared master namlen acregmin acregmax acdirmin acdirmax
 	mountaddr mountvers mountport mountproto local_lock statvers wdelay nocrossmnt subtree pnfs anonuid anongid uuid nohide hide
 	defaults netdev nofail bg fg intr automount qdisc qlen noqueue mq brd lft forever preferred valid scope lower
-	jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun utc amd64 x86_64 aarch64 smp gnu preempt`
+	jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun utc amd64 x86_64 aarch64 smp gnu preempt
+	softerr softreval noac nocto noacl nordirplus noresvport lookupcache fsc nconnect max_connect xprtsec sharecache nosharecache
+	kernel net drivers infiniband ethernet mellanox updates extra weak dkms ko xz zst dummy
+	nfsv3 nfsv4 auth_rpcgss grace lockd iser isert srp srpt umad nvme nvmet rds smc ko2iblnd lnet`
 
 // TestVocabulary fails when redaction would hide a word that the code compares a value with, since
 // that could change a verdict. Other new words merely show as stand-ins until the next update.
@@ -69,6 +73,11 @@ func (set wordSet) addLiterals(expressions ...ast.Expr) {
 func sourceWords(t *testing.T) (all, compared wordSet) {
 	all, compared = wordSet{}, wordSet{}
 	all.add(kernelWords)
+	for _, errno := range []syscall.Errno{
+		syscall.ENOENT, syscall.EACCES, syscall.EPERM, syscall.ENOSPC, syscall.EROFS, syscall.ELOOP, syscall.EISDIR,
+	} {
+		all.add(errno.Error())
+	}
 	err := filepath.WalkDir("../..", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
