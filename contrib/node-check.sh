@@ -2,7 +2,8 @@
 # node-check.sh [OPTION...]    A health check for a batch system. The options go to diagnose.
 #
 # It fails only for a fault that lies on this node: a dead server must not take the whole cluster out
-# of service. For NHC, in nhc.conf:
+# of service. Where it cannot tell, it prints "unknown" and does not fail the node either.
+# For NHC, in nhc.conf:
 #
 #   * || check_cmd_output -t 15 -M %L -m '!/^nfsrdma-doctor:/' /usr/share/nfsrdma-doctor/contrib/node-check.sh
 PATH=$PATH:/usr/local/bin:/usr/bin:/bin
@@ -10,11 +11,16 @@ PATH=$PATH:/usr/local/bin:/usr/bin:/bin
 metrics=$(nfsrdma-doctor diagnose --passive --timeout 10 -o prometheus "$@")
 status=$?
 verdict=$(echo "$metrics" | grep '^nfsrdma_doctor_verdict_info')
+code=$(echo "$verdict" | sed -n 's/.*code="\([^"]*\)".*/\1/p')
 case $status:$verdict in
 2:*'confidence="possible"'*) ;;
 2:*'side="client"'*)
-	echo "nfsrdma-doctor: $(echo "$verdict" | sed 's/.*code="\([^"]*\)".*/\1/')"
+	echo "nfsrdma-doctor: $code"
 	exit 1
 	;;
+[01]:?* | 2:*'side="server"'*)
+	echo "ok: no fault was found on this node (diagnose exited with $status)"
+	exit 0
+	;;
 esac
-echo "ok: no fault was found on this node (diagnose exited with $status)"
+echo "unknown: cannot tell whether this node is sound (diagnose exited with $status${code:+: $code})"
