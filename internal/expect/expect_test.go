@@ -44,7 +44,7 @@ func judge(t *testing.T, text string, h *facts.Host, others ...diagnosis.Check) 
 
 func TestDeviations(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "",
+		"version: 1": "",
 		"ports: [{rate: 100 Gb/s, mtu: 4096, interface_mtu: 4200, firmware: 22.39.*}]":                 "",
 		"ports: [{device: mlx5_*, rate: 100, mtu: 4096}]":                                              "",
 		"mounts: [{options: 'rdma,nfsvers=4,hard,rsize=1M', least_bandwidth: 8 Gb/s}, {path: /home/}]": "",
@@ -113,6 +113,7 @@ func TestMistakes(t *testing.T) {
 		"- a":                                        "1: keys and values are needed here, not a list",
 		"ports:\n\t- device: a":                      "2: indent with spaces",
 		"ports:\n  -\n":                              "2: the entry is empty",
+		"# nothing yet\n":                            "1: the file is empty",
 		"version: '1'":                               "1: write 1 without quotes",
 		"ports:\n  - port: one":                      "2: `one` is not a whole number",
 		"ports:\n  - port: 1\n    mtu: 9000":         "3: an RDMA MTU is",

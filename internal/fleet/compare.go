@@ -2,10 +2,8 @@ package fleet
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/hostlist"
@@ -18,6 +16,7 @@ const Schema = 1
 // Compare gives the same answer for the same members in any order.
 func Compare(roll Roll) *Comparison {
 	members := slices.SortedFunc(slices.Values(roll.Members), func(a, b Member) int { return hostlist.Compare(a.Name, b.Name) })
+	ageNotes := discountOldReports(members, roll.Now)
 	c := &Comparison{Schema: Schema, Missing: []Missing{}, Hosts: []Host{}}
 	var reported, absent []Member
 	for _, m := range members {
@@ -35,7 +34,7 @@ func Compare(roll Roll) *Comparison {
 	}
 	c.Groups, c.Servers, c.Differences = groupByCause(reported), commonServers(reported), differences(reported)
 	noteSharedTraits(c.Groups, c.Differences)
-	c.Notes = append(append([]string{}, roll.Notes...), noteOldReports(reported)...)
+	c.Notes = append(append([]string{}, roll.Notes...), ageNotes...)
 	c.Verdict = decide(c.Hosts, len(absent))
 	if roll.Incomplete && len(members) > 0 {
 		c.Verdict.Summary += "; there may be more"
@@ -117,27 +116,6 @@ func otherFaults(members []Member) []OtherFault {
 		}
 	}
 	return others
-}
-
-// noteOldReports finds what a host that has since died left in a folder of reports.
-func noteOldReports(members []Member) []string {
-	var times []time.Time
-	for _, m := range members {
-		if !m.Report.Time.IsZero() {
-			times = append(times, m.Report.Time)
-		}
-	}
-	if len(times) == 0 {
-		return nil
-	}
-	// The median, unlike the newest, is not moved by one wrong clock.
-	slices.SortFunc(times, time.Time.Compare)
-	limit := times[len(times)/2].Add(-24 * time.Hour)
-	old := slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return m.Report.Time.IsZero() || m.Report.Time.After(limit) })
-	if len(old) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("Reports that are over a day older than the rest: %s", namesOf(old))}
 }
 
 // partition splits items by a key. The largest part comes first, and equals keep their order.

@@ -17,6 +17,8 @@ type Roll struct {
 	Notes []string
 	// Incomplete says that there may be more hosts than Members.
 	Incomplete bool
+	// Now is what the age of a report counts from. If it is zero, reports are only compared with each other.
+	Now time.Time
 }
 
 // Member is one host, with its report or with the reason that it has none.

@@ -79,7 +79,7 @@ func (t *fleetReport) group(g fleet.Group, verdicts map[string]fleet.Host) {
 	if t.Verbose && g.Explanation != "" {
 		t.indented(indent, plain, g.Explanation)
 	}
-	if t.Verbose || g.Status == diagnosis.StatusFault {
+	if t.Verbose || g.Status != diagnosis.StatusWarning {
 		t.fix(g.Fix, indent)
 	}
 }

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 )
 
 // File is a file's text, and the mistakes found in it so far.
@@ -19,17 +22,25 @@ type File struct {
 	mistakes []error
 }
 
-// Decode fills v. An unknown key is a mistake, since a misspelt one would silently check nothing.
+// Decode fills what v points to. An unknown key and an empty file are mistakes, since they would
+// silently check nothing.
 func (f *File) Decode(v any) error {
-	f.Text = withoutPasteMarks(f.Text)
+	decoded, err := text.Decode(f.Text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
+	f.Text = withoutPasteMarks(decoded)
 	decoder := yaml.NewDecoder(bytes.NewReader(f.Text))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(v); err != nil && !errors.Is(err, io.EOF) {
+	err = decoder.Decode(v)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return f.reword(err)
 	}
 	for {
 		var next yaml.Node
 		switch err := decoder.Decode(&next); {
+		case errors.Is(err, io.EOF) && reflect.ValueOf(v).Elem().IsZero():
+			return fmt.Errorf("%s:1: the file is empty, or holds only comments: it would check nothing", f.Name)
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
@@ -41,12 +52,12 @@ func (f *File) Decode(v any) error {
 }
 
 // withoutPasteMarks undoes what copying from a wiki leaves, and keeps the line numbers.
-func withoutPasteMarks(text []byte) []byte {
-	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
-	if bytes.Contains(text, []byte("```")) {
-		text = regexp.MustCompile("(?m)^```\\w*").ReplaceAll(text, nil)
+func withoutPasteMarks(content []byte) []byte {
+	content = bytes.ReplaceAll(content, []byte("\u00a0"), []byte(" "))
+	if bytes.Contains(content, []byte("```")) {
+		content = regexp.MustCompile("(?m)^```\\w*").ReplaceAll(content, nil)
 	}
-	return text
+	return content
 }
 
 // Path leads to a value by keys (strings) and indexes (ints).
@@ -63,7 +74,8 @@ func (f *File) Err() error { return errors.Join(f.mistakes...) }
 // Line parses the file again, which only a mistake or a quotation has to pay for.
 func (f *File) Line(path Path) int {
 	var document yaml.Node
-	if yaml.Unmarshal(f.Text, &document) != nil || len(document.Content) == 0 {
+	decoded, _ := text.Decode(f.Text) // what is no text has no lines
+	if yaml.Unmarshal(withoutPasteMarks(decoded), &document) != nil || len(document.Content) == 0 {
 		return 1
 	}
 	node := document.Content[0]

@@ -9,15 +9,16 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/hostlist"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 )
 
 // mostRepeated limits the bytes that labels such as node[1-9999] multiply an input by.
 const mostRepeated = 1 << 30
+
+// textSample is how much of an input shows an encoding that cannot be read.
+const textSample = 512
 
 var errTooMuch = fmt.Errorf("it stands for more than %d hosts, or for more than a gigabyte of their output", hostlist.Most)
 
@@ -56,8 +57,15 @@ func readStream(source string, from io.Reader, buffer []byte) ([]entry, error) {
 	s := &stream{source: source, byLabel: map[string][]*speaker{}, byName: map[string]*speaker{}}
 	s.unnamed = s.newSpeaker("")
 	s.block = []*speaker{s.unnamed}
-	lines := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
+	decoded := bufio.NewReader(text.NewReader(from))
+	start, _ := decoded.Peek(textSample) // an error comes again with the next read
+	// Other bytes that are no text may come from one host, and must not cost the others' reports.
+	if errors.Is(text.Check(start), text.ErrWide) {
+		return nil, text.ErrWide
+	}
+	lines := bufio.NewScanner(decoded)
 	lines.Buffer(buffer, longestReport)
+	lines.Split(splitLines())
 	for s.failure == nil && lines.Scan() {
 		s.line(asShown(lines.Bytes()))
 	}
@@ -66,6 +74,20 @@ func readStream(source string, from io.Reader, buffer []byte) ([]entry, error) {
 		return s.entries, errTooLong
 	}
 	return s.entries, cmp.Or(s.failure, lines.Err())
+}
+
+// splitLines searches each byte once. bufio.ScanLines starts again after each read, which takes
+// minutes for a line that never ends.
+func splitLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
 }
 
 func (s *stream) line(line []byte) {

@@ -11,7 +11,7 @@ const longestReport = 64 << 20
 var (
 	errCutShort = errors.New("its report is cut short")
 	errNoStart  = errors.New("its report lacks its beginning")
-	errTooLong  = errors.New("its output is too long for a report")
+	errTooLong  = errors.New("its output is too long for a report, which may have 64 MiB")
 )
 
 // transcript picks JSON objects out of the lines that one host printed, among which may be a login
