@@ -25,6 +25,7 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		Args: arguments(1, -1),
 	}
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
+	evidence.offline = true
 	cmd.Flags().BoolVar(&out.tasks, "tasks", false, "show the timeline of the calls in a trace")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
@@ -38,7 +39,7 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		if err != nil {
 			return err
 		}
-		evidence.judge, evidence.offline, evidence.redaction = offline.Judge, true, offline.Redaction()
+		evidence.judge, evidence.redaction = offline.Judge, offline.Redaction()
 		return evidence.conclude(out, hosts...)
 	}
 	return cmd

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,8 +82,21 @@ func (e *evidence) findDestination(ctx context.Context, name string) (err error)
 	if name == "" || strings.HasPrefix(name, "-") || strings.HasSuffix(name, "/") {
 		return errors.New("--save needs the name of a file, such as client.tar.gz")
 	}
-	e.destination, err = userfile.FindDestination(ctx, name)
+	e.destination, err = userfile.FindDestination(ctx, userfile.Wish{
+		Name: name, Kind: userfile.Bundle, Inputs: otherFiles(e.cmd, "save"), Offline: e.offline,
+	})
 	return err
+}
+
+// otherFiles returns the arguments, and the files that the flags but one name.
+func otherFiles(cmd *cobra.Command, except string) []string {
+	names := slices.Clone(cmd.Flags().Args())
+	for _, flag := range []string{"file", "checksum", "expect", "rules", "save", "textfile"} {
+		if flag != except && cmd.Flags().Changed(flag) {
+			names = append(names, cmd.Flag(flag).Value.String())
+		}
+	}
+	return names
 }
 
 // conclude judges the hosts, prints the report, saves the bundle and returns the exit status.
@@ -95,6 +110,7 @@ func (e *evidence) conclude(out *output, hosts ...*facts.Host) error {
 
 // report judges the hosts. With --redact the checks see redacted facts, and so cannot tell any others.
 func (e *evidence) report(hosts ...*facts.Host) *diagnosis.Report {
+	redact.DropSecrets(hosts...)
 	if e.redactor == nil {
 		return e.judge(hosts...)
 	}
@@ -113,7 +129,10 @@ func (e *evidence) line(text string, about ...*facts.Host) string {
 }
 
 // save does nothing without --save. It ends whatever hangs, and works after an interrupt too.
-func (e *evidence) save(hosts ...*facts.Host) error {
+func (e *evidence) save(hosts ...*facts.Host) error { return e.saveUnless(nil, hosts...) }
+
+// saveUnless puts the bundle in the directory for temporary files if there is an obstacle.
+func (e *evidence) saveUnless(obstacle error, hosts ...*facts.Host) error {
 	if e.destination == nil {
 		return nil
 	}
@@ -122,16 +141,31 @@ func (e *evidence) save(hosts ...*facts.Host) error {
 	if err != nil {
 		return err
 	}
-	saved, err := e.destination.Save(ctx, archive, hosts)
+	var saved userfile.Saved
+	if obstacle == nil {
+		saved, err = e.destination.Save(ctx, archive, hosts)
+	} else {
+		saved, err = e.destination.Divert(ctx, archive, obstacle)
+	}
 	if err != nil {
 		return err
 	}
-	message := "Saved " + saved.Name
-	if saved.Diverted != nil {
-		message += fmt.Sprintf(" in place of %s: %v", e.destination.Name, saved.Diverted)
-	}
-	fmt.Fprintln(e.cmd.ErrOrStderr(), render.Safe(message))
+	fmt.Fprintln(e.cmd.ErrOrStderr(), render.Safe(e.describeSaved(saved)))
 	return nil
+}
+
+// describeSaved tells where to find the bundle, with --redact too.
+func (e *evidence) describeSaved(saved userfile.Saved) string {
+	switch {
+	case e.redactor == nil && saved.Diverted == nil:
+		return "Saved " + saved.Name
+	case e.redactor == nil:
+		return fmt.Sprintf("Saved %s in place of %s: %v", saved.Name, e.destination.Name, saved.Diverted)
+	case saved.Diverted == nil:
+		return "Saved the bundle"
+	}
+	return fmt.Sprintf("Saved ${TMPDIR:-/tmp}/nfsrdma-doctor-%d-* in place of the file that you named: %s",
+		os.Getpid(), redactMessage(saved.Diverted.Error()))
 }
 
 func (e *evidence) pack(ctx context.Context, hosts []*facts.Host) ([]byte, error) {
@@ -144,7 +178,7 @@ func (e *evidence) pack(ctx context.Context, hosts []*facts.Host) ([]byte, error
 	if err := errors.Join(render.Text(&text, report, render.Options{Verbose: true}), render.JSON(&data, report, render.Options{})); err != nil {
 		return nil, err
 	}
-	files := []bundle.File{{Name: "report.txt", Content: text.Bytes()}, {Name: "report.json", Content: data.Bytes()}}
+	files := []bundle.File{{Name: "report.txt", Content: text.Bytes()}, {Name: bundle.ReportName, Content: data.Bytes()}}
 	b := bundle.Bundle{Version: version(), Command: e.cmd.CommandPath(), Saved: time.Now(), Redaction: e.redaction, Hosts: report.Facts}
 	if e.redactor != nil {
 		b.Redaction = e.redactor.KeyID() + e.redaction

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/collect"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 func init() { commands = append(commands, newFleetCommand) }
@@ -30,7 +33,7 @@ differ from the rest, and says when one server is the common factor. It contacts
 A REPORT is a file of "diagnose -o json", a bundle, a folder of them, or - for standard input.
 It may also be the output of clush, pdsh or srun --label; add 2>&1 to learn why a host failed.
 
-A host whose report is missing or broken is listed, and makes the exit status 3 unless another has a fault.`,
+A host whose report is missing, broken or old is listed, and makes the exit status 3 unless another has a fault.`,
 		Example: `  clush -w 'node[01-64]' nfsrdma-doctor diagnose --passive -o json 2>&1 | nfsrdma-doctor fleet -
   nfsrdma-doctor fleet reports/ --hosts 'node[01-64]'`,
 		Args: arguments(1, -1),
@@ -49,11 +52,18 @@ A host whose report is missing or broken is listed, and makes the exit status 3 
 		if write == nil {
 			return fmt.Errorf("fleet writes text and json, not %q: the other formats describe one host", *format)
 		}
-		expected, err := expectedHosts(*lists, *files)
+		roll, err := interruptibly(cmd.Context(), func() (fleet.Roll, error) {
+			expected, err := expectedHosts(*lists, *files)
+			if err != nil {
+				return fleet.Roll{}, err
+			}
+			options := collect.Options{Inputs: inputs, Stdin: cmd.InOrStdin(), Expected: expected, Judge: doctor.Judge}
+			return collect.Read(cmd.Context(), options), nil
+		})
 		if err != nil {
 			return err
 		}
-		roll := collect.Read(cmd.Context(), collect.Options{Inputs: inputs, Stdin: cmd.InOrStdin(), Expected: expected, Judge: doctor.Judge})
+		roll.Now = time.Now()
 		comparison := fleet.Compare(roll)
 		comparison.Version = version()
 		if err := write(cmd.OutOrStdout(), comparison, out.options(cmd.OutOrStdout())); err != nil {
@@ -69,11 +79,11 @@ func expectedHosts(lists, files []string) ([]string, error) {
 		return nil, nil
 	}
 	for _, name := range files {
-		text, err := os.ReadFile(name)
+		content, err := readHostsFile(name)
 		if err != nil {
 			return nil, fmt.Errorf("--hosts-file: %w", err)
 		}
-		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		for line := range strings.Lines(string(content)) {
 			list, _, _ := strings.Cut(line, "#")
 			lists = append(lists, list)
 		}
@@ -84,4 +94,25 @@ func expectedHosts(lists, files []string) ([]string, error) {
 		err = errors.New("the list of expected hosts is empty")
 	}
 	return hosts, err
+}
+
+func readHostsFile(name string) ([]byte, error) {
+	const largest = 16 << 20
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, largest+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(content) > largest {
+		return nil, fmt.Errorf("%s is larger than %s", name, units.Exact(largest))
+	}
+	content, err = text.Decode(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return content, nil
 }

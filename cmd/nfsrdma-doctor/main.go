@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
 
@@ -38,19 +36,25 @@ func run() int {
 	if !signal.Ignored(syscall.SIGHUP) { // a watch under nohup must outlive its terminal
 		endings = append(endings, syscall.SIGHUP)
 	}
-	ctx, restoreSignals := signal.NotifyContext(context.Background(), endings...)
+	signalled, restoreSignals := signal.NotifyContext(context.Background(), endings...)
 	defer restoreSignals()
-	context.AfterFunc(ctx, restoreSignals)
+	// timeout(1) sends its one signal twice, to the process and to its group.
+	context.AfterFunc(signalled, func() { time.AfterFunc(100*time.Millisecond, restoreSignals) })
+	// A write to a closed pipe then fails, and does not kill a command that has yet to save or clean up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	err := newRootCommand().ExecuteContext(ctx)
+	ctx, end := context.WithCancel(signalled)
+	defer end()
+	root := newRootCommand()
+	root.SetOut(&stream{file: os.Stdout, ctx: signalled, end: end})
+	root.SetErr(&stream{file: os.Stderr, ctx: signalled, end: end})
+	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
 	if exit, ok := errors.AsType[exitStatus](err); ok {
 		return int(exit)
 	}
-	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintln(os.Stderr, "nfsrdma-doctor:", render.Safe(line))
-	}
+	printError(root.ErrOrStderr(), err)
 	return diagnosis.StatusUnknown.ExitCode()
 }

@@ -65,7 +65,7 @@ func (o *output) options(to io.Writer) render.Options {
 
 // terminalWidth reports false for a pipe, a file and a terminal that cannot move its cursor.
 func terminalWidth(w io.Writer) (int, bool) {
-	file, isFile := w.(*os.File)
+	file, isFile := w.(interface{ Fd() uintptr })
 	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return 0, false
 	}

@@ -32,7 +32,7 @@ func (p *progressLine) show(text string) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	fmt.Fprintf(p.to, "\r\x1b[K%.*s", p.columns-1, render.Safe(text))
+	fmt.Fprintf(p.to, "\r\x1b[K%.*s", p.columns-1, render.Safe(redactMessage(text)))
 }
 
 // clear must come before the report is printed.

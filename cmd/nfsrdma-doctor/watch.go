@@ -55,7 +55,9 @@ every NFS/RDMA mount as they come and go, and the NFS server if this host is one
 		}
 		options.Rules, w.evidence.judge, w.watch = site.Rules, site.Judge, watch.New(site.Checks())
 		if flags.Changed("textfile") {
-			if w.textfile, err = userfile.FindDestination(ctx, *textfile); err != nil {
+			wish := userfile.Wish{Name: *textfile, Kind: userfile.Textfile, Inputs: otherFiles(cmd, "textfile")}
+			w.textfile, err = userfile.FindDestination(ctx, wish)
+			if err != nil {
 				return err
 			}
 		}

@@ -33,7 +33,8 @@ type watcher struct {
 	published     time.Time
 	publishFailed bool
 	// unsaved is the sample that the bundle should hold and does not yet.
-	unsaved *facts.Host
+	unsaved  *facts.Host
+	saidKept bool
 }
 
 func (w *watcher) run(ctx context.Context, options live.Options, interval time.Duration) error {
@@ -47,7 +48,7 @@ func (w *watcher) run(ctx context.Context, options live.Options, interval time.D
 	fmt.Fprintln(w.out.lines(w.cmd))
 	status := w.out.conclude(w.cmd, report)
 	if w.unsaved != nil {
-		if err := w.evidence.save(w.unsaved); err != nil {
+		if err := w.save(w.unsaved, report.Verdict.Status); err != nil {
 			return err
 		}
 	}
@@ -65,7 +66,7 @@ func (w *watcher) take(host *facts.Host) {
 		w.unsaved = host
 	}
 	if worst && report.Verdict.Status != diagnosis.StatusOK {
-		if err := w.evidence.save(host); err != nil {
+		if err := w.save(host, report.Verdict.Status); err != nil {
 			w.complain(err)
 		} else {
 			w.unsaved = nil
@@ -80,6 +81,23 @@ func (w *watcher) take(host *facts.Host) {
 	}
 }
 
+// save spares the bundle of an earlier run that saw worse, as when a service manager restarts the watch.
+func (w *watcher) save(host *facts.Host, status diagnosis.Status) error {
+	to := w.evidence.destination
+	if to == nil || !watch.Worse(diagnosis.Status(to.Earlier), status) {
+		return w.evidence.save(host)
+	}
+	obstacle := fmt.Errorf("it holds a worse moment of an earlier run (%s)", to.Earlier)
+	if status == diagnosis.StatusWarning {
+		return w.evidence.saveUnless(obstacle, host)
+	}
+	if !w.saidKept {
+		fmt.Fprintln(w.cmd.ErrOrStderr(), render.Safe(redactMessage(fmt.Sprintf("Kept %s: %v", to.Name, obstacle))))
+		w.saidKept = true
+	}
+	return nil
+}
+
 func (w *watcher) publish() error {
 	var text bytes.Buffer
 	if err := render.Prometheus(&text, w.watch.Present(), render.Options{}); err != nil {
@@ -88,6 +106,4 @@ func (w *watcher) publish() error {
 	return w.textfile.Publish(context.WithoutCancel(w.cmd.Context()), text.Bytes())
 }
 
-func (w *watcher) complain(err error) {
-	fmt.Fprintln(w.cmd.ErrOrStderr(), "nfsrdma-doctor:", render.Safe(err.Error()))
-}
+func (w *watcher) complain(err error) { printError(w.cmd.ErrOrStderr(), err) }

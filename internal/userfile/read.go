@@ -23,7 +23,7 @@ var readFileJob = worker.Define("read-file", func(_ context.Context, name string
 
 // Read reads a file that an argument names, which may lie on a dead mount.
 func Read(ctx context.Context, name string) ([]byte, error) {
-	if name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/") {
+	if isInherited(name) {
 		return readInherited(ctx, name)
 	}
 	path, err := Absolute(name)
@@ -40,6 +40,10 @@ func Read(ctx context.Context, name string) ([]byte, error) {
 		return nil, outcome.Err
 	}
 	return nil, fmt.Errorf("%s could not be read in time; keep it on a local disk", name)
+}
+
+func isInherited(name string) bool {
+	return name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/")
 }
 
 // readInherited reads a descriptor, which a worker would not have. It may be a pipe that never ends.

@@ -1,7 +1,6 @@
 package userfile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +21,7 @@ const (
 	// localWrite replaces it off NFS, where a hang is unlikely and a busy disk's fsync can be slow.
 	localWrite = 20 * time.Second
 	saveGrace  = 100 * time.Millisecond
-	// private is a bundle's mode, since it holds the kernel's log.
+	// private is a bundle's mode, since it quotes the kernel's log.
 	private = 0o600
 	// The labels let a save see that an earlier one is still stuck, and not join it.
 	saveLabel, spareLabel, textfileLabel = "save", "save-spare", "textfile"
@@ -30,52 +29,22 @@ const (
 
 var errNoAnswer = errors.New("its file system does not answer")
 
-// Destination is the file that a bundle or a textfile is to be written to.
-type Destination struct {
-	// Name is as the user gave it, and Path is absolute, with no links before an NFS mount.
-	Name, Path string
-	// Mount is the NFS mount that it lies on, if any.
-	Mount *facts.Mount
-}
-
-var destinationJob = worker.Define("destination", func(_ context.Context, path string, publish func(Destination)) error {
-	parent, name := filepath.Split(path)
-	dir, at, err := Locate("/", parent, false)
-	if err != nil {
-		return cmp.Or(errors.Unwrap(err), err)
-	}
-	d := Destination{Path: filepath.Join(dir, name), Mount: at.Mount}
-	publish(d)
-	if at.Mount != nil || at.FileSystem == "autofs" {
-		return nil
-	}
-	return atomicfile.Check(d.Path)
-})
-
-// FindDestination refuses a name that plainly cannot be written, before a run spends its time. It
-// touches no NFS mount.
-func FindDestination(ctx context.Context, name string) (*Destination, error) {
-	path, err := Absolute(name)
-	if err != nil {
-		return nil, err
-	}
-	outcome := runSaveStep(ctx, destinationJob, path, "", saveStep)
-	if outcome.Err != nil && !outcome.Abandoned {
-		return nil, fmt.Errorf("cannot save to %s: %w", name, outcome.Err)
-	}
-	d := cmp.Or(outcome.State, &Destination{Path: path})
-	d.Name = name
-	return d, nil
-}
-
 type saveRequest struct {
 	Path    string
 	Content []byte
-	Mode    fs.FileMode
+	Kind    Kind
 }
 
 var saveJob = worker.Define("save", func(_ context.Context, r saveRequest, _ func(struct{})) error {
-	return atomicfile.Write(r.Path, r.Content, r.Mode)
+	// The file may have appeared during the run, or lie on a mount that was not to be touched before.
+	if _, err := r.Kind.checkReplaceable(r.Path); err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o644)
+	if r.Kind == Bundle {
+		mode = private
+	}
+	return atomicfile.Write(r.Path, r.Content, mode)
 })
 
 // Saved says where a bundle went.
@@ -95,23 +64,28 @@ func (d *Destination) Save(ctx context.Context, archive []byte, hosts []*facts.H
 	case len(worker.Stuck(saveLabel)) > 0:
 		err = errors.New("an earlier save is still stuck")
 	default:
-		err = write(ctx, saveRequest{d.Path, archive, private}, saveLabel, d.patience())
+		err = write(ctx, saveRequest{d.Path, archive, Bundle}, saveLabel, d.patience())
 	}
 	if err == nil {
 		return Saved{Name: d.Name}, nil
 	}
+	return d.Divert(ctx, archive, err)
+}
+
+// Divert writes the archive to the directory for temporary files, for the given reason.
+func (d *Destination) Divert(ctx context.Context, archive []byte, reason error) (Saved, error) {
 	spare := filepath.Join(os.TempDir(), fmt.Sprintf("nfsrdma-doctor-%d-%s", os.Getpid(), filepath.Base(d.Path)))
-	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive, private}, spareLabel, localWrite) != nil {
-		return Saved{}, fmt.Errorf("cannot save to %s: %w", d.Name, err)
+	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive, Bundle}, spareLabel, localWrite) != nil {
+		return Saved{}, fmt.Errorf("cannot save to %s: %w", d.Name, reason)
 	}
-	return Saved{Name: spare, Diverted: err}, nil
+	return Saved{Name: spare, Diverted: reason}, nil
 }
 
 // Publish replaces the file by one that everybody may read. It returns within seconds, whatever hangs.
 func (d *Destination) Publish(ctx context.Context, content []byte) error {
 	err := errNoAnswer
 	if len(worker.Stuck(textfileLabel)) == 0 {
-		err = write(ctx, saveRequest{d.Path, content, 0o644}, textfileLabel, saveStep)
+		err = write(ctx, saveRequest{d.Path, content, Textfile}, textfileLabel, saveStep)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", d.Name, err)

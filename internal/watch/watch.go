@@ -78,9 +78,18 @@ func (w *Watch) Add(report *diagnosis.Report) (changes []Change, worst bool) {
 	return changes, worst
 }
 
+var bestFirst = []diagnosis.Status{
+	diagnosis.StatusOK, diagnosis.StatusUnknown, diagnosis.StatusWarning, diagnosis.StatusFault,
+}
+
+// Worse reports whether a moment with status a is more worth keeping than one with status b.
+func Worse(a, b diagnosis.Status) bool {
+	return slices.Index(bestFirst, a) > slices.Index(bestFirst, b)
+}
+
 // rank orders moments: by the verdict's weight, then news before a standing warning, then by how much it explains.
 func (w *Watch) rank(v diagnosis.Verdict) []int {
-	weight := slices.Index([]diagnosis.Status{diagnosis.StatusOK, diagnosis.StatusUnknown, diagnosis.StatusWarning, diagnosis.StatusFault}, v.Status)
+	weight := slices.Index(bestFirst, v.Status)
 	if v.Code == "" {
 		return []int{weight}
 	}
