@@ -94,7 +94,7 @@ var mishaps = []map[string]form{
 	{
 		"BOM":                func(text string) string { return "\ufeff" + text },
 		"UTF-16":             utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 with no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16, big-endian": utf16(unicode.BigEndian, unicode.UseBOM),
 		"invalid bytes":      func(text string) string { return "caf\xe9 \xc3\x28\n\n" + text + "\n\xff\n" },
 	},
 }

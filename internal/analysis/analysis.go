@@ -2,9 +2,9 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -16,6 +16,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostcopy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
@@ -25,21 +26,21 @@ type Analysis struct {
 	walker input.Walker
 
 	// Each input is plain text, a part of a copy of a host, or a bundle.
-	text    *parsers.Reader
-	copies  hostcopy.Finder
-	bundles []*bundle.Bundle
+	text         *parsers.Reader
+	copies       hostcopy.Finder
+	bundles      []*bundle.Bundle
+	bundledHosts int
 
-	// unread describes the inputs that were left out, whole or in part.
-	unread      []string
-	interrupted bool
+	unread unread
 	// redactions lists the keys with which the inputs were redacted, "" for real names.
 	redactions []string
 }
 
 // New returns an analysis for which the argument "-" reads stdin.
 func New(site doctor.Site, stdin io.Reader) *Analysis {
-	a := &Analysis{site: site, text: site.Rules.NewReader(), copies: hostcopy.Finder{Rules: site.Rules}}
-	a.walker.Stdin, a.walker.Visit, a.walker.Skipped = stdin, a.read, a.skip
+	a := &Analysis{site: site, text: site.Rules.NewReader()}
+	a.copies.Rules, a.copies.Budget, a.copies.Skipped = site.Rules, &a.walker.Budget, a.unread.add
+	a.walker.Stdin, a.walker.Visit, a.walker.Skipped = stdin, a.read, a.unread.add
 	a.walker.Whole, a.walker.Sift = bundle.Starts, a.copies.Sift
 	return a
 }
@@ -49,31 +50,40 @@ func (a *Analysis) Progress() (read, total int64) { return a.walker.Progress() }
 
 // Read returns the hosts in the inputs. If it is interrupted, it returns what it has read.
 func (a *Analysis) Read(ctx context.Context, inputs []string) ([]*facts.Host, error) {
-	defer a.copies.Close()
+	defer a.Close()
 	for _, name := range inputs {
 		err := a.walker.Walk(ctx, name)
-		if a.interrupted = ctx.Err() != nil; a.interrupted {
-			a.skip(name, errors.New("interrupted"))
+		if name == input.Stdin {
+			name = "stdin"
+		}
+		if ctx.Err() != nil {
+			a.unread.add(name, errInterrupted)
 			break
 		}
-		if err != nil {
+		if errors.Is(err, input.ErrDamaged) || errors.Is(err, errReport) {
+			a.unread.add(name, errors.Unwrap(err))
+		} else if err != nil {
 			return nil, err
 		}
 	}
-	return a.withBundles(a.copies.Hosts(context.WithoutCancel(ctx), live.ObserveCopy, a.text.Hosts())), nil
+	hosts := a.withBundles(a.copies.Hosts(context.WithoutCancel(ctx), live.ObserveCopy, a.text.Hosts()))
+	if len(hosts) > bundle.MaxHosts {
+		return nil, errHosts
+	}
+	return a.unread.addTo(hosts), nil
 }
+
+// Close removes the temporary folder. Read does so itself, so this is for one that has not returned.
+func (a *Analysis) Close() { a.copies.Close() }
 
 // Judge judges the hosts that Read returned together, or their redacted copies.
 func (a *Analysis) Judge(hosts ...*facts.Host) *diagnosis.Report {
 	report := a.site.Judge(hosts...)
 	wasLive := slices.ContainsFunc(hosts, func(h *facts.Host) bool { return h.Run != nil })
-	if report.Verdict.Status == diagnosis.StatusUnknown && !wasLive {
+	if report.Verdict.Status == diagnosis.StatusUnknown && !wasLive && len(report.Unseen) == 0 {
 		report.CannotTell(whatToCollect)
 	}
-	if a.interrupted {
-		report.CannotTell("Interrupted before the end of the input; nothing was wrong up to there")
-	}
-	report.Notice = a.notice()
+	report.Notice = a.notice(hosts)
 	return report
 }
 
@@ -83,35 +93,39 @@ const whatToCollect = "Nothing in this input tells how NFS over RDMA is doing. O
 
 // read turns one file into facts.
 func (a *Analysis) read(f input.File) error {
-	taken, err := a.readBundle(&f)
-	if taken {
-		return err // a part of a bundle could give another verdict than the whole
-	}
-	if taken, err = a.copies.Read(f); !taken {
-		err = a.text.Read(f.Name, "", f)
-	}
-	if errors.Is(err, input.ErrDamaged) {
-		a.skip(f.Name, err)
+	switch {
+	case f.Found && bundle.Beside(f.Name):
 		return nil
+	case holdsNoEvidence(f):
+		return errNoEvidence
+	case isReport(f):
+		return errReport
+	}
+	taken, err := a.readBundle(&f)
+	if !taken {
+		err = a.readText(f)
+	}
+	return cmp.Or(a.checkLimits(), err)
+}
+
+func (a *Analysis) readText(f input.File) error {
+	inCopy, err := a.copies.Read(f)
+	if !inCopy {
+		return a.text.Read(f.Name, "", f)
+	}
+	// A copied tree may well hold programs and databases.
+	if errors.Is(err, text.ErrBinary) && !strings.Contains(f.Name, "/sos_") && !strings.Contains(f.Name, "/var/log/") {
+		return errNoEvidence
 	}
 	return err
 }
 
-func (a *Analysis) skip(name string, reason error) {
-	a.unread = append(a.unread, fmt.Sprintf("%s: %v", name, reason))
-}
-
-func (a *Analysis) notice() string {
-	const few = 3
+func (a *Analysis) notice(hosts []*facts.Host) string {
 	var notices []string
 	if len(a.redactions) > 1 {
 		notices = append(notices, notJoined)
 	}
-	if len(a.unread) > 0 {
-		notice := "Not read, or not to the end: " + strings.Join(a.unread[:min(few, len(a.unread))], "; ")
-		if more := len(a.unread) - few; more > 0 {
-			notice += fmt.Sprintf("; and %d more", more)
-		}
+	if notice := unreadNotice(hosts); notice != "" {
 		notices = append(notices, notice)
 	}
 	return strings.Join(notices, ". ")

@@ -12,15 +12,14 @@ import (
 const notJoined = "These inputs were not redacted alike, so one end cannot be matched with the other. " +
 	"Save both with the same --redact-key, or redact them together:  nfsrdma-doctor analyze FILE FILE --redact --save FILE"
 
-// readBundle takes a bundle, or a file of an unpacked one. It leaves any other file as it was.
+// readBundle leaves any other file as it was. It takes a bundle whole or not at all, since a part
+// could give another verdict.
 func (a *Analysis) readBundle(f *input.File) (taken bool, err error) {
-	if f.Found && bundle.Beside(f.Name) {
-		return true, nil
-	}
 	var b *bundle.Bundle
 	b, f.Reader, err = bundle.Sniff(f.Name, f.Reader)
 	if b != nil {
 		a.bundles = append(a.bundles, b)
+		a.bundledHosts += len(b.Hosts)
 	}
 	return b != nil || err != nil, err
 }

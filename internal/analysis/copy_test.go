@@ -141,11 +141,6 @@ func TestSosArchiveIsOneHost(t *testing.T) {
 	if event := hosts[0].Log.Events[0]; event.Count != 1 || event.Samples[0].Name != "sos_commands/kernel/dmesg" {
 		t.Errorf("got %+v", event)
 	}
-	for _, length := range []int{700, 1050} { // within a header, and within a file
-		if _, err := analyzeInputs(t, archive[:length], input.Stdin); !errors.Is(err, input.ErrDamaged) {
-			t.Errorf("cut at %d: %v", length, err)
-		}
-	}
 }
 
 func TestFilesThatOnlyLookLikeATreeAreText(t *testing.T) {

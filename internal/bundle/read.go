@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,13 +17,12 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 )
 
-// The limits lie far above a host with thousands of mounts, and stop a file that expands without end.
-const (
-	maxDocument = 128 << 20
-	maxArchive  = 1 << 30
-)
+// maxArchive bounds what is read behind the document.
+const maxArchive = 1 << 30
 
 // headSize is that of the name in a tar header.
 const headSize = 100
@@ -50,13 +50,14 @@ func isSeparator(c rune) bool { return c == '/' || c == ':' } // a colon follows
 // returns no bundle, and a reader with the whole stream still in it.
 func Sniff(name string, from io.Reader) (b *Bundle, rest io.Reader, err error) {
 	stream := bufio.NewReader(from)
-	head, err := stream.Peek(headSize)
+	head, err := stream.Peek(2 * headSize) // UTF-16 takes twice the room
+	decoded, _ := text.Decode(head)
 	switch {
 	case Starts(head):
 		b, err = Read(stream)
-	case path.Base(name) == DocumentName, bytes.Contains(head, []byte(`"nfsrdma_doctor_bundle":`)):
+	case path.Base(name) == DocumentName, bytes.Contains(decoded, []byte(`"nfsrdma_doctor_bundle":`)):
 		b, err = Decode(stream)
-	case errors.Is(err, io.EOF):
+	case len(head) > 0, errors.Is(err, io.EOF): // the stream fails again after what it still holds
 		err = nil
 	}
 	return b, stream, err
@@ -92,11 +93,13 @@ func Read(from io.Reader) (*Bundle, error) {
 
 // Decode reads a bundle's document. Fields that a later release has added are passed over.
 func Decode(from io.Reader) (*Bundle, error) {
-	document, err := io.ReadAll(io.LimitReader(from, maxDocument))
+	document, err := io.ReadAll(io.LimitReader(text.NewReader(from), maxDocument+1))
 	if err != nil {
 		return nil, damaged(err)
 	}
-	document = bytes.TrimPrefix(document, []byte("\ufeff")) // an editor's byte order mark
+	if err := cmp.Or(text.Check(document), checkSize(document)); err != nil {
+		return nil, err
+	}
 	b := &Bundle{}
 	err = json.Unmarshal(document, b) // it goes on after a field of another type, so Format is known
 	switch {
@@ -127,5 +130,8 @@ func shareMounts(host *facts.Host) {
 }
 
 func damaged(cause error) error {
+	if errors.Is(cause, input.ErrOverBudget) {
+		return cause
+	}
 	return fmt.Errorf("%w (%v)", ErrDamaged, cause) //nolint:errorlint // An unexpected EOF must not pass for the end.
 }

@@ -6,8 +6,10 @@
 package hostcopy
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -22,8 +24,13 @@ import (
 
 // Finder collects the copies that a walk passes. Close it afterwards.
 type Finder struct {
-	Rules  parsers.Rules
-	copies []*hostCopy
+	Rules parsers.Rules
+	// Budget and Skipped are those of the walk.
+	Budget  *input.Budget
+	Skipped func(name string, reason error)
+
+	scratch scratch
+	copies  []*hostCopy
 	// strays names the files that lay in no copy known at the time. A tar may list a copy's logs first.
 	strays []string
 }
@@ -36,8 +43,11 @@ type hostCopy struct {
 	dir   string
 	stage *stage
 	// texts has a reader for each system log, as these repeat each other, and under "" one for all else.
-	texts    map[string]*parsers.Reader
-	hasDmesg bool
+	texts map[string]*parsers.Reader
+	// wasRead has the texts that were parsed, and linked those that are links in a sos archive.
+	wasRead, linked map[string]bool
+	// tails names the texts of which sos kept only the end.
+	tails []string
 }
 
 // Sift is an [input.Walker]'s: it takes the system's files, and what is of no use in a sos archive.
@@ -49,25 +59,34 @@ func (f *Finder) Sift(e input.Entry) (taken bool, err error) {
 	if !found {
 		return false, nil
 	}
-	c := f.at(e.Archive + ":" + strings.TrimPrefix(root+"/", "/"))
+	c, err := f.at(e.Archive + ":" + strings.TrimPrefix(root+"/", "/"))
+	if err != nil {
+		return true, err
+	}
 	c.isSos = c.isSos || isSos
 	if !paths().observed.MatchString(name) {
-		return !c.parses(name), nil
+		return c.passesOver(name, e), nil
 	}
 	if paths().bulk.MatchString(name) {
 		return true, nil
 	}
 	if c.stage == nil {
-		if c.stage, err = newStage(); err != nil {
+		c.stage, err = f.scratch.newStage(f.Budget)
+		if err != nil {
 			return true, err
 		}
 	}
-	return true, c.stage.add(name, e.Member, e.Content)
+	err = c.stage.add(name, e.Member, e.Content)
+	if errors.Is(err, errLargeFile) {
+		f.Skipped(c.prefix+name, err)
+		return true, nil
+	}
+	return true, err
 }
 
 func (f *Finder) siftOnDisk(e input.Entry) (taken bool, err error) {
 	if c, name := f.holding(e.Path); c != nil {
-		return paths().observed.MatchString(name) || !e.IsFolder && !c.parses(name), nil
+		return paths().observed.MatchString(name) || !e.IsFolder && c.passesOver(name, e), nil
 	}
 	if !e.IsFolder || !isCopy(e.Path) {
 		return false, nil
@@ -76,19 +95,33 @@ func (f *Finder) siftOnDisk(e input.Entry) (taken bool, err error) {
 		return true, errors.New("it is this host, and no copy: run 'diagnose --passive'")
 	}
 	dir := path.Clean(e.Path)
-	c := f.at(strings.TrimPrefix(dir+"/", "./"))
+	c, err := f.at(strings.TrimPrefix(dir+"/", "./"))
+	if err != nil {
+		return true, err
+	}
 	c.dir, c.isSos = dir, has(dir, sosCommands)
 	return false, nil
 }
 
-func (f *Finder) at(prefix string) *hostCopy {
+// maxCopies bounds the copies in one run. Each has a survey and parsers of its own.
+const maxCopies = 512
+
+var errCopies = fmt.Errorf("%w: they hold more than %d sos archives or copied trees", input.ErrOverBudget, maxCopies)
+
+func (f *Finder) at(prefix string) (*hostCopy, error) {
 	for _, c := range slices.Backward(f.copies) {
 		if c.prefix == prefix {
-			return c
+			return c, nil
 		}
 	}
-	f.copies = append(f.copies, &hostCopy{prefix: prefix, texts: map[string]*parsers.Reader{}})
-	return f.copies[len(f.copies)-1]
+	if len(f.copies) == maxCopies {
+		return nil, errCopies
+	}
+	c := &hostCopy{
+		prefix: prefix, texts: map[string]*parsers.Reader{}, wasRead: map[string]bool{}, linked: map[string]bool{},
+	}
+	f.copies = append(f.copies, c)
+	return c, nil
 }
 
 // holding returns the copy that a file lies in, and the file's path there.
@@ -102,9 +135,17 @@ func (f *Finder) holding(file string) (*hostCopy, string) {
 	return nil, ""
 }
 
-func (c *hostCopy) parses(name string) bool {
-	p := paths()
-	return !c.isSos || p.commands.MatchString(name) || p.logs.MatchString(name) || p.history.MatchString(name)
+// passesOver reports whether an entry outside the system's folders is not to be read as text.
+func (c *hostCopy) passesOver(name string, e input.Entry) bool {
+	if !c.isSos {
+		return false
+	}
+	p, original := paths(), untailed(name)
+	parsed := p.commands.MatchString(original) || p.logs.MatchString(original) || p.history.MatchString(original)
+	if parsed && e.IsLink {
+		c.linked[name] = true
+	}
+	return !parsed || e.IsLink
 }
 
 // Read parses a file if it lies in a copy.
@@ -118,14 +159,17 @@ func (f *Finder) Read(file input.File) (taken bool, err error) {
 }
 
 func (f *Finder) read(c *hostCopy, name string, file input.File) error {
-	key := ""
-	if paths().logs.MatchString(name) || paths().history.MatchString(name) {
-		key = name
+	key, original := "", untailed(name)
+	if paths().logs.MatchString(original) || paths().history.MatchString(original) {
+		key = original
 	}
 	if c.texts[key] == nil {
 		c.texts[key] = f.Rules.NewReader()
 	}
-	c.hasDmesg = c.hasDmesg || name == sosDmesg
+	c.wasRead[original] = true
+	if original != name {
+		c.tails = append(c.tails, original)
+	}
 	return c.texts[key].Read(name, "", file)
 }
 
@@ -137,7 +181,11 @@ type Observer func(ctx context.Context, root string, complete func(*facts.Host))
 func (f *Finder) Hosts(ctx context.Context, observe Observer, rest []*facts.Host) (hosts []*facts.Host) {
 	for _, c := range f.copies {
 		if !f.complete(ctx, c) {
-			hosts = append(hosts, c.parsed()...)
+			parsed := c.parsed()
+			if len(parsed) > 0 {
+				parsed[0].Gaps = append(parsed[0].Gaps, c.gaps(parsed[0])...)
+			}
+			hosts = append(hosts, parsed...)
 			continue
 		}
 		others := c.parsed()
@@ -145,6 +193,7 @@ func (f *Finder) Hosts(ctx context.Context, observe Observer, rest []*facts.Host
 			others, rest = append(others, rest...), nil
 		}
 		host := observe(ctx, c.dir, func(host *facts.Host) { others = merge(host, others) })
+		host.Gaps = append(host.Gaps, c.gaps(host)...)
 		hosts = append(append(hosts, host), others...)
 	}
 	return append(hosts, rest...)
@@ -166,10 +215,14 @@ func (f *Finder) complete(ctx context.Context, c *hostCopy) bool {
 
 // readStaged serves members that looked like a part of a tree, and were alone.
 func (f *Finder) readStaged(ctx context.Context, c *hostCopy) {
-	walker := input.Walker{Skipped: func(string, error) {}, Visit: func(file input.File) error {
-		return f.read(c, c.prefix+strings.TrimPrefix(file.Name, c.dir+"/"), file)
+	nameOf := func(staged string) string { return c.prefix + strings.TrimPrefix(staged, c.dir+"/") }
+	skipped := func(staged string, reason error) { f.Skipped(nameOf(staged), reason) }
+	walker := input.Walker{Skipped: skipped, Visit: func(file input.File) error {
+		return f.read(c, nameOf(file.Name), file)
 	}}
-	_ = walker.Walk(ctx, c.dir) // it fails only when it is interrupted
+	if err := walker.Walk(ctx, c.dir); err != nil {
+		f.Skipped(c.prefix, cmp.Or(errors.Unwrap(err), err))
+	}
 }
 
 // readMountStatistics serves a copy without a mount table, where the observers see no mounts.
@@ -180,25 +233,25 @@ func (f *Finder) readMountStatistics(c *hostCopy) {
 	}
 	if file, err := os.OpenInRoot(c.dir, name); err == nil {
 		defer file.Close()
-		_ = f.read(c, name, input.File{Reader: file}) // what was read before an error is kept
+		if err := f.read(c, name, input.File{Reader: file}); err != nil {
+			f.Skipped(c.prefix+name, err)
+		}
 	}
 }
 
-// parsed leaves out the logs of earlier boots where this one's is there: their faults may be long mended.
+// counts leaves out the logs of earlier boots where this one's is there: their faults may be long mended.
+func (c *hostCopy) counts(name string) bool {
+	return !c.wasRead[sosDmesg] || !paths().history.MatchString(name)
+}
+
 func (c *hostCopy) parsed() (hosts []*facts.Host) {
 	for _, key := range slices.Sorted(maps.Keys(c.texts)) {
-		if !c.hasDmesg || !paths().history.MatchString(key) {
+		if c.counts(key) {
 			hosts = append(hosts, c.texts[key].Hosts()...)
 		}
 	}
 	return hosts
 }
 
-// Close removes what was unpacked.
-func (f *Finder) Close() {
-	for _, c := range f.copies {
-		if c.stage != nil {
-			c.stage.remove()
-		}
-	}
-}
+// Close removes what was unpacked. It may be called again, and from any goroutine.
+func (f *Finder) Close() { f.scratch.remove() }

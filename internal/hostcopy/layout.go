@@ -54,7 +54,8 @@ type layout struct {
 var paths = sync.OnceValue(func() layout {
 	return layout{
 		observed: regexp.MustCompile(`^(?:proc|sys|etc|lib$|(?:usr/)?(?:lib/(?:modules|modprobe\.d|systemd)|sbin)|usr/etc|` +
-			`run/(?:mount|systemd|modprobe\.d)|dev/infiniband|var/lib/(?:nfs|dpkg/status))(?:/|$)`),
+			`run/(?:mount|systemd|modprobe\.d)|dev/infiniband|var/lib/(?:nfs|dpkg/status)|installed-(?:rpms|debs)$|` +
+			`sos_commands/(?:rpm/(?:sh_-c_)?rpm_.*-qa.*|dpkg/dpkg_-l|nfs/nfsconf_-d)$)(?:/|$)`),
 		bulk: regexp.MustCompile(`^(?:sys/(?:fs|firmware|block|kernel/(?:debug|slab|tracing)|devices/system)|` +
 			`proc/(?:irq|kallsyms|kcore|\d+/(?:task|fd|s?maps))|etc/(?:ssl|pki|selinux))(?:/|$)`),
 		commands: regexp.MustCompile(`^sos_commands/(?:infiniband/(?:ibstat|ibv_dev|iblinkinfo|perfquery)|kernel/(?:dmesg|uname_-a)$|` +
@@ -64,6 +65,20 @@ var paths = sync.OnceValue(func() layout {
 	}
 })
 
+// untailed returns the usual name of a text that was past sos's size limit. sos puts the end of such
+// a text in sos_strings, and a link in its place. Any other name comes back as it is.
+func untailed(name string) string {
+	moved, inStrings := strings.CutPrefix(name, "sos_strings/")
+	moved, tailed := strings.CutSuffix(moved, ".tailed")
+	if !inStrings || !tailed {
+		return name
+	}
+	if _, log, isLogFile := strings.Cut(moved, "/var.log."); isLogFile {
+		return "var/log/" + log
+	}
+	return sosCommands + "/" + moved
+}
+
 // splitMember finds where the root of a copy could lie in the name of an archive's member.
 func splitMember(name string) (root, path string, isSos, found bool) {
 	names := strings.Split(name, "/")
@@ -71,8 +86,9 @@ func splitMember(name string) (root, path string, isSos, found bool) {
 		return strings.Join(names[:i+1], "/"), strings.Join(names[i+1:], "/"), true, true
 	}
 	for i := range names {
-		if path := strings.Join(names[i:], "/"); names[i] == sosCommands || paths().observed.MatchString(path) {
-			return strings.Join(names[:i], "/"), path, names[i] == sosCommands, true
+		path, isSos := strings.Join(names[i:], "/"), names[i] == sosCommands || names[i] == "sos_strings"
+		if isSos || paths().observed.MatchString(path) {
+			return strings.Join(names[:i], "/"), path, isSos, true
 		}
 	}
 	return "", "", false, false

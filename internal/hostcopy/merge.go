@@ -24,6 +24,7 @@ func merge(host *facts.Host, parsed []*facts.Host) (others []*facts.Host) {
 		host.Log.Events = append(host.Log.Events, slices.DeleteFunc(p.Log.Events, func(e facts.Event) bool {
 			return slices.ContainsFunc(host.Log.Events, func(known facts.Event) bool { return known.Signature == e.Signature })
 		})...)
+		host.Gaps = append(host.Gaps, p.Gaps...)
 		p.Log.Events = nil
 		fill(reflect.ValueOf(host).Elem(), reflect.ValueOf(p).Elem())
 	}

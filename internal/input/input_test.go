@@ -3,7 +3,10 @@ package input
 import (
 	"archive/tar"
 	"bytes"
+	"context"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
@@ -98,12 +101,69 @@ func TestRefusals(t *testing.T) {
 	whole := gzipped(strings.Repeat(text, 100))
 	for want, data := range map[error]string{
 		errNesting:   nested,
+		errName:      inTar(strings.Repeat("a/", maxNameDepth+1)+"log", text),
+		errWindow:    withHugeDictionary(inXZ(text)),
 		ErrDamaged:   whole[:len(whole)-6],
 		errExpansion: strings.Repeat(inZstd(strings.Repeat("a", 4<<20)), 1000),
 	} {
 		if _, err := walk(t, Stdin, data); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
+	}
+}
+
+// withHugeDictionary makes the first block of an xz file ask for 4 GiB.
+func withHugeDictionary(packed string) string {
+	const streamHeader, checksum = 12, 4
+	data := []byte(packed)
+	header := data[streamHeader : streamHeader+(int(data[streamHeader])+1)*4]
+	header[bytes.Index(header, []byte("\x21\x01"))+2] = 40
+	fields := header[:len(header)-checksum]
+	binary.LittleEndian.PutUint32(header[len(fields):], crc32.ChecksumIEEE(fields))
+	return string(data)
+}
+
+func TestTheBudgetIsForTheWholeRun(t *testing.T) {
+	member := inZstd(strings.Repeat(inZstd(strings.Repeat("a", 4<<20)), 25)) // 100 MiB, which alone is accepted
+	folder := t.TempDir()
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(member), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if seen, err := walk(t, folder, ""); !errors.Is(err, ErrOverBudget) || len(seen) != 3 {
+		t.Errorf("got %v after %d files", err, len(seen))
+	}
+}
+
+func TestArchivesThatAreWhole(t *testing.T) {
+	for name, data := range map[string]string{
+		"one after another":        inTar("a", "") + inTar("b", text),
+		"padded after compressing": gzipped(inTar("a", "")+inTar("b", text)) + strings.Repeat("\x00", 1000),
+	} {
+		if seen, err := walk(t, Stdin, data); err != nil || !cmp.Equal(seen, []string{"stdin:a=", "stdin:b=" + text}) {
+			t.Errorf("%s: got %q, %v", name, seen, err)
+		}
+	}
+}
+
+// silentPipe ends the context once it is read, and then yields nothing until the test is over.
+type silentPipe struct {
+	cancel func()
+	over   <-chan struct{}
+}
+
+func (s silentPipe) Read([]byte) (int, error) {
+	s.cancel()
+	<-s.over
+	return 0, io.EOF
+}
+
+func TestASilentPipeEndsWithTheContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	w := Walker{Stdin: silentPipe{cancel, t.Context().Done()}}
+	if err := w.Walk(ctx, Stdin); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -3,6 +3,8 @@
 package text
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"strings"
@@ -20,7 +22,24 @@ var (
 func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
 // NewReader decodes a stream. Pass the start of what it yields to [Check].
-func NewReader(r io.Reader) io.Reader { return transform.NewReader(r, decoder()) }
+func NewReader(r io.Reader) io.Reader {
+	const longestMark = 3
+	buffered := bufio.NewReader(r)
+	head, err := buffered.Peek(longestMark)
+	if err != nil {
+		return transform.NewReader(io.MultiReader(bytes.NewReader(head), failedReader{err}), decoder())
+	}
+	// Where the decoder has nothing to do, its copying in pieces of 4 KiB would only slow a large log down.
+	decoded, _, _ := transform.Bytes(decoder(), head)
+	if bytes.Equal(decoded, head) {
+		return buffered
+	}
+	return transform.NewReader(buffered, decoder())
+}
+
+type failedReader struct{ err error }
+
+func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
 
 // Decode decodes a whole file, and fails as [Check] does. Line ends stay as they are.
 func Decode(data []byte) ([]byte, error) {

@@ -56,6 +56,9 @@ func thenJudge(run func(*diagnosis.Pass), catalogue *signature.Catalogue, r *sig
 		}
 		wholeHost := *p
 		wholeHost.Target = nil
+		if r == catalogue.Records[0] { // once for each host
+			noteUnknownEvents(&wholeHost, catalogue)
+		}
 		judge{&wholeHost, catalogue}.report(r)
 	}
 }

@@ -14,7 +14,7 @@ import (
 var checksumPrograms = []string{"md5sum", "sha1sum", "sha256sum", "sha512sum", "b2sum"}
 
 // mostFiles bounds the memory that a long list of checksums takes.
-const mostFiles = 1024
+const mostFiles = 250_000
 
 // checksums is shared by all hosts, since one file is summed on the client and on the server.
 type checksums struct {
@@ -59,7 +59,7 @@ var readOnlyPrograms = []string{"ls", "cat", "stat", "cmp", "diff", "du", "cp", 
 
 // noteCommand learns of copies, and forgets the sum of any file that the command may have changed.
 func (p *checksumParser) noteCommand(c *parse.Command, text string) {
-	if p.sums == nil || len(p.sums)+len(p.original) > mostFiles {
+	if p.sums == nil {
 		p.sums, p.original = map[string]checksum{}, map[string]string{}
 	}
 	changed := text
@@ -67,7 +67,9 @@ func (p *checksumParser) noteCommand(c *parse.Command, text string) {
 		from, to := match[1]+match[3], path.Base(match[2]+match[4])
 		partial := strings.Contains(text, "count=") || strings.Contains(text, "skip=") || strings.Contains(text, "seek=")
 		if changed = to; !partial && (path.Dir(from) != "/dev") {
-			p.original[strings.Clone(to)] = strings.Clone(path.Base(from))
+			if p.hasRoom() {
+				p.original[strings.Clone(to)] = strings.Clone(path.Base(from))
+			}
 			return
 		}
 	} else if slices.Contains(checksumPrograms, c.Program) || slices.Contains(readOnlyPrograms, c.Program) {
@@ -77,6 +79,15 @@ func (p *checksumParser) noteCommand(c *parse.Command, text string) {
 		delete(p.sums, path.Base(word))
 		delete(p.original, path.Base(word))
 	}
+}
+
+// hasRoom reports whether one more file can be remembered, and records it if not.
+func (p *checksumParser) hasRoom() bool {
+	if len(p.sums)+len(p.original) < mostFiles {
+		return true
+	}
+	parse.NoteLimit(p.host, "checksums", mostFiles)
+	return false
 }
 
 func (p *checksumParser) compare(sum checksum) {
@@ -91,7 +102,7 @@ func (p *checksumParser) compare(sum checksum) {
 	unrelated := known && !copied && earlier.command == sum.command && earlier.path != sum.path && len(sum.command.Args) != pair
 	switch {
 	case !known || unrelated || len(earlier.value) != len(sum.value):
-		if len(p.sums) < mostFiles {
+		if known || p.hasRoom() {
 			p.sums[file] = sum
 		}
 	case earlier.value != sum.value:

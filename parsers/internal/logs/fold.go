@@ -2,15 +2,20 @@ package logs
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
 )
 
 const (
 	// mostVariants bounds the events of one signature. Further devices or servers share one event.
-	mostVariants = 32
+	mostVariants = 1024
+	// Once all hosts together have mostEvents, the bound is fewVariants.
+	mostEvents, fewVariants = 200_000, 32
 	// An event quotes this many lines, and only its first and last once all hosts together have many events.
 	mostSamples, fewestSamples = 4, 2
 	manyEvents                 = 1024
@@ -23,8 +28,10 @@ const (
 type log struct {
 	host    *facts.Host
 	matcher *signature.Matcher
-	// variants holds, for each signature, the indexes of its events.
-	variants map[*signature.Signature][]int
+	// variants holds, for each signature, the indexes of its events by their variantKey.
+	variants map[*signature.Signature]map[string]int
+	// last is the index of the latest event, which a flood of lines repeats.
+	last int
 	// allEvents counts those of all hosts.
 	allEvents *int
 }
@@ -71,25 +78,56 @@ func (g *log) addRepeats(s *signature.Signature, fields map[string]string, times
 
 func (g *log) event(s *signature.Signature, fields map[string]string) *facts.Event {
 	events := g.host.Log.Events
-	known := g.variants[s]
-	for _, i := range known {
-		if sameEvent(events[i].Fields, fields) {
-			return &events[i]
+	if g.last >= len(events) || events[g.last].Signature != s.ID || !sameEvent(events[g.last].Fields, fields) {
+		g.last = g.indexOf(s, fields)
+	}
+	return &g.host.Log.Events[g.last]
+}
+
+// indexOf adds the event if it is new.
+func (g *log) indexOf(s *signature.Signature, fields map[string]string) int {
+	known, key := g.variants[s], variantKey(fields)
+	if i, ok := known[key]; ok {
+		return i
+	}
+	limit := mostVariants
+	if *g.allEvents > mostEvents {
+		limit = fewVariants
+	}
+	if len(known) >= limit {
+		// Only by these two are events told apart in findings, and matched with their recoveries.
+		if fields["server"] != "" || fields["device"] != "" {
+			parse.NoteLimit(g.host, "servers or devices of one message", limit)
+		}
+		key = ""
+		if i, ok := known[key]; ok {
+			return i
 		}
 	}
-	if len(known) > mostVariants {
-		return &events[known[mostVariants]]
-	}
-	if len(known) == mostVariants || len(fields) == 0 {
+	if key == "" {
 		fields = nil
 	}
-	if g.variants == nil {
-		g.variants = map[*signature.Signature][]int{}
+	if known == nil {
+		known = map[string]int{}
+		g.variants[s] = known
 	}
-	g.variants[s] = append(known, len(events))
+	known[key] = len(g.host.Log.Events)
 	*g.allEvents++
 	g.host.Log.Events = append(g.host.Log.Events, facts.Event{Signature: s.ID, Fields: maps.Clone(fields)})
-	return &g.host.Log.Events[len(events)]
+	return known[key]
+}
+
+// variantKey is equal for the fields of one event.
+func variantKey(fields map[string]string) string {
+	pairs := make([]string, 0, len(fields))
+	for name, value := range fields {
+		if name == detail {
+			value = ""
+		}
+		pairs = append(pairs, name+"="+value)
+	}
+	slices.Sort(pairs)
+	return strings.Join(pairs, "\n")
 }
 
 func sameEvent(a, b map[string]string) bool {

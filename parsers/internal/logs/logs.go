@@ -16,7 +16,9 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 	logs, allEvents := map[*facts.Host]*log{}, 0
 	logOf := func(host *facts.Host) *log {
 		if logs[host] == nil {
-			logs[host] = &log{host: host, matcher: matcher, allEvents: &allEvents}
+			logs[host] = &log{
+				host: host, matcher: matcher, allEvents: &allEvents, variants: map[*signature.Signature]map[string]int{},
+			}
 		}
 		return logs[host]
 	}

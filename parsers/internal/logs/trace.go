@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -151,14 +152,34 @@ func (p *traceParser) addFrame(l *parse.Line) bool {
 func (p *traceParser) Finish() {
 	// Kernels without frame pointers doubt nearly every frame.
 	const tooFew = 3
+	// Only its header shows that a task is blocked. One that merely sleeps may well be idle.
+	blocked := p.kind == hung
 	if p.kind == untitled && len(p.frames) > 0 && isWaiting(p.frames[0].function) {
 		p.kind = hung
 	}
 	inOtherModule := slices.ContainsFunc(p.frames, func(f frame) bool { return f.module != "" })
-	if !p.place(p.frames) && len(p.frames) < tooFew && !inOtherModule {
-		p.place(p.doubtful)
+	placed := p.place(p.frames)
+	if !placed && len(p.frames) < tooFew && !inOtherModule {
+		placed = p.place(p.doubtful)
+	}
+	if !placed && blocked {
+		p.noteUnplaced()
 	}
 	*p = traceParser{log: p.log}
+}
+
+// noteUnplaced records a host's first hung task that no signature knows. It may wait for NFS all the
+// same, behind a lock or a page that another task holds.
+func (p *traceParser) noteUnplaced() {
+	const what = "A hung task"
+	if slices.ContainsFunc(p.host.Gaps, func(gap facts.Gap) bool { return gap.What == what }) {
+		return
+	}
+	p.host.Gaps = append(p.host.Gaps, facts.Gap{
+		Layer: "nfs", What: what, Asked: true,
+		Reason: fmt.Sprintf("its trace at %s:%d does not show whether it waits for NFS or RDMA", p.header.Name, p.header.Line),
+		Advice: "While it hangs, log all blocked tasks, and analyze that:  echo w > /proc/sysrq-trigger; dmesg",
+	})
 }
 
 // isWaiting recognises the top of a sleeping task's stack, as sysrq and /proc/PID/stack show it.

@@ -185,8 +185,9 @@ func TestListsAreBounded(t *testing.T) {
 	for i := range 2000 {
 		fmt.Fprintf(&text, "mlx5_%d port 1 ==> ib%[1]d (Up)\n", i)
 	}
-	if host := parsetest.Host(t, text.String(), Formats()...); len(host.Devices) > 1000 || len(host.Network.Interfaces) > 1000 {
-		t.Errorf("kept %d devices and %d interfaces", len(host.Devices), len(host.Network.Interfaces))
+	host := parsetest.Host(t, text.String(), Formats()...)
+	if len(host.Devices) != 1024 || len(host.Gaps) != 1 || !host.Gaps[0].Asked {
+		t.Errorf("kept %d devices, with the gaps %+v", len(host.Devices), host.Gaps)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 )
 
@@ -24,11 +25,8 @@ const (
 	blocksInFlight = 8
 )
 
-// Reasons to refuse an input.
-var (
-	ErrBinary   = errors.New("it is binary data, not text")
-	ErrLongLine = fmt.Errorf("a line is longer than the limit of %d KiB", MaxLine>>10)
-)
+// ErrLongLine refuses an input.
+var ErrLongLine = fmt.Errorf("a line is longer than the limit of %d KiB", MaxLine>>10)
 
 // block is a run of whole lines.
 type block struct {
@@ -86,10 +84,11 @@ func (r *blockReader) fill(b *block, size int) {
 
 func (s *Stream) readBlocks(input io.Reader) error {
 	r := &blockReader{input: input}
-	first := s.blocks(1)[0]
+	first := spareBlocks.Get().(*block)
+	defer spareBlocks.Put(first)
 	r.fill(first, blockSize)
-	if looksBinary(first.text) || errors.Is(r.err, ErrLongLine) && looksBinary(r.carry) {
-		return ErrBinary
+	if err := r.checkText(first); err != nil {
+		return err
 	}
 	lines := s.feedPaste(tidyPaste(first.text))
 	if r.err == nil {
@@ -102,17 +101,29 @@ func (s *Stream) readBlocks(input io.Reader) error {
 	return r.err
 }
 
-func (s *Stream) blocks(n int) []*block {
-	for len(s.spare) < n {
-		s.spare = append(s.spare, &block{buffer: make([]byte, blockSize), searched: make(chan struct{}, 1)})
+// checkText says why the input that starts with this block is no text.
+func (r *blockReader) checkText(first *block) error {
+	start := first.text
+	if len(start) == 0 {
+		start = r.carry
 	}
-	return s.spare[:n]
+	if len(start) > 0 && len(bytes.TrimLeft(start, "\x00")) == 0 && errors.Is(r.err, io.EOF) {
+		return text.ErrBinary
+	}
+	return text.Check(start)
 }
+
+// spareBlocks serves all streams, of which a run over many hosts' archives has thousands.
+var spareBlocks = sync.Pool{New: func() any {
+	return &block{buffer: make([]byte, blockSize), searched: make(chan struct{}, 1)}
+}}
 
 // feedRest reads and searches blocks in the background, and feeds them in their order.
 func (s *Stream) feedRest(r *blockReader, linesBefore int) {
 	free, inOrder := make(chan *block, blocksInFlight), make(chan *block, blocksInFlight)
-	for _, b := range s.blocks(blocksInFlight) {
+	for range blocksInFlight {
+		b := spareBlocks.Get().(*block)
+		defer spareBlocks.Put(b)
 		free <- b
 	}
 	// A worker searches the block that it has read, which is still in its core's cache.

@@ -30,7 +30,7 @@ func (s *Stream) feedBytes(line []byte, number int, woken formatSet) {
 	// Lines are copied into small shared strings: few allocations, and a parser that keeps a word
 	// does not keep a whole block alive.
 	const shared = 4 << 10
-	for len(line) > 0 && line[len(line)-1] == '\r' {
+	for len(line) > 0 && (line[len(line)-1] == '\r' || line[len(line)-1] == 0) {
 		line = line[:len(line)-1]
 	}
 	for len(line) > 0 && line[0] == 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
@@ -35,7 +36,6 @@ type Stream struct {
 	copies  strings.Builder
 	scratch []byte
 	matches []keyword.Match
-	spare   []*block
 }
 
 // New takes at most 64 formats.
@@ -59,7 +59,7 @@ func New(formats []parse.Format) *Stream {
 func (s *Stream) Read(name, hostName string, r io.Reader) error {
 	s.line = parse.Line{Input: name}
 	s.hosts.startInput(hostName)
-	err := s.readBlocks(decode(r))
+	err := s.readBlocks(&holeSkipper{from: text.NewReader(r)})
 	s.endInput()
 	if err == nil && s.hosts.overflowed {
 		return ErrTooManyHosts
@@ -86,6 +86,7 @@ func (s *Stream) Finish() []*facts.Host {
 				parser.Finish()
 			}
 		}
+		parse.NoteFullLists(h.facts)
 		if h.hasFacts() {
 			known = append(known, h.facts)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parsetest"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"
@@ -96,8 +97,9 @@ func TestRefusals(t *testing.T) {
 		text string
 		want error
 	}{
-		{"\x7fELF\x02\x01\x01\x00\x00\x00\x03\x00>\x00\x01\x00", stream.ErrBinary},
-		{strings.Repeat("\x00", 1<<20), stream.ErrBinary},
+		{"\x7fELF\x02\x01\x01\x00\x00\x00\x03\x00>\x00\x01\x00", text.ErrBinary},
+		{strings.Repeat("\x00", 1<<20), text.ErrBinary},
+		{"a\x00 \x00l\x00i\x00n\x00e\x00\n\x00", text.ErrWide},
 		{"a line\n" + strings.Repeat("a", 3*stream.MaxLine), stream.ErrLongLine},
 		{strings.Repeat("a line\n", 200_000) + strings.Repeat("a", 3*stream.MaxLine), stream.ErrLongLine},
 		{strings.Repeat(strings.Repeat("a", stream.MaxLine)+"\n", 5), nil},

@@ -12,9 +12,9 @@ import (
 
 // The limits on what is kept of one host.
 const (
-	maxDevices = 256
-	maxPorts   = 64
-	maxGIDs    = 256
+	maxDevices = parse.MaxDevices
+	maxPorts   = parse.MaxPorts
+	maxGIDs    = parse.MaxGIDs
 )
 
 // Formats returns the kinds of text that this package reads.

@@ -9,8 +9,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
 )
 
-const maxLinks = 256
-
 // fabric reads iblinkinfo, and what ibdiagnet says of links.
 type fabric struct {
 	host *facts.Host
@@ -34,7 +32,7 @@ func linksFormat() parse.Format {
 			{Pattern: `^0x[0-9a-f]{16} "([^"]*)"`, Keys: []string{"] ==("}, Do: func(f *fabric, m rules.Match) { f.node = strings.TrimSpace(m.Group(1)) }},
 			{Pattern: link + peer, Keys: []string{"] ==("}, Do: (*fabric).link},
 			{Pattern: `Link: (\S+)/P(\d+) ?<--> ?(\S+) - Unexpected actual link (speed|width) (\S+)`, Keys: []string{"Unexpected actual link"}, Do: func(f *fabric, m rules.Match) {
-				rules.Append(&f.host.Tools.Links, maxLinks, facts.FabricLink{
+				rules.Append(&f.host.Tools.Links, parse.MaxLinks, facts.FabricLink{
 					Node: m.Group(1), Port: m.Int(2), State: facts.PortActive, Peer: m.Group(3), Unexpected: m.Group(4) + " " + m.Group(5), Source: m.Source(),
 				})
 			}},
@@ -58,6 +56,6 @@ func (f *fabric) link(m rules.Match) {
 	if !slices.ContainsFunc(f.host.Tools.Links, func(o facts.FabricLink) bool {
 		return link.Peer != "" && o.Node == link.Peer && o.Peer == link.Node && o.State == link.State && o.CouldBe == link.CouldBe
 	}) {
-		rules.Append(&f.host.Tools.Links, maxLinks, link)
+		rules.Append(&f.host.Tools.Links, parse.MaxLinks, link)
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
 )
 
-const maxRows = 1024
-
 // tablesFormat reads routes, neighbours and the settings of ARP, each of which is whole in one line.
 func tablesFormat() parse.Format {
 	const neighbourState = `(REACHABLE|STALE|DELAY|PROBE|FAILED|INCOMPLETE|PERMANENT)`
@@ -56,7 +54,7 @@ func addNeighbour(n *facts.Network, m rules.Match, iface, hardware, state string
 		return
 	}
 	seen := facts.Neighbour{Address: address, Interface: iface, HardwareAddress: strings.ToLower(hardware), State: state, Source: m.Source()}
-	*rules.Entry(&n.Neighbours, maxRows, seen, func(o *facts.Neighbour) bool { return o.Address == address && o.Interface == iface }) = seen
+	*rules.Entry(&n.Neighbours, parse.MaxRows, seen, func(o *facts.Neighbour) bool { return o.Address == address && o.Interface == iface }) = seen
 }
 
 func ipRoute(n *facts.Network, m rules.Match) {
@@ -80,13 +78,13 @@ func addRoute(n *facts.Network, m rules.Match, length int, gateway string, metri
 		}
 	}
 	if route.Destination = netip.PrefixFrom(destination, length); route.Destination.IsValid() {
-		rules.Append(&n.Routes, maxRows, route)
+		rules.Append(&n.Routes, parse.MaxRows, route)
 	}
 }
 
 func arpSetting(n *facts.Network, m rules.Match) {
 	// Advice to change the setting is quoted more often than the setting itself.
-	if strings.Contains(m.Line.Text, "sysctl ") || len(n.Sysctls) == maxRows {
+	if strings.Contains(m.Line.Text, "sysctl ") || len(n.Sysctls) == parse.MaxRows {
 		return
 	}
 	if n.Sysctls == nil {

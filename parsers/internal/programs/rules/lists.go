@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
 // Entry returns the last element of a list that is wanted, after appending fresh if there is none.
@@ -45,7 +46,6 @@ func Update[T comparable](known *T, seen T) {
 
 // Interface returns the host's interface of that name, which the match is the first to show if it is new.
 func Interface(host *facts.Host, name string, m Match) *facts.Interface {
-	const most = 512
-	return Entry(&host.Network.Interfaces, most, facts.Interface{Name: name, Source: m.Source()},
+	return Entry(&host.Network.Interfaces, parse.MaxInterfaces, facts.Interface{Name: name, Source: m.Source()},
 		func(i *facts.Interface) bool { return i.Name == name })
 }

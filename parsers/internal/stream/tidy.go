@@ -1,61 +1,14 @@
 package stream
 
 import (
-	"bufio"
 	"bytes"
-	"io"
+	"html"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// decode turns UTF-16, with or without a byte order mark, into UTF-8.
-func decode(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	head, err := buffered.Peek(512)
-	if err != nil && err != io.EOF {
-		return io.MultiReader(bytes.NewReader(head), failingReader{err})
-	}
-	var zeros [2]int
-	for i, c := range head {
-		if c == 0 {
-			zeros[i%2]++
-		}
-	}
-	mostly := func(parity int) bool { return zeros[parity] > len(head)/3 && zeros[1-parity] <= len(head)/50 }
-	switch {
-	case bytes.HasPrefix(head, []byte{0xFF, 0xFE}), mostly(1):
-		return transform.NewReader(buffered, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder())
-	case bytes.HasPrefix(head, []byte{0xFE, 0xFF}), mostly(0):
-		return transform.NewReader(buffered, unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder())
-	}
-	return buffered
-}
-
-type failingReader struct{ err error }
-
-func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
-
-// looksBinary judges the start of an input. Runs of zeros do not count: a crash leaves them in logs.
-func looksBinary(text []byte) bool {
-	text = text[:min(len(text), 8<<10)]
-	controls, zeros := 0, 0
-	for i, c := range text {
-		switch {
-		case c == 0 && i > 0 && text[i-1] == 0:
-			zeros++
-		case c < ' ' && strings.IndexByte("\a\b\t\n\v\f\r\x1b", c) < 0:
-			controls++
-		}
-	}
-	rest := len(text) - zeros
-	return controls > 2 && controls*25 > rest || zeros > 0 && rest == 1
-}
 
 // escapes matches a terminal's colour and title sequences, also as cat -v and rsyslog write them.
 var escapes = sync.OnceValue(func() *regexp.Regexp {
@@ -86,14 +39,13 @@ func tidy(text []byte) []byte {
 	return text
 }
 
-var entities = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("&gt;", ">", "&lt;", "<", "&amp;", "&", "&quot;", `"`, "&#39;", "'", "&nbsp;", " ")
-})
-
 // tidyPaste also undoes what only befalls text that a person copied, which is never long.
 func tidyPaste(text []byte) string {
 	if bytes.IndexByte(text, '\x1b') >= 0 || bytes.Contains(text, []byte("^[")) || bytes.Contains(text, []byte("#033")) {
 		text = escapes().ReplaceAll(text, nil)
+	}
+	if bytes.IndexByte(text, '&') >= 0 {
+		text = []byte(html.UnescapeString(string(text)))
 	}
 	if slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf || c == '\r' || c == 0 }) {
 		text = []byte(lookalikes().Replace(string(text)))
@@ -102,5 +54,5 @@ func tidyPaste(text []byte) string {
 		// Latin-1 has its non-breaking space in one byte. Other stray bytes carry nothing.
 		text = bytes.ToValidUTF8(bytes.ReplaceAll(text, []byte{0xA0}, []byte{' '}), nil)
 	}
-	return entities().Replace(string(text))
+	return string(text)
 }
