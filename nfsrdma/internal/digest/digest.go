@@ -53,7 +53,8 @@ var algorithms = withBLAKE2b([]Algorithm{
 func withBLAKE2b(list []Algorithm) []Algorithm {
 	for _, size := range []int{16, 20, 28, 32, 48} {
 		list = append(list, Algorithm{
-			Name: fmt.Sprint("blake2b-", 8*size), Command: fmt.Sprint("b2sum -l ", 8*size), New: newBLAKE2b(size), size: size,
+			Name: fmt.Sprint("blake2b-", 8*size), Command: fmt.Sprint("b2sum -l ", 8*size),
+			New: newBLAKE2b(size), size: size,
 		})
 	}
 	return list

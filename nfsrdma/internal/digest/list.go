@@ -128,7 +128,9 @@ func (l *List) Find(file string) (Digest, error) {
 			best = append(best, entry.Digest)
 		}
 	}
-	contradicts := func(d Digest) bool { return d.Algorithms[0].Name == best[0].Algorithms[0].Name && d.Hex != best[0].Hex }
+	contradicts := func(d Digest) bool {
+		return d.Algorithms[0].Name == best[0].Algorithms[0].Name && d.Hex != best[0].Hex
+	}
 	switch {
 	case len(best) == 0:
 		return Digest{}, fmt.Errorf("it has no entry for %s; give the digest itself", path.Base(file))

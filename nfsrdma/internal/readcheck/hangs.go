@@ -218,15 +218,16 @@ func (v verified) earlierWriteHangs() diagnosis.Finding {
 	w := v.Unanswered
 	place, there := cmp.Or(w.MountPoint, path.Dir(w.File)), cmp.Or(w.Export, path.Dir(w.File))
 	f := diagnosis.Finding{
-		Title: fmt.Sprintf("The file system of %s seems frozen or stalled: an earlier run's write has had no answer for %s",
+		Title: fmt.Sprintf("The file system of %s seems frozen or stalled: an earlier run's write has waited for %s",
 			place, units.Duration(w.Waited)),
 		Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: v.storageSide(),
-		Explanation: "Each write that waits ties up one of the server's threads, and when none is left every export hangs. " +
+		Explanation: "Each write that waits ties up a thread of the server, and with none left every export hangs. " +
 			"So this program writes nothing more to that server until the call is answered.",
 		Evidence: []facts.Source{line("%s of %s, sent %s ago", w.Call, w.File, units.Duration(w.Waited))},
 		Fix: []string{
 			v.onStorageHost() + ", see who waits for what:  ps -eo stat,wchan:32,comm | grep ^D",
-			"If it is frozen and no snapshot is under way, thaw it at its mount point:  fsfreeze --unfreeze " + diagnosis.Shell(there),
+			"If it is frozen and no snapshot is under way, thaw it at its mount point:  fsfreeze --unfreeze " +
+				diagnosis.Shell(there),
 		},
 	}
 	if !w.InFlight {

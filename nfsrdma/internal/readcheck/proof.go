@@ -16,8 +16,9 @@ func (v verified) compared() bool {
 var diskUntested = diagnosis.Check{
 	Code: "data.disk-untested", Layer: diagnosis.Data, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
 	Summary: "The right bytes arrived, which proves the way to the server but not its disk",
-	Explanation: "A server answers from its cache when it can, and no client can make it read its disk. A disk that damages what is " +
-		"written shows only once the server's memory has let the file go, or in a direct read on the server itself.",
+	Explanation: "A server answers from its cache when it can, and no client can make it read its disk. " +
+		"A disk that damages what is written shows only once the server's memory has let the file go, " +
+		"or in a direct read on the server itself.",
 	Fix: []string{"Run verify on the server's own path, which reads past its cache"},
 	Run: onVerification(func(v verified) {
 		if v.local() || !v.Passed() || !v.compared() {
@@ -35,20 +36,22 @@ var diskUntested = diagnosis.Check{
 			there += " --checksum " + diagnosis.Shell(v.Checksum.Want)
 		}
 		v.Report(diagnosis.Finding{
-			Title: fmt.Sprintf("The disk of %s was not tested, as its cache may have answered", v.server()), Side: diagnosis.Server,
-			Fix: []string{"To test the disk, run on the server:  nfsrdma-doctor verify " + there},
+			Title: fmt.Sprintf("The disk of %s was not tested, as its cache may have answered", v.server()),
+			Side:  diagnosis.Server,
+			Fix:   []string{"To test the disk, run on the server:  nfsrdma-doctor verify " + there},
 		})
 	}),
 }
 
-// showDigest hands the user what a later check needs: a file that has lost all its sectors no longer looks like a pattern file.
+// showDigest gives what a later check needs, since a pattern file that has lost all its sectors looks like any other.
 func (v verified) showDigest() {
 	if v.Digest == "" {
 		return
 	}
+	command := fmt.Sprintf("nfsrdma-doctor verify %s --checksum %s", diagnosis.Shell(v.File), diagnosis.Shell(v.Digest))
 	v.Show(diagnosis.Table{
 		Title: "To check the file later, from any host", Columns: []string{"command, with the file's sha256"},
-		Rows: [][]string{{fmt.Sprintf("nfsrdma-doctor verify %s --checksum %s", diagnosis.Shell(v.File), diagnosis.Shell(v.Digest))}},
+		Rows: [][]string{{command}},
 	})
 }
 
@@ -76,7 +79,8 @@ func (v verified) showList() {
 	if len(list.UnreadFiles) > 0 {
 		first := list.UnreadFiles[0]
 		v.CannotTell(
-			fmt.Sprintf("%s of %s listed files could not be checked; %s: %s", units.Count(list.Unread), entries, first.Path, first.Reason),
+			fmt.Sprintf("%s of %s listed files could not be checked; %s: %s",
+				units.Count(list.Unread), entries, first.Path, first.Reason),
 			"Give the directory that the list's names start from, as a user who may read them")
 	}
 	if left := list.Entries - list.Matched - list.Wrong - list.Unread; left > 0 {
@@ -85,7 +89,8 @@ func (v verified) showList() {
 	}
 	if list.BadLines > 0 {
 		v.CannotTell(
-			fmt.Sprintf("Line %d of %s is no checksum that can be read (%s such in all)", list.FirstBadLine, list.File, units.Count(list.BadLines)),
+			fmt.Sprintf("Line %d of %s is no checksum that can be read (%s such in all)",
+				list.FirstBadLine, list.File, units.Count(list.BadLines)),
 			"Mend such lines, or start them with #")
 	}
 }

@@ -121,7 +121,8 @@ var checksumMismatch = diagnosis.Check{
 		f := diagnosis.Finding{
 			Title: fmt.Sprintf("%s does not match its %s checksum", v.File, sum.Algorithm), Side: v.storageSide(), Evidence: v.checksumEvidence(),
 			Fix: []string{
-				fmt.Sprintf("%s, take the checksum again:  %s %s", v.onStorageHost(), digest.Command(sum.Algorithm), v.atStorage(v.File)),
+				fmt.Sprintf("%s, take the checksum again:  %s %s",
+					v.onStorageHost(), digest.Command(sum.Algorithm), v.atStorage(v.File)),
 				"If it is wrong there too, restore the file from a good copy; cmp -l shows where they differ",
 				v.lookAtTheDisk(),
 			},
@@ -142,7 +143,8 @@ var checksumMismatch = diagnosis.Check{
 				"If the checksum is right on the server, the fault is in NFS or RDMA."
 		}
 		if list := v.List; list != nil && list.Wrong > 1 {
-			f.Title += fmt.Sprintf("; %s of the %s listed files are wrong", units.Count(list.Wrong), units.Count(list.Entries))
+			f.Title += fmt.Sprintf("; %s of the %s listed files are wrong",
+				units.Count(list.Wrong), units.Count(list.Entries))
 		}
 		v.Report(f)
 	}),

@@ -25,7 +25,7 @@ func TestADigestOfARarerAlgorithmMatches(t *testing.T) {
 			r.give(data)
 			r.options.Checksum = fmt.Sprintf("%x", blake2b.Sum512(data))
 			r.want("", "", "matches its blake2b checksum")
-			r.mount = zeroing(2<<20, 4096)
+			r.mount = zeroing(2<<20, 512)
 			r.want("rpc.client-wrong-bytes", diagnosis.Likely, "offset 2,097,152")
 		})
 	}

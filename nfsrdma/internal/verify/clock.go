@@ -18,6 +18,9 @@ const (
 	// A quick run spends this long on writing its scratch file, and on reading a file that it chose itself.
 	quickWriteTime = 700 * time.Millisecond
 	quickReadTime  = 1500 * time.Millisecond
+	// A scratch file of the default size is read again for this long.
+	quickRepeatTime = 300 * time.Millisecond
+	wholeRepeatTime = 3 * time.Second
 
 	maxReserve = 3 * time.Second
 	// cancelGrace is how long calls under way may take after an interruption, and then the cleanup.

@@ -96,7 +96,7 @@ func (e *engine) unanswered(earlier writelock.Record) *facts.UnansweredWrite {
 	return write
 }
 
-// mountOf finds the mount that a record's file was written through. It reports whether the file's path still leads there.
+// mountOf finds the mount that a record's file was written through, and reports whether its path still leads there.
 func (e *engine) mountOf(record writelock.Record) (mount *facts.Mount, reachable bool) {
 	if record.MountPoint == "" || e.Mounts == nil {
 		return nil, true

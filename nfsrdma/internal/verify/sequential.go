@@ -21,6 +21,8 @@ type sweep struct {
 	// next is where the next read starts, and end where the last one stops.
 	next, end int64
 	until     time.Time
+	// repeatUntil is how long the end of the file leads back to its start.
+	repeatUntil time.Time
 	// sums is nil without a checksum. It has taken the first summed bytes.
 	sums    digest.Sums
 	summed  int64
@@ -45,7 +47,7 @@ func (e *engine) readThrough() (err error) {
 func (e *engine) sweep(sums digest.Sums) (whole bool, err error) {
 	s := sweep{engine: e, flight: newFlight[chunk](e, e.readLimit()), end: min(e.result.Size, e.length()), until: e.clock.lastStart}
 	if e.result.Origin == facts.FileFound {
-		s.end = min(s.end, max(e.foundFileLimit(), e.Size))
+		s.end = min(s.end, max(e.usualAmount(), e.Size))
 	}
 	if !e.Whole && e.result.Origin != facts.FileGiven {
 		s.until = earlier(s.until, time.Now().Add(quickReadTime))
@@ -56,6 +58,9 @@ func (e *engine) sweep(sums digest.Sums) (whole bool, err error) {
 	e.begin("reading", s.end)
 	s.started = time.Now()
 	err = s.run()
+	if err == nil && s.next >= s.end && e.result.Origin == facts.FileScratch && e.Size == 0 {
+		err = s.repeat()
+	}
 	s.flight.drain()
 	if err != nil {
 		return false, err
@@ -66,9 +71,24 @@ func (e *engine) sweep(sums digest.Sums) (whole bool, err error) {
 	return s.summed == e.result.Size, nil
 }
 
+// repeat reads a scratch file again and again. One pass is too short to load a fast link or meet a rare fault.
+func (s *sweep) repeat() error {
+	s.repeatUntil = time.Now().Add(quickRepeatTime)
+	if s.Whole {
+		s.repeatUntil = time.Now().Add(wholeRepeatTime)
+	}
+	err := s.run()
+	s.next = s.end
+	return err
+}
+
 func (s *sweep) run() error {
 	for {
 		for !past(s.until) && s.flight.hasRoom() {
+			again := !past(s.repeatUntil) && s.read < s.usualAmount() && len(s.result.Faults) == 0
+			if again && s.next >= s.end {
+				s.next = 0
+			}
 			start, end := s.goodStretch(s.next, s.end)
 			if s.next = start; start >= end {
 				break
@@ -133,7 +153,7 @@ func (s *sweep) account(r reading) {
 		s.summed += int64(len(r.data))
 	}
 	s.read += int64(len(r.data))
-	s.result.BytesRead = max(s.result.BytesRead, s.read)
+	s.result.BytesRead = max(s.result.BytesRead, min(s.read, s.end))
 	if len(s.result.Faults) == 0 { // Examining one takes time.
 		s.result.ReadRate = float64(s.read) / time.Since(s.started).Seconds()
 	}
@@ -168,8 +188,8 @@ func (e *engine) examineSurplus(surplus facts.Damage) error {
 	return err
 }
 
-// foundFileLimit is how much is read of a file that nobody named.
-func (e *engine) foundFileLimit() int64 {
+// usualAmount is how much is read when no file and no size was given.
+func (e *engine) usualAmount() int64 {
 	if e.Whole {
 		return 1 << 30
 	}

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -116,7 +117,8 @@ func (e *engine) writeWithinRoom(directory string, size int64) (written bool, er
 	if e.Size == 0 && fitted/fraction >= leastFile {
 		return e.writeWithinRoom(directory, fitted/fraction/pageSize*pageSize)
 	}
-	v.NoScratch = fmt.Sprintf("the free space or the quota had room for only %s, which was given back", units.About(fitted))
+	v.NoScratch = fmt.Sprintf("the free space or the quota had room for only %s, which was given back",
+		units.About(fitted))
 	if e.Size > 0 || e.Create {
 		return false, e.decline(v.NoScratch + "; give a smaller --size")
 	}
@@ -231,12 +233,16 @@ func (e *engine) fill(allowed *allowance) (failed facts.Operation, err error) {
 
 func (e *engine) writer(buffer []byte, offset int64) (facts.Operation, func() (int, error)) {
 	e.content.Fill(buffer, offset)
-	if e.written != nil {
-		e.written.Write(buffer)
-	}
-	f := e.file
+	f, written := e.file, e.written
 	operation := facts.Operation{Call: facts.CallWrite, Offset: offset, Length: len(buffer)}
-	return operation, func() (int, error) { return f.writeAt(buffer, offset) }
+	return operation, func() (int, error) {
+		var hashing sync.WaitGroup
+		defer hashing.Wait()
+		if written != nil {
+			hashing.Go(func() { written.Write(buffer) })
+		}
+		return f.writeAt(buffer, offset)
+	}
 }
 
 // writeBody writes at rising sizes, and goes on at the largest. Each write is one RPC, and waits for the one before.

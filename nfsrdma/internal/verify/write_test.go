@@ -200,3 +200,19 @@ func TestARunThatIsStuckIsNotWaitedForWithoutEnd(t *testing.T) {
 		t.Errorf("got %+v", *v)
 	}
 }
+
+func TestASmallScratchFileIsReadAgain(t *testing.T) {
+	r := newRig(t)
+	r.options.Size = 0
+	const at = 6 << 20
+	var passes atomic.Int32
+	r.mount = func(p []byte, offset int64) error {
+		if offset <= at && at < offset+int64(len(p)) && passes.Add(1) == 2 {
+			p[at-offset] ^= 1
+		}
+		return nil
+	}
+	if v := r.want("rpc.client-wrong-bytes", diagnosis.Possible, "6,291,456"); v.BytesRead != v.Size {
+		t.Errorf("%d bytes of %d count as read", v.BytesRead, v.Size)
+	}
+}

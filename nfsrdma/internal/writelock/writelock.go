@@ -40,7 +40,7 @@ type Record struct {
 // Lock is held until it is released or its process ends.
 type Lock struct{ file *os.File }
 
-// Directory returns this user's own directory for locks. It lies in memory, which cannot hang and is empty after a boot.
+// Directory returns this user's own directory for locks. It is in memory: it cannot hang, and a boot empties it.
 func Directory() (string, error) {
 	const forRoot = "/run/nfsrdma-doctor"
 	if os.Geteuid() == 0 && makePrivate(forRoot) == nil {
