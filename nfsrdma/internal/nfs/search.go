@@ -1,9 +1,11 @@
 package nfs
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/filerule"
@@ -17,6 +19,7 @@ const (
 	searchTime        = 2 * time.Second
 	searchDirectories = 8
 	searchPages       = 8
+	searchTries       = 4
 )
 
 type entry struct {
@@ -45,38 +48,59 @@ type Found struct {
 }
 
 type search struct {
-	Found
-	client      *Client
-	wanted      uint64
-	until       time.Time
-	queue       []directory
+	client *Client
+	wanted uint64
+	until  time.Time
+
+	queue, files []object
+	// largeEnough counts the files of the wanted size. One alone might prove unreadable.
+	largeEnough int
+	longest     *File
 	mostEntries int
 }
 
-type directory struct {
+// object is a file or directory that the search has looked up.
+type object struct {
 	handle handle
 	path   string
+	size   uint64
 }
 
 // Search looks at the first entries of a few directories for a file that package filerule allows and
-// the caller can read. It stops at one of the wanted size, or after two seconds.
+// the caller can read. It stops at a few of the wanted size, or after two seconds.
 func (c *Client) Search(ctx context.Context, wanted uint64) (Found, error) {
 	if err := c.Attach(ctx); err != nil {
 		return Found{}, err
 	}
-	s := search{client: c, wanted: wanted, until: time.Now().Add(searchTime), queue: []directory{{handle: c.root}}}
+	s := search{client: c, wanted: wanted, until: time.Now().Add(searchTime), queue: []object{{handle: c.root}}}
 	for i := 0; i < len(s.queue); i++ {
 		if err := s.visit(ctx, s.queue[i]); err != nil {
 			return Found{}, err
 		}
 	}
-	return s.Found, nil
+	return s.pick(ctx)
 }
 
-func (s *search) over() bool { return s.Size >= s.wanted || time.Now().After(s.until) }
+// pick tries the largest files first, so that none is read but the one that is returned.
+func (s *search) pick(ctx context.Context) (Found, error) {
+	slices.SortStableFunc(s.files, func(a, b object) int { return cmp.Compare(b.size, a.size) })
+	for _, candidate := range s.files[:min(len(s.files), searchTries)] {
+		file := &File{s.client, candidate.handle}
+		_, err := file.ReadAt(ctx, make([]byte, 1), 0)
+		if err == nil {
+			return Found{File: file, Path: candidate.path, Size: candidate.size, Directory: s.longest}, nil
+		}
+		if !Answered(err) && err != io.EOF { //nolint:errorlint // A wrapped EOF is a lost connection.
+			return Found{}, err
+		}
+	}
+	return Found{Directory: s.longest}, nil
+}
+
+func (s *search) over() bool { return s.largeEnough >= searchTries || time.Now().After(s.until) }
 
 // visit passes over whatever the server refuses.
-func (s *search) visit(ctx context.Context, dir directory) error {
+func (s *search) visit(ctx context.Context, dir object) error {
 	var listed page
 	entries := 0
 	for i := 0; i < searchPages && !listed.last && !s.over(); i++ {
@@ -90,7 +114,7 @@ func (s *search) visit(ctx context.Context, dir directory) error {
 		}
 		entries += len(listed.entries)
 		if entries > s.mostEntries {
-			s.Directory, s.mostEntries = &File{s.client, dir.handle}, entries
+			s.longest, s.mostEntries = &File{s.client, dir.handle}, entries
 		}
 		for _, e := range listed.entries {
 			if err := s.consider(ctx, dir, e); err != nil && !Answered(err) {
@@ -101,30 +125,26 @@ func (s *search) visit(ctx context.Context, dir directory) error {
 	return nil
 }
 
-func (s *search) consider(ctx context.Context, parent directory, e entry) error {
+func (s *search) consider(ctx context.Context, parent object, e entry) error {
 	descend := e.Directory && len(s.queue) < searchDirectories
-	better := e.Regular && e.Size > s.Size && e.mayRead()
-	if filerule.Hidden(e.name) || !descend && !better || s.over() {
+	eligible := e.Regular && e.Size > 0 && e.mayRead()
+	if filerule.Hidden(e.name) || !descend && !eligible || s.over() {
 		return nil
 	}
 	found, err := s.client.dialect.lookup(ctx, parent.handle, e.name)
 	if err != nil {
 		return during("LOOKUP", err)
 	}
-	name := path.Join(parent.path, e.name)
+	met := object{found, path.Join(parent.path, e.name), e.Size}
 	if descend {
-		s.queue = append(s.queue, directory{found, name})
+		s.queue = append(s.queue, met)
 		return nil
 	}
-	file := &File{s.client, found}
-	_, err = file.ReadAt(ctx, make([]byte, 1), 0)
-	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a lost connection.
-		return nil
+	s.files = append(s.files, met)
+	if met.size >= s.wanted {
+		s.largeEnough++
 	}
-	if err == nil {
-		s.File, s.Path, s.Size = file, name, e.Size
-	}
-	return err
+	return nil
 }
 
 func (a Attributes) mayRead() bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
 )
 
 // climbFromServer draws large replies: by TEST_STATEID, which involves no storage, or else from a file.
@@ -123,6 +124,10 @@ func ProveReads(ctx context.Context, target *facts.Target, path string, publish 
 
 	var attributes nfs.Attributes
 	file, err := p.client.Open(ctx, path)
+	if errors.Is(err, rpcrdma.ErrNoTime) {
+		<-ctx.Done() // The run is out of time, and must not go on to load the mount with sizes that are not proven.
+		return earlier
+	}
 	if err == nil {
 		attributes, err = file.Stat(ctx)
 	}
