@@ -115,7 +115,8 @@ func (v v4) list(ctx context.Context, directory handle, from position, size int)
 		listed.next.verifier = r.Uint64()
 		for r.Bool() {
 			listed.next.cookie = r.Uint64()
-			listed.entries = append(listed.entries, entry{decodeName(r.Decoder), decodeAttributes4(r.Decoder).Attributes})
+			name := decodeName(r.Decoder)
+			listed.entries = append(listed.entries, entry{name, decodeAttributes4(r.Decoder).Attributes})
 		}
 		listed.last = r.Bool()
 	}}

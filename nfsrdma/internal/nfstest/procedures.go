@@ -48,8 +48,10 @@ func accessed(file string) uint32 {
 	return uint32(time.Now().Unix())
 }
 
+type entryEncoder func(e xdr.Encoder, file string, cookie uint64) xdr.Encoder
+
 // list answers a READDIR of either version, whose arguments start alike, with as many entries as fit.
-func list(e xdr.Encoder, directory string, d *xdr.Decoder, entry func(xdr.Encoder, string, uint64) xdr.Encoder) xdr.Encoder {
+func list(e xdr.Encoder, directory string, d *xdr.Decoder, entry entryEncoder) xdr.Encoder {
 	cookie := d.Uint64()
 	d.Skip(3)
 	room := d.Count(anyLength)

@@ -33,9 +33,11 @@ func TestAProgramsConnectionIsNotTheKernels(t *testing.T) {
 		steps []string
 		want  []facts.IncidentKind
 	}{
-		"alone":                  {program, nil},
-		"unanswered":             {program[:3], []facts.IncidentKind{facts.IncidentConnecting}},
-		"while the kernel waits": {slices.Concat([]string{"3 cm_send_req"}, program), []facts.IncidentKind{facts.IncidentConnecting}},
+		"alone":      {program, nil},
+		"unanswered": {program[:3], []facts.IncidentKind{facts.IncidentConnecting}},
+		"while the kernel waits": {
+			slices.Concat([]string{"3 cm_send_req"}, program), []facts.IncidentKind{facts.IncidentConnecting},
+		},
 		"before the kernel's ends": {
 			slices.Concat(program, []string{"3 disconnected (10/0)"}), []facts.IncidentKind{facts.IncidentClose},
 		},
