@@ -42,6 +42,8 @@ type Host struct {
 // Run describes a live observation.
 type Run struct {
 	Started Moment `json:"started"`
+	// UptimeEstimated says that Started's uptime is not from the clock that stamps the kernel's log.
+	UptimeEstimated bool `json:"uptime_estimated,omitempty"`
 	// Elapsed and Timeout are in nanoseconds.
 	Elapsed time.Duration `json:"elapsed"`
 	Timeout time.Duration `json:"timeout,omitempty"`

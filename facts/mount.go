@@ -3,6 +3,7 @@ package facts
 import (
 	"net/netip"
 	"strings"
+	"time"
 )
 
 // Mount is an NFS mount.
@@ -31,6 +32,8 @@ type Mount struct {
 	// Requested holds the options that were asked for, where fstab or a typed command shows them.
 	Requested       map[string]string `json:"requested,omitzero"`
 	RequestedSource Source            `json:"requested_source,omitzero"`
+	// RequestedServer is the server that was asked for, if the mount shows another name.
+	RequestedServer string `json:"requested_server,omitempty"`
 
 	// Age is the time since mounting, in seconds.
 	Age *uint64 `json:"age,omitempty"`
@@ -43,7 +46,27 @@ type Mount struct {
 	// ChangeSeconds is the time that these changes, and those of the transports, took.
 	ChangeSeconds uint64      `json:"change_seconds,omitempty"`
 	Transports    []Transport `json:"transports,omitempty"`
-	Source        Source      `json:"source,omitzero"`
+	// Stall is set when a passive run watched the mount's calls, and they made no progress.
+	Stall  *Stall `json:"stall,omitempty"`
+	Source Source `json:"source,omitzero"`
+}
+
+// Stall is a time in which a mount's calls waited.
+type Stall struct {
+	// Watched is in nanoseconds. The wait began earlier.
+	Watched time.Duration `json:"watched"`
+	// Tasks slept through all of it.
+	Tasks []WaitingTask `json:"tasks,omitempty"`
+}
+
+// WaitingTask is a thread that sleeps in file I/O.
+type WaitingTask struct {
+	// DeviceNumber is that of the mount that it waits for, where that is known.
+	DeviceNumber string `json:"device_number,omitempty"`
+	// Switches counts how often it has gone to sleep.
+	Switches uint64 `json:"switches,omitempty"`
+	// Source names the thread, and the kernel function in which it sleeps.
+	Source Source `json:"source,omitzero"`
 }
 
 // OverRDMA reports whether the mount's transport is RDMA.
@@ -77,7 +100,7 @@ type TransportState struct {
 	// Flags are the kernel's: CONNECTED, CONNECTING, CWND_WAIT, OFFLINE and others.
 	Flags []string `json:"flags,omitempty"`
 	// Credits is how many calls the server allows at once, and Calls how many the client has for
-	// it. The kernel shows them only while it is connected.
+	// it. While it is not connected, Credits is 0 and Calls counts those of all the mount's connections.
 	Credits int    `json:"credits,omitempty"`
 	Calls   int    `json:"calls,omitempty"`
 	Source  Source `json:"source,omitzero"`

@@ -25,6 +25,11 @@ type Server struct {
 	ConfigComplete bool `json:"config_complete,omitempty"`
 	// StartupHooks are lines outside nfs.conf that add an RDMA listener when the server starts.
 	StartupHooks []Source `json:"startup_hooks,omitempty"`
+	// BootHooks add it only when the host boots, and IgnoredHooks are in files that systemd does not use.
+	BootHooks    []Source `json:"boot_hooks,omitempty"`
+	IgnoredHooks []Source `json:"ignored_hooks,omitempty"`
+	// DroppedSetting bears on RDMA and is not in Config: nfs-utils drops a last line that has no newline.
+	DroppedSetting *Setting `json:"dropped_setting,omitempty"`
 	// Services holds the ports that /etc/services gives for "nfsrdma" and for the names in Config.
 	// A name that it lacks has port 0.
 	Services map[string]int `json:"services,omitempty"`

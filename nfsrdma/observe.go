@@ -1,9 +1,11 @@
 package nfsrdma
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
@@ -43,6 +45,12 @@ func openWithMounts(root string) (*hosttree.Tree, error) {
 
 // NoteMountChanges fills the CounterChanges of later from an earlier reading of the same mount.
 func NoteMountChanges(earlier, later *facts.Mount) { nfstext.NoteChanges(earlier, later) }
+
+// WatchForStalls follows this host's mounts that have calls under way, for patience at most, and gives a
+// Stall to those that make no progress. It sends nothing and touches no mount.
+func WatchForStalls(ctx context.Context, watched []*facts.Mount, patience time.Duration) {
+	mounts.WatchForStalls(ctx, hosttree.Open("/"), watched, patience)
+}
 
 // Location says which mount a path lies on.
 type Location struct {

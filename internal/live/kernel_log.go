@@ -5,10 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -17,14 +16,12 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
-// now includes the clock by which the kernel stamps its log.
-func now() facts.Moment {
-	moment := facts.Moment{Wall: time.Now()}
-	var sinceBoot unix.Timespec
-	if unix.ClockGettime(unix.CLOCK_MONOTONIC, &sinceBoot) == nil {
-		moment.Uptime = new(time.Duration(sinceBoot.Nano()).Seconds())
+// startRun dates a run by the calendar, and by the clock that stamps the kernel's log.
+func startRun() *facts.Run {
+	uptime, exact := kmsg.Now()
+	return &facts.Run{
+		Started: facts.Moment{Wall: time.Now(), Uptime: &uptime}, UptimeEstimated: !exact, Root: os.Geteuid() == 0,
 	}
-	return moment
 }
 
 // readKernelLog adds the messages of this boot to the host. The checks weigh them by their age.
@@ -34,7 +31,7 @@ func readKernelLog(ctx context.Context, root string, rules parsers.Rules, host *
 		defer log.Close()
 		var seen facts.Host
 		seen, err = parseOwn(rules, kmsg.Name, input.Until(ctx, log))
-		host.Log = seen.Log
+		host.Log, host.Gaps = seen.Log, append(host.Gaps, seen.Gaps...)
 	}
 	if root == "/" || !errors.Is(err, fs.ErrNotExist) {
 		noteLogFailure(host, err)

@@ -88,3 +88,24 @@ func TestAnUnreadableKernelLogIsAGap(t *testing.T) {
 		t.Errorf("got %+v", host.Gaps)
 	}
 }
+
+func TestAFreshLineCountsThoughTheLogsClockLags(t *testing.T) {
+	const day, hour = 24 * 60 * 60, 60 * 60
+	line := "5,2,25920000000000,-;nfs: server nas not responding, still trying\n" // on day 300
+	tenHoursLater := facts.Moment{Uptime: new(float64(300*day + 10*hour))}
+	for _, c := range []struct {
+		run  facts.Run
+		want diagnosis.Severity
+	}{
+		{facts.Run{Started: tenHoursLater}, diagnosis.Info},
+		{facts.Run{Started: tenHoursLater, UptimeEstimated: true}, diagnosis.Fault},
+		{facts.Run{Started: tenHoursLater, Watched: true}, diagnosis.Fault},
+	} {
+		host := hostWithKernelLog(t, parsers.Rules{}, line)
+		host.Run = &c.run
+		findings := diagnosis.Judge(parsers.Rules{}.AddTo(nil), host).Findings
+		if len(findings) != 1 || findings[0].Severity != c.want {
+			t.Errorf("%+v: got %+v", c, findings)
+		}
+	}
+}

@@ -63,7 +63,7 @@ func stalled(last *facts.Host, why string) *facts.Host {
 	last = cmp.Or(last, &facts.Host{})
 	return &facts.Host{
 		Name:    last.Name,
-		Run:     &facts.Run{Started: now(), Passive: true, Watched: true, Stalled: why},
+		Run:     &facts.Run{Started: startRun().Started, Passive: true, Watched: true, Stalled: why},
 		Devices: slices.DeleteFunc(slices.Clone(last.Devices), func(d facts.Device) bool { return !d.Blocked }),
 	}
 }

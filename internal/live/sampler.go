@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -64,7 +63,8 @@ type sampler struct {
 }
 
 func (s *sampler) take(ctx context.Context) error {
-	run := &facts.Run{Started: now(), Root: os.Geteuid() == 0, Passive: true, Watched: true}
+	run := startRun()
+	run.Passive, run.Watched = true, true
 	before := s.outline()
 	if err := s.readMounts(ctx); err != nil {
 		return err
@@ -125,7 +125,7 @@ func (s *sampler) readMounts(ctx context.Context) (err error) {
 			return err
 		}
 	} else if i := slices.IndexFunc(mounts, func(m facts.Mount) bool { return m.MountPoint == targets[0].Name && !m.Covered }); i >= 0 {
-		targets = []facts.Target{mountTarget(&mounts[i])}
+		targets = []facts.Target{mountTarget(ctx, &s.Options, &mounts[i])}
 	} else {
 		targets[0].Mount = nil
 	}

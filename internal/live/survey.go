@@ -72,7 +72,8 @@ func isHexadecimal(text string) bool {
 }
 
 func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
-	run := &facts.Run{Started: now(), Root: os.Geteuid() == 0, Passive: o.Passive}
+	run := startRun()
+	run.Passive = o.Passive
 	mounts, err := nfsrdma.Mounts(o.Root)
 	if err != nil {
 		return nil, err
@@ -94,10 +95,26 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 	}
 	tracePaths(ctx, o.Root, host)
 	stack.ReadCounters(ctx, o.Root, host)
+	if o.Passive && o.Root == "/" {
+		watchForStalls(ctx, host)
+	}
 	if o.Passive {
 		readKernelLog(ctx, o.Root, o.Rules, host)
 	}
 	return host, nil
+}
+
+// watchForStalls stands in for the tests that a passive run does not make.
+func watchForStalls(ctx context.Context, host *facts.Host) {
+	// A server that is only busy answers some call in this time.
+	const patience = 5 * time.Second
+	var mounts []*facts.Mount
+	for _, target := range host.Targets {
+		if target.Mount != nil && target.Mount.OverRDMA() {
+			mounts = append(mounts, target.Mount)
+		}
+	}
+	nfsrdma.WatchForStalls(ctx, mounts, min(patience, timeLeft(ctx)*3/4))
 }
 
 // chooseTargetsInTime allows for a path that leads through some other file system that hangs.
@@ -136,7 +153,7 @@ func tracePaths(ctx context.Context, root string, host *facts.Host) {
 	for i := range host.Targets {
 		target := &host.Targets[i]
 		key := ends{server: target.Address}
-		if target.Mount != nil {
+		if target.Mount != nil && target.Mount.Address == target.Address {
 			key.source = target.Mount.ClientAddress
 		}
 		if _, done := traced[key]; !done && key.server.IsValid() {

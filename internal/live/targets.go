@@ -41,7 +41,7 @@ func chooseTargets(ctx context.Context, o *Options, mounts []facts.Mount) ([]fac
 		var targets []facts.Target
 		for i := range mounts {
 			if m := &mounts[i]; !m.Covered && (m.OverRDMA() || m.AskedForRDMA()) {
-				targets = append(targets, mountTarget(m))
+				targets = append(targets, mountTarget(ctx, o, m))
 			}
 		}
 		return append(targets, unmountedTargets(ctx, o, failedMounts(o.Root)...)...), nil
@@ -50,12 +50,22 @@ func chooseTargets(ctx context.Context, o *Options, mounts []facts.Mount) ([]fac
 	return []facts.Target{target}, err
 }
 
-func mountTarget(m *facts.Mount) facts.Target {
-	port := DefaultPort
-	if m.OverRDMA() {
-		port = cmp.Or(m.Port, port)
+func mountTarget(ctx context.Context, o *Options, m *facts.Mount) facts.Target {
+	target := facts.Target{
+		Name: m.MountPoint, Mount: m, Server: m.Server, Export: m.Export, Address: m.Address, Port: nfstext.RDMAPortOf(m),
 	}
-	return facts.Target{Name: m.MountPoint, Mount: m, Server: m.Server, Export: m.Export, Address: m.Address, Port: port}
+	if m.OverRDMA() || !m.AskedForRDMA() {
+		return target
+	}
+	// It may ride on another mount's TCP connection, and then shows that one's address, where RDMA need not work.
+	address, err := netip.ParseAddr(cmp.Or(m.Requested["addr"], m.RequestedServer))
+	if err != nil && m.RequestedServer != "" && o.Root == "/" {
+		address, err = resolve(ctx, m.RequestedServer, nfstext.Protocol(m.Requested) == "rdma6")
+	}
+	if err == nil {
+		target.Address = address
+	}
+	return target
 }
 
 func pathTarget(ctx context.Context, o *Options, mounts []facts.Mount) (facts.Target, error) {
@@ -90,7 +100,7 @@ func pathTarget(ctx context.Context, o *Options, mounts []facts.Mount) (facts.Ta
 	i := slices.IndexFunc(mounts, func(m facts.Mount) bool { return m.MountPoint == at.MountPoint && !m.Covered })
 	switch {
 	case at.Mount != nil && i >= 0:
-		return mountTarget(&mounts[i]), nil
+		return mountTarget(ctx, o, &mounts[i]), nil
 	case at.FileSystem == "autofs":
 		return facts.Target{}, fmt.Errorf("%s is an automount that is not mounted now; give SERVER:/EXPORT to test it unmounted", asked)
 	case o.VerifyOnly:

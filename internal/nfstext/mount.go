@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"net/netip"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,15 +51,37 @@ func SplitSource(source string) (server, export string, ok bool) {
 	return server, export, true
 }
 
-// Options splits a list of mount options. A flag has an empty value.
+// Options splits a list of mount options. A flag has an empty value. Of several transports the last
+// one counts, as for mount.nfs.
 func Options(list string) map[string]string {
 	options := make(map[string]string, strings.Count(list, ",")+1)
-	for option := range strings.SplitSeq(list, ",") {
-		if name, value, _ := strings.Cut(strings.TrimSpace(option), "="); name != "" {
+	for list != "" {
+		var option string
+		option, list = cutOption(list)
+		name, value, _ := strings.Cut(strings.TrimSpace(option), "=")
+		if slices.Contains(transportOptions, name) {
+			for _, earlier := range transportOptions {
+				delete(options, earlier)
+			}
+		}
+		if name != "" {
 			options[name] = value
 		}
 	}
 	return options
+}
+
+var transportOptions = []string{"proto", "rdma", "tcp", "udp"}
+
+// cutOption leaves a quoted value whole, such as an SELinux context with commas in it.
+func cutOption(list string) (option, rest string) {
+	option, rest, _ = strings.Cut(list, ",")
+	if strings.Contains(option, `="`) && strings.Count(option, `"`) == 1 {
+		if inner, after, closed := strings.Cut(rest, `"`); closed {
+			return option + "," + inner + `"`, strings.TrimPrefix(after, ",")
+		}
+	}
+	return option, rest
 }
 
 // Protocol returns the transport that options name, or "".
@@ -153,8 +176,27 @@ func NewRequest(source, mountPoint, options string, seen facts.Source) (facts.Mo
 	}, true
 }
 
-// Fulfils reports whether a mount is the one that a request describes.
+// Fulfils reports whether a mount is the one that a request describes. The server's name does not count:
+// a second mount of one file system shows the name and the address of the first.
 func Fulfils(m *facts.Mount, r *facts.MountRequest) bool {
-	return m.MountPoint == r.MountPoint && path.Clean("/"+m.Export) == path.Clean("/"+r.Export) &&
-		(m.Server == r.Server || m.Address.String() == r.Server)
+	return m.MountPoint == r.MountPoint && path.Clean("/"+m.Export) == path.Clean("/"+r.Export)
+}
+
+// SetRequest records what a mount was asked to be.
+func SetRequest(m *facts.Mount, r *facts.MountRequest) {
+	m.Requested, m.RequestedSource, m.RequestedServer = r.Options, r.Source, ""
+	if r.Server != m.Server {
+		m.RequestedServer = r.Server
+	}
+}
+
+// RDMAPortOf returns the port on which a mount uses RDMA, or would.
+func RDMAPortOf(m *facts.Mount) int {
+	switch {
+	case m.OverRDMA():
+		return cmp.Or(m.Port, RDMAPort)
+	case m.AskedForRDMA():
+		return cmp.Or(number(m.Requested["port"]), RDMAPort)
+	}
+	return RDMAPort
 }

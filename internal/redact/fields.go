@@ -24,6 +24,7 @@ var kinds = map[string]kind{
 	"Target.Export":              place,
 	"Mount.MountPoint":           place,
 	"Mount.Server":               place,
+	"Mount.RequestedServer":      place,
 	"Mount.Export":               place,
 	"MountRequest.MountPoint":    place,
 	"MountRequest.Server":        place,

@@ -97,6 +97,16 @@ func (t *Table) Holder(name string) *Entry {
 	return holder
 }
 
+// ByID returns the mount that has an ID of mountinfo, or nil.
+func (t *Table) ByID(id string) *Entry {
+	for i := range t.Entries {
+		if e := &t.Entries[i]; id != "" && e.id == id {
+			return e
+		}
+	}
+	return nil
+}
+
 // orphanAt finds a mount whose parent is not in the table, unless the walk has already entered it.
 func (t *Table) orphanAt(dir string, holder *Entry) *Entry {
 	if holder != nil && holder.MountPoint == dir {

@@ -47,6 +47,9 @@ func Open(root string) *Tree {
 	return t
 }
 
+// Reopen returns the same tree with its present mount table.
+func (t *Tree) Reopen() *Tree { return Open(t.root) }
+
 // Live reports whether the tree is the running host's own.
 func (t *Tree) Live() bool { return t.live }
 

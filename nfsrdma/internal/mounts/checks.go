@@ -2,12 +2,10 @@ package mounts
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 )
 
 // Checks returns the checks of mounts, their options and their connections.
@@ -22,12 +20,17 @@ const mostFindings = 5
 // each of the host's where nothing was singled out, as in pasted text.
 func eachMount(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Finding) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
-		reported := 0
+		var findings []diagnosis.Finding
 		for _, m := range judged(p) {
-			if f := judge(p, m); f != nil && reported < mostFindings {
-				p.Report(*f)
-				reported++
+			if f := judge(p, m); f != nil {
+				findings = append(findings, *f)
 			}
+		}
+		// The worst come first, so that notes never crowd out a fault.
+		order := map[diagnosis.Severity]int{diagnosis.Fault: -1, diagnosis.Info: 1}
+		slices.SortStableFunc(findings, func(a, b diagnosis.Finding) int { return order[a.Severity] - order[b.Severity] })
+		for _, f := range findings[:min(len(findings), mostFindings)] {
+			p.Report(f)
 		}
 	}
 }
@@ -72,33 +75,4 @@ func has(options map[string]string, option string) bool {
 
 func optionEvidence(m *facts.Mount) []facts.Source {
 	return []facts.Source{m.RequestedSource, m.Source}
-}
-
-// remount returns the commands that mount m afresh over RDMA. No remount can change the transport
-// or the sizes.
-func remount(m *facts.Mount) string {
-	protocol, server := "rdma", cmp.Or(m.Server, "SERVER")
-	if m.Address.Is6() {
-		protocol = "rdma6"
-		if m.Server == m.Address.String() {
-			server = "[" + server + "]"
-		}
-	}
-	port := nfstext.RDMAPort
-	if m.OverRDMA() && m.Port != 0 {
-		port = m.Port
-	}
-	options := fmt.Sprintf("proto=%s,port=%d", protocol, port)
-	if m.Version != "" {
-		options = "vers=" + m.Version + "," + options
-	}
-	if has(m.Options, "ro") {
-		options += ",ro"
-	}
-	if sec := m.Options["sec"]; sec != "" && sec != "sys" {
-		options += ",sec=" + sec
-	}
-	at := diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT"))
-	return fmt.Sprintf("umount %s && mount -t nfs -o %s %s %s",
-		at, diagnosis.Shell(options), diagnosis.Shell(server+":"+cmp.Or(m.Export, "/EXPORT")), at)
 }

@@ -58,7 +58,7 @@ func TestPastedMounts(t *testing.T) {
 	)
 	for name, test := range map[string]struct{ want, text string }{
 		"healthy":           {"ok", mounted("/mnt/a", overRDMA) + stats("4.2", day, nil, 0)},
-		"TCP":               {"warning nfs.tcp-mount; mount -t nfs -o vers=4.2,proto=rdma,port=20049 nas:/srv /mnt/a", mounted("/mnt/a", plainTCP)},
+		"TCP":               {"warning nfs.tcp-mount; mount -t nfs -o vers=4.2,proto=rdma,port=20049,hard,rsize=1048576,sec=sys,timeo=600,wsize=1048576 nas:/srv /mnt/a", mounted("/mnt/a", plainTCP)},
 		"TCP beside RDMA":   {"ok; run over TCP", mounted("/home", plainTCP, "4.2", "3") + mounted("/mnt/a", overRDMA)},
 		"TCP by choice":     {"ok; run over TCP", "$ mount -o proto=tcp nas:/srv /mnt/a\n$ mount\n" + mounted("/mnt/a", plainTCP)},
 		"not as fstab has":  {"fault nfs.tcp-mount; should use RDMA", mounted("/mnt/a", plainTCP) + "nas:/srv /mnt/a nfs rdma,port=20049 0 0\n"},
@@ -100,6 +100,28 @@ func TestAMountThatCannotConnect(t *testing.T) {
 	wantVerdict(t, "twice", "warning rpc.calls-waiting; lost its connection", &facts.Host{Mounts: []facts.Mount{m}})
 	m.Transports[0].EarlierState = &facts.TransportState{Flags: []string{"BOUND"}}
 	wantVerdict(t, "once", "ok", &facts.Host{Mounts: []facts.Mount{m}})
+}
+
+func TestACountSinceMountingOutlastsTheCure(t *testing.T) {
+	hosts, err := parsers.Parse("paste", stats("4.2", 600, map[int]int{3: 329}, 0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	hosts[0].Run = &facts.Run{Passive: true}
+	wantVerdict(t, "live", "ok; 329 times", hosts...)
+}
+
+func TestNotesDoNotCrowdOutAFault(t *testing.T) {
+	var text strings.Builder
+	for i := range mostFindings + 1 {
+		text.WriteString(mounted(fmt.Sprint("/home/", i), plainTCP, "4.2", "3"))
+	}
+	text.WriteString(mounted("/mnt/a", plainTCP) + "nas:/srv /mnt/a nfs rdma 0 0\n")
+	hosts, err := parsers.Parse("paste", text.String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantVerdict(t, "the last of many", "fault nfs.tcp-mount; /mnt/a", hosts...)
 }
 
 func TestTheSuggestedCommandIsSafeAndKeepsWhatMatters(t *testing.T) {

@@ -103,9 +103,7 @@ func (e errorCounter) judge(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Findin
 		return fresh(p, fmt.Sprintf("%s counted %s %s %s", name(m), units.Count(n), e.what, lately(m)), seen)
 	}
 	if n, seen := tally(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.Counters), e.sinceMount) }); n > 0 {
-		return &diagnosis.Finding{
-			Title: fmt.Sprintf("%s has counted %s %s since it was mounted", name(m), units.Count(n), e.what), Evidence: seen, Suspicion: true,
-		}
+		return undated(p, fmt.Sprintf("%s has counted %s %s since it was mounted", name(m), units.Count(n), e.what), seen)
 	}
 	return nil
 }
@@ -134,6 +132,15 @@ func fresh(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Find
 		f.Severity = diagnosis.Warning
 	}
 	return f
+}
+
+// undated makes the finding for a count since mounting, which outlasts the cure. A live run judges the
+// present by itself, and only notes the count.
+func undated(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Finding {
+	if p.Host.Run != nil {
+		return &diagnosis.Finding{Title: title + ", which may all be past", Evidence: seen, Severity: diagnosis.Info}
+	}
+	return &diagnosis.Finding{Title: title, Evidence: seen, Suspicion: true}
 }
 
 func lately(m *facts.Mount) string {
@@ -187,7 +194,7 @@ func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 	if n, seen = tally(m, func(t *facts.Transport) uint64 { return atLeast(t.Counters["connect_count"], threshold) }); n == 0 {
 		return nil
 	}
-	return &diagnosis.Finding{Title: fmt.Sprintf("%s has had to connect %s %s", name(m), times(n), period), Evidence: seen, Suspicion: true}
+	return undated(p, fmt.Sprintf("%s has had to connect %s %s", name(m), times(n), period), seen)
 }
 
 // connectionAge is the age of the oldest mount that may have made m's connection.
@@ -206,28 +213,6 @@ func times(n uint64) string {
 		return "once"
 	}
 	return units.Count(n) + " times"
-}
-
-func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
-	const patience = 10 // seconds
-	for i := range m.Transports {
-		t := &m.Transports[i]
-		if p.Working() || t.State == nil || t.EarlierState == nil || t.CounterChanges["recvs"] > 0 {
-			continue
-		}
-		f := &diagnosis.Finding{Evidence: []facts.Source{t.State.Source, t.Source}}
-		switch {
-		case inState(t.State, "CONNECTING") && inState(t.EarlierState, "CONNECTING"):
-			f.Title = "The kernel has lost its connection to " + serverOf(m) + " and is trying to make a new one"
-		case t.State.Calls > 0 && t.EarlierState.Calls > 0 && t.Counters["idle_time"] >= patience:
-			f.Title = "Calls to " + serverOf(m) + " are waiting, and no answer has come lately"
-			f.Confidence = diagnosis.Possible
-		default:
-			continue
-		}
-		return f
-	}
-	return nil
 }
 
 func failingOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {

@@ -70,8 +70,8 @@ func addRequests(mounts []facts.Mount, requests []facts.MountRequest) {
 	for i := range requests {
 		r := &requests[i]
 		for _, m := range byPath[r.MountPoint] {
-			if nfstext.Fulfils(m, r) {
-				m.Requested, m.RequestedSource = r.Options, r.Source
+			if nfstext.Fulfils(m, r) && (m.Requested == nil || r.Server == m.Server || r.Source.Name == utab) {
+				nfstext.SetRequest(m, r)
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func optionChecks() []diagnosis.Check {
 		Summary: "The mount shows xprtsec=tls, but RDMA traffic is not encrypted",
 		Explanation: "Linux has RPC with TLS over TCP only. Some kernels accept xprtsec= together with proto=rdma and show it " +
 			"among the options, yet make no handshake: the data crosses the network as clear text.",
-		Fix: []string{"For TLS, mount with proto=tcp", "To encrypt over RDMA, use sec=krb5p, or IPsec or MACsec in the adapter"},
+		Fix: []string{"For TLS, replace proto=rdma and port= with proto=tcp, and keep the other options", "To encrypt over RDMA, use sec=krb5p, or IPsec or MACsec in the adapter"},
 		Run: eachRDMAMount(tlsOverRDMA),
 	}, {
 		Code: "nfs.soft-mount", Layer: diagnosis.NFS, Severity: diagnosis.Info, Confidence: diagnosis.Certain, Side: diagnosis.Client,
@@ -60,12 +60,14 @@ func optionChecks() []diagnosis.Check {
 }
 
 func smallSizes(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
-	var small []string
+	var small, wrong []string
 	if m.RSize != 0 && m.RSize < smallestUsefulSize {
 		small = append(small, "reads only "+units.Bytes(m.RSize)+" (rsize)")
+		wrong = append(wrong, "rsize")
 	}
 	if m.WSize != 0 && m.WSize < smallestUsefulSize && !has(m.Options, "ro") {
 		small = append(small, "writes only "+units.Bytes(m.WSize)+" (wsize)")
+		wrong = append(wrong, "wsize")
 	}
 	if small == nil {
 		return nil
@@ -73,10 +75,9 @@ func smallSizes(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 	return &diagnosis.Finding{
 		Title:    fmt.Sprintf("%s %s at a time", name(m), diagnosis.List(small)),
 		Evidence: optionEvidence(m),
-		Fix: []string{
-			"Mount again without rsize= and wsize=, in /etc/fstab and /etc/nfsmount.conf too:  " + remount(m),
-			"If the sizes stay small, the limit is the server's. See it there:  cat /proc/fs/nfsd/max_block_size",
-		},
+		Fix: append(
+			remountSteps(m, "Mount again without "+strings.Join(wrong, "= and ")+"=, in /etc/fstab and /etc/nfsmount.conf too", wrong...),
+			"If the sizes stay small, the limit is the server's. See it there:  cat /proc/fs/nfsd/max_block_size"),
 	}
 }
 

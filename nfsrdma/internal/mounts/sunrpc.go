@@ -65,12 +65,16 @@ func readSwitch(tree *hosttree.Tree, dir string) []*facts.TransportState {
 		}
 		state.Peer, _ = netip.ParseAddr(tree.Value(connection + "/dstaddr"))
 		state.Peer = state.Peer.WithZone("")
-		for field := range strings.FieldsSeq(tree.Value(connection + "/xprt_info")) {
+		info := tree.Value(connection + "/xprt_info")
+		if !slices.Contains(flags, "CONNECTED") {
+			info = tree.Value(dir + "/xprt_switch_info") // A closed connection's own file shows no calls.
+		}
+		for field := range strings.FieldsSeq(info) {
 			name, value, _ := strings.Cut(field, "=")
 			switch n, _ := strconv.Atoi(value); name {
 			case "cong_win":
 				state.Credits = n / oneCredit
-			case "tasks_queuelen":
+			case "tasks_queuelen", "queue_len":
 				state.Calls = n
 			}
 		}

@@ -25,7 +25,7 @@ func transportChecks() []diagnosis.Check {
 		Code: "nfs.tcp-mount", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Certain, Side: diagnosis.Client,
 		Summary:     "The mount runs over TCP, not RDMA",
 		Explanation: "A mount uses RDMA only when its options ask for it. Without proto=rdma it uses TCP, even on an RDMA network.",
-		Fix:         []string{"Unmount it, and mount it again with proto=rdma,port=20049"},
+		Fix:         []string{"Unmount it, and mount it again with proto=rdma,port=20049 and its other options"},
 		Run:         eachMount(tcpMount),
 	}, {
 		Code: "nfs.shares-rdma", Layer: diagnosis.NFS, Severity: diagnosis.Info, Side: diagnosis.Client,
@@ -112,11 +112,10 @@ func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 	f := &diagnosis.Finding{
 		Title:    fmt.Sprintf("%s runs over TCP, on the connection of %s", name(m), name(first)),
 		Evidence: append(optionEvidence(m), first.Source),
-		Fix: []string{
-			unmountOthers(others),
-			"Then mount over RDMA, before anything else mounts that server:  " + remount(m),
-			"To keep a TCP mount beside it, give that one vers=3 or another minor version",
-		},
+		Fix: slices.Concat(
+			[]string{unmountOthers(others)},
+			remountSteps(m, "Then mount over RDMA, before anything else mounts that server"),
+			[]string{"To keep a TCP mount beside it, give that one vers=3 or another minor version"}),
 	}
 	if len(m.Transports) > 0 {
 		f.Evidence = append(f.Evidence, m.Transports[0].Source)
@@ -160,7 +159,7 @@ func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 	f := &diagnosis.Finding{
 		Title:    fmt.Sprintf("%s runs over %s, not RDMA", name(m), protocol),
 		Evidence: optionEvidence(m),
-		Fix:      []string{"Mount it again over RDMA, and put the same options in /etc/fstab:  " + remount(m)},
+		Fix:      remountSteps(m, "Mount it again over RDMA; in /etc/fstab, change only the transport and the port"),
 	}
 	if len(others) > 0 {
 		f.Fix = slices.Insert(f.Fix, 0, unmountOthers(others))

@@ -11,7 +11,8 @@ import (
 const (
 	mimics = " With pNFS, a clustered server or a link aggregate, the mount may take another way than the own client did."
 	// An NFSv4 mount shares the connection of any other of its version, whatever transport it asks for.
-	remountOverTCP = "Until then unmount every mount of this server, and mount it again with proto=tcp"
+	remountOverTCP = "Until then unmount every mount of this server, and mount it again with proto=tcp " +
+		"in place of proto=rdma and port=, and its other options"
 )
 
 var clientReadError = diagnosis.Check{

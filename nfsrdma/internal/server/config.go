@@ -39,11 +39,11 @@ func readConfig(tree *hosttree.Tree, s *facts.Server) {
 	}
 	r.expandVariables()
 	s.Services = lookUpServices(tree, defaultService, s.Config["rdma"].Value, s.Config["rdma-port"].Value)
-	s.StartupHooks = startupHooks(tree)
 	s.UtilsVersion = utilsVersion(tree)
 	s.StartedBySystemd = tree.List("/run/systemd", "system") != nil &&
 		tree.List("/etc/systemd/system/multi-user.target.wants", "nfs*server.service") != nil
 	s.StartedByNfsdctl = startedByNfsdctl(tree)
+	readHooks(tree, s)
 }
 
 func (r *configReader) read(name, section string) {
@@ -55,13 +55,20 @@ func (r *configReader) read(name, section string) {
 		r.server.ConfigComplete = false
 		return
 	}
-	for _, line := range hosttree.JoinContinued(lines) {
+	lines = hosttree.JoinContinued(lines)
+	text, _ := r.tree.Read(name)
+	unterminated := strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:]) != ""
+	for i, line := range lines {
 		if heading, ok := nfstext.ConfSection(line.Text); ok {
 			section = heading
 			continue
 		}
 		switch key, value, ok := nfstext.ConfSetting(line.Text); {
 		case !ok || section == "":
+		case unterminated && i == len(lines)-1:
+			if section == "nfsd" && (key == "include" || strings.HasPrefix(key, "rdma")) {
+				r.server.DroppedSetting = &facts.Setting{Value: value, Source: line}
+			}
 		case key == "include":
 			if value = strings.TrimPrefix(value, "-"); !path.IsAbs(value) {
 				value = path.Join(path.Dir(name), value)
@@ -112,38 +119,6 @@ func lookUpServices(tree *hosttree.Tree, names ...string) map[string]int {
 		}
 	}
 	return ports
-}
-
-// startupHooks finds the ways, other than nfs.conf, in which distributions and admins add the listener.
-func startupHooks(tree *hosttree.Tree) []facts.Source {
-	files := slices.Concat(
-		[]string{
-			"/etc/default/nfs-kernel-server", "/etc/sysconfig/nfs", "/etc/rdma/rdma.conf", "/etc/rc.local", "/etc/rc.d/rc.local",
-			"/etc/init.d/nfs-kernel-server", "/lib/systemd/system/nfs-server.service",
-		},
-		tree.List("/etc/systemd/system", "*.service"),
-		tree.List("/etc/systemd/system/nfs-server.service.d", "*.conf"),
-		tree.List("/etc/systemd/system/nfs-kernel-server.service.d", "*.conf"))
-	var hooks []facts.Source
-	for _, name := range files {
-		lines, _ := tree.Lines(name)
-		hooks = append(hooks, slices.DeleteFunc(lines, func(line facts.Source) bool { return !addsListener(line.Text) })...)
-	}
-	return hooks
-}
-
-func addsListener(line string) bool {
-	has := func(s string) bool { return strings.Contains(line, s) }
-	starts := func(s string) bool { return strings.HasPrefix(line, s) }
-	switch {
-	case starts("#"):
-		return false
-	case has("rpc.nfsd"), starts("RPCNFSD"):
-		return has("--rdma") || has(" -r") || has(`"-r`)
-	case starts("RDMA_PORT="):
-		return strings.ContainsAny(line, "123456789")
-	}
-	return starts("NFSoRDMA_LOAD=yes") || has("rdma") && (has("portlist") || has("nfsdctl"))
 }
 
 // utilsVersion asks dpkg's database, or the list of packages in a sos archive. RPM's own database

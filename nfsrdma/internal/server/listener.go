@@ -60,7 +60,7 @@ func listenerChecks() []diagnosis.Check {
 	}, {
 		Code: "rpc.server-not-persistent", Layer: diagnosis.RPC, Severity: diagnosis.Warning,
 		Summary:     "The RDMA listener will not survive a restart",
-		Explanation: "A listener that was added by hand goes when nfsd stops. After the next restart or reboot, every RDMA mount hangs.",
+		Explanation: "A listener that was added by hand, or once at boot, goes when nfsd stops. After the next restart or reboot, every RDMA mount hangs.",
 		Fix:         listenerFix[1:],
 		Run:         onServer(notPersistent),
 	}}
@@ -101,7 +101,7 @@ func noListener(p *diagnosis.Pass, s *facts.Server) {
 	default:
 		report(p, s, diagnosis.Finding{
 			Title:    "nfsd runs on " + hostName(p.Host) + " but has no RDMA listener",
-			Evidence: append([]facts.Source{*s.ListenerList}, s.Config["rdma"].Source),
+			Evidence: slices.Concat([]facts.Source{*s.ListenerList, s.Config["rdma"].Source}, s.BootHooks, s.IgnoredHooks),
 			Fix:      []string{addListener(nfstext.RDMAPort), configFix(s, nfstext.RDMAPort)},
 		})
 	}
@@ -142,7 +142,7 @@ func configTrap(p *diagnosis.Pass, s *facts.Server) {
 	}
 	p.Report(diagnosis.Finding{
 		Title: "nfs.conf gives no RDMA listener: " + plan.trap, Evidence: plan.seen,
-		Fix: []string{configFix(s, nfstext.RDMAPort), addListener(nfstext.RDMAPort)},
+		Fix: append(configSteps(s, nfstext.RDMAPort), addListener(nfstext.RDMAPort)),
 	})
 }
 
@@ -152,7 +152,7 @@ func notPersistent(p *diagnosis.Pass, s *facts.Server) {
 		return
 	}
 	plan := planListener(s)
-	f := diagnosis.Finding{Evidence: append(seen, plan.seen...), Fix: []string{configFix(s, ports[0])}}
+	f := diagnosis.Finding{Evidence: append(seen, plan.seen...), Fix: configSteps(s, ports[0])}
 	const lost = "The RDMA listener will not survive a restart: "
 	switch {
 	case len(s.StartupHooks) > 0:
@@ -167,6 +167,10 @@ func notPersistent(p *diagnosis.Pass, s *facts.Server) {
 		f.Title = lost + plan.trap
 	case !plan.off || !s.ConfigComplete:
 		return
+	case len(s.BootHooks) > 0:
+		f.Title, f.Evidence = lost+s.BootHooks[0].Name+" adds it only at boot", append(f.Evidence, s.BootHooks[0])
+	case len(s.IgnoredHooks) > 0:
+		f.Title, f.Evidence = lost+"systemd does not use "+s.IgnoredHooks[0].Name, append(f.Evidence, s.IgnoredHooks[0])
 	case s.StartedBySystemd:
 		f.Title = lost + "nfs.conf does not ask for it"
 	default: // Whatever starts nfsd here may well add the listener too.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 )
@@ -28,8 +29,28 @@ var (
 	falseWords = []string{"0", "f", "false", "n", "no", "off"}
 )
 
-// planListener follows main in nfs-utils' nfsd.c, and nfssvc_set_rdmaport.
 func planListener(s *facts.Server) plan {
+	p := planFromConfig(s)
+	dropped := s.DroppedSetting
+	if dropped == nil || p.port != 0 || slices.Contains(falseWords, strings.ToLower(dropped.Value)) {
+		return p
+	}
+	return plan{
+		intended: true, seen: append(p.seen, dropped.Source),
+		trap: "nfs-utils drops the last line of " + dropped.Source.Name + ", which has no newline",
+	}
+}
+
+// configSteps mend the configuration, so that each start adds the listener.
+func configSteps(s *facts.Server, port int) []string {
+	if s.DroppedSetting == nil {
+		return []string{configFix(s, port)}
+	}
+	return []string{"End the file with a newline:  echo >> " + diagnosis.Shell(s.DroppedSetting.Source.Name), configFix(s, port)}
+}
+
+// planFromConfig follows main in nfs-utils' nfsd.c, and nfssvc_set_rdmaport.
+func planFromConfig(s *facts.Server) plan {
 	rdma, rdmaPort := s.Config["rdma"], s.Config["rdma-port"]
 	p := plan{seen: []facts.Source{rdma.Source, rdmaPort.Source}, intended: true}
 	value := strings.ToLower(rdma.Value)

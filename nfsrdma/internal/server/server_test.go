@@ -99,6 +99,9 @@ func TestAServerAlone(t *testing.T) {
 	const (
 		trap      = "fault rpc.server-config; "
 		transient = "warning rpc.server-not-persistent; "
+		byHand    = "ExecStart=/bin/sh -c 'echo rdma 20049 >/proc/fs/nfsd/portlist'\n"
+		defaults  = "/etc/default/nfs-kernel-server"
+		option    = `RPCNFSDOPTS="--rdma=20049"`
 		nfsdctl   = "ExecStart=/bin/sh -c '/usr/sbin/nfsdctl autostart || /usr/sbin/rpc.nfsd'\n"
 	)
 	for name, test := range map[string]struct {
@@ -109,35 +112,44 @@ func TestAServerAlone(t *testing.T) {
 		"stopped":            {"fault rpc.server-stopped; not running", files{portlist: "", "/proc/fs/nfsd/threads": "0", etab: "", "/etc/exports": "/srv *(rw)"}},
 		"never configured":   {"fault rpc.server-no-listener; rdma-port 20049", files{portlist: tcpOnly, conf: "[nfsd]\n"}},
 		"old utils' advice":  {"fault rpc.server-no-listener; write rdma=20049", files{portlist: tcpOnly, conf: "", "/var/lib/dpkg/status": utils("2.3.3")}},
-		"another port":       {"warning rpc.server-other-port; port 20050", files{portlist: "rdma 20050\n", conf: "[nfsd]\nrdma=20050"}},
-		"swapped bytes":      {"warning rpc.server-other-port; bytes swapped", files{portlist: "rdma 20814\n", conf: "[nfsd]\nrdma=20814"}},
-		"no name in netbase": {trap + "needs the name nfsrdma", files{portlist: tcpOnly, conf: "[nfsd]\nrdma=y"}},
-		"the port alone":     {trap + "does nothing without", files{portlist: tcpOnly, conf: "[nfsd]\nrdma-port=20049"}},
+		"another port":       {"warning rpc.server-other-port; port 20050", files{portlist: "rdma 20050\n", conf: "[nfsd]\nrdma=20050\n"}},
+		"swapped bytes":      {"warning rpc.server-other-port; bytes swapped", files{portlist: "rdma 20814\n", conf: "[nfsd]\nrdma=20814\n"}},
+		"no name in netbase": {trap + "needs the name nfsrdma", files{portlist: tcpOnly, conf: "[nfsd]\nrdma=y\n"}},
+		"the port alone":     {trap + "does nothing without", files{portlist: tcpOnly, conf: "[nfsd]\nrdma-port=20049\n"}},
 		"y before 2.4.2":     {trap + "for a port's name", files{portlist: tcpOnly, "/var/lib/dpkg/status": utils("2.3.3")}},
-		"a misspelt yes":     {trap + "neither y", files{portlist: tcpOnly, conf: "[nfsd]\nrdma=enabled"}},
+		"a misspelt yes":     {trap + "neither y", files{portlist: tcpOnly, conf: "[nfsd]\nrdma=enabled\n"}},
 		"nfsdctl and a port": {trap + "old form", files{
-			portlist: tcpOnly, conf: "[nfsd]\nrdma=20049", "/usr/sbin/nfsdctl": "", "/lib/systemd/system/nfs-server.service": nfsdctl,
+			portlist: tcpOnly, conf: "[nfsd]\nrdma=20049\n", "/usr/sbin/nfsdctl": "", "/lib/systemd/system/nfs-server.service": nfsdctl,
 		}},
-		"the old form":          {"ok", files{conf: "[nfsd]\nrdma=20049"}},
-		"a name in services":    {"ok", files{conf: "[NFSD]\n RDMA = \"Yes\"", "/etc/services": "nfsrdma 20049/tcp # NFS over RDMA\n"}},
-		"comments after values": {"ok", files{conf: "[nfsd]\nrdma=y # on\nrdma-port=20049 ; usual"}},
-		"a drop-in":             {"ok", files{conf: "[nfsd]\nrdma=n", conf + ".d/rdma.conf": "[nfsd]\nrdma=y\nrdma-port=20049"}},
-		"an include":            {"ok", files{conf: "[nfsd]\ninclude = -rdma.inc", "/etc/rdma.inc": "rdma=20049"}},
-		"a loop of includes":    {"ok", files{conf: "[nfsd]\ninclude=/etc/nfs.conf"}},
-		"a variable":            {"ok", files{conf: "[environment]\nPORT=20049\n[nfsd]\nrdma=$PORT"}},
+		"the old form":          {"ok", files{conf: "[nfsd]\nrdma=20049\n"}},
+		"a name in services":    {"ok", files{conf: "[NFSD]\n RDMA = \"Yes\"\n", "/etc/services": "nfsrdma 20049/tcp # NFS over RDMA\n"}},
+		"comments after values": {"ok", files{conf: "[nfsd]\nrdma=y # on\nrdma-port=20049 ; usual\n"}},
+		"a drop-in":             {"ok", files{conf: "[nfsd]\nrdma=n\n", conf + ".d/rdma.conf": "[nfsd]\nrdma=y\nrdma-port=20049\n"}},
+		"an include":            {"ok", files{conf: "[nfsd]\ninclude = -rdma.inc\n", "/etc/rdma.inc": "rdma=20049\n"}},
+		"a loop of includes":    {"ok", files{conf: "[nfsd]\ninclude=/etc/nfs.conf\n"}},
+		"a variable":            {"ok", files{conf: "[environment]\nPORT=20049\n[nfsd]\nrdma=$PORT\n"}},
 		"a unit's hook": {"ok", files{
-			conf: "", "/etc/systemd/system/nfs-server.service.d/rdma.conf": "ExecStartPost=/bin/sh -c 'echo rdma 20049 >/proc/fs/nfsd/portlist'",
+			conf: "", "/etc/systemd/system/nfs-server.service.d/rdma.conf": "ExecStartPost=/bin/sh -c 'echo rdma 20049 >/proc/fs/nfsd/portlist'\n",
 		}},
-		"added by hand":       {transient + "does not ask for it", files{conf: "[nfsd]\n"}},
-		"the wrong section":   {transient + "does not ask for it", files{conf: "[mountd]\nrdma=20049"}},
-		"a hook in a comment": {transient + "does not ask", files{conf: "", "/etc/rc.local": "# echo rdma 20049 >/proc/fs/nfsd/portlist"}},
-		"a trap in waiting":   {transient + "nfsrdma", files{conf: "[nfsd]\nrdma=y"}},
-		"a port that moves":   {transient + "to 20050", files{conf: "[nfsd]\nrdma=y\nrdma-port=20050"}},
-		"no systemd":          {"ok; whatever starts nfsd", files{conf: "", "/run/systemd/system/x": absent}},
-		"no exports":          {"fault nfs.server-no-exports; exports nothing", files{etab: ""}},
-		"few credits":         {"warning rpc.server-queues; only 4 calls", files{svcrdmaDir + "max_requests": "4"}},
-		"starved long ago":    {"ok; since boot", files{svcrdmaDir + "rdma_stat_sq_starve": "12"}},
-		"an absent client":    {"ok; Out of touch", files{"/proc/fs/nfsd/clients/3/info": clientInfo("198.51.100.9:0", "courtesy", "DOWN")}},
+		"rc.local":                     {transient + "only at boot", files{conf: "", "/etc/rc.local": byHand}},
+		"a unit at boot":               {transient + "only at boot", files{conf: "", localUnits + "/rdma.service": "After=nfs-server.service\n" + byHand}},
+		"a unit that follows":          {"ok", files{conf: "", localUnits + "/rdma.service": "PartOf=nfs-server.service\n" + byHand}},
+		"Debian 12's defaults":         {transient + "does not use " + defaults, files{conf: "", defaults: option}},
+		"Debian 11's defaults":         {"ok", files{conf: "", defaults: option, "/var/lib/dpkg/status": utils("1.3.4")}},
+		"defaults without systemd":     {"ok", files{conf: "", defaults: option, "/run/systemd/system/x": absent}},
+		"no last newline":              {transient + "echo >> /etc/nfs.conf", files{conf: "[nfsd]\nrdma-port=20049\nrdma=y"}},
+		"no newline, no listener":      {trap + "no newline", files{portlist: tcpOnly, conf: "", conf + ".d/a.conf": "[nfsd]\nrdma=20049"}},
+		"no newline after another key": {"ok", files{conf: "[nfsd]\nrdma=20049\nthreads=8"}},
+		"added by hand":                {transient + "does not ask for it", files{conf: "[nfsd]\n"}},
+		"the wrong section":            {transient + "does not ask for it", files{conf: "[mountd]\nrdma=20049\n"}},
+		"a hook in a comment":          {transient + "does not ask", files{conf: "", "/etc/rc.local": "# echo rdma 20049 >/proc/fs/nfsd/portlist"}},
+		"a trap in waiting":            {transient + "nfsrdma", files{conf: "[nfsd]\nrdma=y\n"}},
+		"a port that moves":            {transient + "to 20050", files{conf: "[nfsd]\nrdma=y\nrdma-port=20050\n"}},
+		"no systemd":                   {"ok; whatever starts nfsd", files{conf: "", "/run/systemd/system/x": absent}},
+		"no exports":                   {"fault nfs.server-no-exports; exports nothing", files{etab: ""}},
+		"few credits":                  {"warning rpc.server-queues; only 4 calls", files{svcrdmaDir + "max_requests": "4"}},
+		"starved long ago":             {"ok; since boot", files{svcrdmaDir + "rdma_stat_sq_starve": "12"}},
+		"an absent client":             {"ok; Out of touch", files{"/proc/fs/nfsd/clients/3/info": clientInfo("198.51.100.9:0", "courtesy", "DOWN")}},
 	} {
 		wantVerdict(t, name, test.want, &facts.Host{Name: "nas", Server: observe(t, test.files)})
 	}

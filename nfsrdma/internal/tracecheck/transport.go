@@ -15,8 +15,8 @@ func transportChecks() []diagnosis.Check {
 		Explanation: "The wire delivered it, and its receiver could not use the header or the chunks in it. A call that gets RDMA_ERROR " +
 			"fails with EIO. The cause is a bug in one end's transport, or a server that takes fewer segments than the client offers.",
 		Fix: []string{
-			"Mount with smaller transfers, which need fewer segments:  mount -o proto=rdma,port=20049,rsize=65536,wsize=65536 SERVER:/EXPORT /mnt",
-			"Bring the client's kernel and the server's software up to date. Until then mount with proto=tcp.",
+			"Smaller transfers need fewer segments: add rsize=65536,wsize=65536 to the mount's options, and mount it again.",
+			"Bring the client's kernel and the server's software up to date. Until then change the transport to proto=tcp, without port=.",
 		},
 		CausedBy: []string{"rpc.known-bug"}, Explains: afterLoss("rpc.bad-replies", "traffic.trace-large-lost"), Run: ofIncidents(badHeader),
 	}, {

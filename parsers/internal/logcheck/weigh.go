@@ -14,6 +14,8 @@ const (
 	recent = 15 * time.Minute
 	// longAgo is the age at which a line is history, on a host whose mounts work.
 	longAgo = 24 * time.Hour
+	// clockDrift is the share of the uptime by which the log's clock may lag another: ten hours in 200 days.
+	clockDrift = 0.002
 )
 
 // weight is how much an event counts, all things considered.
@@ -78,7 +80,7 @@ func (j judge) weighLive(w *weight, s *signature.Signature, e *facts.Event) {
 			return
 		}
 	}
-	age, dated := j.Host.Run.Started.Sub(e.Last)
+	age, dated := leastAge(j.Host.Run, e)
 	old, weak := !dated || age > recent, s.Severity != diagnosis.Fault || s.Record.Symptom || s.Priority < 0
 	switch {
 	case working && (weak || age > longAgo):
@@ -88,4 +90,16 @@ func (j judge) weighLive(w *weight, s *signature.Signature, e *facts.Event) {
 	case working || old:
 		w.suspicion = true
 	}
+}
+
+// leastAge is how long before a run an event last happened, at the least.
+func leastAge(run *facts.Run, e *facts.Event) (age time.Duration, dated bool) {
+	if run.Watched {
+		return 0, true // A watch reads only what was logged in the last minute.
+	}
+	age, dated = run.Started.Sub(e.Last)
+	if run.UptimeEstimated && run.Started.Uptime != nil {
+		age -= time.Duration(*run.Started.Uptime * clockDrift * float64(time.Second))
+	}
+	return age, dated
 }

@@ -8,7 +8,15 @@ import (
 )
 
 // mostKept bounds each list of facts about a host.
-const mostKept = 4096
+const mostKept = 32768
+
+// hasRoom reports whether a list of that length may grow, and records on the host that it may not.
+func hasRoom(host *facts.Host, what string, length int) bool {
+	if length >= mostKept {
+		parse.NoteLimit(host, what, mostKept)
+	}
+	return length < mostKept
+}
 
 // Formats returns the kinds of text that this package reads.
 func Formats() []parse.Format {

@@ -154,11 +154,14 @@ func (p *mountParser) close() {
 // add merges m with what is known of the same mount. Two readings of its counters give their changes.
 func (p *mountParser) add(m *facts.Mount) {
 	if r, ok := p.typed[m.MountPoint]; ok && nfstext.Fulfils(m, &r) {
-		m.Requested, m.RequestedSource = r.Options, r.Source
+		nfstext.SetRequest(m, &r)
 	}
 	known := p.find(m)
+	if known != nil {
+		addMountFlags(known, m)
+	}
 	switch {
-	case known == nil && len(p.host.Mounts) < mostKept:
+	case known == nil && hasRoom(p.host, "mounts", len(p.host.Mounts)):
 		if p.byPoint == nil {
 			p.byPoint = map[string][]int{}
 		}
@@ -173,6 +176,15 @@ func (p *mountParser) add(m *facts.Mount) {
 		known.CounterChanges, known.ChangeSeconds = m.CounterChanges, m.ChangeSeconds
 	case m.Transports == nil && m.Address.IsValid():
 		known.Address = m.Address
+	}
+}
+
+// addMountFlags completes options from mountstats, which lack these, with those of a mount table.
+func addMountFlags(known, m *facts.Mount) {
+	for _, flag := range []string{"nosuid", "nodev", "noexec", "relatime"} {
+		if _, set := m.Options[flag]; set && known.Options != nil {
+			known.Options[flag] = ""
+		}
 	}
 }
 
@@ -201,7 +213,7 @@ func (p *mountParser) Finish() {
 		}
 		for _, index := range p.byPoint[r.MountPoint] {
 			if m := &p.host.Mounts[index]; m.Requested == nil && nfstext.Fulfils(m, r) {
-				m.Requested, m.RequestedSource = r.Options, r.Source
+				nfstext.SetRequest(m, r)
 			}
 		}
 	}

@@ -143,8 +143,9 @@ func TestListsAreBounded(t *testing.T) {
 	for i := range mostKept + 10 {
 		fmt.Fprintf(&text, "nas:/srv /mnt/%d nfs4 %s 0 0\n", i, options)
 	}
-	if n := len(parsetest.Host(t, text.String(), Formats()...).Mounts); n != mostKept {
-		t.Errorf("got %d mounts", n)
+	host := parsetest.Host(t, text.String(), Formats()...)
+	if len(host.Mounts) != mostKept || len(host.Gaps) != 1 || !host.Gaps[0].Asked {
+		t.Errorf("got %d mounts, and the gaps %+v", len(host.Mounts), host.Gaps)
 	}
 }
 

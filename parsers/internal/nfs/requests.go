@@ -49,7 +49,7 @@ func (p *mountParser) typedCommand(c *parse.Command, l *parse.Line) bool {
 
 func (p *mountParser) request(r facts.MountRequest, l *parse.Line) facts.MountRequest {
 	r.Source = l.Source()
-	if requests := &p.host.Client.Requests; len(*requests) < mostKept {
+	if requests := &p.host.Client.Requests; hasRoom(p.host, "fstab lines and mount commands", len(*requests)) {
 		*requests = append(*requests, r)
 	}
 	return r

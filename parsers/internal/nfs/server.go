@@ -146,7 +146,7 @@ func (p *serverParser) exports(l *parse.Line) bool {
 		return true
 	}
 	for _, e := range nfstext.ExportsLine(whole(text)) {
-		if e.Source = l.Source(); len(s.Exports) < mostKept {
+		if e.Source = l.Source(); hasRoom(p.host, "exports", len(s.Exports)) {
 			s.Exports = append(s.Exports, e)
 		}
 	}

@@ -1,0 +1,122 @@
+package mounts
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+)
+
+var (
+	// replacedOptions choose the version and the transport, which the command spells out itself.
+	// Linux has TLS over TCP only.
+	replacedOptions = []string{"vers", "nfsvers", "minorversion", "proto", "rdma", "tcp", "udp", "port", "xprtsec"}
+	// derivedOptions are worked out at each mount, and may differ on the RDMA network.
+	derivedOptions = []string{"addr", "clientaddr", "mountaddr", "mountvers", "mountport", "mountproto", "namlen", "seclabel"}
+	// impliedOptions hold without being named.
+	impliedOptions = []string{"defaults", "rw", "relatime", "local_lock=none"}
+	// alternatives are the flags that exclude each other, other than X and noX.
+	alternatives = [][]string{{"ro", "rw"}, {"hard", "soft", "softerr"}, {"sync", "async"}}
+)
+
+// remountSteps tells how to mount m afresh over RDMA, with all its options but those in without. No
+// "mount -o remount" can change the transport or the sizes.
+func remountSteps(m *facts.Mount, lead string, without ...string) []string {
+	var steps []string
+	if policy := m.Options["xprtsec"]; overTCP(m) && (policy == "tls" || policy == "mtls") {
+		steps = append(steps, fmt.Sprintf("Decide first: RDMA would end the encryption of %s, since xprtsec=%s works over TCP "+
+			"only. If the data must stay encrypted, keep TCP, or use sec=krb5p", name(m), policy))
+	}
+	if mayHideFlags(m) {
+		steps = append(steps, "Add nosuid, nodev and noexec below if the mount has them, which this input does not show:  "+
+			"findmnt "+diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT")))
+	}
+	return append(steps, lead+":  "+remount(m, without...))
+}
+
+// mayHideFlags is true of options that come from mountstats, which leaves out the flags of the mount point.
+func mayHideFlags(m *facts.Mount) bool {
+	shown := func(flag string) bool { return has(m.Options, flag) }
+	return m.Options == nil || strings.HasPrefix(m.Source.Text, "opts:") &&
+		!slices.ContainsFunc([]string{"nosuid", "nodev", "noexec", "relatime"}, shown)
+}
+
+func remount(m *facts.Mount, without ...string) string {
+	server, address := cmp.Or(m.Server, "SERVER"), m.Address
+	if m.RequestedServer != "" {
+		server = m.RequestedServer
+		address, _ = netip.ParseAddr(cmp.Or(m.Requested["addr"], server))
+	}
+	if strings.Contains(server, ":") {
+		server = "[" + server + "]"
+	}
+	options := slices.Concat(transportOptions(m, address), keptOptions(m, without))
+	at := diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT"))
+	return fmt.Sprintf("umount %s && mount -t nfs -o %s %s %s",
+		at, diagnosis.Shell(strings.Join(options, ",")), diagnosis.Shell(server+":"+cmp.Or(m.Export, "/EXPORT")), at)
+}
+
+func transportOptions(m *facts.Mount, server netip.Addr) []string {
+	var options []string
+	if m.Version != "" {
+		options = append(options, "vers="+m.Version)
+	}
+	protocol := "rdma"
+	if server.Is6() || nfstext.Protocol(m.Requested) == "rdma6" {
+		protocol = "rdma6"
+	}
+	return append(options, "proto="+protocol, fmt.Sprint("port=", nfstext.RDMAPortOf(m)))
+}
+
+// keptOptions are those in effect, and those that were asked for and that the kernel does not show.
+func keptOptions(m *facts.Mount, without []string) []string {
+	options := map[string]string{}
+	maps.Copy(options, m.Options)
+	for _, option := range derivedOptions {
+		delete(options, option)
+	}
+	if strings.HasPrefix(m.Protocol, "udp") {
+		// UDP's defaults would give up on an RDMA call after a second.
+		delete(options, "timeo")
+		delete(options, "retrans")
+	}
+	// A request with addr= has been through mount.nfs, which adds derived options of its own.
+	completed := has(m.Requested, "addr")
+	for option, value := range m.Requested {
+		if !has(options, option) && !contradicts(m.Options, option) && (!completed || !slices.Contains(derivedOptions, option)) {
+			options[option] = value
+		}
+	}
+
+	var kept []string
+	for _, option := range slices.Sorted(maps.Keys(options)) {
+		text := strings.TrimSuffix(option+"="+options[option], "=")
+		switch {
+		case slices.Contains(replacedOptions, option), slices.Contains(without, option), slices.Contains(impliedOptions, text):
+		case slices.Contains([]string{"user", "users", "owner", "group"}, option):
+			kept = slices.Insert(kept, 0, text) // These imply flags, which only a later option overrides.
+		default:
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+func contradicts(inEffect map[string]string, flag string) bool {
+	opposite, negative := strings.CutPrefix(flag, "no")
+	if !negative {
+		opposite = "no" + flag
+	}
+	for _, flags := range alternatives {
+		if slices.Contains(flags, flag) {
+			return slices.ContainsFunc(flags, func(other string) bool { return other != flag && has(inEffect, other) })
+		}
+	}
+	return has(inEffect, opposite)
+}
