@@ -208,3 +208,14 @@ func TestAFewBytesOfALargeFileVouchForNothing(t *testing.T) {
 		t.Errorf("got %s: %s", data.Status, data.Reason)
 	}
 }
+
+func TestAPassThroughAServerGivesTheStepThatTestsItsDisk(t *testing.T) {
+	pattern := func(_ *facts.Target, v *facts.Verification) { v.Pattern = true }
+	found := judge(pattern).Findings
+	if len(found) != 1 || found[0].Code != "data.disk-untested" || !strings.Contains(found[0].Title, "verify /export/big") {
+		t.Errorf("got %+v", found)
+	}
+	if found := judge(pattern, local).Findings; len(found) > 0 {
+		t.Errorf("a local file: got %+v", found)
+	}
+}

@@ -35,10 +35,11 @@ var diskUntested = diagnosis.Check{
 		case v.Checksum != nil && v.Checksum.Want != "":
 			there += " --checksum " + diagnosis.Shell(v.Checksum.Want)
 		}
+		// A brief report shows only a note's title.
+		step := "run on the server:  nfsrdma-doctor verify " + there
 		v.Report(diagnosis.Finding{
-			Title: fmt.Sprintf("The disk of %s was not tested, as its cache may have answered", v.server()),
-			Side:  diagnosis.Server,
-			Fix:   []string{"To test the disk, run on the server:  nfsrdma-doctor verify " + there},
+			Title: fmt.Sprintf("To test the disk behind the cache of %s, %s", v.server(), step),
+			Side:  diagnosis.Server, Fix: []string{capitalise(step)},
 		})
 	}),
 }
