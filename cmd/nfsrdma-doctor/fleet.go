@@ -83,7 +83,7 @@ func expectedHosts(lists, files []string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--hosts-file: %w", err)
 		}
-		for line := range strings.Lines(string(content)) {
+		for line := range strings.FieldsFuncSeq(string(content), func(c rune) bool { return c == '\n' || c == '\r' }) {
 			list, _, _ := strings.Cut(line, "#")
 			lists = append(lists, list)
 		}

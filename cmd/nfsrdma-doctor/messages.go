@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
@@ -18,14 +19,21 @@ func printError(to io.Writer, err error) {
 	}
 }
 
-// redactMessage does nothing without --redact. It goes by the command line itself, since a mistake
-// in one flag keeps the later ones from being parsed.
+// privateArguments reports whether --redact was given, and returns the arguments after the command's
+// name. It goes by the command line itself, since a mistake in one flag keeps the later ones from being parsed.
+var privateArguments = sync.OnceValues(func() ([]string, bool) {
+	isRedactFlag := func(a string) bool { return strings.HasPrefix(a, "--redact") && a != "--redact=false" }
+	if !slices.ContainsFunc(os.Args[1:], isRedactFlag) {
+		return nil, false
+	}
+	_, arguments, _ := newRootCommand().Find(os.Args[1:])
+	return arguments, true
+})
+
+// redactMessage does nothing without --redact.
 func redactMessage(message string) string {
-	arguments := os.Args[1:]
-	asked := slices.ContainsFunc(arguments, func(a string) bool {
-		return strings.HasPrefix(a, "--redact") && a != "--redact=false"
-	})
-	if !asked {
+	arguments, redacting := privateArguments()
+	if !redacting {
 		return message
 	}
 	redactor := redact.New("")

@@ -76,7 +76,7 @@ func TestDigitsInRelativePathsAreHidden(t *testing.T) {
 
 func TestArgumentsOfPlainWordsAreHidden(t *testing.T) {
 	r := New("")
-	r.LearnArguments([]string{"analyze", "data/server.log", "--save=kernel.txt", "storage"})
+	r.LearnArguments([]string{"data/server.log", "--save=kernel.txt", "storage"})
 	got := r.Text("cannot read data/server.log, kernel.txt or storage: no such file or directory")
 	bundletest.WantNone(t, got, "data", "server", "kernel", "storage")
 	if !strings.HasSuffix(got, ": no such file or directory") {

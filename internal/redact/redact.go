@@ -56,16 +56,16 @@ func (r *Redactor) Hosts(hosts ...*facts.Host) []*facts.Host {
 // Learn notes the names in the hosts, so that Text knows them wherever they stand.
 func (r *Redactor) Learn(hosts ...*facts.Host) { copyWith(hosts, r.learn, nil) }
 
-// LearnArguments takes the words of a command line, after the command's own name, for hosts and
-// files. A message that quotes one then hides it even if it is made of plain words.
+// LearnArguments takes a command's arguments for hosts and files.
+// A message that quotes one then hides it even if it is made of plain words.
 func (r *Redactor) LearnArguments(arguments []string) {
-	for _, argument := range arguments[min(1, len(arguments)):] {
+	for _, argument := range arguments {
 		if strings.HasPrefix(argument, "-") {
 			_, argument, _ = strings.Cut(argument, "=")
 		}
 		switch {
 		case strings.Trim(argument, "0123456789.-") == "": // a flag's number
-		case strings.Contains(argument, "/") && !strings.Contains(argument, ":/"):
+		case strings.ContainsAny(argument, "/.") && !strings.Contains(argument, ":"):
 			r.learn(argument, file)
 		default:
 			r.learn(argument, place)

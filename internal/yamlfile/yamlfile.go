@@ -119,6 +119,7 @@ var rewordings = [][2]string{
 	{`cannot unmarshal \S+ (.*) into float\d*`, `$1 is not a number`},
 	{`cannot unmarshal \S+ (.*) into bool`, `$1 is neither true nor false`},
 	{`found character that cannot start any token`, `indent with spaces, not tabs, and quote a value that starts with a sign`},
+	{`found a tab character that violates indentation`, `indent with spaces, not tabs`},
 	{`did not find expected alphabetic or numeric character`, `quote a value that starts with * or &`},
 }
 
