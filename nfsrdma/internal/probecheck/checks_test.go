@@ -132,6 +132,14 @@ func TestVerdicts(t *testing.T) {
 			also(connectsEnd(unanswered), tcpEnds(tcpSilent, tcpSilent), func(t *facts.Target) { t.Probe.TCP.Echo = new(quick(0)) }),
 			"fault traffic.no-answer", "host is up",
 		},
+		"slow to accept, while the mount is answered": {
+			also(connectsEnd(unanswered), func(t *facts.Target) {
+				answered := facts.Transport{CounterChanges: facts.Counters{"recvs": 3}}
+				t.Mount = &facts.Mount{Protocol: "rdma", Transports: []facts.Transport{answered}}
+				t.Verification = &facts.Verification{Finished: true}
+			}),
+			"warning traffic.no-answer", "uptime",
+		},
 		"RoCE is filtered":       {also(connectsEnd(unanswered)), "fault traffic.no-answer", "4791"},
 		"iWARP is filtered":      {also(connectsEnd(unanswered), on("iWARP")), "fault traffic.no-answer", "TCP port 20049"},
 		"InfiniBand is silent":   {also(connectsEnd(event(facts.StageConnect, 7, -110)), on("InfiniBand")), "fault traffic.no-answer", "partition"},

@@ -2,6 +2,7 @@ package probecheck
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -152,6 +153,15 @@ var addressError = diagnosis.Check{
 	}),
 }
 
+// mountGetsReplies reports whether the target's RDMA mount was answered during the run, and no call on it hung.
+func (p probed) mountGetsReplies() bool {
+	mount, v := p.Target.Mount, p.Target.Verification
+	if mount == nil || !mount.OverRDMA() || v == nil || v.Hang != nil || v.Overdue != nil {
+		return false
+	}
+	return slices.ContainsFunc(mount.Transports, func(t facts.Transport) bool { return t.CounterChanges["recvs"] > 0 })
+}
+
 var connectUnanswered = diagnosis.Check{
 	Code: "traffic.no-answer", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide,
 	Summary: "RDMA connect requests to the server get no answer",
@@ -170,12 +180,20 @@ var connectUnanswered = diagnosis.Check{
 		}
 		const device = "On the server, check that the interface with this address has an ACTIVE RDMA port:  rdma link"
 		const silence = "A server without a listener would reject the request. "
-		switch p.fabric() {
-		case topology.InfiniBand:
+		switch fabric := p.fabric(); {
+		case p.mountGetsReplies():
+			f.Severity, f.Confidence, f.Side = diagnosis.Warning, diagnosis.Possible, diagnosis.Server
+			f.Explanation = "The mount's own connection carries calls, so the path is open. The server is too busy to " +
+				"accept a new connection in time, or its connection manager is stuck. The mount would hang if it had to reconnect."
+			f.Fix = []string{
+				"On the server, look at the load, and run this again when it is lower:  uptime",
+				"On the server, check that queue pair 1 (type GSI) is in state RTS:  rdma resource show qp",
+			}
+		case fabric == topology.InfiniBand:
 			f.Explanation = silence + "Silence means that management datagrams do not get through: the ports share no partition, " +
 				"the subnet manager's routes are stale, or the server's adapter is stuck."
 			f.Fix = []string{device, "Compare the partition keys of both hosts:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*", "Look for a break in the fabric:  iblinkinfo"}
-		case topology.IWARP:
+		case fabric == topology.IWARP:
 			f.Explanation = silence + fmt.Sprintf("iWARP runs over TCP, so silence means that a firewall drops port %d, "+
 				"or that the server has no iWARP device behind this address.", p.rdmaPort())
 			f.Fix = []string{device, fmt.Sprintf("Allow TCP port %d, and UDP port 3935 for the iWARP port mapper, in every firewall on the way", p.rdmaPort())}
