@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/analysis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 )
@@ -33,14 +34,23 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 			return err
 		}
 		offline := analysis.New(site, cmd.InOrStdin())
+		defer offline.Close()
 		stop := newProgressLine(cmd).followReading(offline.Progress)
-		hosts, err := offline.Read(cmd.Context(), inputs)
+		hosts, err := interruptibly(cmd.Context(), func() ([]*facts.Host, error) {
+			return offline.Read(cmd.Context(), inputs)
+		})
 		stop()
 		if err != nil {
 			return err
 		}
 		evidence.judge, evidence.redaction = offline.Judge, offline.Redaction()
-		return evidence.conclude(out, hosts...)
+		if cmd.Flags().Changed("save") { // A bundle that is being written must not be abandoned.
+			return evidence.conclude(out, hosts...)
+		}
+		_, err = interruptibly(cmd.Context(), func() (struct{}, error) {
+			return struct{}{}, evidence.conclude(out, hosts...)
+		})
+		return err
 	}
 	return cmd
 }

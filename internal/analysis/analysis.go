@@ -103,6 +103,7 @@ func (a *Analysis) read(f input.File) error {
 	}
 	taken, err := a.readBundle(&f)
 	if !taken {
+		f.Reader = &startCharger{from: f.Reader, budget: &a.walker.Budget}
 		err = a.readText(f)
 	}
 	return cmp.Or(a.checkLimits(), err)

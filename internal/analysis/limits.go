@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"runtime/metrics"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
@@ -28,4 +30,25 @@ func (a *Analysis) checkLimits() error {
 		return errMemory
 	}
 	return nil
+}
+
+// startCharger pays extra for the start of a text, in which the parsers look at every line. Many
+// short files would otherwise take far longer to use up the budget than one long file.
+type startCharger struct {
+	from   io.Reader
+	budget *input.Budget
+	read   int
+}
+
+func (s *startCharger) Read(p []byte) (int, error) {
+	const start, costOfALine = 512 << 10, 256
+	n, err := s.from.Read(p)
+	if s.read < start {
+		s.read += n
+		lines := bytes.Count(p[:n], []byte{'\n'}) + bytes.Count(p[:n], []byte{'\r'})
+		if err := s.budget.Spend(int64(lines) * costOfALine); err != nil {
+			return n, err
+		}
+	}
+	return n, err
 }

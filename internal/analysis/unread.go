@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/input"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 )
@@ -50,7 +51,7 @@ func adviceFor(reason error) string {
 		return "Run it again, to the end"
 	case errors.Is(reason, errReport):
 		return "Give the bundle that --save writes, or the logs themselves. Reports are for:  nfsrdma-doctor fleet REPORT"
-	case errors.Is(reason, input.ErrDamaged):
+	case errors.Is(reason, input.ErrDamaged), errors.Is(reason, bundle.ErrDamaged):
 		return "Copy it again from where it was made"
 	}
 	return "Give it in a form that can be read, or leave it out if it does not matter"
@@ -78,7 +79,11 @@ func unreadNotice(hosts []*facts.Host) string {
 	var inputs []string
 	for _, host := range hosts {
 		for _, gap := range host.Gaps {
-			if gap.Layer == "" {
+			switch {
+			case gap.Layer != "":
+			case gap.Asked: // The verdict gives the reason.
+				inputs = append(inputs, gap.What)
+			default:
 				inputs = append(inputs, gap.What+": "+gap.Reason)
 			}
 		}

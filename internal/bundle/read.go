@@ -133,5 +133,8 @@ func damaged(cause error) error {
 	if errors.Is(cause, input.ErrOverBudget) {
 		return cause
 	}
+	if cause == input.ErrDamaged { //nolint:errorlint // Bare, it says no more than ErrDamaged.
+		return ErrDamaged
+	}
 	return fmt.Errorf("%w (%v)", ErrDamaged, cause) //nolint:errorlint // An unexpected EOF must not pass for the end.
 }

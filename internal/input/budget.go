@@ -49,9 +49,12 @@ var (
 type Budget struct {
 	read              atomic.Int64
 	unpacked, members int64
+	// interrupted is the Err of the walk's context. One read from disk can unpack for minutes.
+	interrupted func() error
 }
 
 // Spend counts bytes that the inputs expand to, and fails with [ErrOverBudget] past the limit.
+// It also fails once the walk is interrupted.
 func (b *Budget) Spend(bytes int64) error {
 	b.unpacked += bytes
 	switch {
@@ -59,6 +62,8 @@ func (b *Budget) Spend(bytes int64) error {
 		return errUnpacked
 	case b.unpacked > freeBytes+maxRatio*b.read.Load():
 		return errExpansion
+	case b.interrupted != nil:
+		return b.interrupted()
 	}
 	return nil
 }

@@ -67,6 +67,7 @@ func (w *Walker) Progress() (read, total int64) { return w.Budget.read.Load(), w
 // Walk visits a file, every file below a folder, or standard input. It ends with its context, even
 // while a pipe or a terminal stays silent.
 func (w *Walker) Walk(ctx context.Context, argument string) error {
+	w.Budget.interrupted = ctx.Err
 	if argument == Stdin {
 		open := func() (io.ReadCloser, error) { return io.NopCloser(w.Stdin), nil }
 		return named("standard input", w.readPipe(ctx, "stdin", open))

@@ -167,6 +167,20 @@ func TestASilentPipeEndsWithTheContext(t *testing.T) {
 	}
 }
 
+func TestUnpackingEndsWithTheContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	visits := 0
+	w := Walker{Stdin: strings.NewReader(gzipped(strings.Repeat(inTar("a", text), 10)))} // one read takes it all
+	w.Visit = func(File) error {
+		visits++
+		cancel()
+		return nil
+	}
+	if err := w.Walk(ctx, Stdin); !errors.Is(err, context.Canceled) || visits != 1 {
+		t.Errorf("got %v after %d files", err, visits)
+	}
+}
+
 func FuzzWalk(f *testing.F) {
 	for _, seed := range []string{gzipped(inTar("a", text)), inXZ(text), inZstd(text), bzipped} {
 		f.Add(seed)

@@ -181,15 +181,16 @@ func forbidden(root hostfs.Dir, name string) *facts.Source {
 
 // description returns what a module's file says of itself, as modinfo would.
 func description(root hostfs.Dir, file string) string {
+	const largestWindow = 128 << 20
 	content, err := root.Bytes(file)
 	var module io.Reader = bytes.NewReader(content)
 	switch path.Ext(file) {
 	case ".gz":
 		module, err = gzip.NewReader(module)
 	case ".xz":
-		module, err = xz.NewReader(module, xz.DefaultDictMax)
+		module, err = xz.NewReader(module, largestWindow)
 	case ".zst":
-		module, err = zstd.NewReader(module, zstd.WithDecoderConcurrency(1))
+		module, err = zstd.NewReader(module, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
 	}
 	if err != nil {
 		return ""
