@@ -29,11 +29,7 @@ type configReader struct {
 func readConfig(tree *hosttree.Tree, s *facts.Server) {
 	s.Config, s.ConfigComplete = map[string]facts.Setting{}, true
 	r := configReader{tree: tree, server: s, environment: map[string]string{}}
-	for _, name := range []string{"/usr/etc/nfs.conf", "/etc/nfs.conf"} {
-		for _, file := range append([]string{name}, tree.List(name+".d", "[^.]*.conf")...) {
-			r.read(file, "")
-		}
-	}
+	r.readAll()
 	if r.files == 0 && !tree.Live() {
 		s.Config, s.ConfigComplete = nil, false
 	}
@@ -44,6 +40,21 @@ func readConfig(tree *hosttree.Tree, s *facts.Server) {
 		tree.List("/etc/systemd/system/multi-user.target.wants", "nfs*server.service") != nil
 	s.StartedByNfsdctl = startedByNfsdctl(tree)
 	readHooks(tree, s)
+}
+
+func (r *configReader) readAll() {
+	// sos copies no drop-ins, but saves the settings as nfs-utils has merged them.
+	const merged = "/sos_commands/nfs/nfsconf_-d"
+	isSos := !r.tree.Live() && r.tree.List("/", "sos_commands") != nil
+	if isSos && strings.HasPrefix(r.tree.Value(merged), "[") { // and not an error's message
+		r.read(merged, "")
+		return
+	}
+	for _, name := range []string{"/usr/etc/nfs.conf", "/etc/nfs.conf"} {
+		for _, file := range append([]string{name}, r.tree.List(name+".d", "[^.]*.conf")...) {
+			r.read(file, "")
+		}
+	}
 }
 
 func (r *configReader) read(name, section string) {
@@ -128,6 +139,8 @@ func utilsVersion(tree *hosttree.Tree) string {
 	if _, entry, ok := strings.Cut("\n"+tree.Value("/var/lib/dpkg/status"), "\nPackage: nfs-kernel-server\n"); ok {
 		entry, _, _ = strings.Cut(entry, "\n\n")
 		_, version, _ = strings.Cut(entry, "\nVersion: ")
+	} else if _, row, ok := strings.Cut(tree.Value("/installed-debs"), "\nii  nfs-kernel-server "); ok {
+		version, _, _ = strings.Cut(strings.TrimSpace(row), " ")
 	} else {
 		_, version, _ = strings.Cut("\n"+tree.Value("/installed-rpms"), "\nnfs-utils-")
 	}
