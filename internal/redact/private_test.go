@@ -47,8 +47,12 @@ func TestPublicReleasesStay(t *testing.T) {
 		"5.14.0-362.24.1.el9_3.x86_64", "6.1.0-18-amd64", "5.15.0-1053-azure", "6.12.43+deb13-cloud-arm64", "6.13.0-rc2",
 		"5.14.21-150500.55.65-default", "5.15.0-200.el8uek.aarch64", "Ubuntu 22.04.4 LTS", "MLNX_OFED_LINUX-5.8-1.0.1.1",
 	} {
-		if got := New("").release(name); got != name {
-			t.Errorf("%s became %s", name, got)
+		system := facts.System{Kernel: name}
+		if !strings.ContainsAny(name, " M") { // a kernel's name is quoted too
+			system.KernelSource.Text = "Linux version " + name
+		}
+		if got := New("").Hosts(&facts.Host{System: system})[0].System; got != system {
+			t.Errorf("%+v became %+v", system, got)
 		}
 	}
 }

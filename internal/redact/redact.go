@@ -81,7 +81,9 @@ func (r *Redactor) learn(s string, k kind) string {
 			r.public[strings.ToLower(word)] = true
 		}
 	case release:
-		r.releases[s] = true
+		for _, name := range namePattern().FindAllString(s, -1) { // text parts 6.12.4+deb13 at the plus
+			r.releases[name] = r.releases[name] || !strings.Contains(s, " ")
+		}
 	case file:
 		r.paths[s] = true
 	case place:
