@@ -103,6 +103,15 @@ func Parse(text string) (Digest, bool) {
 	return d, err == nil && len(d.Algorithms) > 0
 }
 
+// Preferring puts the named algorithm first, if it may have made the digest.
+func (d Digest) Preferring(name string) Digest {
+	i := slices.IndexFunc(d.Algorithms, func(a Algorithm) bool { return a.Name == name })
+	if i > 0 {
+		d.Algorithms = slices.Concat(d.Algorithms[i:i+1], d.Algorithms[:i], d.Algorithms[i+1:])
+	}
+	return d
+}
+
 var punctuation = strings.NewReplacer("-", "", "/", "", "_", "")
 
 // tagged narrows a digest to the algorithm that a tag such as "SHA2-256" names.

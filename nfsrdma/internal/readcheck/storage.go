@@ -118,11 +118,15 @@ var checksumMismatch = diagnosis.Check{
 		if !sum.Mismatch() {
 			return
 		}
+		kind, how := sum.Algorithm+" checksum", "again"
+		if len(sum.AlsoTried) > 0 {
+			kind, how = "checksum", "again with the program that made it, most likely"
+		}
 		f := diagnosis.Finding{
-			Title: fmt.Sprintf("%s does not match its %s checksum", v.File, sum.Algorithm), Side: v.storageSide(), Evidence: v.checksumEvidence(),
+			Title: fmt.Sprintf("%s does not match its %s", v.File, kind), Side: v.storageSide(), Evidence: v.checksumEvidence(),
 			Fix: []string{
-				fmt.Sprintf("%s, take the checksum again:  %s %s",
-					v.onStorageHost(), digest.Command(sum.Algorithm), v.atStorage(v.File)),
+				fmt.Sprintf("%s, take the checksum %s:  %s %s",
+					v.onStorageHost(), how, digest.Command(sum.Algorithm), v.atStorage(v.File)),
 				"If it is wrong there too, restore the file from a good copy; cmp -l shows where they differ",
 				v.lookAtTheDisk(),
 			},

@@ -16,11 +16,11 @@ const (
 	hashedAtOnce = 16 << 20
 )
 
-// readChecksummed compares the file with its checksum. A large file is hashed with the most common algorithm
+// readChecksummed compares the file with its checksum. A large file is hashed with the likeliest algorithm
 // of the digest's length, and with the others only if that does not match.
 func (e *engine) readChecksummed() error {
 	first, others := e.checksum.Algorithms, []digest.Algorithm(nil)
-	if e.result.Size > hashedAtOnce {
+	if e.result.Size > hashedAtOnce || first[0].Name == e.lastMatched {
 		first, others = first[:1], first[1:]
 	}
 	sums := digest.NewSums(first)
@@ -47,7 +47,7 @@ func (e *engine) readChecksummed() error {
 func (e *engine) compareSums(sums digest.Sums) {
 	checksum := e.result.Checksum
 	if name, matches := sums.Matching(checksum.Want); matches {
-		checksum.Algorithm = name
+		checksum.Algorithm, e.lastMatched = name, name
 	} else {
 		for _, other := range e.checksum.Algorithms[1:] {
 			if sums[other.Name] != nil {

@@ -137,7 +137,7 @@ func TestChecksum(t *testing.T) {
 		"stored wrongly": {zeros, zeros, "data.checksum-mismatch", diagnosis.Likely, "the server holds the same"},
 		"read wrongly":   {zeros, nil, "rpc.client-wrong-bytes", diagnosis.Likely, "4 KiB at offset 2,097,152"},
 		"wrong once":     {once(at, zeros), nil, "rpc.client-wrong-bytes", diagnosis.Possible, "read again"},
-		"no second way":  {zeros, failing(0, fileSize), "data.checksum-mismatch", diagnosis.Possible, "sha256"},
+		"no second way":  {zeros, failing(0, fileSize), "data.checksum-mismatch", diagnosis.Possible, "does not match"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)

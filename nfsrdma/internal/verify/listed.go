@@ -64,7 +64,7 @@ func (c *listCheck) check(entry digest.Entry) bool {
 		return false
 	}
 	if problem == "" {
-		c.expect(entry.Digest)
+		c.expect(entry.Preferring(c.lastMatched))
 		c.read(path, size)
 		problem = cmp.Or(v.BadInput, v.NotRun)
 	}

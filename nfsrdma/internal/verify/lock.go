@@ -212,7 +212,11 @@ func (e *engine) mayHoldThread() bool {
 	// A server that never took TCP says nothing by refusing it now.
 	probe := e.probe()
 	tookTCP := probe == nil || probe.ExportOverTCP != nil && probe.ExportOverTCP.Failure == nil
-	return !e.result.Deferred() && (!tookTCP || !unreachable(hang.TCP)) && !unreachable(hang.RDMA)
+	// Other programs' calls fail too, and a call that is sent again after a reconnect is put off behind its first try.
+	changes, operation := e.result.MountChanges, hang.Call.NFSOperation()
+	allPutOff := e.result.Deferred() && changes[operation+".ops"] <= changes[operation+".errors"] &&
+		changes["connect_count"] == 0
+	return !allPutOff && (!tookTCP || !unreachable(hang.TCP)) && !unreachable(hang.RDMA)
 }
 
 func (e *engine) releaseLock() {

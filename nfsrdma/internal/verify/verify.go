@@ -68,6 +68,8 @@ type engine struct {
 	// list is the file of checksums, if one was given, and sums are the digests of what the mount delivered.
 	list *digest.List
 	sums digest.Sums
+	// lastMatched is the algorithm of the last listed file that matched, and so the likeliest for the next.
+	lastMatched string
 
 	// named says that the user pointed at a place, without which nothing is written.
 	named         bool

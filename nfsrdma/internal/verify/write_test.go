@@ -118,6 +118,21 @@ func TestACallThatWasPutOffHoldsNoLaterRunBack(t *testing.T) {
 	r.want("", "", "written and read back")
 }
 
+func TestOtherProgramsErrorsDoNotEndTheWaitForACall(t *testing.T) {
+	r := newRig(t)
+	sound, block := r.system, r.block()
+	r.system.open = func(string, int, uint32) (int, error) { return -1, block() }
+	var failures uint64
+	r.helpers.MountCounters = func() facts.Counters {
+		failures += 5
+		return facts.Counters{"OPEN.errors": failures, "OPEN.ops": 3 * failures}
+	}
+	r.run()
+	r.system = sound
+	r.forbidCreation()
+	r.want("data.frozen", diagnosis.Possible, "an earlier run")
+}
+
 func (r *rig) withQuota(quota int64) {
 	write := r.system.pwrite
 	r.system.pwrite = func(fd int, p []byte, offset int64) (int, error) {
