@@ -20,13 +20,13 @@ func transportChecks() []diagnosis.Check {
 		Summary:     "The mount runs over the TCP connection of an earlier mount",
 		Explanation: sharing + " So a mount with proto=rdma succeeds and no byte of it crosses RDMA.",
 		Fix:         []string{"Unmount every TCP mount of the server and mount over RDMA first, or give the TCP mounts another NFS version"},
-		Run:         eachMount(sharesTCP),
+		Run:         fewOfEachKind(sharesTCP),
 	}, {
 		Code: "nfs.tcp-mount", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Certain, Side: diagnosis.Client,
 		Summary:     "The mount runs over TCP, not RDMA",
 		Explanation: "A mount uses RDMA only when its options ask for it. Without proto=rdma it uses TCP, even on an RDMA network.",
 		Fix:         []string{"Unmount it, and mount it again with proto=rdma,port=20049 and its other options"},
-		Run:         eachMount(tcpMount),
+		Run:         fewOfEachKind(tcpMount),
 	}, {
 		Code: "nfs.shares-rdma", Layer: diagnosis.NFS, Severity: diagnosis.Info, Side: diagnosis.Client,
 		Summary:     "A mount that asked for TCP runs over the RDMA connection of another",
@@ -46,6 +46,27 @@ func transportChecks() []diagnosis.Check {
 	}}
 }
 
+// fewOfEachKind is eachMount for a judge that compares a mount with all the others. Of thousands that
+// are alike in transport and request, it judges only as many as can be reported.
+func fewOfEachKind(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Finding) func(*diagnosis.Pass) {
+	type kind struct {
+		server, protocol, version, askedProtocol string
+		port                                     int
+		requested                                bool
+	}
+	return func(p *diagnosis.Pass) {
+		seen := map[kind]int{}
+		eachMount(func(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+			k := kind{serverOf(m), m.Protocol, m.Version, nfstext.Protocol(m.Requested), m.Port, m.Requested != nil}
+			seen[k]++
+			if seen[k] > mostFindings+1 {
+				return nil
+			}
+			return judge(p, m)
+		})(p)
+	}
+}
+
 func overTCP(m *facts.Mount) bool {
 	return strings.HasPrefix(m.Protocol, "tcp") || strings.HasPrefix(m.Protocol, "udp")
 }
@@ -61,8 +82,16 @@ func matters(p *diagnosis.Pass, m *facts.Mount) bool {
 	if p.Target != nil || meantForRDMA(m) {
 		return true
 	}
-	return p.Host.Run == nil && !choseTCP(m) && p.Host.Server == nil &&
-		!slices.ContainsFunc(p.Host.Mounts, func(other facts.Mount) bool { return other.OverRDMA() || meantForRDMA(&other) })
+	return p.Host.Run == nil && !choseTCP(m) && p.Host.Server == nil && !usesRDMA(p.Host)
+}
+
+func usesRDMA(host *facts.Host) bool {
+	for i := range host.Mounts {
+		if m := &host.Mounts[i]; m.OverRDMA() || meantForRDMA(m) {
+			return true
+		}
+	}
+	return false
 }
 
 // sameConnection goes by the socket's local port where mountstats was seen.
