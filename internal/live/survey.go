@@ -95,11 +95,11 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 	}
 	tracePaths(ctx, o.Root, host)
 	stack.ReadCounters(ctx, o.Root, host)
-	if o.Passive && o.Root == "/" {
-		watchForStalls(ctx, host)
-	}
 	if o.Passive {
 		readKernelLog(ctx, o.Root, o.Rules, host)
+	}
+	if o.Passive && o.Root == "/" {
+		watchForStalls(ctx, host)
 	}
 	return host, nil
 }
@@ -114,7 +114,7 @@ func watchForStalls(ctx context.Context, host *facts.Host) {
 			mounts = append(mounts, target.Mount)
 		}
 	}
-	nfsrdma.WatchForStalls(ctx, mounts, min(patience, timeLeft(ctx)*3/4))
+	nfsrdma.WatchForStalls(ctx, mounts, min(patience, timeLeft(ctx)*2/3))
 }
 
 // chooseTargetsInTime allows for a path that leads through some other file system that hangs.

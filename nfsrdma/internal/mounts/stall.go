@@ -25,7 +25,7 @@ func WatchForStalls(ctx context.Context, tree *hosttree.Tree, mounts []*facts.Mo
 	started := time.Now()
 	var latest map[string]*facts.Mount
 	var tasks []facts.WaitingTask
-	for pause := firstPause; len(watched) > 0 && time.Since(started) < patience; pause *= 2 {
+	for pause := firstPause; len(watched) > 0 && (latest == nil || time.Since(started) < patience); pause *= 2 {
 		select {
 		case <-ctx.Done():
 			return
@@ -43,16 +43,15 @@ func WatchForStalls(ctx context.Context, tree *hosttree.Tree, mounts []*facts.Mo
 		}
 		// Finding the tasks takes a look at every thread, which mounts that make progress are spared.
 		if pause == firstPause && quiet {
-			tasks = waitingTasks(ctx, tree)
+			search, cancel := context.WithTimeout(ctx, patience/2)
+			tasks = waitingTasks(search, tree)
+			cancel()
 		}
 		tasks = stillWaiting(tree, tasks)
 		watched = slices.DeleteFunc(watched, func(m *facts.Mount) bool {
 			later := latest[m.MountPoint]
 			return len(blockedOn(later, tasks)) == 0 && !slices.ContainsFunc(later.Transports, unanswered)
 		})
-	}
-	if latest == nil {
-		return
 	}
 	for _, m := range watched {
 		*m = *latest[m.MountPoint]

@@ -59,5 +59,9 @@ func TestWatchForStalls(t *testing.T) {
 			}
 		})
 		wantVerdict(t, name, test.want, host)
+		if stall := host.Mounts[0].Stall; stall != nil {
+			stall.Watched = time.Second
+			wantVerdict(t, name+", briefly", "unknown", host)
+		}
 	}
 }

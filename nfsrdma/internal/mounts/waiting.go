@@ -10,8 +10,15 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
+// leastStall is the shortest wait that says more than that a server is busy.
+const leastStall = 2 * time.Second
+
 func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 	if p.Working() {
+		return nil
+	}
+	if m.Stall != nil && m.Stall.Watched < leastStall {
+		p.CannotTell("Calls on "+name(m)+" are waiting, and the run was too short to tell whether they hang", "Raise --timeout")
 		return nil
 	}
 	if m.Stall != nil {
