@@ -32,7 +32,8 @@ func (c *hostCopy) gaps(host *facts.Host) []facts.Gap {
 			Advice: "Run on the server:  " + saveABundle,
 		}
 		if c.isSos {
-			gap.Advice = "On Debian and Ubuntu sos leaves its nfs plugin off. Collect again on the server:  sos report -e nfs"
+			gap.Advice = "On Debian and Ubuntu sos leaves its nfs plugin off. " +
+				"Collect again on the server:  sos report -e nfs"
 		}
 		gaps = append(gaps, gap)
 	}

@@ -177,7 +177,8 @@ func (p *traceParser) noteUnplaced() {
 	}
 	p.host.Gaps = append(p.host.Gaps, facts.Gap{
 		Layer: "nfs", What: what, Asked: true,
-		Reason: fmt.Sprintf("its trace at %s:%d does not show whether it waits for NFS or RDMA", p.header.Name, p.header.Line),
+		Reason: fmt.Sprintf("its trace at %s:%d does not show whether it waits for NFS or RDMA",
+			p.header.Name, p.header.Line),
 		Advice: "While it hangs, log all blocked tasks, and analyze that:  echo w > /proc/sysrq-trigger; dmesg",
 	})
 }
