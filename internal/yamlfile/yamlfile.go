@@ -15,11 +15,16 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
 )
 
+// mostListed bounds the mistakes that are spelled out, since finding each one's line takes time.
+const mostListed = 20
+
 // File is a file's text, and the mistakes found in it so far.
 type File struct {
 	Name     string
 	Text     []byte
 	mistakes []error
+	// unlisted counts the mistakes past mostListed.
+	unlisted int
 }
 
 // Decode fills what v points to. An unknown key and an empty file are mistakes, since they would
@@ -65,11 +70,22 @@ type Path []any
 
 // Mistake records what is wrong with the value at path, or as much of the path as exists.
 func (f *File) Mistake(path Path, format string, args ...any) {
+	if len(f.mistakes) == mostListed {
+		f.unlisted++
+		return
+	}
 	f.mistakes = append(f.mistakes, fmt.Errorf("%s:%d: %s", f.Name, f.Line(path), fmt.Sprintf(format, args...)))
 }
 
 // Err returns the recorded mistakes, one to a line, or nil.
-func (f *File) Err() error { return errors.Join(f.mistakes...) }
+func (f *File) Err() error { return f.join(f.mistakes, f.unlisted) }
+
+func (f *File) join(listed []error, unlisted int) error {
+	if unlisted == 0 {
+		return errors.Join(listed...)
+	}
+	return errors.Join(errors.Join(listed...), fmt.Errorf("%s: and %d more", f.Name, unlisted))
+}
 
 // Line parses the file again, which only a mistake or a quotation has to pay for.
 func (f *File) Line(path Path) int {
@@ -129,7 +145,7 @@ func (f *File) reword(err error) error {
 		messages = typeError.Errors
 	}
 	var all []error
-	for _, message := range messages {
+	for _, message := range messages[:min(len(messages), mostListed)] {
 		if !strings.HasPrefix(message, "line ") {
 			message = "line 1: " + message
 		}
@@ -138,5 +154,5 @@ func (f *File) reword(err error) error {
 		}
 		all = append(all, fmt.Errorf("%s:%s", f.Name, strings.TrimPrefix(message, "line ")))
 	}
-	return errors.Join(all...)
+	return f.join(all, len(messages)-len(all))
 }
