@@ -76,7 +76,8 @@ func pathTarget(ctx context.Context, o *Options, mounts []facts.Mount) (facts.Ta
 		r := unmountedAt(o.Root, cmp.Or(path, asked), at.MountPoint)
 		switch {
 		case r != nil && o.VerifyOnly:
-			return facts.Target{}, fmt.Errorf("%s is not mounted, though it is in %s; find out why:  nfsrdma-doctor diagnose %s",
+			return facts.Target{}, fmt.Errorf(
+				"%s is not mounted, though it is in %s; find out why:  nfsrdma-doctor diagnose %s",
 				r.MountPoint, r.Source.Name, diagnosis.Shell(r.MountPoint))
 		case r != nil && r.AsksForRDMA():
 			return unmountedTargets(ctx, o, *r)[0], nil

@@ -157,7 +157,8 @@ func (t *Tree) List(dir, pattern string) []string {
 func JoinContinued(lines []facts.Source) []facts.Source {
 	var joined []facts.Source
 	for _, line := range lines {
-		if last := len(joined) - 1; last >= 0 && len(joined[last].Text) < 1<<16 && strings.HasSuffix(joined[last].Text, `\`) {
+		last := len(joined) - 1
+		if last >= 0 && len(joined[last].Text) < 1<<16 && strings.HasSuffix(joined[last].Text, `\`) {
 			joined[last].Text = strings.TrimSuffix(joined[last].Text, `\`) + " " + line.Text
 		} else {
 			joined = append(joined, line)

@@ -123,5 +123,6 @@ func readUnit(tree *hosttree.Tree, file string) (r facts.MountRequest, isNFS boo
 	if !nfstext.IsNFS(cmp.Or(values["Type"], "nfs")) {
 		return r, false
 	}
-	return nfstext.NewRequest(values["What"], values["Where"], values["Options"], cmp.Or(sources["Options"], sources["What"]))
+	quoted := cmp.Or(sources["Options"], sources["What"])
+	return nfstext.NewRequest(values["What"], values["Where"], values["Options"], quoted)
 }

@@ -28,7 +28,10 @@ func optionChecks() []diagnosis.Check {
 		Summary: "The mount shows xprtsec=tls, but RDMA traffic is not encrypted",
 		Explanation: "Linux has RPC with TLS over TCP only. Some kernels accept xprtsec= together with proto=rdma and show it " +
 			"among the options, yet make no handshake: the data crosses the network as clear text.",
-		Fix: []string{"For TLS, replace proto=rdma and port= with proto=tcp, and keep the other options", "To encrypt over RDMA, use sec=krb5p, or IPsec or MACsec in the adapter"},
+		Fix: []string{
+			"For TLS, replace proto=rdma and port= with proto=tcp, and keep the other options",
+			"To encrypt over RDMA, use sec=krb5p, or IPsec or MACsec in the adapter",
+		},
 		Run: eachRDMAMount(tlsOverRDMA),
 	}, {
 		Code: "nfs.soft-mount", Layer: diagnosis.NFS, Severity: diagnosis.Info, Confidence: diagnosis.Certain, Side: diagnosis.Client,
@@ -72,11 +75,12 @@ func smallSizes(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 	if small == nil {
 		return nil
 	}
+	lead := "Mount again without " + strings.Join(wrong, "= and ") + "=, in /etc/fstab and /etc/nfsmount.conf too"
 	return &diagnosis.Finding{
 		Title:    fmt.Sprintf("%s %s at a time", name(m), diagnosis.List(small)),
 		Evidence: optionEvidence(m),
 		Fix: append(
-			remountSteps(m, "Mount again without "+strings.Join(wrong, "= and ")+"=, in /etc/fstab and /etc/nfsmount.conf too", wrong...),
+			remountSteps(m, lead, wrong...),
 			"If the sizes stay small, the limit is the server's. See it there:  cat /proc/fs/nfsd/max_block_size"),
 	}
 }

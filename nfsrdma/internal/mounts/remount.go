@@ -18,7 +18,9 @@ var (
 	// Linux has TLS over TCP only.
 	replacedOptions = []string{"vers", "nfsvers", "minorversion", "proto", "rdma", "tcp", "udp", "port", "xprtsec"}
 	// derivedOptions are worked out at each mount, and may differ on the RDMA network.
-	derivedOptions = []string{"addr", "clientaddr", "mountaddr", "mountvers", "mountport", "mountproto", "namlen", "seclabel"}
+	derivedOptions = []string{
+		"addr", "clientaddr", "mountaddr", "mountvers", "mountport", "mountproto", "namlen", "seclabel",
+	}
 	// impliedOptions hold without being named.
 	impliedOptions = []string{"defaults", "rw", "relatime", "local_lock=none"}
 	// alternatives are the flags that exclude each other, other than X and noX.
@@ -30,12 +32,12 @@ var (
 func remountSteps(m *facts.Mount, lead string, without ...string) []string {
 	var steps []string
 	if policy := m.Options["xprtsec"]; overTCP(m) && (policy == "tls" || policy == "mtls") {
-		steps = append(steps, fmt.Sprintf("Decide first: RDMA would end the encryption of %s, since xprtsec=%s works over TCP "+
-			"only. If the data must stay encrypted, keep TCP, or use sec=krb5p", name(m), policy))
+		steps = append(steps, fmt.Sprintf("Decide first: RDMA would end the encryption of %s, since xprtsec=%s "+
+			"works over TCP only. If the data must stay encrypted, keep TCP, or use sec=krb5p", name(m), policy))
 	}
 	if mayHideFlags(m) {
-		steps = append(steps, "Add nosuid, nodev and noexec below if the mount has them, which this input does not show:  "+
-			"findmnt "+diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT")))
+		steps = append(steps, "Add nosuid, nodev and noexec below if the mount has them, "+
+			"which this input does not show:  findmnt "+diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT")))
 	}
 	return append(steps, lead+":  "+remount(m, without...))
 }
@@ -89,7 +91,8 @@ func keptOptions(m *facts.Mount, without []string) []string {
 	// A request with addr= has been through mount.nfs, which adds derived options of its own.
 	completed := has(m.Requested, "addr")
 	for option, value := range m.Requested {
-		if !has(options, option) && !contradicts(m.Options, option) && (!completed || !slices.Contains(derivedOptions, option)) {
+		derived := completed && slices.Contains(derivedOptions, option)
+		if !derived && !has(options, option) && !contradicts(m.Options, option) {
 			options[option] = value
 		}
 	}
@@ -98,7 +101,8 @@ func keptOptions(m *facts.Mount, without []string) []string {
 	for _, option := range slices.Sorted(maps.Keys(options)) {
 		text := strings.TrimSuffix(option+"="+options[option], "=")
 		switch {
-		case slices.Contains(replacedOptions, option), slices.Contains(without, option), slices.Contains(impliedOptions, text):
+		case slices.Contains(replacedOptions, option), slices.Contains(without, option):
+		case slices.Contains(impliedOptions, text):
 		case slices.Contains([]string{"user", "users", "owner", "group"}, option):
 			kept = slices.Insert(kept, 0, text) // These imply flags, which only a later option overrides.
 		default:

@@ -106,7 +106,10 @@ func blockedOn(m *facts.Mount, tasks []facts.WaitingTask) []facts.WaitingTask {
 		return nil
 	}
 	silent := slices.ContainsFunc(m.Transports, func(t facts.Transport) bool {
-		return unanswered(t) || t.State == nil && t.CounterChanges["recvs"] == 0 && t.Counters["sends"] > t.Counters["recvs"]
+		if t.State != nil {
+			return unanswered(t)
+		}
+		return t.CounterChanges["recvs"] == 0 && t.Counters["sends"] > t.Counters["recvs"]
 	})
 	return slices.DeleteFunc(slices.Clone(tasks), func(task facts.WaitingTask) bool {
 		if task.DeviceNumber == "" {

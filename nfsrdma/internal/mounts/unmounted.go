@@ -37,6 +37,9 @@ func notMounted(p *diagnosis.Pass) {
 	p.Report(diagnosis.Finding{
 		Title:    fmt.Sprintf("%s is not mounted, though %s asks for it", r.MountPoint, r.Source.Name),
 		Evidence: []facts.Source{r.Source},
-		Fix:      []string{"Mount it, and see what that says:  " + command, "If it is meant to stay unmounted, " + retire},
+		Fix: []string{
+			"Mount it, and see what that says:  " + command,
+			"If it is meant to stay unmounted, " + retire,
+		},
 	})
 }

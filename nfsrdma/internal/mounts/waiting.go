@@ -18,7 +18,8 @@ func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		return nil
 	}
 	if m.Stall != nil && m.Stall.Watched < leastStall {
-		p.CannotTell("Calls on "+name(m)+" are waiting, and the run was too short to tell whether they hang", "Raise --timeout")
+		p.CannotTell("Calls on "+name(m)+" are waiting, and the run was too short to tell whether they hang",
+			"Raise --timeout")
 		return nil
 	}
 	if m.Stall != nil {

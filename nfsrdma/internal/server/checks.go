@@ -72,7 +72,8 @@ func portList(ports []int) string {
 // incidental reports whether the host is an RDMA client that happens to export something too, with
 // no sign that it is meant to do so over RDMA.
 func incidental(p *diagnosis.Pass, s *facts.Server) bool {
-	if listens(s) || len(s.StartupHooks)+len(s.BootHooks)+len(s.IgnoredHooks) > 0 || planListener(s).intended || len(visitors(p)) > 0 {
+	hooked := len(s.StartupHooks)+len(s.BootHooks)+len(s.IgnoredHooks) > 0
+	if listens(s) || hooked || planListener(s).intended || len(visitors(p)) > 0 {
 		return false
 	}
 	return len(p.Host.Targets) > 0 || slices.ContainsFunc(p.Host.Mounts, func(m facts.Mount) bool { return m.OverRDMA() })

@@ -14,6 +14,9 @@ const localUnits = "/etc/systemd/system"
 // serverUnits are the names of nfsd's service. The second is Debian's alias.
 var serverUnits = []string{"nfs-server.service", "nfs-kernel-server.service"}
 
+// bindings are the keys by which a unit is started again with another.
+var bindings = []string{"PartOf", "BindsTo", "Requires", "WantedBy", "RequiredBy"}
+
 // readHooks finds the ways, other than nfs.conf, in which distributions and admins add the listener,
 // and sorts them by when they run.
 func readHooks(tree *hosttree.Tree, s *facts.Server) {
@@ -58,7 +61,7 @@ func followsServer(tree *hosttree.Tree, unit string, service []string) bool {
 	lines, _ := tree.Lines(unit)
 	for _, line := range lines {
 		key, value, _ := strings.Cut(line.Text, "=")
-		binds := slices.Contains([]string{"PartOf", "BindsTo", "Requires", "WantedBy", "RequiredBy"}, strings.TrimSpace(key))
+		binds := slices.Contains(bindings, strings.TrimSpace(key))
 		if binds && slices.ContainsFunc(serverUnits, func(name string) bool { return strings.Contains(value, name) }) {
 			return true
 		}

@@ -59,10 +59,11 @@ func listenerChecks() []diagnosis.Check {
 		Run:         onServer(configTrap),
 	}, {
 		Code: "rpc.server-not-persistent", Layer: diagnosis.RPC, Severity: diagnosis.Warning,
-		Summary:     "The RDMA listener will not survive a restart",
-		Explanation: "A listener that was added by hand, or once at boot, goes when nfsd stops. After the next restart or reboot, every RDMA mount hangs.",
-		Fix:         listenerFix[1:],
-		Run:         onServer(notPersistent),
+		Summary: "The RDMA listener will not survive a restart",
+		Explanation: "A listener that was added by hand, or once at boot, goes when nfsd stops. " +
+			"After the next restart or reboot, every RDMA mount hangs.",
+		Fix: listenerFix[1:],
+		Run: onServer(notPersistent),
 	}}
 }
 
@@ -100,9 +101,10 @@ func noListener(p *diagnosis.Pass, s *facts.Server) {
 		}
 	default:
 		report(p, s, diagnosis.Finding{
-			Title:    "nfsd runs on " + hostName(p.Host) + " but has no RDMA listener",
-			Evidence: slices.Concat([]facts.Source{*s.ListenerList, s.Config["rdma"].Source}, s.BootHooks, s.IgnoredHooks),
-			Fix:      []string{addListener(nfstext.RDMAPort), configFix(s, nfstext.RDMAPort)},
+			Title: "nfsd runs on " + hostName(p.Host) + " but has no RDMA listener",
+			Evidence: slices.Concat([]facts.Source{*s.ListenerList, s.Config["rdma"].Source},
+				s.BootHooks, s.IgnoredHooks),
+			Fix: []string{addListener(nfstext.RDMAPort), configFix(s, nfstext.RDMAPort)},
 		})
 	}
 }

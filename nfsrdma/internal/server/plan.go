@@ -46,7 +46,8 @@ func configSteps(s *facts.Server, port int) []string {
 	if s.DroppedSetting == nil {
 		return []string{configFix(s, port)}
 	}
-	return []string{"End the file with a newline:  echo >> " + diagnosis.Shell(s.DroppedSetting.Source.Name), configFix(s, port)}
+	file := diagnosis.Shell(s.DroppedSetting.Source.Name)
+	return []string{"End the file with a newline:  echo >> " + file, configFix(s, port)}
 }
 
 // planFromConfig follows main in nfs-utils' nfsd.c, and nfssvc_set_rdmaport.
