@@ -33,12 +33,15 @@ func headline(v diagnosis.Verdict) string {
 
 // describeTarget writes "/mnt/ib  192.0.2.1:/export  NFSv4.2 over RDMA".
 func describeTarget(t diagnosis.Target) string {
-	if t.Protocol == "" {
-		return t.Name
-	}
 	server := t.Server
 	if strings.Contains(server, ":") {
 		server = "[" + server + "]"
+	}
+	switch {
+	case t.Protocol == "" && server != "" && strings.HasPrefix(t.Name, "/"):
+		return fmt.Sprintf("%s  %s:%s  not mounted", t.Name, server, t.Export)
+	case t.Protocol == "":
+		return t.Name
 	}
 	return fmt.Sprintf("%s  %s:%s  NFSv%s over %s", t.Name, server, t.Export, t.Version, strings.ToUpper(strings.TrimSuffix(t.Protocol, "6")))
 }
