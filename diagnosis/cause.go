@@ -1,41 +1,18 @@
 package diagnosis
 
 import (
-	"cmp"
 	"slices"
-	"time"
-)
 
-// clockSlack allows for a cause that is logged after its effects: firmware health is polled every
-// few seconds, and two hosts' clocks differ.
-const clockSlack = time.Minute
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
 
 // rootCausesFirst links each finding to the root cause that explains it. It returns the roots, the
 // most telling first, each followed by its consequences.
-func rootCausesFirst(findings []*Finding) []Finding {
-	slices.SortStableFunc(findings, moreTelling)
-	causeOf := map[*Finding]*Finding{}
-	rootOf := func(f *Finding) *Finding {
-		for causeOf[f] != nil {
-			f = causeOf[f]
-		}
-		return f
-	}
-	// A cluster's log has thousands of findings from a few checks.
-	declaredCauses := map[*Check][]*Finding{}
-	for _, effect := range findings {
-		causes, known := declaredCauses[effect.check]
-		if !known {
-			causes = slices.DeleteFunc(slices.Clone(findings), func(cause *Finding) bool { return !declared(cause, effect.check) })
-			declaredCauses[effect.check] = causes
-		}
-		for _, cause := range causes {
-			if explains(cause, effect) && rootOf(cause) != effect {
-				causeOf[effect] = cause
-				break
-			}
-		}
-	}
+func rootCausesFirst(findings []*Finding, graph *causeGraph) []Finding {
+	rank(findings)
+	findings = foldViews(findings)
+	rank(findings)
+	linkCauses(findings, graph)
 
 	// Only now, so that an accepted finding can still be named as the cause of real harm.
 	for _, f := range findings {
@@ -47,23 +24,17 @@ func rootCausesFirst(findings []*Finding) []Finding {
 	var roots []*Finding
 	consequences := map[*Finding][]*Finding{}
 	for _, f := range findings {
-		root := rootOf(f)
+		root := f.root()
 		if root == f {
 			roots = append(roots, f)
 			continue
 		}
 		f.CausedBy = Code(root.Code)
 		consequences[root] = append(consequences[root], f)
-		if f.Severity.weight() > root.Severity.weight() {
-			// What was only a warning is now blamed for a fault, which is an inference.
-			root.Severity = f.Severity
-			if root.Confidence == Certain {
-				root.Confidence = Likely
-			}
-		}
+		root.takeBlameFor(f)
 	}
 
-	slices.SortStableFunc(roots, moreTelling)
+	rank(roots)
 	ordered := make([]Finding, 0, len(findings))
 	for _, root := range roots {
 		ordered = append(ordered, *root)
@@ -74,59 +45,70 @@ func rootCausesFirst(findings []*Finding) []Finding {
 	return ordered
 }
 
-func explains(cause, effect *Finding) bool {
-	return (!cause.Suspicion || effect.Suspicion) && sharePath(cause, effect) && !cameTooLate(cause, effect)
+// linkCauses gives each finding the most telling cause that is in its scope.
+func linkCauses(findings []*Finding, graph *causeGraph) {
+	// A cluster has thousands of clients, and none explains another, so each is offered only its own findings
+	// and those of the hosts that are not clients.
+	var shared []*Finding
+	ownFindings := map[*facts.Host][]*Finding{}
+	for i, f := range findings {
+		f.position = i
+		switch {
+		case f.Severity == Info:
+		case isOnlyClient(f.host):
+			ownFindings[f.host] = append(ownFindings[f.host], f)
+		default:
+			shared = append(shared, f)
+		}
+	}
+
+	for _, effect := range findings {
+		if !isOnlyClient(effect.host) {
+			effect.offer(findings, graph)
+			continue
+		}
+		effect.offer(shared, graph)
+		effect.offer(ownFindings[effect.host], graph)
+	}
 }
 
-func declared(cause *Finding, effect *Check) bool {
-	if cause.Code == effect.Code || cause.Severity == Info {
+// offer takes the first of the candidates that explains f, unless f has a more telling cause already.
+func (f *Finding) offer(candidates []*Finding, graph *causeGraph) {
+	for _, cause := range candidates {
+		if f.cause != nil && f.cause.position < cause.position {
+			return
+		}
+		// A site's links can close a circle, which the last test cuts.
+		if cause.explains(f, graph) && cause.root() != f {
+			f.cause = cause
+			return
+		}
+	}
+}
+
+// explains asks every view of the cause, since each knows its own part of the scope.
+func (f *Finding) explains(effect *Finding, graph *causeGraph) bool {
+	if !graph.canCause(f, effect) {
 		return false
 	}
-	links := func(patterns []string, code string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			return pattern == code || (cause.Severity == Fault || cause.Suspicion) && matches(pattern, code)
-		})
-	}
-	return links(effect.CausedBy, cause.Code) || links(cause.check.Explains, effect.Code)
+	reachesEffect := func(view *Finding) bool { return reaches(view, effect) }
+	return reachesEffect(f) || slices.ContainsFunc(f.views, reachesEffect)
 }
 
-// sharePath keeps one mount's trouble from explaining another's.
-func sharePath(cause, effect *Finding) bool {
-	if cause.host != effect.host || len(cause.Targets) == 0 || len(effect.Targets) == 0 {
-		return true
+func (f *Finding) root() *Finding {
+	for f.cause != nil {
+		f = f.cause
 	}
-	return slices.ContainsFunc(cause.Targets, func(name string) bool { return slices.Contains(effect.Targets, name) })
+	return f
 }
 
-func cameTooLate(cause, effect *Finding) bool {
-	first := cause.First
-	if cause.host != effect.host {
-		first.Uptime = nil
+// takeBlameFor makes a warning as severe as the fault that it explains, which is an inference.
+func (f *Finding) takeBlameFor(consequence *Finding) {
+	if consequence.Severity.weight() <= f.Severity.weight() {
+		return
 	}
-	late, known := first.Sub(effect.Last)
-	return known && late > clockSlack
-}
-
-// moreTelling orders findings by their claim to be the verdict.
-func moreTelling(a, b *Finding) int {
-	earlier, _ := a.First.Sub(b.First)
-	return cmp.Or(
-		cmp.Compare(b.Severity.weight(), a.Severity.weight()),
-		falseFirst(a.Suspicion, b.Suspicion),
-		falseFirst(a.check.Symptom, b.check.Symptom),
-		falseFirst(a.Confidence == Possible, b.Confidence == Possible),
-		cmp.Compare(a.Layer.height(), b.Layer.height()),
-		cmp.Compare(b.Confidence.weight(), a.Confidence.weight()),
-		cmp.Compare(earlier, 0),
-	)
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
+	f.Severity = consequence.Severity
+	if f.Confidence == Certain {
+		f.Confidence = Likely
 	}
-	return 1
 }

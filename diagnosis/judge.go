@@ -7,7 +7,10 @@ import (
 )
 
 // Judge runs the checks over the hosts and returns one report for them all.
-func Judge(checks []Check, hosts ...*facts.Host) *Report {
+func Judge(checks []Check, hosts ...*facts.Host) *Report { return Policy{}.Judge(checks, hosts...) }
+
+// Judge is [Judge] at a site that has this policy.
+func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 	t := newTally()
 	// One list serves all hosts, since a cluster has thousands.
 	peers := slices.Clip(slices.Clone(hosts[min(1, len(hosts)):]))
@@ -16,14 +19,14 @@ func Judge(checks []Check, hosts ...*facts.Host) *Report {
 			peers[i-1] = hosts[i-1]
 		}
 		for j := range checks {
-			runCheck(Pass{Host: host, Peers: peers, check: &checks[j], tally: t})
+			runCheck(Pass{Host: host, Peers: peers, check: &checks[j], about: checks[j].For, policy: &policy, tally: t})
 		}
 	}
 
 	r := &Report{
 		Schema:       Schema,
 		Targets:      describeTargets(hosts),
-		Findings:     rootCausesFirst(t.findings),
+		Findings:     rootCausesFirst(t.findings, newCauseGraph(policy.Links)),
 		Tables:       t.tables,
 		Measurements: t.measurements,
 		Traces:       describeTraces(hosts, t.suspects),
@@ -33,10 +36,10 @@ func Judge(checks []Check, hosts ...*facts.Host) *Report {
 		r.Checks = append(r.Checks, n.CheckResult)
 	}
 	for _, layer := range Layers() {
-		r.Layers = append(r.Layers, summariseLayer(layer, r.Findings, t.notes, hosts))
+		r.Layers = append(r.Layers, summariseLayer(layer, r.Findings, t, hosts))
 	}
 	r.Unseen = append(askedGaps(hosts), t.unseen...)
-	r.Verdict = decide(r.Findings, r.Unseen, r.Layers)
+	r.Verdict = decide(r, t.question)
 	if len(hosts) == 1 {
 		r.Host, r.Inventory = hosts[0].Name, takeInventory(hosts[0])
 		if run := hosts[0].Run; run != nil {

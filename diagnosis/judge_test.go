@@ -10,25 +10,28 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// reporting returns a check that reports f, after adjust has had its say.
-func reporting(code string, f Finding, adjust ...func(*Check)) Check {
-	layer, _, _ := strings.Cut(code, ".")
-	c := Check{
-		Code: code, Layer: Layer(layer), Summary: code, Explanation: "why", Fix: []string{"how"},
-		Run: func(p *Pass) { p.Report(f) },
-	}
-	for _, change := range adjust {
-		change(&c)
-	}
-	return c
+func declare(code string, causes ...*Condition) *Condition {
+	return &Condition{Code: code, Summary: code, Explanation: "why", Fix: []Step{{Text: "How"}}, CausedBy: causes}
 }
 
-func causedBy(patterns ...string) func(*Check) { return func(c *Check) { c.CausedBy = patterns } }
+func reporting(c *Condition, s Sighting) Check {
+	return Check{For: c, Run: func(p *Pass) { p.Report(s) }}
+}
 
-func symptom(c *Check) { c.Symptom = true }
+var (
+	firmware = declare("adapter.firmware")
+	linkDown = declare("port.down", firmware)
+	misuse   = declare("tool.misuse")
+	lost     = declare("traffic.lost", linkDown, misuse)
+	listener = &Condition{Code: "rpc.listener", Side: Server, CausedBy: []*Condition{firmware}}
+	flushed  = declare("traffic.flushed", listener)
+	hangs    = declare("nfs.hangs", lost, listener)
+	full     = declare("data.full")
+	vague    = lost.Variant("vague", Condition{Symptom: true, CausedBy: []*Condition{listener}})
+)
 
-func at(uptime float64) Finding {
-	return Finding{First: facts.Moment{Uptime: &uptime}, Last: facts.Moment{Uptime: &uptime}}
+func at(uptime float64) Sighting {
+	return Sighting{First: facts.Moment{Uptime: &uptime}, Last: facts.Moment{Uptime: &uptime}}
 }
 
 // outline writes the verdict's status, then each finding as code or code<cause.
@@ -41,40 +44,71 @@ func outline(r *Report) string {
 }
 
 func TestRootCause(t *testing.T) {
-	fault, warning := Finding{}, Finding{Severity: Warning}
+	fault, warning, suspicion := Sighting{}, Sighting{Severity: Warning}, Sighting{Suspicion: true}
 	for name, c := range map[string]struct {
 		checks []Check
 		want   string
 	}{
 		"the lowest of independent faults": {
-			[]Check{reporting("nfs.a", fault), reporting("port.b", fault)}, "fault port.b nfs.a"},
+			[]Check{reporting(full, fault), reporting(linkDown, fault)},
+			"fault port.down data.full",
+		},
 		"a fault before a lower warning": {
-			[]Check{reporting("port.b", warning), reporting("nfs.a", fault)}, "fault nfs.a port.b"},
+			[]Check{reporting(linkDown, warning), reporting(full, fault)},
+			"fault data.full port.down",
+		},
 		"a cause above its consequence": {
-			[]Check{reporting("traffic.flush", fault, causedBy("rpc.*")), reporting("rpc.b", fault)}, "fault rpc.b traffic.flush<rpc.b"},
+			[]Check{reporting(flushed, fault), reporting(listener, fault)},
+			"fault rpc.listener traffic.flushed<rpc.listener",
+		},
 		"a chain leads to its root": {
-			[]Check{reporting("nfs.a", fault, causedBy("port.b")), reporting("port.b", fault, causedBy("adapter.c")), reporting("adapter.c", fault)},
-			"fault adapter.c port.b<adapter.c nfs.a<adapter.c"},
-		"a cycle is cut": {
-			[]Check{reporting("port.a", fault, causedBy("nfs.*")), reporting("nfs.b", fault, causedBy("port.*"))}, "fault nfs.b port.a<nfs.b"},
-		"a pattern takes no warning for a cause": {
-			[]Check{reporting("nfs.a", fault, causedBy("port.*")), reporting("port.slow", warning)}, "fault nfs.a port.slow"},
+			[]Check{reporting(hangs, fault), reporting(linkDown, fault), reporting(firmware, fault)},
+			"fault adapter.firmware port.down<adapter.firmware nfs.hangs<adapter.firmware",
+		},
+		"a warning explains nothing over several steps": {
+			[]Check{reporting(hangs, fault), reporting(linkDown, warning)},
+			"fault nfs.hangs port.down",
+		},
+		"a misused test explains nothing over several steps": {
+			[]Check{reporting(hangs, fault), reporting(misuse, fault)},
+			"fault nfs.hangs tool.misuse",
+		},
 		"a named warning is raised by its consequence": {
-			[]Check{reporting("nfs.a", fault, causedBy("network.mtu")), reporting("network.mtu", warning)}, "fault network.mtu nfs.a<network.mtu"},
+			[]Check{reporting(hangs, fault), reporting(lost, warning)},
+			"fault traffic.lost nfs.hangs<traffic.lost",
+		},
 		"a suspicion is a warning at most": {
-			[]Check{reporting("port.old", Finding{Suspicion: true})}, "warning port.old"},
+			[]Check{reporting(linkDown, suspicion)},
+			"warning port.down",
+		},
 		"a suspicion explains no fault": {
-			[]Check{reporting("nfs.a", fault, causedBy("port.old")), reporting("port.old", Finding{Suspicion: true})}, "fault nfs.a port.old"},
+			[]Check{reporting(lost, fault), reporting(linkDown, suspicion)},
+			"fault traffic.lost port.down",
+		},
 		"a symptom yields to a cause": {
-			[]Check{reporting("traffic.a", fault, symptom), reporting("data.b", fault)}, "fault data.b traffic.a"},
+			[]Check{reporting(vague, fault), reporting(full, fault)},
+			"fault data.full traffic.lost",
+		},
+		"a variant has causes of its own": {
+			[]Check{reporting(vague, fault), reporting(listener, fault)},
+			"fault rpc.listener traffic.lost<rpc.listener",
+		},
 		"a guess yields to evidence": {
-			[]Check{reporting("port.a", Finding{Confidence: Possible}), reporting("data.b", fault)}, "fault data.b port.a"},
+			[]Check{reporting(linkDown, Sighting{Confidence: Possible}), reporting(full, fault)},
+			"fault data.full port.down",
+		},
 		"a cause does not follow its effect": {
-			[]Check{reporting("nfs.a", at(100), causedBy("port.*")), reporting("port.b", at(5000))}, "fault port.b nfs.a"},
+			[]Check{reporting(hangs, at(100)), reporting(linkDown, at(5000))},
+			"fault port.down nfs.hangs",
+		},
 		"a cause may be logged a little late": {
-			[]Check{reporting("nfs.a", at(100), causedBy("port.*")), reporting("port.b", at(103))}, "fault port.b nfs.a<port.b"},
+			[]Check{reporting(hangs, at(100)), reporting(linkDown, at(103))},
+			"fault port.down nfs.hangs<port.down",
+		},
 		"information alone is ok": {
-			[]Check{reporting("port.spare", Finding{Severity: Info})}, "ok port.spare"},
+			[]Check{reporting(linkDown, Sighting{Severity: Info})},
+			"ok port.down",
+		},
 		"nothing is unknown": {nil, "unknown"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,22 +119,24 @@ func TestRootCause(t *testing.T) {
 	}
 }
 
+func TestASiteCannotCloseACircleOfCauses(t *testing.T) {
+	policy := Policy{Links: []Link{{Cause: hangs.Code, Effect: linkDown.Code}}}
+	r := policy.Judge([]Check{reporting(linkDown, Sighting{}), reporting(hangs, Sighting{})}, &facts.Host{})
+	if got := outline(r); got != "fault nfs.hangs port.down<nfs.hangs" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFindingsFollowTheirTargets(t *testing.T) {
-	only := func(targets ...string) func(*Check) {
-		return func(c *Check) {
-			report := c.Run
-			c.Run = func(p *Pass) {
-				if slices.Contains(targets, p.Target.Name) {
-					report(p)
-				}
+	only := func(c *Condition, targets ...string) Check {
+		return Check{For: c, Run: func(p *Pass) {
+			if slices.Contains(targets, p.Target.Name) {
+				p.Report(Sighting{})
 			}
-		}
+		}}
 	}
 	host := &facts.Host{Targets: []facts.Target{{Name: "/a"}, {Name: "/b"}, {Name: "/c"}}}
-	r := Judge([]Check{
-		reporting("port.down", Finding{}, only("/a", "/b")),
-		reporting("nfs.hangs", Finding{}, only("/c"), causedBy("port.*")),
-	}, host)
+	r := Judge([]Check{only(linkDown, "/a", "/b"), only(hangs, "/c")}, host)
 	if got := outline(r); got != "fault port.down nfs.hangs" {
 		t.Errorf("got %q: one mount's port must not explain another mount", got)
 	}
@@ -111,9 +147,9 @@ func TestFindingsFollowTheirTargets(t *testing.T) {
 
 func TestOnlyAVouchedLayerIsOK(t *testing.T) {
 	r := Judge([]Check{
-		{Code: "port.a", Layer: Port, Run: func(p *Pass) { p.Vouch("ACTIVE") }},
-		{Code: "nfs.b", Layer: NFS, Run: func(p *Pass) { p.Clear("options are sound") }},
-		{Code: "data.c", Layer: Data, Run: func(p *Pass) { p.Skip("not mounted") }},
+		{For: linkDown, Run: func(p *Pass) { p.Vouch("ACTIVE") }},
+		{For: hangs, Run: func(p *Pass) { p.Clear("options are sound") }},
+		{For: full, Run: func(p *Pass) { p.Skip("not mounted") }},
 	}, &facts.Host{})
 	for _, l := range r.Layers {
 		if (l.Status == StatusOK) != (l.Layer == Port) || l.Status == StatusSkipped && l.Reason == "" {
@@ -127,25 +163,19 @@ func TestOnlyAVouchedLayerIsOK(t *testing.T) {
 }
 
 func TestValidate(t *testing.T) {
-	good := reporting("port.down", Finding{})
-	if err := Validate([]Check{good}); err != nil {
-		t.Fatal(err)
-	}
-	for want, bad := range map[string]Check{
-		"used twice":      good,
-		"matches no code": reporting("nfs.a", Finding{}, causedBy("rpc.*")),
-		"not a layer":     reporting("cable.cut", Finding{}),
-		"must look like":  reporting("nfs.Bad_Code", Finding{}),
-		"needs a fix":     reporting("nfs.a", Finding{}, func(c *Check) { c.Fix = nil }),
+	for want, bad := range map[string]*Condition{
+		"not a layer":    declare("cable.cut"),
+		"must look like": declare("nfs.Bad_Code"),
+		"needs a fix":    {Code: "nfs.a", Summary: "what", Explanation: "why"},
 	} {
-		if err := Validate([]Check{good, bad}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := bad.Validate(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func TestARateOverNoTimeDoesNotCostTheReport(t *testing.T) {
-	r := Judge([]Check{{Code: "data.a", Layer: Data, Run: func(p *Pass) {
+	r := Judge([]Check{{For: full, Run: func(p *Pass) {
 		for _, value := range []float64{math.Inf(1), math.NaN(), 1} {
 			p.Measure("read_bytes_per_second", value, nil)
 		}

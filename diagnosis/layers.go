@@ -10,7 +10,8 @@ import (
 )
 
 // summariseLayer expects the findings in the order of rootCausesFirst.
-func summariseLayer(layer Layer, findings []Finding, notes []note, hosts []*facts.Host) LayerResult {
+func summariseLayer(layer Layer, findings []Finding, t *tally, hosts []*facts.Host) LayerResult {
+	notes := t.notes
 	result := LayerResult{
 		Layer:   layer,
 		Status:  StatusOK,
@@ -24,7 +25,7 @@ func summariseLayer(layer Layer, findings []Finding, notes []note, hosts []*fact
 		result.Summary = cmp.Or(result.Summary, findings[at].Title+" (accepted)")
 	} else if result.Summary == "" {
 		result.Status = StatusSkipped
-		result.Reason = cmp.Or(result.Reason, "nothing was seen of it")
+		result.Reason = cmp.Or(t.leftOut[layer], result.Reason, "nothing was seen of it")
 	}
 	return result
 }

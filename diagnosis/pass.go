@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -18,32 +19,66 @@ type Pass struct {
 	// Peers are the other hosts in the evidence, such as the far end of a test.
 	Peers []*facts.Host
 
-	check *Check
-	tally *tally
+	check  *Check
+	about  *Condition
+	policy *Policy
+	tally  *tally
 }
 
-// Report records a finding. Its code and layer, and every field left empty, come from the check.
-func (p *Pass) Report(f Finding) {
-	c := p.check
-	f.Code, f.Layer, f.Host, f.check = c.Code, c.Layer, p.Host.Name, c
-	f.Accepted, f.Runbook = c.Accepted, c.Runbook
-	f.Severity = cmp.Or(f.Severity, c.Severity, Fault)
-	f.Confidence = cmp.Or(f.Confidence, c.Confidence, Likely)
-	f.Side = cmp.Or(f.Side, c.Side, p.localSide())
-	f.Title = cmp.Or(f.Title, c.Summary)
-	f.Explanation = cmp.Or(f.Explanation, c.Explanation)
-	if f.Fix == nil {
-		f.Fix = append([]string{}, c.Fix...)
+// Report makes a finding of what the check saw.
+func (p *Pass) Report(s Sighting) {
+	c, w := cmp.Or(s.Condition, p.about), p.check.Weight
+	if c != p.check.For { // The check's defaults were chosen for its own condition.
+		w.Severity, w.Confidence, w.Side = "", "", ""
 	}
-	f.Evidence = slices.DeleteFunc(append([]facts.Source{}, f.Evidence...),
-		func(s facts.Source) bool { return s == facts.Source{} })
+	w.RuledOutBy, w.Lingers = cmp.Or(c.RuledOutBy, w.RuledOutBy), w.Lingers || s.Lingers
+	scene := newScene(p.Host, p.Target, s.Names)
+	f := Finding{
+		Code:       c.Code,
+		Layer:      c.Layer(),
+		Severity:   cmp.Or(s.Severity, w.Severity, c.Severity, Fault),
+		Side:       cmp.Or(s.Side, w.Side, c.Side, p.localSide()),
+		Confidence: cmp.Or(s.Confidence, w.Confidence, c.Confidence, Likely),
+		Title:      cmp.Or(s.Title, c.Summary),
+		Evidence:   slices.DeleteFunc(append([]facts.Source{}, s.Evidence...), isBlank),
+		Host:       p.Host.Name,
+		Targets:    s.Targets,
+		Count:      s.Count,
+		First:      s.First,
+		Last:       s.Last,
+		Suspicion:  s.Suspicion,
+		Symptom:    c.Symptom,
+		Accepted:   p.policy.Accepted[c.Code],
+		Runbook:    p.policy.Runbook[c.Code],
+
+		condition: c,
+		check:     p.check,
+		scope:     scope{host: p.Host, server: s.Names.Get("server"), device: s.Names.Get("device")},
+	}
+	if p.Target != nil {
+		f.Targets, f.server = p.targetNames(), serverOf(p.Target)
+	}
+	f.Explanation, f.Steps = c.Advice(scene)
+	f.Explanation = cmp.Or(s.Explanation, f.Explanation) // LEGACY
+	if s.Fix != nil {                                    // LEGACY
+		f.Steps = ParseSteps(s.Fix)
+	}
+	f.Explanation = strings.TrimSpace(s.Detail + " " + f.Explanation)
+	f.outrank(p.passedOn(f.Targets), w)
 	if f.Suspicion && f.Severity == Fault {
 		f.Severity = Warning
 	}
-	if p.Target != nil {
-		f.Targets = []string{p.Target.Name}
-	}
-	p.tally.addFinding(p.Host, f)
+	f.Fix = StepLines(f.Steps)
+	p.tally.addFinding(f)
+}
+
+func isBlank(s facts.Source) bool { return s == facts.Source{} }
+
+// About returns the pass for another condition, so that a check can vouch for or skip another layer.
+func (p *Pass) About(c *Condition) *Pass {
+	other := *p
+	other.about = c
+	return &other
 }
 
 // Vouch says that the check's layer was really examined, which lets it be ok. The words are shown
@@ -65,7 +100,7 @@ func (p *Pass) Skip(format string, args ...any) {
 
 // Show adds a table of results to the report.
 func (p *Pass) Show(t Table) {
-	t.Layer, t.Host, t.Target = p.check.Layer, p.Host.Name, p.targetName()
+	t.Layer, t.Host, t.Target = p.about.Layer(), p.Host.Name, p.targetName()
 	p.tally.tables = append(p.tally.tables, t)
 }
 
@@ -79,18 +114,27 @@ func (p *Pass) Measure(name string, value float64, labels map[string]string) {
 		Measurement{Name: name, Value: value, Labels: labels, Host: p.Host.Name, Target: p.targetName()})
 }
 
-// Working reports whether a live test read data through the target's RDMA mount without a failure.
-// With no target, it reports whether that holds for every target of the host.
-func (p *Pass) Working() bool {
-	if p.Target != nil {
-		return p.Target.Works()
+// Answer words the verdict of a narrow run, such as a traffic test, for the case that it is ok.
+func (p *Pass) Answer(summary string) { p.tally.question.okSummary = summary }
+
+// AskOnly makes one layer's line the verdict, unless something is wrong. If that layer was not checked the
+// verdict is unknown, and starts with these words.
+func (p *Pass) AskOnly(layer Layer, unchecked string) {
+	p.tally.question.layer, p.tally.question.unchecked = layer, unchecked
+}
+
+// LeaveOut says why a command has no part in these layers, in place of the reasons that checks give.
+func (p *Pass) LeaveOut(why string, layers ...Layer) {
+	for _, layer := range layers {
+		p.tally.leftOut[layer] = why
 	}
-	for i := range p.Host.Targets {
-		if !p.Host.Targets[i].Works() {
-			return false
-		}
+}
+
+func (p *Pass) targetNames() []string {
+	if p.Target == nil {
+		return nil
 	}
-	return len(p.Host.Targets) > 0
+	return []string{p.Target.Name}
 }
 
 func (p *Pass) targetName() string {

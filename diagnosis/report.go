@@ -52,7 +52,7 @@ type Verdict struct {
 	Host string `json:"host,omitempty"`
 }
 
-// Code refers to a check's code. It is null in JSON when it refers to none.
+// Code refers to a condition's code. It is null in JSON when it refers to none.
 type Code string
 
 // MarshalJSON writes an empty code as null.
@@ -68,7 +68,7 @@ func stringOrNull(s string) ([]byte, error) {
 	return json.Marshal(s)
 }
 
-// Finding is one thing that a check saw.
+// Finding is a condition that holds, with the evidence for it.
 type Finding struct {
 	Code       string     `json:"code"`
 	Layer      Layer      `json:"layer"`
@@ -79,12 +79,16 @@ type Finding struct {
 	Title       string         `json:"title"`
 	Explanation string         `json:"explanation"`
 	Evidence    []facts.Source `json:"evidence"`
-	Fix         []string       `json:"fix"`
+	// Fix has each of the Steps as one line.
+	Fix   []string `json:"fix"`
+	Steps []Step   `json:"steps,omitempty"`
 	// CausedBy is the code of the root cause that explains this finding.
 	CausedBy Code `json:"caused_by"`
 
 	Host    string   `json:"host,omitempty"`
 	Targets []string `json:"targets,omitempty"`
+	// AlsoSeenOn names the clients that met this fault of their server.
+	AlsoSeenOn []string `json:"also_seen_on,omitempty"`
 	// Count, First and Last describe a message that repeats.
 	Count int          `json:"count,omitempty"`
 	First facts.Moment `json:"first,omitzero"`
@@ -92,12 +96,20 @@ type Finding struct {
 	// Suspicion marks evidence that may be history: a counter since boot, an old log line, a fault
 	// that recovered. It is a warning at most, and explains only other suspicions.
 	Suspicion bool `json:"suspicion,omitempty"`
-	// Accepted and Runbook are those of the check.
+	// Symptom marks a finding that names no cause.
+	Symptom bool `json:"symptom,omitempty"`
+	// Accepted and Runbook come from the site's Policy.
 	Accepted string `json:"accepted,omitempty"`
 	Runbook  string `json:"runbook,omitempty"`
 
-	check *Check
-	host  *facts.Host
+	condition *Condition
+	check     *Check
+	scope
+	// views are the findings of other checks that were folded into this one.
+	views []*Finding
+	// cause is the nearest finding that explains this one, and position its own place in the ranking.
+	cause    *Finding
+	position int
 }
 
 // Target describes a mount or an export that was judged.

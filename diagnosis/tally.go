@@ -1,10 +1,6 @@
 package diagnosis
 
-import (
-	"slices"
-
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-)
+import "github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 
 // tally collects the checks' answers. Many mounts share one port, so it folds equal answers.
 type tally struct {
@@ -14,6 +10,8 @@ type tally struct {
 	tables       []Table
 	measurements []Measurement
 	suspects     map[*facts.Host][]Suspect
+	question     question
+	leftOut      map[Layer]string
 
 	findingByKey map[findingKey]*Finding
 	noteSeen     map[note]bool
@@ -32,14 +30,18 @@ type note struct {
 }
 
 func newTally() *tally {
-	return &tally{findingByKey: map[findingKey]*Finding{}, noteSeen: map[note]bool{}, suspects: map[*facts.Host][]Suspect{}}
+	return &tally{
+		suspects:     map[*facts.Host][]Suspect{},
+		leftOut:      map[Layer]string{},
+		findingByKey: map[findingKey]*Finding{},
+		noteSeen:     map[note]bool{},
+	}
 }
 
-func (t *tally) addFinding(host *facts.Host, f Finding) {
-	key := findingKey{host, f.Code, f.Title, f.Severity}
+func (t *tally) addFinding(f Finding) {
+	key := findingKey{f.host, f.Code, f.Title, f.Severity}
 	same := t.findingByKey[key]
 	if same == nil {
-		f.host = host
 		t.findingByKey[key] = &f
 		t.findings = append(t.findings, &f)
 		return
@@ -47,16 +49,11 @@ func (t *tally) addFinding(host *facts.Host, f Finding) {
 	if len(f.Targets) > 0 && len(same.Targets) > 0 && same.Targets[len(same.Targets)-1] != f.Targets[0] {
 		same.Targets = append(same.Targets, f.Targets[0])
 	}
-	const enoughEvidence = 12
-	for _, source := range f.Evidence {
-		if len(same.Evidence) < enoughEvidence && !slices.Contains(same.Evidence, source) {
-			same.Evidence = append(same.Evidence, source)
-		}
-	}
+	same.addEvidence(f.Evidence, enoughEvidence)
 }
 
 func (t *tally) addNote(p *Pass, status Status, headline bool, detail string) {
-	n := note{CheckResult{p.check.Code, p.check.Layer, status, detail, p.Host.Name}, headline}
+	n := note{CheckResult{p.about.Code, p.about.Layer(), status, detail, p.Host.Name}, headline}
 	if !t.noteSeen[n] {
 		t.noteSeen[n] = true
 		t.notes = append(t.notes, n)

@@ -32,7 +32,7 @@ func (p *Pass) Suspect(task *facts.Task, why string) {
 	const enough = 12
 	known := p.tally.suspects[p.Host]
 	if len(known) < enough && !slices.ContainsFunc(known, func(s Suspect) bool { return s.Is(task) }) {
-		p.tally.suspects[p.Host] = append(known, Suspect{*task, p.check.Code, why})
+		p.tally.suspects[p.Host] = append(known, Suspect{*task, p.about.Code, why})
 	}
 }
 

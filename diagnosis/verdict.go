@@ -1,47 +1,76 @@
 package diagnosis
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
 
-// decide expects the findings in the order of rootCausesFirst.
-func decide(findings []Finding, unseen []Unseen, layers []LayerResult) Verdict {
-	if len(findings) > 0 && findings[0].Severity != Info {
-		root := findings[0]
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+const whatToCollect = "Nothing in this input tells how NFS over RDMA is doing. " +
+	"On the client and on the server, collect the failing command with its output, and:  " +
+	"dmesg; uname -r; ibstat; ibv_devinfo; rdma link; ip addr; nfsstat -m; " +
+	"cat /proc/self/mountstats /proc/fs/nfsd/portlist"
+
+// question is what a narrow run was asked. The zero value asks about the whole stack.
+type question struct {
+	// okSummary words a verdict of ok.
+	okSummary string
+	// layer is the only one that was asked about, and unchecked words its being skipped.
+	layer     Layer
+	unchecked string
+}
+
+// decide is the one place where a verdict is made. It expects the findings in the order of rootCausesFirst.
+func decide(r *Report, q question) Verdict {
+	if len(r.Findings) > 0 && r.Findings[0].Severity != Info {
+		root := r.Findings[0]
 		return Verdict{
 			Status: root.Severity.status(), Layer: root.Layer, Side: root.Side, Confidence: root.Confidence,
 			Code: Code(root.Code), Summary: root.Title, Host: root.Host,
 		}
 	}
-
-	if len(unseen) > 0 {
-		return Verdict{Status: StatusUnknown, Side: UnknownSide, Confidence: Possible, Summary: unseen[0].Reason}
+	if len(r.Unseen) > 0 {
+		return unknown(r.Unseen[0].Reason)
 	}
 
-	var sound, unchecked []string
-	for _, l := range layers {
-		if l.Status == StatusOK {
+	var sound, partly, unchecked []string
+	for _, l := range r.Layers {
+		switch {
+		case l.Layer == q.layer && l.Status == StatusOK:
+			return ok(Likely, l.Summary)
+		case l.Layer == q.layer:
+			return unknown(q.unchecked + ": " + l.Reason)
+		case l.Status == StatusOK:
 			sound = append(sound, string(l.Layer))
-		} else {
+			if l.Reason != "" {
+				partly = append(partly, string(l.Layer))
+			}
+		default:
 			unchecked = append(unchecked, string(l.Layer))
 		}
 	}
-	v := Verdict{Status: StatusOK, Side: UnknownSide, Confidence: Likely}
 	switch {
+	case len(unchecked) == 0 && len(partly) > 0:
+		return ok(Likely, "Nothing is wrong in the nine layers; checked only in part: "+List(partly))
 	case len(unchecked) == 0:
-		v.Confidence, v.Summary = Certain, "All nine layers were checked and are sound"
+		return ok(Certain, "All nine layers were checked and are sound")
+	case len(sound) > 0 && q.okSummary != "":
+		return ok(Likely, q.okSummary)
 	case len(sound) > 0:
-		v.Summary = fmt.Sprintf("Nothing is wrong in %s; not checked: %s", List(sound), List(unchecked))
-	case len(findings) > 0:
-		v.Summary = "What was seen is harmless, but no layer was tested"
-	default:
-		v.Status, v.Confidence, v.Summary = StatusUnknown, Possible, "Nothing was seen that could be judged"
+		return ok(Likely, fmt.Sprintf("Nothing is wrong in %s; not checked: %s", List(sound), List(unchecked)))
+	case len(r.Findings) > 0:
+		return ok(Likely, "What was seen is harmless, but no layer was tested")
+	case slices.ContainsFunc(r.Facts, func(h *facts.Host) bool { return h.Run != nil }):
+		return unknown("Nothing was seen that could be judged")
 	}
-	return v
+	return unknown(whatToCollect)
 }
 
-// CannotTell turns a verdict of ok into unknown, for a run that did not get to see what it was
-// asked about. A warning or a fault stands.
-func (r *Report) CannotTell(summary string) {
-	if r.Verdict.Status == StatusOK || r.Verdict.Status == StatusUnknown {
-		r.Verdict = Verdict{Status: StatusUnknown, Side: UnknownSide, Confidence: Possible, Summary: summary}
-	}
+func ok(confidence Confidence, summary string) Verdict {
+	return Verdict{Status: StatusOK, Side: UnknownSide, Confidence: confidence, Summary: summary}
+}
+
+func unknown(summary string) Verdict {
+	return Verdict{Status: StatusUnknown, Side: UnknownSide, Confidence: Possible, Summary: summary}
 }

@@ -28,7 +28,7 @@ func TestOneOfManyServersStaysDown(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := diagnosis.Judge(parsers.Rules{}.AddTo(nil), hosts...)
+	r := diagnosis.Judge(parsers.Rules{}.Checks(), hosts...)
 	if f := r.Findings[0]; f.Severity != diagnosis.Fault || !strings.Contains(f.Title, "nas70") {
 		t.Errorf("got %+v", f)
 	}

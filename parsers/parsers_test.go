@@ -46,8 +46,8 @@ func TestAClusterKeepsTheFirstAndLastOfItsRepeats(t *testing.T) {
 }
 
 func TestRulesTravelAsTheirFile(t *testing.T) {
-	const file = `[{code: port.leaf, summary: s, meaning: m, fix: [f], explains: [port.other], pattern: leaf flaps, example: leaf flaps%s}]`
-	sent, err := parsers.LoadRules("site", fmt.Appendf(nil, file, ""), []string{"port.other"})
+	const file = `[{code: port.leaf, summary: s, meaning: m, fix: [f], explains: [port.down], pattern: leaf flaps, example: leaf flaps%s}]`
+	sent, err := parsers.LoadRules("site", fmt.Appendf(nil, file, ""))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,21 +16,24 @@ type Rules struct {
 	site []*signature.Record
 }
 
-// LoadRules reads a site's signatures, which may refer to the given codes. The error
+// LoadRules reads a site's signatures. The error
 // has a line "name:line: what" for each mistake.
-func LoadRules(name string, text []byte, codes []string) (Rules, error) {
-	site, err := signature.Load(name, text, codes)
+func LoadRules(name string, text []byte) (Rules, error) {
+	site, err := signature.Load(name, text)
 	if err != nil {
 		return Rules{}, err
 	}
 	return Rules{slices.Clone(text), site}, nil
 }
 
-// AddTo returns the checks together with those that judge log messages. A check that has a
-// signature's code gains its messages, so call it once, with all other checks.
-func (r Rules) AddTo(checks []diagnosis.Check) []diagnosis.Check {
-	return logcheck.Add(checks, signature.NewCatalogue(r.site))
-}
+// Checks returns those that judge log messages.
+func (r Rules) Checks() []diagnosis.Check { return logcheck.Checks(signature.NewCatalogue(r.site)) }
+
+// Conditions returns the built-in conditions and those that the site declares.
+func (r Rules) Conditions() []*diagnosis.Condition { return signature.Conditions(r.site) }
+
+// Links returns the causes that the site declares.
+func (r Rules) Links() []diagnosis.Link { return signature.Links(r.site) }
 
 // Message is a line that leads to a finding, and what that finding then says.
 type Message struct {
@@ -46,9 +49,9 @@ func (r Rules) Messages() map[string][]Message {
 		for _, s := range record.Messages {
 			m := Message{Example: strings.TrimSpace(s.Example)}
 			if s.Kernels != nil {
-				m.Meaning = signature.Fill(s.Title, map[string]string{"kernel": "from " + s.Kernels.From + " on"})
-			} else if s.Meaning != record.Defaults.Meaning {
-				m.Meaning = signature.Fill(s.Meaning, nil)
+				m.Meaning = diagnosis.Names{"kernel": "from " + s.Kernels.From + " on"}.Fill(s.Title)
+			} else if s.Meaning != record.Defaults.Meaning || s.Detail != "" {
+				m.Meaning = diagnosis.Names{}.Fill(strings.TrimSpace(s.Detail + " " + s.Meaning))
 			}
 			byCode[record.Code] = append(byCode[record.Code], m)
 		}
@@ -59,13 +62,13 @@ func (r Rules) Messages() map[string][]Message {
 // MarshalText returns the site's file, so that the rules can travel to another process.
 func (r Rules) MarshalText() ([]byte, error) { return slices.Clone(r.text), nil }
 
-// UnmarshalText is [LoadRules] for a file that may refer to any code.
+// UnmarshalText is [LoadRules].
 func (r *Rules) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
 		*r = Rules{}
 		return nil
 	}
-	site, err := signature.Reload(text)
+	site, err := signature.Load("rules", text)
 	if err == nil {
 		*r = Rules{slices.Clone(text), site}
 	}

@@ -84,16 +84,16 @@ func TestAdapterFaults(t *testing.T) {
 			change: func(h *fixture.Host) {
 				h.Adapters[1].Link, h.Interface("ens3f0").Unplugged = fixture.Link{Width: 63}, true
 			},
-			verdict: "fault adapter.off-bus", says: "0000:17:00.0",
+			verdict: "fault adapter.pci-error", says: "0000:17:00.0",
 		},
 		{
 			name: "dead firmware", host: fixture.InfiniBand, change: func(h *fixture.Host) { h.Port("mlx5_0", 1).Unplug() },
 			live:    health(facts.HealthReporter{Name: "fw_fatal", Failed: true, Errors: 1}),
-			verdict: "fault adapter.health", says: "devlink health dump show pci/0000:3b:00.0 reporter fw_fatal",
+			verdict: "fault adapter.firmware-failure", says: "devlink health dump show pci/0000:3b:00.0 reporter fw_fatal",
 		},
 		{
 			name: "firmware that recovered", host: fixture.InfiniBand, live: health(facts.HealthReporter{Name: "fw_fatal", Errors: 2, Recoveries: 2}),
-			verdict: "warning adapter.health", says: "since boot",
+			verdict: "warning adapter.firmware-failure", says: "since boot",
 		},
 		{
 			name: "a guest's virtual function without a GUID", host: fixture.New,

@@ -107,7 +107,7 @@ func TestPortFaults(t *testing.T) {
 }
 
 func TestCounters(t *testing.T) {
-	const damaged, lossy, drops = "warning port.errors", "warning network.lossy", "warning port.drops"
+	const damaged, lossy, drops = "warning port.errors", "warning traffic.packet-loss", "warning port.drops"
 	run(t, []scenario{
 		{
 			name: "symbol errors", host: fixture.InfiniBand, change: count("mlx5_0", "symbol_error", 7), meanwhile: count("mlx5_0", "symbol_error", 30),

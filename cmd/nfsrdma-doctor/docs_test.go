@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/demo"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
@@ -64,11 +64,10 @@ func TestTheManualsCommandsParse(t *testing.T) {
 }
 
 func TestTheManualsCodesExist(t *testing.T) {
-	checks := doctor.Checks()
 	eachMatch(t, "`((?:adapter|modules|verbs|port|network|traffic|rpc|nfs|data|tool)\\.[a-z0-9-]+)`", func(page, code string) {
 		isProgramOrFile := slices.Contains([]string{"rpc.nfsd", "rpc.mountd", "nfs.conf", "modules.dep"}, code)
-		if !isProgramOrFile && !slices.ContainsFunc(checks, func(c diagnosis.Check) bool { return c.Code == code }) {
-			t.Errorf("%s: no check has the code %s", page, code)
+		if !isProgramOrFile && (condition.ByCode(code) == nil || condition.Successors(code) != nil) {
+			t.Errorf("%s: no condition has the code %s", page, code)
 		}
 	})
 }

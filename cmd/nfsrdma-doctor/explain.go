@@ -52,7 +52,7 @@ A NUMBER may be decimal, hexadecimal with 0x, or the constant's name.`,
 		if err != nil {
 			return err
 		}
-		answer, err := lookUp(cmd, reference.New(site.Checks(), site.Rules))
+		answer, err := lookUp(cmd, reference.New(site.Rules, site.Policy().Runbook))
 		if err != nil {
 			return err
 		}
@@ -85,8 +85,7 @@ func withoutSigns(args []string) []string {
 func completeCodes(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var words []cobra.Completion
 	if len(args) == 0 {
-		var site doctor.Site
-		book := reference.New(site.Checks(), site.Rules)
+		book := reference.New(doctor.Site{}.Rules, nil)
 		for _, f := range book.Findings {
 			words = append(words, cobra.CompletionWithDesc(f.Code, f.Summary))
 		}

@@ -53,7 +53,7 @@ every NFS/RDMA mount as they come and go, and the NFS server if this host is one
 		if err != nil {
 			return err
 		}
-		options.Rules, w.evidence.judge, w.watch = site.Rules, site.Judge, watch.New(site.Checks())
+		options.Rules, w.evidence.judge, w.watch = site.Rules, site.Judge, watch.New()
 		if flags.Changed("textfile") {
 			wish := userfile.Wish{Name: *textfile, Kind: userfile.Textfile, Inputs: otherFiles(cmd, "textfile")}
 			w.textfile, err = userfile.FindDestination(ctx, wish)

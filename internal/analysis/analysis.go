@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -79,17 +78,9 @@ func (a *Analysis) Close() { a.copies.Close() }
 // Judge judges the hosts that Read returned together, or their redacted copies.
 func (a *Analysis) Judge(hosts ...*facts.Host) *diagnosis.Report {
 	report := a.site.Judge(hosts...)
-	wasLive := slices.ContainsFunc(hosts, func(h *facts.Host) bool { return h.Run != nil })
-	if report.Verdict.Status == diagnosis.StatusUnknown && !wasLive && len(report.Unseen) == 0 {
-		report.CannotTell(whatToCollect)
-	}
 	report.Notice = a.notice(hosts)
 	return report
 }
-
-const whatToCollect = "Nothing in this input tells how NFS over RDMA is doing. On the client and on the server, collect " +
-	"the failing command with its output, and:  dmesg; uname -r; ibstat; ibv_devinfo; rdma link; ip addr; nfsstat -m; " +
-	"cat /proc/self/mountstats /proc/fs/nfsd/portlist"
 
 // read turns one file into facts.
 func (a *Analysis) read(f input.File) error {

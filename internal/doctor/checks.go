@@ -4,33 +4,29 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 )
 
 // runChecks judge what became of the run itself.
 func runChecks() []diagnosis.Check {
 	return []diagnosis.Check{
 		stuckWorker,
-		untested(diagnosis.Traffic, "RDMA traffic was not tested"),
-		untested(diagnosis.RPC, "The server was not called"),
-		untested(diagnosis.NFS, "No export was tried"),
-		untested(diagnosis.Data, "No file was read"),
+		question,
+		untested(condition.TrafficRoutine),
+		untested(condition.RPCRoutine),
+		untested(condition.NFSRoutine),
+		untested(condition.ContentUnknown),
 	}
 }
 
 var stuckWorker = diagnosis.Check{
-	Code: "nfs.stuck-worker", Layer: diagnosis.NFS, Side: diagnosis.UnknownSide, Confidence: diagnosis.Certain,
-	Summary: "A worker of this program still waits on the mount",
-	Explanation: "The worker was killed, but the kernel holds it until the server answers. It does no harm and ends by itself " +
-		"when the mount recovers. Until then no run puts more I/O on that mount.",
-	Fix:      []string{"Repair the path to the server; the other findings say where it is broken."},
-	CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.*"},
-	Symptom:  true, PerHost: true,
+	For: condition.StuckWorker, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		if p.Host.Run == nil {
 			return
 		}
 		for _, w := range p.Host.Run.Stuck {
-			f := diagnosis.Finding{
+			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("Process %d of this run still waits on %s", w.PID, w.MountPoint),
 				Severity: diagnosis.Info,
 			}
@@ -44,11 +40,10 @@ var stuckWorker = diagnosis.Check{
 }
 
 // untested says why a live run made no test in a layer, where the reason lies in the run's own terms.
-func untested(layer diagnosis.Layer, summary string) diagnosis.Check {
+func untested(about *diagnosis.Condition) diagnosis.Check {
+	layer := about.Layer()
 	return diagnosis.Check{
-		Code: string(layer) + ".untested", Layer: layer, Severity: diagnosis.Info,
-		Summary:     summary,
-		Explanation: "The run was passive, or had no mount or server to test.",
+		For: about,
 		Run: func(p *diagnosis.Pass) {
 			switch host := p.Host; {
 			case host.Run == nil, trafficAlone(host) != nil:

@@ -8,9 +8,11 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-func TestRegistry(t *testing.T) {
-	if err := diagnosis.Validate(Checks()); err != nil {
-		t.Error(err)
+func TestEachCheckNamesItsCondition(t *testing.T) {
+	for i, c := range Checks() {
+		if c.For == nil || c.Run == nil {
+			t.Errorf("check %d is incomplete: %+v", i, c)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -12,21 +13,24 @@ func Judge(hosts ...*facts.Host) *diagnosis.Report { return Site{}.Judge(hosts..
 
 // Judge runs the built-in checks and the site's over the hosts.
 func (s Site) Judge(hosts ...*facts.Host) *diagnosis.Report {
-	report := diagnosis.Judge(s.Checks(), hosts...)
-	for _, host := range hosts {
-		if why := undecided(host); why != "" {
-			report.CannotTell(why)
+	return s.Policy().Judge(s.Checks(), hosts...)
+}
+
+// question says what a live run was asked, and what of it went unanswered.
+var question = diagnosis.Check{
+	For: condition.NFSRoutine, PerHost: true,
+	Run: func(p *diagnosis.Pass) {
+		if why := undecided(p.Host); why != "" {
+			p.CannotTell(why, "")
 		}
-	}
-	if len(hosts) == 1 && report.Verdict.Status == diagnosis.StatusOK {
-		if test := trafficAlone(hosts[0]); test != nil {
-			report.Verdict.Summary = "RDMA works between this host and " + test.Peer
+		if len(p.Peers) > 0 {
+			return
 		}
-	}
-	if len(hosts) == 1 {
-		keepToScope(report, hosts[0])
-	}
-	return report
+		if test := trafficAlone(p.Host); test != nil {
+			p.Answer("RDMA works between this host and " + test.Peer)
+		}
+		keepToScope(p)
+	},
 }
 
 // trafficAlone returns the test of a run that was asked about nothing but traffic with a peer.

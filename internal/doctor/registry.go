@@ -13,16 +13,10 @@ import (
 // Checks returns every built-in check.
 func Checks() []diagnosis.Check { return Site{}.Checks() }
 
-// Checks returns the built-in checks and the site's, with what the site says about each.
+// Checks returns the built-in checks and the site's.
 func (s Site) Checks() []diagnosis.Check {
-	checks := s.Rules.AddTo(s.checksOfFacts())
-	s.expected.Annotate(checks)
-	return checks
-}
-
-// checksOfFacts leaves out the checks that signatures of log messages make.
-func (s Site) checksOfFacts() []diagnosis.Check {
 	return slices.Concat(
+		s.Rules.Checks(),
 		stack.Checks(),
 		traffic.Checks(),
 		nfsrdma.Checks(),

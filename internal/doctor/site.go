@@ -29,7 +29,7 @@ func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
 		if err != nil {
 			return Site{}, err
 		}
-		if site.Rules, err = parsers.LoadRules(files.Rules, text, codesOf(site.Checks())); err != nil {
+		if site.Rules, err = parsers.LoadRules(files.Rules, text); err != nil {
 			return Site{}, err
 		}
 	}
@@ -38,7 +38,7 @@ func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
 		if err != nil {
 			return Site{}, err
 		}
-		expected, err := expect.Parse(files.Expect, text, codesOf(site.Checks()))
+		expected, err := expect.Parse(files.Expect, text, site.Rules.Conditions())
 		if err != nil {
 			return Site{}, err
 		}
@@ -47,10 +47,9 @@ func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
 	return site, nil
 }
 
-func codesOf(checks []diagnosis.Check) []string {
-	codes := make([]string, len(checks))
-	for i, c := range checks {
-		codes[i] = c.Code
-	}
-	return codes
+// Policy is what the site's files say about conditions.
+func (s Site) Policy() diagnosis.Policy {
+	policy := s.expected.Policy()
+	policy.Links = s.Rules.Links()
+	return policy
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -33,13 +34,12 @@ func host() *facts.Host {
 
 func judge(t *testing.T, text string, h *facts.Host, others ...diagnosis.Check) *diagnosis.Report {
 	t.Helper()
-	e, err := Parse("site.yaml", []byte(text), []string{"port.down", "nfs.hung", "nfs.expected-options"})
+	e, err := Parse("site.yaml", []byte(text), condition.All())
 	if err != nil {
 		t.Fatal(err)
 	}
 	checks := append(e.Checks(), others...)
-	e.Annotate(checks)
-	return diagnosis.Judge(checks, h)
+	return e.Policy().Judge(checks, h)
 }
 
 func TestDeviations(t *testing.T) {
@@ -91,17 +91,17 @@ func TestEvidenceQuotesTheLine(t *testing.T) {
 func TestAcceptingAndLinking(t *testing.T) {
 	const text = `
 accept: [{code: port.down, reason: not cabled}]
-runbook: {"*": "https://example.com/{layer}", "nfs.*": "https://example.com/nfs", nfs.hung: "https://example.com/#{code}"}`
-	report := func(p *diagnosis.Pass) { p.Report(diagnosis.Finding{Title: "seen"}) }
-	down := diagnosis.Check{Code: "port.down", Layer: diagnosis.Port, Run: report}
-	hung := diagnosis.Check{Code: "nfs.hung", Layer: diagnosis.NFS, CausedBy: []string{"port.*"}, Run: report}
+runbook: {"*": "https://example.com/{layer}", "nfs.*": "https://example.com/nfs", nfs.not-responding: "https://example.com/#{code}"}`
+	report := func(p *diagnosis.Pass) { p.Report(diagnosis.Sighting{Title: "seen"}) }
+	down := diagnosis.Check{For: condition.PortDown, Run: report}
+	hung := diagnosis.Check{For: condition.NotResponding, Run: report}
 
 	r := judge(t, text, host(), down)
 	if f := r.Findings[0]; r.Verdict.Status != diagnosis.StatusOK || f.Accepted != "not cabled" || f.Runbook != "https://example.com/port" {
 		t.Errorf("alone: %+v, %+v", r.Verdict, f)
 	}
 	r = judge(t, text, host(), down, hung)
-	if r.Verdict.Status != diagnosis.StatusFault || r.Verdict.Code != "port.down" || r.Findings[1].Runbook != "https://example.com/#nfs.hung" {
+	if r.Verdict.Status != diagnosis.StatusFault || r.Verdict.Code != "port.down" || r.Findings[1].Runbook != "https://example.com/#nfs.not-responding" {
 		t.Errorf("as the cause of a fault: %+v, %+v", r.Verdict, r.Findings[1])
 	}
 }
@@ -129,7 +129,7 @@ func TestMistakes(t *testing.T) {
 		"ports: []\n---\nmounts: []":                 "2: a second document",
 		"cables: []\nversion: 2":                     "2: format 2 needs a newer",
 	} {
-		if _, err := Parse("site.yaml", []byte(text), []string{"port.down"}); err == nil || !strings.HasPrefix(err.Error(), "site.yaml:"+want) {
+		if _, err := Parse("site.yaml", []byte(text), condition.All()); err == nil || !strings.HasPrefix(err.Error(), "site.yaml:"+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -138,7 +138,7 @@ func TestMistakes(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("ports: [{device: a*, rate: 1}]\nmounts: [{path: /a, options: rsize=1M}]\naccept: [{code: a.b, reason: c}]")
 	f.Fuzz(func(t *testing.T, text string) {
-		e, err := Parse("f", []byte(text), []string{"a.b"})
+		e, err := Parse("f", []byte(text), condition.All())
 		if err == nil {
 			diagnosis.Judge(e.Checks(), host())
 		} else if !strings.HasPrefix(err.Error(), "f:") {

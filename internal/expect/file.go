@@ -2,12 +2,14 @@
 package expect
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/yamlfile"
 )
@@ -17,8 +19,9 @@ const formatVersion = 1
 
 // Expectations is the content of an --expect file. The zero value expects nothing.
 type Expectations struct {
-	file     yamlfile.File
-	declared declarations
+	file       yamlfile.File
+	declared   declarations
+	conditions []*diagnosis.Condition
 }
 
 type declarations struct {
@@ -52,9 +55,9 @@ type accepted struct {
 	Reason string `yaml:"reason"`
 }
 
-// Parse reads a file that may refer to the given codes. Each mistake is reported as "name:line: what".
-func Parse(name string, text []byte, codes []string) (*Expectations, error) {
-	e := &Expectations{file: yamlfile.File{Name: name, Text: text}}
+// Parse reads a file that may refer to the given conditions. Each mistake is reported as "name:line: what".
+func Parse(name string, text []byte, conditions []*diagnosis.Condition) (*Expectations, error) {
+	e := &Expectations{file: yamlfile.File{Name: name, Text: text}, conditions: conditions}
 	var header struct {
 		Version int            `yaml:"version"`
 		Rest    map[string]any `yaml:",inline"`
@@ -68,7 +71,7 @@ func Parse(name string, text []byte, codes []string) (*Expectations, error) {
 	}
 	e.validatePorts()
 	e.validateMounts()
-	e.validateCodes(codes)
+	e.validateCodes()
 	if err := e.file.Err(); err != nil {
 		return nil, err
 	}
@@ -120,9 +123,9 @@ func (e *Expectations) validatePatterns(at yamlfile.Path, patterns ...string) {
 	}
 }
 
-func (e *Expectations) validateCodes(codes []string) {
+func (e *Expectations) validateCodes() {
 	requireKnown := func(at yamlfile.Path, pattern string) {
-		if !slices.ContainsFunc(codes, func(code string) bool { return matches(pattern, code) }) {
+		if len(condition.Matching(pattern, e.conditions)) == 0 {
 			e.file.Mistake(at, "no finding has the code %q; 'nfsrdma-doctor explain' lists them", pattern)
 		}
 	}
@@ -150,22 +153,49 @@ func (e *Expectations) runbookPatterns() []string {
 	}
 	fixed := func(pattern string) int { return len(strings.ReplaceAll(pattern, "*", "")) }
 	slices.Sort(patterns)
-	slices.SortStableFunc(patterns, func(a, b string) int { return fixed(b) - fixed(a) })
+	slices.SortStableFunc(patterns, func(a, b string) int {
+		return cmp.Or(generality(a)-generality(b), fixed(b)-fixed(a))
+	})
 	return patterns
 }
 
-// Annotate marks the checks whose findings the site accepts, and links them to its runbook.
-func (e *Expectations) Annotate(checks []diagnosis.Check) {
-	patterns := e.runbookPatterns()
-	for i := range checks {
-		c := &checks[i]
-		if at := slices.IndexFunc(e.declared.Accept, func(a *accepted) bool { return matches(a.Code, c.Code) }); at >= 0 {
-			c.Accepted = strings.Join(strings.Fields(e.declared.Accept[at].Reason), " ")
-		}
-		if at := slices.IndexFunc(patterns, func(pattern string) bool { return matches(pattern, c.Code) }); at >= 0 {
-			c.Runbook = strings.NewReplacer("{code}", c.Code, "{layer}", string(c.Layer)).Replace(e.declared.Runbook[patterns[at]])
+// codesOf keeps a pattern such as "traffic.*" to its layer, so that accepting it hides no fault of another
+// layer to which a retired code has moved.
+func (e *Expectations) codesOf(pattern string) []string {
+	codes := condition.Matching(pattern, e.conditions)
+	if !strings.HasSuffix(pattern, ".*") {
+		return codes
+	}
+	return slices.DeleteFunc(codes, func(code string) bool { return !matches(pattern, code) })
+}
+
+// generality puts a code in use before a retired one, and both before a pattern.
+func generality(pattern string) int {
+	switch {
+	case strings.ContainsAny(pattern, "*?["):
+		return 2
+	case condition.Successors(pattern) != nil:
+		return 1
+	}
+	return 0
+}
+
+// Policy says which conditions the site accepts, and links them to its runbook.
+func (e *Expectations) Policy() diagnosis.Policy {
+	policy := diagnosis.Policy{Accepted: map[string]string{}, Runbook: map[string]string{}}
+	// Backwards, so that the first entry that matches has the last word.
+	for _, a := range slices.Backward(e.declared.Accept) {
+		for _, code := range e.codesOf(a.Code) {
+			policy.Accepted[code] = strings.Join(strings.Fields(a.Reason), " ")
 		}
 	}
+	for _, pattern := range slices.Backward(e.runbookPatterns()) {
+		for _, code := range e.codesOf(pattern) {
+			layer, _, _ := strings.Cut(code, ".")
+			policy.Runbook[code] = strings.NewReplacer("{code}", code, "{layer}", layer).Replace(e.declared.Runbook[pattern])
+		}
+	}
+	return policy
 }
 
 // quote cites the file as evidence.

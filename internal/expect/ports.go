@@ -32,7 +32,7 @@ type deviation struct {
 func (e *Expectations) report(p *diagnosis.Pass, section string, index int, d *deviation) {
 	if d != nil {
 		quoted := e.quote(yamlfile.Path{section, index, d.key}, d.key+": "+d.wanted)
-		p.Report(diagnosis.Finding{Title: d.title, Evidence: []facts.Source{d.seen, quoted}})
+		p.Report(diagnosis.Sighting{Title: d.title, Evidence: []facts.Source{d.seen, quoted}})
 	}
 }
 

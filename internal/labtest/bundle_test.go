@@ -27,13 +27,13 @@ const savedOnGuest = "/tmp/saved.tar.gz"
 // tell the faults of each pair apart.
 var bothEnds = map[string]diagnosis.Code{
 	"firewall-4791":         "traffic.filtered",
-	"server-no-rdma-device": "adapter.server-no-device",
+	"server-no-rdma-device": "adapter.no-device",
 
-	"no-listener":         "rpc.server-no-listener",
+	"no-listener":         "rpc.no-listener",
 	"listener-other-port": "rpc.server-other-port",
 
 	"mtu-server-small": "network.mtu-mismatch",
-	"mtu-switch-small": "network.mtu-between",
+	"mtu-switch-small": "network.path-mtu",
 
 	"healthy": "",
 }

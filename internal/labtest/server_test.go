@@ -39,23 +39,23 @@ func TestServer(t *testing.T) {
 	l.Inject(t, "export-frozen")
 	write := l.Client.Start("dd if=/dev/zero of=" + lab.Mount + "/small bs=4K count=1 oflag=direct conv=notrunc")
 	l.Server.Eventually(t, "ps -C nfsd -o state= | grep -q D")
-	wantOnServer(t, l, diagnosis.StatusFault, "data.server-frozen")
+	wantOnServer(t, l, diagnosis.StatusFault, "data.frozen")
 	l.Undo(t, "export-frozen")
 	write.Wait(t)
 
 	l.Server.Must(t, "exportfs -ua")
-	wantOnServer(t, l, diagnosis.StatusFault, "nfs.server-no-exports")
+	wantOnServer(t, l, diagnosis.StatusFault, "nfs.export-denied")
 	l.Server.Must(t, "exportfs -a")
 
 	l.Inject(t, "listener-other-port")
 	wantOnServer(t, l, diagnosis.StatusWarning, "rpc.server-other-port").Finding(t, "rpc.server-not-persistent")
 	l.Server.Must(t, ": >/etc/nfs.conf") // or rpc.nfsd would add the listener
 	l.Inject(t, "no-listener")
-	wantOnServer(t, l, diagnosis.StatusFault, "rpc.server-no-listener")
+	wantOnServer(t, l, diagnosis.StatusFault, "rpc.no-listener")
 	l.Inject(t, "nfsd-stopped")
-	wantOnServer(t, l, diagnosis.StatusFault, "rpc.server-stopped")
+	wantOnServer(t, l, diagnosis.StatusFault, "rpc.nfsd-down")
 	l.Inject(t, "server-no-rdma-device")
-	wantOnServer(t, l, diagnosis.StatusFault, "adapter.server-no-device")
+	wantOnServer(t, l, diagnosis.StatusFault, "adapter.no-device")
 }
 
 // What the product foretells about a restart is compared with what the real rpc.nfsd then does.
@@ -74,7 +74,7 @@ func TestServerRestart(t *testing.T) {
 			t.Errorf("%q: the listener survived: %v, after\n%s", settings, survived, before)
 		}
 		if settings == "rdma=y" {
-			wantOnServer(t, l, diagnosis.StatusFault, "rpc.server-config", "--passive")
+			wantOnServer(t, l, diagnosis.StatusFault, "rpc.listener-failed", "--passive")
 		}
 	}
 	if outcomes[true] != 2 {

@@ -29,16 +29,16 @@ func TestTrafficCommands(t *testing.T) {
 
 	o := runTraffic(t, l.Client.Unprivileged(), lab.ServerIPv6, "--device=rxe0", "--max-size=1M").Want(t, diagnosis.StatusOK, "")
 	wantText(t, o.Stdout, "verified up to 1 MiB")
-	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--device=rxe1"), "tool.test-port", "rxe1 was asked for", "selects rxe0 port 1")
-	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--no-cm", "--device=mlx5_0"), "tool.test-port", "has rxe0 port 1, rxe1 port 1")
+	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--device=rxe1"), "tool.wrong-device", "rxe1 was asked for", "selects rxe0 port 1")
+	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--no-cm", "--device=mlx5_0"), "tool.wrong-device", "has rxe0 port 1, rxe1 port 1")
 
 	// Every other connection request is lost: the attribute of a management datagram tells it from the rest.
 	filterRoCE(t, l.Server, connectionManager+" @th,352,16 0x10 numgen inc mod 2 0 drop")
-	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--connects=4", "--timeout=12s"), "traffic.test-flaky-connects", "2 of 4", "50%")
+	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--connects=4", "--timeout=12s"), "traffic.flaky-connects", "2 of 4", "50%")
 	l.Server.Must(t, "nft flush ruleset")
 
 	l.Inject(t, "user-verbs-missing")
-	wantTrafficVerdict(t, runTraffic(t, l.Client, "server"), "verbs.test-setup", "cannot be set up on this host")
+	wantTrafficVerdict(t, runTraffic(t, l.Client, "server"), "verbs.open-failed", "cannot be set up on this host")
 
 	server.Signal(syscall.SIGINT)
 	if result := server.Wait(t); result.Status != 0 {
@@ -56,7 +56,7 @@ func TestTrafficServerSide(t *testing.T) {
 	l.Server.Must(t, "ip link set eth0 mtu 1500")
 	runTraffic(t, l.Client, "server", "--no-cm").Want(t, diagnosis.StatusOK, "") // by hand, both ends take the smaller MTU
 	o := runTraffic(t, l.Client, "server", "--timeout=12s")
-	if wantTrafficVerdict(t, o, "network.test-mtu", "2,048 bytes never arrive (server to client)").Side != diagnosis.Server {
+	if wantTrafficVerdict(t, o, "network.path-mtu", "2,048 bytes never arrive (server to client)").Side != diagnosis.Server {
 		t.Errorf("want the server blamed, got\n%s", o)
 	}
 	l.Server.Must(t, "ip link set eth0 mtu 9000")
@@ -64,7 +64,7 @@ func TestTrafficServerSide(t *testing.T) {
 	// An address that TCP reaches, on an interface without an RDMA device.
 	l.Server.Must(t, "modprobe dummy numdummies=0; ip link add office0 type dummy; ip address add 198.51.100.1/32 dev office0; ip link set office0 up")
 	l.Client.Must(t, "ip route add 198.51.100.1 via "+lab.ServerIP)
-	wantTrafficVerdict(t, runTraffic(t, l.Client, "198.51.100.1", "--timeout=8s"), "network.test-address", "198.51.100.1 is not the address of an RDMA interface")
+	wantTrafficVerdict(t, runTraffic(t, l.Client, "198.51.100.1", "--timeout=8s"), "network.route-not-rdma", "198.51.100.1 is not the address of an RDMA interface")
 
 	l.Server.Must(t, "kill -STOP $(pgrep -f '[i]nternal-worker traffic-serve')")
 	if o := runTraffic(t, l.Client, "server", "--timeout=2s"); o.Verdict.Status == diagnosis.StatusOK || o.Took > 6*time.Second {

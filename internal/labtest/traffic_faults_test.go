@@ -116,26 +116,26 @@ func TestTrafficHealthy(t *testing.T) {
 
 	a.Inject(t, "memlock-small")
 	o := a.run(t, briefTraffic()).Want(t, diagnosis.StatusWarning, diagnosis.Verbs)
-	wantTrafficVerdict(t, o, "verbs.test-memlock", "limit of 64 KiB", "messages to 32 KiB", "ENOMEM")
+	wantTrafficVerdict(t, o, "verbs.memlock", "limit of 64 KiB", "messages to 32 KiB", "ENOMEM")
 	wantText(t, o.Stdout, "verified up to 32 KiB")
 
 	selected := " on rxe0 port 1, RoCE, GID 1 (::ffff:" + lab.ServerIP + ")"
 	wantText(t, a.stopServer(t), "through RDMA CM"+selected, "without RDMA CM"+selected)
-	wantTrafficVerdict(t, a.run(t, briefTraffic()), "tool.test-server", "No traffic server is listening", "traffic serve")
+	wantTrafficVerdict(t, a.run(t, briefTraffic()), "tool.no-server", "No traffic server is listening", "traffic serve")
 }
 
 func TestTrafficDropped(t *testing.T) {
 	a := newAudited(t)
 	a.Inject(t, "mtu-switch-small")
-	wantTrafficVerdict(t, a.run(t, briefTraffic()), "network.test-mtu",
+	wantTrafficVerdict(t, a.run(t, briefTraffic()), "network.path-mtu",
 		"1,024 bytes pass", "2,048 bytes never arrive", "RETRY_EXC_ERR", "retry_exceeded_err +2")
 	a.Undo(t, "mtu-switch-small")
 
 	filterRoCE(t, a.Server, connectionManager+" drop")
-	wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.test-cm", "The fabric carries RDMA", "without RDMA CM, messages pass")
+	wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.connect-failed", "The fabric carries RDMA", "without RDMA CM, messages pass")
 
 	a.Inject(t, "firewall-4791-mounted")
-	wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.test-blocked", "with or without RDMA CM", "4791", "RETRY_EXC_ERR")
+	wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.filtered", "with or without RDMA CM", "4791", "RETRY_EXC_ERR")
 	a.stopServer(t)
 }
 
@@ -143,7 +143,7 @@ func TestTrafficDamaged(t *testing.T) {
 	a := newAudited(t)
 	// Adding CRC-32's polynomial to a payload leaves the packet's CRC right, so the damage gets through.
 	filterRoCE(t, a.Server, "udp length > 4000 @th,1024,64 set @th,1024,64 xor 0x410671db01000000")
-	finding := wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.test-corrupt",
+	finding := wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.wrong-data",
 		"Send of 4,096 bytes, client to server: 5 bytes wrong, the first at offset 108")
 	if len(finding.Evidence) != 3 {
 		t.Errorf("want each of the three operations towards the server, got %v", finding.Evidence)
@@ -151,7 +151,7 @@ func TestTrafficDamaged(t *testing.T) {
 	a.Server.Must(t, "nft flush ruleset")
 
 	a.Inject(t, "packet-loss")
-	wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.test-loss", "are lost", "server: rxe0 port 1: ")
+	wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.packet-loss", "are lost", "server: rxe0 port 1: ")
 	a.Undo(t, "packet-loss")
 	a.stopServer(t)
 }

@@ -145,7 +145,7 @@ func TestVerifyServerVanishesInMidRead(t *testing.T) {
 	l.Inject(t, "server-down")
 	vanished := time.Now()
 	o := job.Outcome(t)
-	wantVerdict(t, o, "nfs.mount-hangs", "stopped answering, over TCP too")
+	wantVerdict(t, o, "nfs.not-responding", "stopped answering, over TCP too")
 	if took, read := time.Since(vanished), measured(o, "verified_bytes"); took > 25*time.Second || read == 0 {
 		t.Errorf("the report came after %s, with %.0f bytes read", took, read)
 	}
@@ -154,6 +154,6 @@ func TestVerifyServerVanishesInMidRead(t *testing.T) {
 // With no own client to go ahead of it, the mount must find the size by itself, and stop there.
 func TestVerifyWithoutVerbsMeetsASmallMTU(t *testing.T) {
 	l := New(t, "user-verbs-missing", "mtu-switch-small")
-	wantVerdict(t, l.Client.Doctor(t, "verify", lab.BigFile, "--step-timeout=4"), "network.large-transfers-hang", "one of 2,048 bytes hangs")
+	wantVerdict(t, l.Client.Doctor(t, "verify", lab.BigFile, "--step-timeout=4"), "network.path-mtu", "one of 2,048 bytes hangs")
 	l.Client.Must(t, "timeout 10 rpcinfo -T tcp "+lab.ServerIP+" nfs 3")
 }

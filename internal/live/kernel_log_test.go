@@ -56,7 +56,7 @@ func TestALiveRunWeighsTheKernelLogByAge(t *testing.T) {
 		if c.works {
 			host.Targets[0].Mount, host.Targets[0].Verification = &facts.Mount{Protocol: "rdma"}, &facts.Verification{BytesRead: 1}
 		}
-		findings := diagnosis.Judge(parsers.Rules{}.AddTo(nil), host).Findings
+		findings := diagnosis.Judge(parsers.Rules{}.Checks(), host).Findings
 		if len(findings) != 1 || findings[0].Severity != c.want || findings[0].Evidence[0].Name != "/dev/kmsg" {
 			t.Errorf("%+v: got %+v", c, findings)
 		}
@@ -64,7 +64,7 @@ func TestALiveRunWeighsTheKernelLogByAge(t *testing.T) {
 }
 
 func TestASitesRulesReachTheWorker(t *testing.T) {
-	rules, err := parsers.LoadRules("rules", []byte(`[{code: port.leaf, summary: s, meaning: m, fix: [f], pattern: leaf flaps, example: leaf flaps}]`), nil)
+	rules, err := parsers.LoadRules("rules", []byte(`[{code: port.leaf, summary: s, meaning: m, fix: [f], pattern: leaf flaps, example: leaf flaps}]`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +103,7 @@ func TestAFreshLineCountsThoughTheLogsClockLags(t *testing.T) {
 	} {
 		host := hostWithKernelLog(t, parsers.Rules{}, line)
 		host.Run = &c.run
-		findings := diagnosis.Judge(parsers.Rules{}.AddTo(nil), host).Findings
+		findings := diagnosis.Judge(parsers.Rules{}.Checks(), host).Findings
 		if len(findings) != 1 || findings[0].Severity != c.want {
 			t.Errorf("%+v: got %+v", c, findings)
 		}

@@ -8,12 +8,15 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
 // Book is the whole reference, or the part that answers a question.
 type Book struct {
+	// Notice says that the code which was asked about is retired.
+	Notice   string        `json:"notice,omitempty"`
 	Findings []Finding     `json:"findings,omitempty"`
 	Numbers  []codes.Table `json:"numbers,omitempty"`
 }
@@ -31,11 +34,13 @@ type Finding struct {
 }
 
 // New returns the whole reference, with the layers bottom-up.
-func New(checks []diagnosis.Check, rules parsers.Rules) Book {
+func New(rules parsers.Rules, runbook map[string]string) Book {
 	book, messages := Book{Numbers: codes.Tables()}, rules.Messages()
-	for _, c := range checks {
+	for _, c := range rules.Conditions() {
+		explanation, fix := c.Advice(diagnosis.Scene{})
 		book.Findings = append(book.Findings, Finding{
-			c.Code, c.Layer, cmp.Or(c.Severity, diagnosis.Fault), c.Summary, c.Explanation, c.Fix, c.Runbook, messages[c.Code],
+			Code: c.Code, Layer: c.Layer(), Severity: cmp.Or(c.Severity, diagnosis.Fault), Summary: c.Summary,
+			Explanation: explanation, Fix: diagnosis.StepLines(fix), Runbook: runbook[c.Code], Messages: messages[c.Code],
 		})
 	}
 	layers := append(diagnosis.Layers(), diagnosis.Tool)
@@ -50,6 +55,14 @@ func New(checks []diagnosis.Check, rules parsers.Rules) Book {
 func (b Book) Word(word string) (Book, error) {
 	lower := strings.ToLower(word)
 	answer := Book{Findings: b.findings(func(f Finding) bool { return f.Code == lower || string(f.Layer) == lower })}
+	if successors := condition.Successors(lower); successors != nil {
+		var now []string
+		for _, c := range successors {
+			now = append(now, c.Code)
+		}
+		answer.Notice = fmt.Sprintf("%s is retired. Reports now say %s.", lower, strings.Join(now, " or "))
+		answer.Findings = b.findings(func(f Finding) bool { return slices.Contains(now, f.Code) })
+	}
 	for _, table := range b.Numbers {
 		if table.Key == lower {
 			answer.Numbers = append(answer.Numbers, table)

@@ -12,6 +12,10 @@ import (
 // ReferenceText writes one finding in full, and several as a line each.
 func ReferenceText(w io.Writer, book reference.Book, options Options) error {
 	t := &textReport{page: page{Options: options}}
+	if book.Notice != "" {
+		t.indented(0, plain, book.Notice)
+		t.gap()
+	}
 	if len(book.Findings) == 1 {
 		t.entry(book.Findings[0])
 	} else {

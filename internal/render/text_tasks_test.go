@@ -20,7 +20,7 @@ func TestTasksAreShownIfSuspectOrAskedFor(t *testing.T) {
 			{ID: 2, Program: "nfs4", Procedure: "READ", XID: 0xbeef, Outcome: facts.TaskRefused, Status: 5, Steps: []facts.Step{step(7, "gets an error")}},
 		},
 	}
-	pointing := diagnosis.Check{Code: "rpc.x", Layer: diagnosis.RPC, Run: func(p *diagnosis.Pass) { p.Suspect(&trace.Tasks[1], "the reason") }}
+	pointing := diagnosis.Check{For: &diagnosis.Condition{Code: "rpc.x"}, Run: func(p *diagnosis.Pass) { p.Suspect(&trace.Tasks[1], "the reason") }}
 	report := diagnosis.Judge([]diagnosis.Check{pointing}, &facts.Host{Trace: trace})
 	shows := func(want map[string]bool) {
 		t.Helper()

@@ -18,25 +18,36 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 // sampleReport has one of everything. name stands wherever a log, a path or a peer supplies text.
 func sampleReport(name string) *diagnosis.Report {
+	spare := &diagnosis.Condition{Code: "port.down", Explanation: "No route uses it."}
+	mtu := &diagnosis.Condition{
+		Code: "network.path-mtu", Side: diagnosis.Fabric,
+		Explanation: "Something on the path drops jumbo frames, so small files work while large ones hang for ever.",
+		Fix: []diagnosis.Step{
+			{Text: "Set MTU 9000 on every switch port."},
+			{Text: "Or lower it here", Command: "ip link set {interface} mtu 1500"},
+		},
+	}
+	failed := &diagnosis.Condition{
+		Code: "traffic.transfer-failed", Explanation: "Nothing acknowledged the message.", CausedBy: []*diagnosis.Condition{mtu},
+	}
 	r := diagnosis.Judge([]diagnosis.Check{
-		{Code: "port.down", Layer: diagnosis.Port, Run: func(p *diagnosis.Pass) {
+		{For: spare, Run: func(p *diagnosis.Pass) {
 			p.Vouch("ACTIVE; no new errors")
-			p.Report(diagnosis.Finding{Severity: diagnosis.Info, Title: "Spare port " + name + " is down", Explanation: "No route uses it."})
+			p.Report(diagnosis.Sighting{Severity: diagnosis.Info, Title: "Spare port " + name + " is down"})
 		}},
-		{Code: "network.path-mtu", Layer: diagnosis.Network, Side: diagnosis.Fabric, Run: func(p *diagnosis.Pass) {
-			p.Report(diagnosis.Finding{
-				Title:       "Messages of 1,024 bytes arrive, 2,048 bytes never do",
-				Explanation: "Something on the path drops jumbo frames, so small files work while large ones hang for ever.",
-				Evidence:    []facts.Source{{Name: name, Line: 12, Text: "status 12 on " + name}},
-				Fix:         []string{"Set MTU 9000 on every switch port.", "Or lower it here:  ip link set " + diagnosis.Shell(name) + " mtu 1500"},
+		{For: mtu, Run: func(p *diagnosis.Pass) {
+			p.Report(diagnosis.Sighting{
+				Title:    "Messages of 1,024 bytes arrive, 2,048 bytes never do",
+				Evidence: []facts.Source{{Name: name, Line: 12, Text: "status 12 on " + name}},
+				Names:    diagnosis.Names{"interface": name},
 			})
 			p.Show(diagnosis.Table{Title: "Sizes", Columns: []string{"bytes", "result"}, Rows: [][]string{{"1,024", "ok"}, {"2,048", name}}, Detail: true})
 			p.Measure("largest_message_bytes", 1024, map[string]string{"interface": name})
 		}},
-		{Code: "traffic.transfer-failed", Layer: diagnosis.Traffic, CausedBy: []string{"network.*"}, Run: func(p *diagnosis.Pass) {
-			p.Report(diagnosis.Finding{Title: "Retry limit reached", Explanation: "Nothing acknowledged the message.", Count: 3})
+		{For: failed, Run: func(p *diagnosis.Pass) {
+			p.Report(diagnosis.Sighting{Title: "Retry limit reached", Count: 3})
 		}},
-		{Code: "data.read", Layer: diagnosis.Data, Run: func(p *diagnosis.Pass) { p.Skip("large reads would hang this mount") }},
+		{For: &diagnosis.Condition{Code: "data.read"}, Run: func(p *diagnosis.Pass) { p.Skip("large reads would hang this mount") }},
 	}, &facts.Host{Name: "client", Role: facts.RoleClient})
 	r.Targets = []diagnosis.Target{{
 		Name: "/mnt/" + name, Server: "192.0.2.1", Export: "/export", Version: "4.2", Protocol: "rdma",

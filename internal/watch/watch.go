@@ -24,8 +24,6 @@ type Change struct {
 
 // Watch follows one host.
 type Watch struct {
-	// symptoms holds the codes that name no cause.
-	symptoms map[string]bool
 	states   map[string]string
 	episodes episodes
 	timeline []Change
@@ -38,14 +36,8 @@ type Watch struct {
 	worstRank     []int
 }
 
-// New returns a watch for reports that were made by these checks.
-func New(checks []diagnosis.Check) *Watch {
-	w := &Watch{symptoms: map[string]bool{}, episodes: episodes{}}
-	for _, c := range checks {
-		w.symptoms[c.Code] = c.Symptom
-	}
-	return w
-}
+// New returns a watch that has seen nothing.
+func New() *Watch { return &Watch{episodes: episodes{}} }
 
 // Add takes the report on the next sample. It returns what has changed, and whether this is the
 // worst moment so far, whose evidence is worth keeping.
@@ -94,7 +86,7 @@ func (w *Watch) rank(v diagnosis.Verdict) []int {
 		return []int{weight}
 	}
 	return []int{
-		weight, count(w.episodes.inIncident()), count(!w.symptoms[string(v.Code)]),
+		weight, count(w.episodes.inIncident()), count(v.Code == "" || !w.latest.Findings[0].Symptom),
 		slices.Index([]diagnosis.Confidence{diagnosis.Possible, diagnosis.Likely, diagnosis.Certain}, v.Confidence),
 	}
 }

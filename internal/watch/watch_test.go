@@ -52,7 +52,7 @@ type rig struct {
 }
 
 func newRig(first ...moment) *rig {
-	r := &rig{Watch: New([]diagnosis.Check{{Code: "rpc.pings-lost", Symptom: true}}), now: time.Date(2026, 1, 1, 3, 0, 0, 0, time.UTC)}
+	r := &rig{Watch: New(), now: time.Date(2026, 1, 1, 3, 0, 0, 0, time.UTC)}
 	return r.during(1, first...)
 }
 
@@ -68,6 +68,7 @@ func (r *rig) during(seconds int, moments ...moment) *rig {
 			change(host, &report.Findings)
 		}
 		if len(report.Findings) > 0 {
+			report.Findings[0].Symptom = report.Findings[0].Code == "rpc.pings-lost"
 			report.Verdict = diagnosis.Verdict{Status: diagnosis.Status(report.Findings[0].Severity), Code: diagnosis.Code(report.Findings[0].Code)}
 		}
 		changes, worst := r.Add(report)

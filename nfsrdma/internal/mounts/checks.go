@@ -18,9 +18,9 @@ const mostFindings = 5
 
 // eachMount makes a check's function of one that judges a single mount. That is the target's, or
 // each of the host's where nothing was singled out, as in pasted text.
-func eachMount(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Finding) func(*diagnosis.Pass) {
+func eachMount(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Sighting) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
-		var findings []diagnosis.Finding
+		var findings []diagnosis.Sighting
 		for _, m := range judged(p) {
 			if f := judge(p, m); f != nil {
 				findings = append(findings, *f)
@@ -28,7 +28,7 @@ func eachMount(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Finding) fun
 		}
 		// The worst come first, so that notes never crowd out a fault.
 		order := map[diagnosis.Severity]int{diagnosis.Fault: -1, diagnosis.Info: 1}
-		slices.SortStableFunc(findings, func(a, b diagnosis.Finding) int { return order[a.Severity] - order[b.Severity] })
+		slices.SortStableFunc(findings, func(a, b diagnosis.Sighting) int { return order[a.Severity] - order[b.Severity] })
 		for _, f := range findings[:min(len(findings), mostFindings)] {
 			p.Report(f)
 		}
@@ -49,8 +49,8 @@ func judged(p *diagnosis.Pass) []*facts.Mount {
 }
 
 // eachRDMAMount is eachMount for the mounts that really run over RDMA.
-func eachRDMAMount(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Finding) func(*diagnosis.Pass) {
-	return eachMount(func(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func eachRDMAMount(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Sighting) func(*diagnosis.Pass) {
+	return eachMount(func(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 		if !m.OverRDMA() {
 			return nil
 		}

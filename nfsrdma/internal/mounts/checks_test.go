@@ -72,19 +72,19 @@ func TestPastedMounts(t *testing.T) {
 		"soft and hasty":    {"warning nfs.soft-mount; timeo=10", mounted("/mnt/a", overRDMA, "hard", "soft", "timeo=600", "timeo=10")},
 		"krb5p":             {"ok; through the CPU", mounted("/mnt/a", overRDMA, "sec=sys", "sec=krb5p")},
 		"nconnect":          {"warning nfs.nconnect-ignored; has 1 connection", "$ mount -o rdma,nconnect=4 nas:/srv /mnt/a\n$ cat /proc/self/mountstats\n" + stats("4.2", 9, nil, 0)},
-		"the port of TCP":   {"warning rpc.mount-tcp-port; 2049", "$ mount -o rdma,port=2049 nas:/srv /mnt/a\n"},
+		"the port of TCP":   {"warning rpc.server-other-port; 2049", "$ mount -o rdma,port=2049 nas:/srv /mnt/a\n"},
 
 		"idle closes of NFSv3":   {"ok", stats("3", day, map[int]int{connects: 200}, 0)},
 		"NFSv4 is never idle":    {"warning rpc.reconnects; 200 times", stats("4.2", day, map[int]int{connects: 200}, 0)},
 		"a storm":                {"fault rpc.reconnects; 7 times in 30 s", stats("3", 100, nil, 0) + stats("3", 130, map[int]int{connects: 8}, 0)},
 		"woken between readings": {"ok", stats("3", 100, nil, 0) + stats("3", 130, map[int]int{connects: 2}, 0)},
-		"old bad replies":        {"warning rpc.bad-replies; since it was mounted", stats("4.2", day, map[int]int{badReplies: 2}, 0)},
-		"new bad replies":        {"fault rpc.bad-replies; 2 bad replies", stats("4.2", 10, nil, 0) + stats("4.2", 20, map[int]int{badReplies: 2}, 0)},
+		"old bad replies":        {"warning rpc.protocol-error; since it was mounted", stats("4.2", day, map[int]int{badReplies: 2}, 0)},
+		"new bad replies":        {"fault rpc.protocol-error; 2 bad replies", stats("4.2", 10, nil, 0) + stats("4.2", 20, map[int]int{badReplies: 2}, 0)},
 		"a few of everything":    {"ok", stats("4.2", day, map[int]int{badXIDs: 30, failedMarshals: 12, recycled: 5}, 1)},
 		"failed marshals":        {"warning rpc.marshal-failures; 5,000", stats("4.2", day, map[int]int{failedMarshals: 5000}, 0)},
 		"recovered regions":      {"warning rpc.region-recovery; 5,000", stats("4.2", day, map[int]int{recycled: 5000}, 0)},
 		"stray replies":          {"warning rpc.stray-replies; 500", stats("4.2", 10, nil, 0) + stats("4.2", 20, map[int]int{badXIDs: 500}, 0)},
-		"failing reads":          {"warning nfs.failing-operations; 40 of the 400 READ", stats("4.2", day, nil, 40)},
+		"failing reads":          {"warning nfs.io-error; 40 of the 400 READ", stats("4.2", day, nil, 40)},
 	} {
 		hosts, err := parsers.Parse("paste", test.text)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -20,67 +21,31 @@ const captureTrace = "Catch it in the act, while the mount is in use:  nfsrdma-d
 
 func counterChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "rpc.reconnects", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Symptom: true, CausedBy: lowerFaults,
-		Summary: "The mount's RDMA connection keeps being lost and made again",
-		Explanation: "Closing after five idle minutes cannot account for that many reconnects. Each one stalls all I/O for seconds. " +
-			"The usual causes are lost packets, an MTU that the path cannot carry, a link that flaps, and a server that restarts.",
-		Fix: []string{
-			"Test the path with messages of every size:  nfsrdma-doctor diagnose MOUNTPOINT",
-			"If that passes, wait for the next disconnect:  nfsrdma-doctor watch MOUNTPOINT",
-		},
+		For: condition.RPCReconnects,
 		Run: eachRDMAMount(reconnects),
 	}, {
-		Code: "rpc.bad-replies", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide,
-		Summary: "The client received RPC/RDMA replies that it could not use",
-		Explanation: "bad_reply_count rises when a reply's header is malformed or the server answers RDMA_ERROR, most often because " +
-			"the reply did not fit the chunk that was offered. The call fails with EIO. It is a defect in one of the two kernels, not in the network.",
-		Fix: []string{captureTrace, "Update the kernels of client and server; until then, mount over TCP"},
+		For: condition.ProtocolError, Weight: diagnosis.Weight{Side: diagnosis.UnknownSide},
 		Run: eachRDMAMount(errorCounter{names: []string{"bad_reply_count"}, what: "bad replies", inRun: 1, sinceMount: 1}.judge),
 	}, {
-		Code: "rpc.marshal-failures", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Side: diagnosis.Client,
-		CausedBy: []string{"rpc.reconnects"},
-		Summary:  "The client often fails to build its RDMA calls",
-		Explanation: "failed_marshal_count rises when a call finds no free memory region or send context, or loses its connection " +
-			"while it is built. The call is tried again, so a few are harmless; many cost time.",
-		Fix: []string{captureTrace, "Look for DMA mapping and memory errors:  dmesg | nfsrdma-doctor analyze -"},
-		// A new connection runs out of memory regions a few times while its pool grows.
+		For: condition.MarshalFailures,
 		Run: eachRDMAMount(errorCounter{names: []string{"failed_marshal_count"}, what: "failed marshals", inRun: 100, sinceMount: 1000}.judge),
 	}, {
-		Code: "rpc.region-recovery", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Side: diagnosis.Client,
-		CausedBy: []string{"rpc.reconnects"},
-		Summary:  "The client had to recover or abandon RDMA memory regions",
-		Explanation: "Kernels up to 5.4 count a memory region whose registration or invalidation failed. " +
-			"Every disconnect and every interrupted call leaves a few.",
-		Fix: []string{"Look for failed completions:  dmesg | nfsrdma-doctor analyze -", "Update the kernel and the adapter's firmware"},
+		For: condition.RegionRecovery,
 		Run: eachRDMAMount(errorCounter{
 			names: []string{"mrs_recycled", "mrs_orphaned"}, what: "recovered or lost memory regions", inRun: 10, sinceMount: 1000,
 		}.judge),
 	}, {
-		Code: "rpc.stray-replies", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: diagnosis.UnknownSide,
-		Symptom: true, CausedBy: lowerFaults,
-		Summary:     "Replies arrive for calls that no longer wait",
-		Explanation: "bad_xids rises when a reply matches no call: the call timed out or was interrupted first, or the server answered twice.",
-		Fix:         []string{captureTrace},
-		Run:         eachRDMAMount(errorCounter{names: []string{"bad_xids"}, what: "replies that matched no call", inRun: 100, sinceMount: 100_000}.judge),
+		For: condition.StrayReplies,
+		Run: eachRDMAMount(errorCounter{names: []string{"bad_xids"}, what: "replies that matched no call", inRun: 100, sinceMount: 100_000}.judge),
 	}, {
-		Code: "rpc.calls-waiting", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Side: diagnosis.UnknownSide,
-		Symptom: true, CausedBy: lowerFaults,
-		Summary:     "The kernel's calls wait for a connection or an answer",
-		Explanation: "Programs that use the mount hang meanwhile. The kernel's statistics do not say why.",
-		Fix:         []string{"Find the layer, without --passive:  nfsrdma-doctor diagnose MOUNTPOINT"},
-		Run:         eachRDMAMount(callsWaiting),
+		For: condition.CallsWaiting,
+		Run: eachRDMAMount(callsWaiting),
 	}, {
-		Code: "nfs.failing-operations", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: diagnosis.UnknownSide,
-		Symptom: true, CausedBy: append([]string{"data.*", "nfs.*"}, lowerFaults...),
-		Summary:     "A notable share of the mount's reads or writes failed or timed out",
-		Explanation: "mountstats counts them since the mount was made, and does not say when or why.",
-		Fix:         []string{"Test the mount:  nfsrdma-doctor diagnose MOUNTPOINT"},
-		Run:         eachRDMAMount(failingOperations),
+		For: condition.IOError, Weight: diagnosis.Weight{Severity: diagnosis.Warning},
+		Run: eachRDMAMount(failingOperations),
 	}, {
-		Code: "rpc.connections", Layer: diagnosis.RPC, Severity: diagnosis.Info,
-		Summary:     "The counters of each RDMA connection",
-		Explanation: "This check raises nothing. It shows each connection in a verbose report, and gives programs its figures.",
-		Run:         eachRDMAMount(showConnections),
+		For: condition.RPCRoutine,
+		Run: eachRDMAMount(showConnections),
 	}}
 }
 
@@ -98,7 +63,7 @@ func (e errorCounter) sum(c facts.Counters) (n uint64) {
 	return n
 }
 
-func (e errorCounter) judge(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func (e errorCounter) judge(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if n, seen := tally(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.CounterChanges), e.inRun) }); n > 0 {
 		return fresh(p, fmt.Sprintf("%s counted %s %s %s", name(m), units.Count(n), e.what, lately(m)), seen)
 	}
@@ -126,9 +91,9 @@ func tally(m *facts.Mount, figure func(*facts.Transport) uint64) (total uint64, 
 }
 
 // fresh makes the finding for something that happened between two readings.
-func fresh(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Finding {
-	f := &diagnosis.Finding{Title: title, Evidence: seen}
-	if p.Working() {
+func fresh(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Sighting {
+	f := &diagnosis.Sighting{Title: title, Evidence: seen}
+	if p.Proven(diagnosis.Reading) {
 		f.Severity = diagnosis.Warning
 	}
 	return f
@@ -136,11 +101,11 @@ func fresh(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Find
 
 // undated makes the finding for a count since mounting, which outlasts the cure. A live run judges the
 // present by itself, and only notes the count.
-func undated(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Finding {
+func undated(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Sighting {
 	if p.Host.Run != nil {
-		return &diagnosis.Finding{Title: title + ", which may all be past", Evidence: seen, Severity: diagnosis.Info}
+		return &diagnosis.Sighting{Title: title + ", which may all be past", Evidence: seen, Severity: diagnosis.Info}
 	}
-	return &diagnosis.Finding{Title: title, Evidence: seen, Suspicion: true}
+	return &diagnosis.Sighting{Title: title, Evidence: seen, Suspicion: true}
 }
 
 func lately(m *facts.Mount) string {
@@ -162,7 +127,7 @@ func inState(s *facts.TransportState, flag string) bool {
 	return s != nil && slices.Contains(s.Flags, flag)
 }
 
-func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	n, seen := tally(m, func(t *facts.Transport) uint64 {
 		excused := m.ChangeSeconds / idleClose
 		if !inState(t.EarlierState, "CONNECTED") {
@@ -215,7 +180,7 @@ func times(n uint64) string {
 	return units.Count(n) + " times"
 }
 
-func failingOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func failingOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if p.Host.Run != nil {
 		return nil // A live run has its own reads and writes to go by.
 	}
@@ -223,7 +188,7 @@ func failingOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		// Interrupted calls count as errors too, so a busy mount always has some.
 		ops, failed := m.Counters[op+".ops"], max(m.Counters[op+".errors"], m.Counters[op+".timeouts"])
 		if failed > 0 && failed > ops/100 {
-			return &diagnosis.Finding{
+			return &diagnosis.Sighting{
 				Title:    fmt.Sprintf("%s of the %s %s calls on %s failed or timed out", units.Count(failed), units.Count(ops), op, name(m)),
 				Evidence: []facts.Source{m.Source}, Suspicion: true,
 			}

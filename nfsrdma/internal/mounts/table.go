@@ -20,7 +20,7 @@ var shownCounters = []struct{ counter, column, measurement string }{
 	{"failed_marshal_count", "failed marshals", "connection_failed_marshals_total"},
 }
 
-func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if len(m.Transports) == 0 {
 		return nil
 	}

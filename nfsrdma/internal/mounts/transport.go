@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -16,39 +17,26 @@ const sharing = "Linux keeps one connection for all NFSv4 mounts of a server tha
 
 func transportChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "nfs.shares-tcp", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Side: diagnosis.Client,
-		Summary:     "The mount runs over the TCP connection of an earlier mount",
-		Explanation: sharing + " So a mount with proto=rdma succeeds and no byte of it crosses RDMA.",
-		Fix:         []string{"Unmount every TCP mount of the server and mount over RDMA first, or give the TCP mounts another NFS version"},
-		Run:         fewOfEachKind(sharesTCP),
+		For: condition.SharesTCP,
+		Run: fewOfEachKind(sharesTCP),
 	}, {
-		Code: "nfs.tcp-mount", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Certain, Side: diagnosis.Client,
-		Summary:     "The mount runs over TCP, not RDMA",
-		Explanation: "A mount uses RDMA only when its options ask for it. Without proto=rdma it uses TCP, even on an RDMA network.",
-		Fix:         []string{"Unmount it, and mount it again with proto=rdma,port=20049 and its other options"},
-		Run:         fewOfEachKind(tcpMount),
+		For: condition.TCPMount,
+		Run: fewOfEachKind(tcpMount),
 	}, {
-		Code: "nfs.shares-rdma", Layer: diagnosis.NFS, Severity: diagnosis.Info, Side: diagnosis.Client,
-		Summary:     "A mount that asked for TCP runs over the RDMA connection of another",
-		Explanation: sharing + " A comparison of the two mounts therefore says nothing about RDMA; use vers=3 for the one over TCP.",
-		Run:         eachRDMAMount(sharesRDMA),
+		For: condition.SharesRDMA,
+		Run: eachRDMAMount(sharesRDMA),
 	}, {
-		Code: "nfs.would-share-tcp", Layer: diagnosis.NFS, Severity: diagnosis.Info, Side: diagnosis.Client,
-		Summary:     "A new RDMA mount would end up on the TCP connection of an existing mount",
-		Explanation: sharing,
-		Run:         wouldShareTCP,
+		For: condition.SharesTCP, Weight: diagnosis.Weight{Severity: diagnosis.Info},
+		Run: wouldShareTCP,
 	}, {
-		Code: "nfs.no-mount-helper", Layer: diagnosis.NFS, Severity: diagnosis.Warning, Confidence: diagnosis.Certain, Side: diagnosis.Client,
-		Summary:     "mount.nfs is not installed",
-		Explanation: `mount needs it to look up the server and agree on a version. Without it, it answers "bad option" or "wrong fs type".`,
-		Fix:         []string{"On Debian and Ubuntu:  apt install nfs-common", "On RHEL and its relatives:  dnf install nfs-utils"},
-		Run:         noMountHelper,
+		For: condition.NoMountHelper,
+		Run: noMountHelper,
 	}}
 }
 
 // fewOfEachKind is eachMount for a judge that compares a mount with all the others. Of thousands that
 // are alike in transport and request, it judges only as many as can be reported.
-func fewOfEachKind(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Finding) func(*diagnosis.Pass) {
+func fewOfEachKind(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Sighting) func(*diagnosis.Pass) {
 	type kind struct {
 		server, protocol, version, askedProtocol string
 		port                                     int
@@ -56,7 +44,7 @@ func fewOfEachKind(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Finding)
 	}
 	return func(p *diagnosis.Pass) {
 		seen := map[kind]int{}
-		eachMount(func(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+		eachMount(func(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 			k := kind{serverOf(m), m.Protocol, m.Version, nfstext.Protocol(m.Requested), m.Port, m.Requested != nil}
 			seen[k]++
 			if seen[k] > mostFindings+1 {
@@ -129,7 +117,7 @@ func rides(m *facts.Mount, others []*facts.Mount, earlier int) bool {
 	return len(others) > 0 && (meantForRDMA(m) || m.Requested == nil && earlier > 0)
 }
 
-func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if !overTCP(m) || !matters(p, m) {
 		return nil
 	}
@@ -138,7 +126,7 @@ func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		return nil
 	}
 	first := others[0]
-	f := &diagnosis.Finding{
+	f := &diagnosis.Sighting{
 		Title:    fmt.Sprintf("%s runs over TCP, on the connection of %s", name(m), name(first)),
 		Evidence: append(optionEvidence(m), first.Source),
 		Fix: slices.Concat(
@@ -168,7 +156,7 @@ func unmountOthers(others []*facts.Mount) string {
 	return "Unmount " + what + ":  umount " + strings.Join(points, " ")
 }
 
-func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if m.OverRDMA() {
 		p.Vouch("%s", describe(m))
 	}
@@ -176,7 +164,7 @@ func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		return nil
 	}
 	if !matters(p, m) {
-		return &diagnosis.Finding{
+		return &diagnosis.Sighting{
 			Title: "NFS mounts of " + serverOf(m) + " run over TCP", Severity: diagnosis.Info, Evidence: []facts.Source{m.Source},
 		}
 	}
@@ -185,7 +173,7 @@ func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		return nil // nfs.shares-tcp speaks for the whole connection.
 	}
 	protocol := strings.ToUpper(strings.TrimSuffix(m.Protocol, "6"))
-	f := &diagnosis.Finding{
+	f := &diagnosis.Sighting{
 		Title:    fmt.Sprintf("%s runs over %s, not RDMA", name(m), protocol),
 		Evidence: optionEvidence(m),
 		Fix:      remountSteps(m, "Mount it again over RDMA; in /etc/fstab, change only the transport and the port"),
@@ -212,11 +200,11 @@ func describe(m *facts.Mount) string {
 	return text
 }
 
-func sharesRDMA(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
+func sharesRDMA(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if !choseTCP(m) {
 		return nil
 	}
-	return &diagnosis.Finding{Title: name(m) + " asked for TCP but runs over RDMA", Evidence: optionEvidence(m)}
+	return &diagnosis.Sighting{Title: name(m) + " asked for TCP but runs over RDMA", Evidence: optionEvidence(m)}
 }
 
 func wouldShareTCP(p *diagnosis.Pass) {
@@ -225,7 +213,7 @@ func wouldShareTCP(p *diagnosis.Pass) {
 	}
 	for i := range p.Host.Mounts {
 		if m := &p.Host.Mounts[i]; overTCP(m) && m.Address == p.Target.Address && strings.HasPrefix(m.Version, "4") {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("A new NFSv%s mount of %s would share the TCP connection of %s", m.Version, m.Address, name(m)),
 				Evidence: []facts.Source{m.Source},
 			})
@@ -240,6 +228,6 @@ func noMountHelper(p *diagnosis.Pass) {
 	}
 	unmounted := p.Target != nil && p.Target.Mount == nil && p.Target.Export != ""
 	if unmounted || len(p.Host.Client.Requests) > 0 && len(p.Host.Mounts) == 0 {
-		p.Report(diagnosis.Finding{Evidence: []facts.Source{{Name: "/sbin/mount.nfs", Text: "no such file"}}})
+		p.Report(diagnosis.Sighting{Evidence: []facts.Source{{Name: "/sbin/mount.nfs", Text: "no such file"}}})
 	}
 }

@@ -4,17 +4,13 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 func unmountedCheck() diagnosis.Check {
 	return diagnosis.Check{
-		Code: "nfs.not-mounted", Layer: diagnosis.NFS, Confidence: diagnosis.Certain, Side: diagnosis.Client,
-		Symptom: true, CausedBy: append([]string{"nfs.*", "nfs.no-mount-helper"}, lowerFaults...),
-		Summary: "A mount that fstab or a systemd unit asks for is not mounted",
-		Explanation: "Its mount failed, or it was unmounted. Programs find an empty directory there, " +
-			"and what they write goes to the local disk.",
-		Fix: []string{"Mount it, and see what mount says:  mount -v MOUNTPOINT"},
+		For: condition.NotMounted,
 		Run: notMounted,
 	}
 }
@@ -34,7 +30,7 @@ func notMounted(p *diagnosis.Pass) {
 			"Mount it, and run this again:  "+command)
 		return
 	}
-	p.Report(diagnosis.Finding{
+	p.Report(diagnosis.Sighting{
 		Title:    fmt.Sprintf("%s is not mounted, though %s asks for it", r.MountPoint, r.Source.Name),
 		Evidence: []facts.Source{r.Source},
 		Fix: []string{

@@ -13,8 +13,8 @@ import (
 // leastStall is the shortest wait that says more than that a server is busy.
 const leastStall = 2 * time.Second
 
-func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
-	if p.Working() {
+func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+	if p.Proven(diagnosis.Reading) {
 		return nil
 	}
 	if m.Stall != nil && m.Stall.Watched < leastStall {
@@ -30,7 +30,7 @@ func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Finding {
 		if !unanswered(t) {
 			continue
 		}
-		f := &diagnosis.Finding{Evidence: []facts.Source{t.State.Source, t.Source}}
+		f := &diagnosis.Sighting{Evidence: []facts.Source{t.State.Source, t.Source}}
 		switch {
 		case cannotConnect(t):
 			f.Title = "The kernel has lost its connection to " + serverOf(m) + " and is trying to make a new one"
@@ -50,8 +50,8 @@ func cannotConnect(t facts.Transport) bool {
 }
 
 // stalled is a warning while the connection stands, since a server's disk can hold a call up for seconds.
-func stalled(m *facts.Mount) *diagnosis.Finding {
-	f := &diagnosis.Finding{}
+func stalled(m *facts.Mount) *diagnosis.Sighting {
+	f := &diagnosis.Sighting{}
 	watched := units.Duration(m.Stall.Watched.Round(time.Second))
 	f.Title = fmt.Sprintf("%s hangs: its calls to %s got no answer in %s", name(m), serverOf(m), watched)
 	for _, t := range m.Transports {

@@ -45,8 +45,8 @@ func onProbe(judge func(probed)) func(*diagnosis.Pass) {
 }
 
 // fail reports a failure of the own client. A mount that works outranks it.
-func (p probed) fail(f diagnosis.Finding) {
-	if p.Working() {
+func (p probed) fail(f diagnosis.Sighting) {
+	if p.Proven(diagnosis.Reading) {
 		f.Severity, f.Fix = diagnosis.Info, []string{}
 		f.Explanation = "Only this program's own NFS client met this; the mount reads well. " +
 			"The mount keeps an older connection, so it may meet the same when it next connects."

@@ -143,8 +143,8 @@ func TestVerdicts(t *testing.T) {
 		"RoCE is filtered":       {also(connectsEnd(unanswered)), "fault traffic.no-answer", "4791"},
 		"iWARP is filtered":      {also(connectsEnd(unanswered), on("iWARP")), "fault traffic.no-answer", "TCP port 20049"},
 		"InfiniBand is silent":   {also(connectsEnd(event(facts.StageConnect, 7, -110)), on("InfiniBand")), "fault traffic.no-answer", "partition"},
-		"route without a device": {also(connectsEnd(event(facts.StageResolveAddr, 1, -19))), "fault traffic.address-error", "No RDMA device"},
-		"no path record":         {also(connectsEnd(event(facts.StageResolveRoute, 3, -110)), on("InfiniBand")), "fault traffic.address-error", "sminfo"},
+		"route without a device": {also(connectsEnd(event(facts.StageResolveAddr, 1, -19))), "fault network.route-not-rdma", "No RDMA device"},
+		"no path record":         {also(connectsEnd(event(facts.StageResolveRoute, 3, -110)), on("InfiniBand")), "fault network.route-not-rdma", "sminfo"},
 		"another reject":         {also(connectsEnd(event(facts.StageConnect, 8, 12))), "fault traffic.connect-failed", "INVALID_GID"},
 
 		"no listener":               {also(connectsEnd(noListenerReject)), "fault rpc.no-listener", "portlist"},

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
@@ -70,13 +71,10 @@ func (p probed) furthestConnect() (end connectEnd, failure facts.RDMAFailure) {
 var deadEnds = []string{"port.down", "port.no-subnet-manager", "port.pkey", "network.no-route", "adapter.firmware-failure"}
 
 var nameUnresolved = diagnosis.Check{
-	Code: "network.name-unresolved", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
-	Summary:     "The server's name does not resolve to an address",
-	Explanation: "Nothing can be sent to the server, and mount fails in the same way.",
-	Fix:         []string{"Check the spelling, /etc/hosts and DNS, or give the address of the server's RDMA interface"},
+	For: condition.NameUnresolved,
 	Run: func(p *diagnosis.Pass) {
 		if t := p.Target; t != nil && t.ResolveError != "" {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("The server's name %q does not resolve", t.Server),
 				Evidence: []facts.Source{{Name: "resolver", Text: t.ResolveError}},
 				Fix: []string{
@@ -89,12 +87,7 @@ var nameUnresolved = diagnosis.Check{
 }
 
 var serverUnreachable = diagnosis.Check{
-	Code: "network.server-unreachable", Layer: diagnosis.Network, Side: diagnosis.UnknownSide,
-	Summary: "The server answers neither over RDMA nor over TCP",
-	Explanation: "The fault is not in RDMA or NFS. The server is down or has lost its link, the address is wrong, " +
-		"or the network between the hosts carries nothing. A hard mount hangs until the server is back.",
-	Fix:      []string{"Check that the server is up, that its link is up and that it holds this address", "Check the switch ports, VLAN and firewalls between the hosts"},
-	CausedBy: deadEnds,
+	For: condition.ServerUnreachable,
 	Run: onProbe(func(p probed) {
 		end, _ := p.furthestConnect()
 		if p.hostAnswers() || end >= connectRejected {
@@ -104,7 +97,7 @@ var serverUnreachable = diagnosis.Check{
 		if p.TCP.NFS == nil {
 			return
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("The server %s answers neither over RDMA nor over TCP", p.server()),
 			Evidence: p.connectEvidence(),
 			Fix: []string{
@@ -122,21 +115,14 @@ var serverUnreachable = diagnosis.Check{
 }
 
 var addressError = diagnosis.Check{
-	Code: "traffic.address-error", Layer: diagnosis.Traffic,
-	Summary: "The connection manager finds no RDMA path to the server's address",
-	Explanation: "No connect request left this host. An RDMA mount fails at the same step, with \"Protocol error\" " +
-		"or \"Network is unreachable\".",
-	Fix: []string{"Use the address of the server's RDMA interface, and route it through an interface that has an RDMA device"},
-	CausedBy: append([]string{
-		"adapter.no-device", "adapter.no-driver", "network.route-not-rdma", "network.no-gid", "network.server-unreachable",
-	}, deadEnds...),
+	For: condition.AddressUnresolved, Weight: diagnosis.Weight{Confidence: diagnosis.Likely},
 	Run: onProbe(func(p probed) {
 		end, failure := p.furthestConnect()
 		if end != connectUnresolved {
 			return
 		}
 		route := "See which interface leads there:  ip route get " + diagnosis.Shell(p.server())
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("RDMA cannot resolve the address %s", p.server()),
 			Evidence: p.connectEvidence(),
 			Fix:      []string{route, "See whether the server answers ARP there:  ip neigh show " + diagnosis.Shell(p.server())},
@@ -163,18 +149,12 @@ func (p probed) mountGetsReplies() bool {
 }
 
 var connectUnanswered = diagnosis.Check{
-	Code: "traffic.no-answer", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide,
-	Summary: "RDMA connect requests to the server get no answer",
-	Explanation: "A server without a listener would reject the request. Silence means that the request or its answer is dropped " +
-		"on the way (RoCE v2 uses UDP port 4791), or that the server has no working RDMA device behind this address. " +
-		"The client alone cannot tell which.",
-	Fix:      []string{"On the server, check that the interface with this address has an ACTIVE RDMA port:  rdma link", "Let RDMA through every firewall and switch ACL"},
-	CausedBy: append([]string{"network.server-unreachable", "network.no-gid", "network.arp-flux", "adapter.server-no-device"}, deadEnds...),
+	For: condition.NoAnswer,
 	Run: onProbe(func(p probed) {
 		if end, _ := p.furthestConnect(); end != connectSilent {
 			return
 		}
-		f := diagnosis.Finding{Title: fmt.Sprintf("RDMA connect requests to %s get no answer", p.listener()), Evidence: p.connectEvidence()}
+		f := diagnosis.Sighting{Title: fmt.Sprintf("RDMA connect requests to %s get no answer", p.listener()), Evidence: p.connectEvidence()}
 		if p.hostAnswers() {
 			f.Title += ", though the host is up"
 		}
@@ -210,14 +190,10 @@ var connectUnanswered = diagnosis.Check{
 }
 
 var connectFailed = diagnosis.Check{
-	Code: "traffic.connect-failed", Layer: diagnosis.Traffic, Confidence: diagnosis.Possible,
-	Summary:     "RDMA connects to the server fail for another reason than a missing listener",
-	Explanation: "The connect request was sent, and one of the two hosts could not set the connection up. The status says why.",
-	Fix:         []string{"Read the kernel log of both hosts just after a try:  dmesg | tail"},
-	CausedBy:    append([]string{"network.no-gid", "network.arp-flux", "network.server-unreachable"}, deadEnds...),
+	For: condition.ConnectFailed,
 	Run: onProbe(func(p probed) {
 		end, failure := p.furthestConnect()
-		f := diagnosis.Finding{Evidence: p.connectEvidence()}
+		f := diagnosis.Sighting{Evidence: p.connectEvidence()}
 		switch end {
 		case connectBroken:
 			f.Title = fmt.Sprintf("RDMA connects to %s fail: %s", p.listener(), failure.Message)
@@ -246,16 +222,7 @@ var connectFailed = diagnosis.Check{
 const connectRepeatedBy = 6500 * time.Millisecond
 
 var flakyConnects = diagnosis.Check{
-	Code: "traffic.flaky-connects", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, Severity: diagnosis.Warning,
-	Summary: "Some RDMA connects to the server succeed and others fail",
-	Explanation: "Connections do not all take the same way. Two ports in one subnet that answer ARP for each other, a bad member " +
-		"of a bond or a link aggregate, a duplicate address and a restarting server all do this. A mount hangs when it draws a bad one.",
-	Fix: []string{
-		"If either host has two ports in one subnet, set on it:  sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2",
-		"Test the members of each bond and link aggregate on the way, one at a time",
-		"On the server, look for restarts and failed accepts:  dmesg | tail",
-	},
-	CausedBy: []string{"network.arp-flux", "traffic.packet-loss"},
+	For: condition.FlakyConnects,
 	Run: onProbe(func(p probed) {
 		ends := map[connectEnd]int{}
 		repeatLost := false
@@ -276,11 +243,11 @@ var flakyConnects = diagnosis.Check{
 			p.Clear("%d of %d connects succeed", ends[connectEstablished], len(p.Connects))
 			p.Measure("connect_seconds", took.Seconds(), nil)
 		default:
-			f := diagnosis.Finding{
+			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("%d of %d RDMA connects to %s fail", failed, len(p.Connects), p.listener()),
 				Evidence: p.connectEvidence(),
 			}
-			if failed-ends[connectSilent] > 1 && !p.Working() {
+			if failed-ends[connectSilent] > 1 && !p.Proven(diagnosis.Reading) {
 				f.Severity = diagnosis.Fault
 			}
 			p.Report(f)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
@@ -146,12 +147,7 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 var denialEffects = []string{"rpc.reconnects"}
 
 var exportDenied = diagnosis.Check{
-	Code: "nfs.export-denied", Layer: diagnosis.NFS, Side: diagnosis.Server,
-	Summary: "The server does not let this host use the export",
-	Explanation: "The transport works, and the server turns the request down. Exports go by the client's address, " +
-		"and the address of an RDMA interface is often not the one that the host's name stands for.",
-	Fix:      []string{"On the server, add this host's address to the export in /etc/exports, and then:  exportfs -ra"},
-	Explains: denialEffects,
+	For: condition.ExportDenied,
 	Run: onProbe(func(p probed) {
 		access, transport := p.exportAccess()
 		switch p.exportEnd() {
@@ -169,7 +165,7 @@ var exportDenied = diagnosis.Check{
 			}
 		case exportRefused:
 			client := cmp.Or(p.clientAddress(), "this host")
-			f := diagnosis.Finding{
+			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("The server denies %s the export %s", client, p.exportName()),
 				Evidence: p.exportEvidence(),
 				Fix: []string{
@@ -189,20 +185,12 @@ var exportDenied = diagnosis.Check{
 }
 
 var exportMissing = diagnosis.Check{
-	Code: "nfs.export-missing", Layer: diagnosis.NFS, Side: diagnosis.Server,
-	Summary: "The server has no such export for this host",
-	Explanation: "The transport works. The path is mistyped, does not exist or is not exported. " +
-		"To NFSv4, an export that is meant for other clients looks the same.",
-	Fix: []string{
-		"Compare the path with what the server exports. On the server:  exportfs -v",
-		"If it is missing, add it to /etc/exports, and then:  exportfs -ra",
-	},
-	Explains: denialEffects,
+	For: condition.ExportMissing,
 	Run: onProbe(func(p probed) {
 		if p.exportEnd() != exportAbsent {
 			return
 		}
-		f := diagnosis.Finding{Title: fmt.Sprintf("%s does not export %s to this host", p.server(), p.Target.Export), Evidence: p.exportEvidence()}
+		f := diagnosis.Sighting{Title: fmt.Sprintf("%s does not export %s to this host", p.server(), p.Target.Export), Evidence: p.exportEvidence()}
 		if mount := p.Target.Mount; mount != nil {
 			f.Title = fmt.Sprintf("%s no longer exports %s, which is mounted on %s", p.server(), p.Target.Export, mount.MountPoint)
 			f.Explanation = "The transport works. Since the mount was made, the export was withdrawn from this host, or its directory was removed or renamed."
@@ -216,35 +204,21 @@ var exportMissing = diagnosis.Check{
 }
 
 var exportFailed = diagnosis.Check{
-	Code: "nfs.export-failed", Layer: diagnosis.NFS, Side: diagnosis.Server, Confidence: diagnosis.Possible,
-	Summary: "The server answers NULL calls, but fails or hangs when asked for the export",
-	Explanation: "To look an export up, nfsd asks rpc.mountd (for NFSv4 too) and reads the exported directory. " +
-		"Either mountd is stopped or waits for a name service, or the exported file system fails.",
-	Fix: []string{
-		"On the server, check that mountd runs:  systemctl status nfs-mountd",
-		"On the server, list the exported directory, and look for storage errors:  dmesg | tail -50",
-	},
-	CausedBy: []string{"network.path-mtu", "traffic.packet-loss", "traffic.flaky-connects", "traffic.transfer-failed", "data.server-io-error", "data.frozen"},
+	For: condition.ExportFailed,
 	Run: onProbe(func(p probed) {
 		if p.exportEnd() == exportBroken {
-			p.fail(diagnosis.Finding{Title: fmt.Sprintf("The server answers NULL calls, but cannot look up %s", p.exportName()), Evidence: p.exportEvidence()})
+			p.fail(diagnosis.Sighting{Title: fmt.Sprintf("The server answers NULL calls, but cannot look up %s", p.exportName()), Evidence: p.exportEvidence()})
 		}
 	}),
 }
 
 var versionUnsupported = diagnosis.Check{
-	Code: "nfs.version-unsupported", Layer: diagnosis.NFS, Side: diagnosis.Server, Confidence: diagnosis.Certain,
-	Summary:     "The server does not offer the NFS version",
-	Explanation: "The transport works, and the version is switched off on the server. mount says \"Protocol not supported\".",
-	Fix: []string{
-		"On the server, see the versions:  cat /proc/fs/nfsd/versions",
-		"Switch it on under [nfsd] in /etc/nfs.conf, and restart nfs-server",
-	},
+	For: condition.VersionUnsupported,
 	Run: onProbe(func(p probed) {
 		if p.exportEnd() != exportNoVersion {
 			return
 		}
-		f := diagnosis.Finding{Title: p.server() + " offers no NFS version from 3 to 4.2", Evidence: p.exportEvidence()}
+		f := diagnosis.Sighting{Title: p.server() + " offers no NFS version from 3 to 4.2", Evidence: p.exportEvidence()}
 		version := p.Target.Version
 		if mount := p.Target.Mount; mount != nil {
 			version = mount.Version

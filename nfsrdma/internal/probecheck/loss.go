@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
@@ -14,17 +15,7 @@ import (
 )
 
 var packetLoss = diagnosis.Check{
-	Code: "traffic.packet-loss", Layer: diagnosis.Traffic, Side: diagnosis.Fabric, Severity: diagnosis.Warning,
-	Summary: "Packets between this host and the server are lost and sent again",
-	Explanation: "RDMA recovers from each dropped packet by waiting and repeating all that followed it, so a loss of one percent " +
-		"costs most of the throughput. The causes are a bad cable or optic, and congestion without flow control.",
-	Fix:      []string{"Look for drops and errors on both hosts' ports and on the switch ports between them"},
-	CausedBy: []string{"port.errors"},
-	// Named in full, since a warning explains nothing through a pattern. Enough loss breaks the connection.
-	Explains: []string{
-		"rpc.reconnects", "rpc.connection-lost", "rpc.calls-waiting", "rpc.stray-replies",
-		"nfs.not-responding", "nfs.failing-operations",
-	},
+	For: condition.PacketLoss,
 	Run: onProbe(func(p probed) {
 		if slices.ContainsFunc(p.climbs(), p.dropsFullPackets) {
 			return // Those retransmissions have another cause.
@@ -53,7 +44,7 @@ var packetLoss = diagnosis.Check{
 
 // lossInCalls wants both retransmissions and stalls, several times: the counters include
 // other programs' traffic, and a busy host stalls a call now and then.
-func lossInCalls(p probed) *diagnosis.Finding {
+func lossInCalls(p probed) *diagnosis.Sighting {
 	const several = 3
 	resent, stalls, calls := counters.Of(p.CounterChanges, counters.Loss), p.Stalls(), p.Calls()
 	// No counter knows of a connect request that was lost.
@@ -67,7 +58,7 @@ func lossInCalls(p probed) *diagnosis.Finding {
 		return nil
 	}
 	slowest := slices.MaxFunc(calls, func(a, b facts.Attempt) int { return cmp.Compare(a.Took, b.Took) })
-	f := &diagnosis.Finding{
+	f := &diagnosis.Sighting{
 		Title: fmt.Sprintf("Packets to or from %s are lost: %d of %d calls waited for a retransmission", p.server(), stalls, len(calls)),
 	}
 	if len(resent) > 0 {
@@ -82,7 +73,7 @@ func lossInCalls(p probed) *diagnosis.Finding {
 
 // lossInReads finds a loss that is too rare for the probe's few packets, or that only load brings about.
 // Storage can stall a read too, so it takes many gaps in the sequence of packets, and stays a possibility.
-func lossInReads(p probed) *diagnosis.Finding {
+func lossInReads(p probed) *diagnosis.Sighting {
 	const many, stall = 20, time.Second
 	v := p.Target.Verification
 	if v == nil || v.Hang == nil && v.Slowest.Took < stall {
@@ -96,7 +87,7 @@ func lossInReads(p probed) *diagnosis.Finding {
 	if v.Hang != nil {
 		suffering = "one transfer never ended"
 	}
-	return &diagnosis.Finding{
+	return &diagnosis.Sighting{
 		Title:      fmt.Sprintf("Packets to or from %s are lost while the mount carries data: %s", p.server(), suffering),
 		Confidence: diagnosis.Possible,
 		Evidence:   []facts.Source{{Name: "verification", Text: "the port's counters meanwhile: " + counters.DescribeChanges(gaps)}},

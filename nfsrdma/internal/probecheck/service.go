@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -16,19 +17,13 @@ func (p probed) nfsdAbsent() bool {
 }
 
 var nfsdDown = diagnosis.Check{
-	Code: "rpc.nfsd-down", Layer: diagnosis.RPC, Side: diagnosis.Server,
-	Summary:     "The server is up, but its NFS service is not running",
-	Explanation: "The host refuses connections to the NFS ports, so the network works and nfsd is stopped. A hard mount hangs until nfsd is back.",
-	Fix: []string{
-		"On the server, see why nfsd stopped, and start it:  systemctl status nfs-server; systemctl start nfs-server",
-		"Then check that it listens for RDMA too (rdma=y under [nfsd] in /etc/nfs.conf):  cat /proc/fs/nfsd/portlist",
-	},
+	For: condition.NFSDDown,
 	Run: onProbe(func(p probed) {
 		end, _ := p.furthestConnect()
 		if !p.nfsdAbsent() || end == connectEstablished {
 			return
 		}
-		f := diagnosis.Finding{Title: fmt.Sprintf("%s is up, but nfsd is not running: it refuses NFS over TCP and RDMA", p.server()), Evidence: p.connectEvidence()}
+		f := diagnosis.Sighting{Title: fmt.Sprintf("%s is up, but nfsd is not running: it refuses NFS over TCP and RDMA", p.server()), Evidence: p.connectEvidence()}
 		if end != connectNoListener {
 			// A server may offer RDMA alone, or a firewall may refuse TCP for it.
 			f.Title, f.Confidence = fmt.Sprintf("%s is up, but refuses NFS over TCP: nfsd seems not to run", p.server()), diagnosis.Possible
@@ -38,17 +33,13 @@ var nfsdDown = diagnosis.Check{
 }
 
 var noListener = diagnosis.Check{
-	Code: "rpc.no-listener", Layer: diagnosis.RPC, Side: diagnosis.Server,
-	Summary: "The NFS server has no RDMA listener on the mount's port",
-	Explanation: "The server's adapter answers that nothing listens there, so the fabric works. nfsd listens for RDMA only when told to, " +
-		"and forgets it at each restart. mount retries for two minutes and then says \"Connection refused\".",
-	Fix: []string{"On the server, add the listener:  echo 'rdma 20049' > /proc/fs/nfsd/portlist", "Keep it: set rdma=y under [nfsd] in /etc/nfs.conf"},
+	For: condition.NoListener,
 	Run: onProbe(func(p probed) {
 		if end, _ := p.furthestConnect(); end != connectNoListener || p.nfsdAbsent() {
 			return
 		}
 		port := p.rdmaPort()
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("%s serves NFS over TCP but has no RDMA listener on port %d", p.server(), port),
 			Evidence: p.connectEvidence(),
 			Fix: []string{
@@ -69,15 +60,7 @@ var noListener = diagnosis.Check{
 }
 
 var noReply = diagnosis.Check{
-	Code: "rpc.no-reply", Layer: diagnosis.RPC, Side: diagnosis.Server,
-	Summary: "The server accepts connections but answers no call",
-	Explanation: "A NULL call needs only a free nfsd thread. All threads are stuck, most often on the server's storage " +
-		"or in a reply that cannot be delivered, or they are far too few for the load.",
-	Fix: []string{
-		"On the server, see where the nfsd threads wait:  ps -C nfsd -o pid,stat,wchan:32",
-		"Look for storage errors and hung tasks:  dmesg | tail -50",
-		"If the threads are only busy, raise threads= under [nfsd] in /etc/nfs.conf",
-	},
+	For: condition.NoReply,
 	Run: onProbe(func(p probed) {
 		tcp := p.TCP.NFS
 		tcpSilent := tcp != nil && !tcp.Arrived() && !tcp.Failure.Connecting
@@ -89,7 +72,7 @@ var noReply = diagnosis.Check{
 		case len(p.Nulls) > 0 && !sendFailed(p.Nulls[0].Failure):
 			p.fail(silentListener(p, tcpSilent))
 		case p.NotRun != "" && tcpSilent:
-			p.fail(diagnosis.Finding{Title: p.server() + " accepts TCP connections for NFS but answers no call", Evidence: p.connectEvidence()})
+			p.fail(diagnosis.Sighting{Title: p.server() + " accepts TCP connections for NFS but answers no call", Evidence: p.connectEvidence()})
 		case p.NotRun != "":
 			p.Skip("no call over RDMA was tried: %s", p.NotRun)
 		case len(p.Connects) > 0:
@@ -106,9 +89,9 @@ func sendFailed(f *facts.CallFailure) bool {
 	return f.RDMA != nil && f.RDMA.Completion != 0 && f.RDMA.Completion != flushed
 }
 
-func silentListener(p probed, tcpSilent bool) diagnosis.Finding {
+func silentListener(p probed, tcpSilent bool) diagnosis.Sighting {
 	null := p.Nulls[0]
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title:    fmt.Sprintf("%s accepts connections but answers no call, over RDMA or TCP", p.server()),
 		Evidence: append([]facts.Source{attemptLine("NULL call over RDMA", &null)}, p.connectEvidence()...),
 	}
@@ -125,25 +108,16 @@ func silentListener(p probed, tcpSilent bool) diagnosis.Finding {
 }
 
 var callsFail = diagnosis.Check{
-	Code: "rpc.calls-fail", Layer: diagnosis.RPC, Side: diagnosis.Server, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
-	Summary: "The calls that reach the export over TCP fail over RDMA",
-	Explanation: "NULL calls cross RDMA, and the export is sound. Either the server's RDMA transport mishandles real calls, " +
-		"or the path failed for a moment.",
-	Fix:      []string{"Run this again, to see whether it lasts", "On the server, look for errors of svcrdma and nfsd:  dmesg | tail -50"},
-	CausedBy: []string{"network.path-mtu", "traffic.packet-loss", "traffic.flaky-connects", "traffic.transfer-failed"},
+	For: condition.CallsFail,
 	Run: onProbe(func(p probed) {
 		if p.failsOnlyOverRDMA() {
-			p.fail(diagnosis.Finding{Title: p.exportName() + " is reached over TCP, but the same calls fail over RDMA", Evidence: p.exportEvidence()})
+			p.fail(diagnosis.Sighting{Title: p.exportName() + " is reached over TCP, but the same calls fail over RDMA", Evidence: p.exportEvidence()})
 		}
 	}),
 }
 
 var pingsLost = diagnosis.Check{
-	Code: "rpc.pings-lost", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Severity: diagnosis.Warning, Symptom: true,
-	Summary:     "Calls of ping or watch went unanswered",
-	Explanation: "RDMA repeats lost packets by itself, so each unanswered call is an outage, which stalls a mount as well.",
-	Fix:         []string{"Look at the kernel logs of both hosts for that moment:  dmesg -T | tail -50"},
-	CausedBy:    []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.*"},
+	For: condition.PingsLost,
 	Run: onProbe(func(p probed) {
 		pings := p.Pings
 		if pings == nil {
@@ -162,7 +136,7 @@ var pingsLost = diagnosis.Check{
 		if pings.LastLoss == nil {
 			return
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("%d of %d calls to %s went unanswered", pings.Sent-pings.Answered, pings.Sent, p.listener()),
 			Evidence: []facts.Source{line("the last of them: %s", pings.LastLoss.Message)},
 		}
@@ -174,12 +148,10 @@ var pingsLost = diagnosis.Check{
 }
 
 var sessionLeft = diagnosis.Check{
-	Code: "nfs.session-left", Layer: diagnosis.NFS, Side: diagnosis.Server, Severity: diagnosis.Info,
-	Summary:     "The probe could not remove its NFSv4.1 session from the server",
-	Explanation: "The session holds no file and no lock. The server drops it when its lease runs out, usually after 90 seconds.",
+	For: condition.SessionLeft,
 	Run: onProbe(func(p probed) {
 		if p.LeftSession {
-			p.Report(diagnosis.Finding{})
+			p.Report(diagnosis.Sighting{})
 		}
 	}),
 }

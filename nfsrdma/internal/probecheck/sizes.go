@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
@@ -68,12 +69,7 @@ func (p probed) dropsFullPackets(c climb) bool {
 }
 
 var pathMTU = diagnosis.Check{
-	Code: "network.path-mtu", Layer: diagnosis.Network, Side: diagnosis.Fabric,
-	Summary: "Small messages cross to the server and back, but full packets do not",
-	Explanation: "The MTU of the server or of a switch port is smaller than this host's. RoCE takes its packet size from the client's " +
-		"interface and never discovers the path's, so mounting and small files work, and large reads or writes hang.",
-	Fix:      []string{"Set the same MTU on both hosts and on every switch port between them"},
-	CausedBy: []string{"network.mtu-mismatch"},
+	For: condition.PathMTU,
 	Run: onProbe(func(p probed) {
 		for _, c := range p.climbs() {
 			if p.dropsFullPackets(c) {
@@ -87,8 +83,8 @@ var pathMTU = diagnosis.Check{
 	}),
 }
 
-func mtuFinding(p probed, c climb) diagnosis.Finding {
-	f := diagnosis.Finding{
+func mtuFinding(p probed, c climb) diagnosis.Sighting {
+	f := diagnosis.Sighting{
 		Title:    fmt.Sprintf("Messages of %s %s %s arrive, %s never do: an MTU mismatch", units.Bytes(c.proven), c.way, p.server(), units.Bytes(c.Lost)),
 		Evidence: c.evidence(),
 	}
@@ -127,20 +123,11 @@ func mtuFinding(p probed, c climb) diagnosis.Finding {
 }
 
 var transferFailed = diagnosis.Check{
-	Code: "traffic.transfer-failed", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, Confidence: diagnosis.Possible,
-	Summary: "RDMA connects to the server, but transfers fail",
-	Explanation: "Full packets cross, so it is not the MTU. Bursts that overrun a switch without flow control, a bad link, " +
-		"or an adapter that cannot reach its host's memory (IOMMU, firmware) all do this.",
-	Fix: []string{
-		"Read the kernel log of both hosts for adapter and IOMMU errors:  dmesg | tail -50",
-		"Look for drops and errors on both ports, and on the switch ports between them:  rdma statistic show",
-		"Test RDMA without NFS. On the server, and then with `traffic run SERVER` here:  nfsrdma-doctor traffic serve",
-	},
-	CausedBy: append([]string{"traffic.packet-loss", "port.errors"}, deadEnds...),
+	For: condition.TransferFailed,
 	Run: onProbe(func(p probed) {
 		if !p.Connected() {
 			if len(p.Nulls) > 0 && sendFailed(p.Nulls[0].Failure) {
-				p.fail(diagnosis.Finding{
+				p.fail(diagnosis.Sighting{
 					Title: fmt.Sprintf("RDMA connects to %s, but not even a small message is delivered", p.listener()),
 					Explanation: "Connect requests and data take different ways through adapters and switches. The data's priority or " +
 						"service level may be dropped or paused, its packets filtered, or an adapter may have failed.",
@@ -180,7 +167,7 @@ func judgeClimb(p probed, c climb) (sound bool) {
 		return true
 	}
 	last := failures[len(failures)-1]
-	f := diagnosis.Finding{Evidence: c.evidence()}
+	f := diagnosis.Sighting{Evidence: c.evidence()}
 	// A transport gives up only after seconds of retries, so a quicker end was the server's decision.
 	hungUp := last.Took < time.Second && !sendFailed(last.Failure)
 	switch {

@@ -53,7 +53,7 @@ func garbles(r facts.Reading) bool {
 
 // charge is the faults of one culprit, as a finding that still lacks its words.
 type charge struct {
-	diagnosis.Finding
+	diagnosis.Sighting
 	first facts.ReadFault
 	// what describes them all: "EIO for 64 KiB at offset 4,194,304, and 2 more faults".
 	what string

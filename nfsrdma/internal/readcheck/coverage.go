@@ -5,18 +5,16 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 var scratchLeft = diagnosis.Check{
-	Code: "data.scratch-left", Layer: diagnosis.Data, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
-	Summary:     "A file that this program began to write could not be removed",
-	Explanation: "It holds only a test pattern. If the server was still to create it, it appears when the server recovers.",
-	Fix:         []string{"Remove it when the mount works again"},
+	For: condition.ScratchLeft,
 	Run: onVerification(func(v verified) {
 		if v.LeftFile != "" {
-			v.Report(diagnosis.Finding{
+			v.Report(diagnosis.Sighting{
 				Title: "The test file " + v.LeftFile + " may be left behind",
 				Fix:   []string{"Remove it when the file system works again:  rm -f " + diagnosis.Shell(v.LeftFile)},
 			})
@@ -26,11 +24,7 @@ var scratchLeft = diagnosis.Check{
 
 // contentUnknown speaks for the data layer: how much was read, and what that cannot show.
 var contentUnknown = diagnosis.Check{
-	Code: "data.content-unknown", Layer: diagnosis.Data, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
-	Summary: "A file was read without errors, but what it should hold is not known",
-	Explanation: "Errors, hangs and reads that disagree would have shown. Bytes that are wrong in the same way each time, as after damage " +
-		"on the server's disk, show only against a checksum or in a pattern file.",
-	Fix: []string{"Give the file's known checksum with --checksum"},
+	For: condition.ContentUnknown,
 	Run: onVerification(func(v verified) {
 		v.showLadder()
 		v.showFaults()
@@ -49,7 +43,7 @@ var contentUnknown = diagnosis.Check{
 		v.vouch()
 		v.skipUntested()
 		if !v.Pattern && v.Checksum == nil && v.List == nil {
-			v.Report(diagnosis.Finding{Title: fmt.Sprintf("Without a checksum, damage that the server holds in %s would go unnoticed", v.File)})
+			v.Report(diagnosis.Sighting{Title: fmt.Sprintf("Without a checksum, damage that the server holds in %s would go unnoticed", v.File)})
 		}
 	}),
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -84,20 +85,13 @@ func (v verified) hangEvidence() []facts.Source {
 }
 
 var mountHangs = diagnosis.Check{
-	Code: "nfs.mount-hangs", Layer: diagnosis.NFS, Side: diagnosis.UnknownSide, Confidence: diagnosis.Possible, Symptom: true,
-	Summary: "A call on the mount does not return",
-	Explanation: "The kernel waits for an answer that does not come. The path or the server may have failed just now, " +
-		"or the mount's connection is stuck.",
-	Fix: []string{"Run the diagnosis again, which now meets the fault from its start", "Read the kernel log of both hosts:  dmesg | tail -50"},
-	CausedBy: []string{
-		"adapter.*", "modules.*", "port.*", "network.*", "traffic.*", "traffic.packet-loss", "rpc.*", "nfs.export-denied", "nfs.version-unsupported",
-	},
+	For: condition.NotResponding,
 	Run: onVerification(func(v verified) {
 		switch {
 		case v.hangCause() == unexplained:
 			v.Report(v.unexplainedHang())
 		case v.Hang == nil && v.Slowest.Took >= stall && !v.local():
-			v.Report(diagnosis.Finding{
+			v.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("%s stalled: %s took %s", v.Target.Name, describeCall(v.Slowest), units.Duration(v.Slowest.Took)),
 				Severity: diagnosis.Warning, Evidence: v.circumstances(),
 				Explanation: "The mount recovered by itself. A reconnect, lost packets or a busy server can do this.",
@@ -107,9 +101,9 @@ var mountHangs = diagnosis.Check{
 	}),
 }
 
-func (v verified) unexplainedHang() diagnosis.Finding {
+func (v verified) unexplainedHang() diagnosis.Sighting {
 	hang := v.Hang
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title:    fmt.Sprintf("%s hangs: %s got no answer in %s", v.Target.Name, describeCall(hang.Operation), units.Duration(hang.Took)),
 		Evidence: v.hangEvidence(),
 	}
@@ -146,18 +140,10 @@ func silenceOverTCP(failure *facts.CallFailure) string {
 }
 
 var largeTransfersHang = diagnosis.Check{
-	Code: "network.large-transfers-hang", Layer: diagnosis.Network, Side: diagnosis.Fabric,
-	Summary: "Small transfers through the mount work, and the first that fills a larger packet hangs",
-	Explanation: "Most likely the MTU of the server or of a switch port is smaller than this host's. The kernel repeats the lost transfer " +
-		"until the path is repaired.",
-	Fix: []string{
-		"Set the same MTU on both hosts and on every switch port between them; see a host's with:  ip link",
-		"Or lower this host's MTU to 1500",
-	},
-	CausedBy: []string{"network.path-mtu", "network.mtu-mismatch", "port.down", "traffic.packet-loss"},
+	For: condition.LargeTransfersLost,
 	Run: onVerification(func(v verified) {
 		if v.hangCause() == packetSize {
-			v.Report(diagnosis.Finding{
+			v.Report(diagnosis.Sighting{
 				Title: fmt.Sprintf("On %s a %s of %s works and one of %s hangs, as with an MTU mismatch",
 					v.Target.Name, v.Hang.Call, units.Bytes(v.largestPassed()), units.Bytes(v.Hang.Length)),
 				Evidence: v.hangEvidence(),
@@ -167,15 +153,11 @@ var largeTransfersHang = diagnosis.Check{
 }
 
 var serverDefers = diagnosis.Check{
-	Code: "nfs.server-defers", Layer: diagnosis.NFS, Side: diagnosis.Server, Severity: diagnosis.Warning,
-	Summary: "The server answers, but keeps asking the client to try again later",
-	Explanation: "After a restart a server opens no file during its grace period, usually 90 seconds. It also puts calls off while it " +
-		"recalls a file from another client or from tape.",
-	Fix: []string{"Wait two minutes and try again", "If it lasts, see on the server whether nfsd keeps restarting:  dmesg | grep -i nfsd"},
+	For: condition.ServerDefers,
 	Run: onVerification(func(v verified) {
 		if v.hangCause() == deferral {
 			operation := v.Hang.Call.NFSOperation()
-			v.Report(diagnosis.Finding{
+			v.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("%s keeps putting off %s, as in its grace period", v.server(), describeCall(v.Hang.Operation)),
 				Evidence: append(v.hangEvidence(), line("%d %s calls were answered with an error meanwhile", v.MountChanges[operation+".errors"], operation)),
 			})
@@ -184,11 +166,7 @@ var serverDefers = diagnosis.Check{
 }
 
 var frozen = diagnosis.Check{
-	Code: "data.frozen", Layer: diagnosis.Data, Side: diagnosis.Server,
-	Summary: "The server answers, but its file system does not",
-	Explanation: "The server answers look-ups at once, and never a call that writes. The file system is frozen, as by a snapshot or a backup " +
-		"that did not finish, or its disk has stalled. Each waiting call ties up one of the server's threads.",
-	Fix: []string{"On the server, see what nfsd waits for, and thaw the file system if it is frozen"},
+	For: condition.DataFrozen,
 	Run: onVerification(func(v verified) {
 		if v.Unanswered != nil && v.Hang == nil {
 			v.Report(v.earlierWriteHangs())
@@ -196,7 +174,7 @@ var frozen = diagnosis.Check{
 		if v.hangCause() != storageStalls {
 			return
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("The file system of %s is frozen or stalled: %s got no answer in %s", v.Target.Name, describeCall(v.Hang.Operation), units.Duration(v.Hang.Took)),
 			Side:  v.storageSide(), Evidence: v.hangEvidence(),
 			Fix: []string{v.onStorageHost() + ", see who waits for what:  ps -eo stat,wchan:32,comm | grep ^D"},
@@ -214,10 +192,10 @@ var frozen = diagnosis.Check{
 }
 
 // earlierWriteHangs is a fault only of the mount that is known to be waiting. Another may share its file system or not.
-func (v verified) earlierWriteHangs() diagnosis.Finding {
+func (v verified) earlierWriteHangs() diagnosis.Sighting {
 	w := v.Unanswered
 	place, there := cmp.Or(w.MountPoint, path.Dir(w.File)), cmp.Or(w.Export, path.Dir(w.File))
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title: fmt.Sprintf("The file system of %s seems frozen or stalled: an earlier run's write has waited for %s",
 			place, units.Duration(w.Waited)),
 		Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: v.storageSide(),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -14,12 +15,7 @@ func (v verified) compared() bool {
 }
 
 var diskUntested = diagnosis.Check{
-	Code: "data.disk-untested", Layer: diagnosis.Data, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
-	Summary: "The right bytes arrived, which proves the way to the server but not its disk",
-	Explanation: "A server answers from its cache when it can, and no client can make it read its disk. " +
-		"A disk that damages what is written shows only once the server's memory has let the file go, " +
-		"or in a direct read on the server itself.",
-	Fix: []string{"Run verify on the server's own path, which reads past its cache"},
+	For: condition.DiskUntested,
 	Run: onVerification(func(v verified) {
 		if v.local() || !v.Passed() || !v.compared() {
 			return
@@ -37,7 +33,7 @@ var diskUntested = diagnosis.Check{
 		}
 		// A brief report shows only a note's title.
 		step := "run on the server:  nfsrdma-doctor verify " + there
-		v.Report(diagnosis.Finding{
+		v.Report(diagnosis.Sighting{
 			Title: fmt.Sprintf("To test the disk behind the cache of %s, %s", v.server(), step),
 			Side:  diagnosis.Server, Fix: []string{capitalise(step)},
 		})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -24,18 +25,13 @@ func (v verified) failureEvidence() []facts.Source {
 func (v verified) wholeMountFails() bool { return v.Failed.Call == facts.CallStatfs }
 
 var staleHandle = diagnosis.Check{
-	Code: "nfs.stale-handle", Layer: diagnosis.NFS, Side: diagnosis.Server, Confidence: diagnosis.Certain,
-	Summary: "The server no longer knows the directory that is mounted",
-	Explanation: "The export was withdrawn, its directory was removed or replaced, or its file system came back with another fsid. " +
-		"The path to the server works, since the server says so itself.",
-	Fix:      []string{"On the server, see that the directory exists and is exported", "Unmount it here and mount it again"},
-	CausedBy: []string{"nfs.export-denied", "nfs.export-missing"},
+	For: condition.StaleHandle,
 	Run: onVerification(func(v verified) {
 		if !v.failedWith(errnoStale) {
 			return
 		}
 		mount := v.Target.Mount
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("%s is stale: %s no longer knows %s", mount.MountPoint, v.server(), mount.Export), Evidence: v.failureEvidence(),
 			Fix: []string{
 				"On the server, see that the directory exists and is exported to this client:  exportfs -v",
@@ -52,17 +48,12 @@ var staleHandle = diagnosis.Check{
 }
 
 var accessDenied = diagnosis.Check{
-	Code: "nfs.access-denied", Layer: diagnosis.NFS, Side: diagnosis.Server,
-	Summary: "The server denies this client what it allowed before",
-	Explanation: "The export was withdrawn or no longer names this client, or it now wants another sec= option. " +
-		"The path to the server works, since the server says so itself.",
-	Fix:      []string{"On the server, see that the export still names this client's address:  exportfs -v"},
-	CausedBy: []string{"nfs.export-denied", "nfs.export-missing"},
+	For: condition.ExportDenied,
 	Run: onVerification(func(v verified) {
 		if !v.failedWith(errnoAccess, errnoPermission) {
 			return
 		}
-		f := diagnosis.Finding{Title: fmt.Sprintf("%s denies access to the mounted export %s", v.server(), v.Target.Mount.Export), Evidence: v.failureEvidence()}
+		f := diagnosis.Sighting{Title: fmt.Sprintf("%s denies access to the mounted export %s", v.server(), v.Target.Mount.Export), Evidence: v.failureEvidence()}
 		if !v.wholeMountFails() {
 			f.Title, f.Severity = fmt.Sprintf("%s let %s be opened, and denied %s", v.server(), v.fileName(), describeCall(*v.Failed)), diagnosis.Warning
 			f.Explanation = "The mount itself is sound. The file's mode, its owner or the export's options changed meanwhile."
@@ -72,12 +63,7 @@ var accessDenied = diagnosis.Check{
 }
 
 var callFailed = diagnosis.Check{
-	Code: "nfs.call-failed", Layer: diagnosis.NFS, Side: diagnosis.UnknownSide, Confidence: diagnosis.Possible, Symptom: true,
-	Summary: "A call on the mount returns an error, and the evidence does not say whose",
-	Explanation: "The server's storage, either host's RPC-over-RDMA code and a connection that broke under a soft mount can all cause this. " +
-		"If the same test passes on the server's own disk, the storage is sound.",
-	Fix:      []string{"Repeat the test on the server's own disk", "Read the kernel log of both hosts:  dmesg | tail -50"},
-	CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.*", "nfs.export-failed", "nfs.version-unsupported", "data.server-io-error"},
+	For: condition.IOError,
 	Run: onVerification(func(v verified) {
 		fix := func(subject string) []string {
 			return []string{v.repeatOnServer(subject), "Read the kernel log of both hosts:  dmesg | tail -50"}
@@ -87,10 +73,10 @@ var callFailed = diagnosis.Check{
 				c.Title += ", but not each time"
 			}
 			c.Fix = fix(v.subject())
-			v.Report(c.Finding)
+			v.Report(c.Sighting)
 		}
 		if v.Failed != nil && !v.storageFailedCall() && !v.failedWith(errnoStale, errnoAccess, errnoPermission) {
-			f := diagnosis.Finding{Title: v.describeFailure(), Evidence: v.failureEvidence(), Fix: fix(v.subject())}
+			f := diagnosis.Sighting{Title: v.describeFailure(), Evidence: v.failureEvidence(), Fix: fix(v.subject())}
 			if v.Failed.Call == facts.CallWrite && len(v.MountChanges) > 0 && v.MountChanges["WRITE.ops"] == 0 {
 				f.Side, f.Fix = diagnosis.Client, []string{"Read this host's kernel log:  dmesg | tail -50", "Unmount it and mount it again"}
 				f.Explanation = "The mount counted no WRITE call, so the error arose inside this client, before the server was asked."

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/digest"
@@ -18,11 +19,7 @@ func (v verified) lookAtTheDisk() string {
 }
 
 var serverIOError = diagnosis.Check{
-	Code: "data.server-io-error", Layer: diagnosis.Data, Side: diagnosis.Server,
-	Summary: "The server's own storage fails to read or write the file",
-	Explanation: "The server itself answers with the error, whatever the transport, so RDMA and this client are not at fault. " +
-		"Its disk, array or file system is.",
-	Fix: []string{"On the server, look for disk and file system errors", "Repair or replace the disk, and restore the file from a backup"},
+	For: condition.ServerIOError,
 	Run: onVerification(func(v verified) {
 		if v.storageFailedCall() {
 			v.Report(v.failedStorageCall())
@@ -46,7 +43,7 @@ var serverIOError = diagnosis.Check{
 				v.atStorage(v.File), block, (c.first.Offset+int64(max(c.first.SmallestSize-1, 0)))/block)}
 		}
 		c.Fix = append(c.Fix, v.lookAtTheDisk(), "Repair or replace the disk, and restore the damaged files from a backup")
-		v.Report(c.Finding)
+		v.Report(c.Sighting)
 	}),
 }
 
@@ -61,8 +58,8 @@ func (v verified) storageFailedCall() bool {
 		c["OPEN.errors"]+c["CREATE.errors"]+c["WRITE.errors"]+c["COMMIT.errors"] > 0
 }
 
-func (v verified) failedStorageCall() diagnosis.Finding {
-	f := diagnosis.Finding{
+func (v verified) failedStorageCall() diagnosis.Sighting {
+	f := diagnosis.Sighting{
 		Title: v.describeFailure(), Side: v.storageSide(), Explanation: localStorageFails, Evidence: v.failureEvidence(),
 		Fix: []string{v.lookAtTheDisk()},
 	}
@@ -76,11 +73,7 @@ func (v verified) failedStorageCall() diagnosis.Finding {
 }
 
 var corrupt = diagnosis.Check{
-	Code: "data.corrupt", Layer: diagnosis.Data, Side: diagnosis.Server,
-	Summary: "The file does not hold the bytes that were written to it",
-	Explanation: "The server returns wrong bytes over TCP as well, so reading over RDMA is not at fault. They went wrong on the server's " +
-		"storage, or on their way there when the file was written.",
-	Fix: []string{"Write a pattern file on the server itself and read it from the client, which tells the storage from the write path"},
+	For: condition.DataCorrupt,
 	Run: onVerification(func(v verified) {
 		c, found := v.charge(storage, isDamage)
 		if !found {
@@ -102,17 +95,12 @@ var corrupt = diagnosis.Check{
 		case v.Origin == facts.FileScratch || v.Origin == facts.FileCreated:
 			c.Side, c.Confidence = diagnosis.UnknownSide, diagnosis.Possible
 		}
-		v.Report(c.Finding)
+		v.Report(c.Sighting)
 	}),
 }
 
 var checksumMismatch = diagnosis.Check{
-	Code: "data.checksum-mismatch", Layer: diagnosis.Data, Side: diagnosis.Server,
-	Summary: "The file does not have the checksum that it should have",
-	Explanation: "A read over TCP gives the same digest as the mount, so the server holds these bytes and RDMA delivers them faithfully. " +
-		"Either the file was damaged on the server's storage or when it was written, or the checksum is of another version of it.",
-	Fix:      []string{"Take the checksum on the server, and compare the file with a good copy"},
-	CausedBy: []string{"data.corrupt", "rpc.client-wrong-bytes", "rpc.server-wrong-bytes"},
+	For: condition.ChecksumMismatch,
 	Run: onVerification(func(v verified) {
 		sum := v.Checksum
 		if !sum.Mismatch() {
@@ -122,7 +110,7 @@ var checksumMismatch = diagnosis.Check{
 		if len(sum.AlsoTried) > 0 {
 			kind, how = "checksum", "again with the program that made it, most likely"
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("%s does not match its %s", v.File, kind), Side: v.storageSide(), Evidence: v.checksumEvidence(),
 			Fix: []string{
 				fmt.Sprintf("%s, take the checksum %s:  %s %s",
@@ -167,18 +155,14 @@ func (v verified) checksumEvidence() []facts.Source {
 }
 
 var full = diagnosis.Check{
-	Code: "data.full", Layer: diagnosis.Data, Side: diagnosis.Server, Confidence: diagnosis.Certain,
-	Summary: "The file system is full",
-	Explanation: "Reads work, and writes fail. On NFS a program often learns of that only when it closes the file, " +
-		"and is left with an empty or short one.",
-	Fix: []string{"Free some space on the server, or enlarge the file system"},
+	For: condition.DataFull,
 	Run: onVerification(func(v verified) {
 		shortage := v.Shortage
 		if shortage == nil {
 			return
 		}
 		there := v.atStorage(v.Target.Name)
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("The file system of %s is full: %s of %s are free", v.Target.Name, units.About(shortage.Available), units.About(shortage.Total)),
 			Side:  v.storageSide(), Evidence: []facts.Source{line("statfs: %s available", units.Bytes(shortage.Available))},
 			Fix: []string{v.onStorageHost() + ", free some space or enlarge the file system; see what fills it:  du -xh --max-depth=2 " + there + " | sort -h | tail"},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -16,11 +17,7 @@ const (
 )
 
 var clientReadError = diagnosis.Check{
-	Code: "rpc.client-read-error", Layer: diagnosis.RPC, Side: diagnosis.Client,
-	Summary: "Reads fail inside this client's kernel, while the server delivers the same bytes well",
-	Explanation: "This program's own NFS client fetched the same range from the same server, so the fabric, the server and its disk are sound. " +
-		"The error arises in the client's NFS or RPC-over-RDMA code." + mimics,
-	Fix: []string{"Update the client's kernel, and its vendor RDMA modules if it has any", remountOverTCP},
+	For: condition.ClientReadError,
 	Run: onVerification(func(v verified) {
 		if c, found := v.charge(clientKernel, isError); found {
 			v.reportClient(c, "Reading %s gives %s on this client, though the server delivers those bytes")
@@ -29,11 +26,7 @@ var clientReadError = diagnosis.Check{
 }
 
 var clientWrongBytes = diagnosis.Check{
-	Code: "rpc.client-wrong-bytes", Layer: diagnosis.RPC, Side: diagnosis.Client,
-	Summary: "This client's kernel returns wrong bytes, while the server delivers the right ones",
-	Explanation: "This program's own NFS client fetched the same range intact, so the file is sound on the server. The bytes go wrong in the " +
-		"client's NFS or RPC-over-RDMA code, or in its memory, and no error tells applications so." + mimics,
-	Fix: []string{"Do not trust what this client has read from the mount", "Update the client's kernel", remountOverTCP},
+	For: condition.ClientWrongBytes,
 	Run: onVerification(func(v verified) {
 		if c, found := v.charge(clientKernel, isDamage); found {
 			v.reportClient(c, "Reading %s gives %s on this client, though the server delivers the right bytes")
@@ -41,7 +34,7 @@ var clientWrongBytes = diagnosis.Check{
 		}
 		c, found := v.charge(undecided, func(f facts.ReadFault) bool { return isDamage(f) && !f.Steady() })
 		if sum := v.Checksum; !found && len(v.Faults) == 0 && sum.Mismatch() && sum.OverTCP == sum.Want {
-			c, found = charge{what: "a wrong checksum", Finding: diagnosis.Finding{Evidence: v.checksumEvidence()}}, true
+			c, found = charge{what: "a wrong checksum", Sighting: diagnosis.Sighting{Evidence: v.checksumEvidence()}}, true
 		}
 		if found {
 			c.Title = fmt.Sprintf("Reading %s gave %s, and the right bytes when it was read again", v.fileName(), c.what)
@@ -53,7 +46,7 @@ var clientWrongBytes = diagnosis.Check{
 				"Look for memory, PCIe and IOMMU errors on both hosts:  dmesg --level=err,warn",
 				remountOverTCP,
 			}
-			v.Report(c.Finding)
+			v.Report(c.Sighting)
 		}
 	}),
 }
@@ -80,23 +73,15 @@ func (v verified) reportClient(c charge, title string) {
 		c.Explanation = "The same range reads well over TCP, so the server's disk is sound. The own client could not try RDMA, so the fault is " +
 			"in the RPC-over-RDMA code of either the client or the server. If another client fails too, it is the server's."
 	}
-	v.Report(c.Finding)
+	v.Report(c.Sighting)
 }
 
 var serverWrongBytes = diagnosis.Check{
-	Code: "rpc.server-wrong-bytes", Layer: diagnosis.RPC, Side: diagnosis.Server,
-	Summary: "The server delivers a range well over TCP, and wrongly over RDMA",
-	Explanation: "The mount and this program's own NFS client share no code, and both go wrong over RDMA only. That leaves the server's " +
-		"RPC-over-RDMA code, or less often an adapter that damages what it moves.",
-	Fix: []string{
-		"Update the server's kernel, and its vendor RDMA modules if it has any",
-		"Rule the adapters out. On the server, and then with `traffic run SERVER` here:  nfsrdma-doctor traffic serve",
-		remountOverTCP,
-	},
+	For: condition.ServerWrongBytes,
 	Run: onVerification(func(v verified) {
 		if c, found := v.charge(serverTransport, anyFault); found {
 			c.Title = fmt.Sprintf("Over RDMA, but not over TCP, %s answers reads of %s with %s", v.server(), v.fileName(), c.what)
-			v.Report(c.Finding)
+			v.Report(c.Sighting)
 		}
 	}),
 }

@@ -45,9 +45,9 @@ func TestBothEnds(t *testing.T) {
 		change func(ends)
 	}{
 		"healthy":   {"ok", func(ends) {}},
-		"no device": {"fault adapter.server-no-device; behind nfsd on nas", func(e ends) { silence(e); e.server.Devices = nil }},
+		"no device": {"fault adapter.no-device; behind nfsd on nas", func(e ends) { silence(e); e.server.Devices = nil }},
 		"a filter":  {"fault traffic.filtered; 4791", silence},
-		"the port is down": {"fault port.server-inactive; mlx5_0 port 1", func(e ends) {
+		"the port is down": {"fault port.down; mlx5_0 port 1", func(e ends) {
 			silence(e)
 			e.port.State = facts.PortDown
 			e.server.Devices[0].Ports = append(e.server.Devices[0].Ports, facts.Port{Number: 2, State: facts.PortActive, Interface: "eth0"})
@@ -65,11 +65,11 @@ func TestBothEnds(t *testing.T) {
 		"a smaller client MTU":  {"ok", func(e ends) { e.client.Network.Interfaces[0].MTU = 1500 }},
 		"the same packet size":  {"ok", func(e ends) { e.server.Network.Interfaces[1].MTU = 4200 }},
 		"the MTU of IPoIB":      {"ok", func(e ends) { e.server.Network.Interfaces[1].MTU, e.target.Path.Fabric = 2044, "InfiniBand" }},
-		"a switch's MTU":        {"fault network.mtu-between; jumbo", func(e ends) { e.target.Probe.FromServer.Lost = 2048 }},
-		"a path not exported":   {"fault nfs.server-not-exported; not among", func(e ends) { e.target.Export = "/srv/my" }},
+		"a switch's MTU":        {"fault network.path-mtu; jumbo", func(e ends) { e.target.Probe.FromServer.Lost = 2048 }},
+		"a path not exported":   {"fault nfs.export-denied; not among", func(e ends) { e.target.Export = "/srv/my" }},
 		"the NFSv4 pseudo-root": {"ok", func(e ends) { e.target.Export = "/" }},
 		"a path below fsid=0":   {"ok", func(e ends) { e.target.Export, e.server.Server.Exports[0].Options = "/a", []string{"fsid=0"} }},
-		"another network's export": {"fault nfs.server-not-exported; not to 198.51.100.9", func(e ends) {
+		"another network's export": {"fault nfs.export-denied; not to 198.51.100.9", func(e ends) {
 			e.server.Server.Exports[0].Clients = "203.0.113.0/24"
 		}},
 		"somebody else's server": {"ok; No client", func(e ends) { e.target.Address, e.target.Port = netip.MustParseAddr("192.0.2.77"), 2050 }},
@@ -90,14 +90,14 @@ func TestPastedServers(t *testing.T) {
 	const portlistIs = "[root@nas ~]# cat /proc/fs/nfsd/portlist\n"
 	for text, want := range map[string]string{
 		portlistIs + "rdma 20049\ntcp 2049\n": "ok",
-		portlistIs + tcpOnly:                  "fault rpc.server-no-listener; no RDMA listener",
-		portlistIs + "[root@nas ~]# uptime\n": "fault rpc.server-stopped; not running",
+		portlistIs + tcpOnly:                  "fault rpc.no-listener; no RDMA listener",
+		portlistIs + "[root@nas ~]# uptime\n": "fault rpc.nfsd-down; not running",
 		portlistIs:                            "unknown",
 		portlistIs + tcpOnly + "[root@nas ~]# echo rdma 20049 > /proc/fs/nfsd/portlist\n":                     "unknown",
 		"[root@nas ~]# grep tcp /proc/fs/nfsd/portlist\n" + tcpOnly:                                           "unknown",
 		portlistIs + "rdma 2050\n[root@node7 ~]# mount -o rdma,port=20049 nas:/srv /mnt\n":                    "fault rpc.server-other-port; tries port 20049",
-		portlistIs + tcpOnly + "[root@nas ~]# cat /etc/nfs.conf\n[nfsd]\n# threads=8\nrdma-port=20049\n":      "fault rpc.server-config; does nothing",
-		"$ rpcinfo -p nas\n   program vers proto   port  service\n    100000    4   tcp    111  portmapper\n": "fault rpc.server-unregistered; rpcinfo",
+		portlistIs + tcpOnly + "[root@nas ~]# cat /etc/nfs.conf\n[nfsd]\n# threads=8\nrdma-port=20049\n":      "fault rpc.listener-failed; does nothing",
+		"$ rpcinfo -p nas\n   program vers proto   port  service\n    100000    4   tcp    111  portmapper\n": "fault rpc.nfsd-down; rpcinfo",
 		"$ rpcinfo -p\n   program vers proto   port  service\n    100000    4   tcp    111  portmapper\n":     "unknown",
 	} {
 		hosts, err := parsers.Parse("paste", text)

@@ -80,7 +80,7 @@ func incidental(p *diagnosis.Pass, s *facts.Server) bool {
 }
 
 // report lowers a finding about an incidental server to information.
-func report(p *diagnosis.Pass, s *facts.Server, f diagnosis.Finding) {
+func report(p *diagnosis.Pass, s *facts.Server, f diagnosis.Sighting) {
 	if incidental(p, s) {
 		f.Severity = diagnosis.Info
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
@@ -20,31 +21,13 @@ const listenerProvesNothing = "nfsd accepts an RDMA listener whether or not a de
 
 func deviceChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "adapter.server-no-device", Layer: diagnosis.Adapter, Confidence: diagnosis.Certain,
-		CausedBy:    []string{"adapter.no-driver", "adapter.firmware-failure", "modules.symbol-mismatch"},
-		Explains:    slices.Concat([]string{"adapter.no-device", "rpc.server-no-listener"}, silences, rejections),
-		Summary:     "The NFS server has no RDMA device",
-		Explanation: listenerProvesNothing,
-		Fix: []string{
-			"On the server, see whether the adapter has its driver:  lspci -k",
-			"For Soft-RoCE, add the device:  rdma link add rxe0 type rxe netdev INTERFACE",
-		},
+		For: condition.NoDevice, Weight: diagnosis.Weight{Side: diagnosis.Server},
 		Run: onServer(noDevice),
 	}, {
-		Code: "port.server-inactive", Layer: diagnosis.Port, Confidence: diagnosis.Certain,
-		CausedBy:    []string{"port.down", "port.no-subnet-manager", "adapter.*"},
-		Explains:    append([]string{"network.server-unreachable"}, silences...),
-		Summary:     "No active RDMA port is behind the server's listener",
-		Explanation: listenerProvesNothing,
-		Fix:         []string{"On the server, see the state of its ports:  rdma link"},
-		Run:         onServer(noActivePort),
+		For: condition.PortDown, Weight: diagnosis.Weight{Side: diagnosis.Server},
+		Run: onServer(noActivePort),
 	}, {
-		Code: "network.server-address-not-rdma", Layer: diagnosis.Network,
-		Explains: slices.Concat(silences, rejections),
-		Summary:  "The client uses an address of the server that no RDMA device serves",
-		Explanation: "An RDMA connection can end only on the device of the interface that has the address. " +
-			"TCP and ping work through any interface, which hides the mistake.",
-		Fix: []string{"Mount the address of the server's RDMA interface. See which that is, on the server:  rdma link"},
+		For: condition.ServerAddressNotRDMA,
 		Run: onServer(addressNotRDMA),
 	}}
 }
@@ -54,7 +37,7 @@ func noDevice(p *diagnosis.Pass, s *facts.Server) {
 		return
 	}
 	_, seen := rdmaPorts(s)
-	p.Report(diagnosis.Finding{
+	p.Report(diagnosis.Sighting{
 		Title: "There is no RDMA device behind nfsd on " + hostName(p.Host), Evidence: append(seen, *p.Host.DeviceList),
 	})
 }
@@ -91,7 +74,7 @@ func noActivePort(p *diagnosis.Pass, s *facts.Server) {
 	}
 	for _, ports := range groups {
 		if len(ports) > 0 && !slices.ContainsFunc(ports, func(d topology.Port) bool { return isActive(d) || d.State == "" }) {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("nfsd on %s listens for RDMA, but %s is %s", hostName(p.Host), ports[0], ports[0].State),
 				Evidence: []facts.Source{ports[0].Source},
 			})
@@ -110,7 +93,7 @@ func addressNotRDMA(p *diagnosis.Pass, _ *facts.Server) {
 		if own == nil || own.IPoIB != nil || len(portsUnder(p.Host, own)) > 0 || v.works() || v.probe().Connected() {
 			continue
 		}
-		p.Report(diagnosis.Finding{
+		p.Report(diagnosis.Sighting{
 			Title:    fmt.Sprintf("%s is on %s of %s, which no RDMA device serves", v.address, own.Name, hostName(p.Host)),
 			Evidence: []facts.Source{own.Source, v.source},
 		})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -18,19 +19,10 @@ var refusals = []string{"nfs.export-denied", "nfs.export-missing", "nfs.access-d
 
 func exportChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "nfs.server-no-exports", Layer: diagnosis.NFS, Confidence: diagnosis.Certain,
-		Explains:    refusals,
-		Summary:     "The NFS server exports nothing",
-		Explanation: "nfsd runs and accepts connections, and refuses every mount.",
-		Fix:         []string{"Name the directory and its clients in /etc/exports, then load that:  exportfs -rav"},
-		Run:         onServer(noExports),
+		For: condition.ExportDenied, Weight: diagnosis.Weight{Confidence: diagnosis.Certain},
+		Run: onServer(noExports),
 	}, {
-		Code: "nfs.server-not-exported", Layer: diagnosis.NFS,
-		Explains: refusals,
-		Summary:  "The server does not export the path to this client",
-		Explanation: "The server goes by the address that the connection comes from. Over RDMA that is the address of the client's " +
-			"RDMA interface, which is often not the one that its name resolves to.",
-		Fix: []string{"Add the client's RDMA address to /etc/exports, then load that:  exportfs -rav"},
+		For: condition.ExportDenied,
 		Run: onServer(notExported),
 	}}
 }
@@ -38,7 +30,7 @@ func exportChecks() []diagnosis.Check {
 func noExports(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.Exports) == 0 {
 		if s.ExportList != nil && !stopped(s) {
-			report(p, s, diagnosis.Finding{Title: "nfsd on " + hostName(p.Host) + " exports nothing", Evidence: []facts.Source{*s.ExportList}})
+			report(p, s, diagnosis.Sighting{Title: "nfsd on " + hostName(p.Host) + " exports nothing", Evidence: []facts.Source{*s.ExportList}})
 		}
 		return
 	}
@@ -64,7 +56,7 @@ func notExported(p *diagnosis.Pass, s *facts.Server) {
 		if own := v.leavesBy(); !from.IsValid() && own != nil && len(own.Addresses) == 1 {
 			from = own.Addresses[0].Addr()
 		}
-		f := diagnosis.Finding{Evidence: []facts.Source{v.source}}
+		f := diagnosis.Sighting{Evidence: []facts.Source{v.source}}
 		switch {
 		case len(offers) == 0 && s.ExportList != nil:
 			f.Title = fmt.Sprintf("%s is not among the exports of %s", v.export, hostName(p.Host))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 )
@@ -18,51 +19,23 @@ const (
 )
 
 func listenerChecks() []diagnosis.Check {
-	startIt := []string{"Start it on the server:  systemctl start nfs-server", "If it does not start, see why:  journalctl -u nfs-server -b"}
 	return []diagnosis.Check{{
-		Code: "rpc.server-stopped", Layer: diagnosis.RPC, Confidence: diagnosis.Certain,
-		Explains:    append([]string{"rpc.nfsd-down"}, rejections...),
-		Summary:     "The NFS server is not running",
-		Explanation: "nfsd has no threads, so nothing listens, over RDMA or TCP. Hard mounts hang until it is back.",
-		Fix:         startIt,
-		Run:         onServer(serverStopped),
+		For: condition.NFSDDown, Weight: diagnosis.Weight{Confidence: diagnosis.Certain},
+		Run: onServer(serverStopped),
 	}, {
-		Code: "rpc.server-unregistered", Layer: diagnosis.RPC,
-		Explains:    rejections,
-		CausedBy:    []string{"rpc.server-stopped"},
-		Summary:     "rpcinfo lists no NFS service on the server",
-		Explanation: "rpcbind answers, but nfsd has not registered with it, so the NFS server is most likely stopped.",
-		Fix:         startIt,
-		Run:         unregistered,
+		For: condition.NFSDDown,
+		Run: unregistered,
 	}, {
-		Code: "rpc.server-no-listener", Layer: diagnosis.RPC, Confidence: diagnosis.Certain,
-		Explains: rejections,
-		CausedBy: []string{"rpc.server-config", "modules.rpcrdma-missing", "modules.rpcrdma-stub", "modules.symbol-mismatch"},
-		Summary:  "The NFS server has no RDMA listener",
-		Explanation: "nfsd listens for RDMA only when it is told to. Until then it rejects every RDMA connection, " +
-			`and mount retries for two minutes before it says "Connection refused".`,
-		Fix: listenerFix,
+		For: condition.NoListener, Weight: diagnosis.Weight{Confidence: diagnosis.Certain},
 		Run: onServer(noListener),
 	}, {
-		Code: "rpc.server-other-port", Layer: diagnosis.RPC, Severity: diagnosis.Warning, Confidence: diagnosis.Certain,
-		Explains:    rejections,
-		Summary:     "The server's RDMA listener is not on the port that clients use",
-		Explanation: "The listener is not registered with rpcbind, so a client cannot discover its port. It tries 20049, or what port= says.",
-		Fix:         []string{"Mount with the listener's port, or move the listener to 20049"},
-		Run:         onServer(otherPort),
+		For: condition.ServerOtherPort,
+		Run: onServer(otherPort),
 	}, {
-		Code: "rpc.server-config", Layer: diagnosis.RPC, Severity: diagnosis.Warning,
-		Explains:    rejections,
-		Summary:     "nfs.conf means to switch RDMA on, but gives no listener",
-		Explanation: "nfsd then starts on TCP alone, and at most one line in the journal says so.",
-		Fix:         listenerFix,
-		Run:         onServer(configTrap),
+		For: condition.ListenerFailed, Weight: diagnosis.Weight{Severity: diagnosis.Warning},
+		Run: onServer(configTrap),
 	}, {
-		Code: "rpc.server-not-persistent", Layer: diagnosis.RPC, Severity: diagnosis.Warning,
-		Summary: "The RDMA listener will not survive a restart",
-		Explanation: "A listener that was added by hand, or once at boot, goes when nfsd stops. " +
-			"After the next restart or reboot, every RDMA mount hangs.",
-		Fix: listenerFix[1:],
+		For: condition.ServerNotPersistent,
 		Run: onServer(notPersistent),
 	}}
 }
@@ -71,7 +44,7 @@ func serverStopped(p *diagnosis.Pass, s *facts.Server) {
 	if !stopped(s) {
 		return
 	}
-	f := diagnosis.Finding{Title: "nfsd is not running on " + hostName(p.Host), Evidence: []facts.Source{s.ThreadsSource}}
+	f := diagnosis.Sighting{Title: "nfsd is not running on " + hostName(p.Host), Evidence: []facts.Source{s.ThreadsSource}}
 	if s.ListenerList != nil {
 		f.Evidence = append(f.Evidence, *s.ListenerList)
 	}
@@ -85,7 +58,7 @@ func unregistered(p *diagnosis.Pass) {
 			p.Clear("rpcinfo lists NFS; it never shows the RDMA listener, so see /proc/fs/nfsd/portlist on the server")
 		// A client's own rpcbind rightly knows no NFS.
 		case l.Server != "" || slices.Contains(l.Programs, mountdProgram):
-			p.Report(diagnosis.Finding{Evidence: []facts.Source{l.Source}})
+			p.Report(diagnosis.Sighting{Evidence: []facts.Source{l.Source}})
 		}
 	}
 }
@@ -100,7 +73,7 @@ func noListener(p *diagnosis.Pass, s *facts.Server) {
 			p.Skip("the server's listeners could not be read from %s", portlist)
 		}
 	default:
-		report(p, s, diagnosis.Finding{
+		report(p, s, diagnosis.Sighting{
 			Title: "nfsd runs on " + hostName(p.Host) + " but has no RDMA listener",
 			Evidence: slices.Concat([]facts.Source{*s.ListenerList, s.Config["rdma"].Source},
 				s.BootHooks, s.IgnoredHooks),
@@ -121,7 +94,7 @@ func otherPort(p *diagnosis.Pass, s *facts.Server) {
 	clients := slices.DeleteFunc(visitors(p), func(v visitor) bool { return v.port == 0 })
 	for _, v := range clients {
 		if !slices.Contains(ports, v.port) && !v.works() {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("%s, but %s tries port %d", listensOn, v.name(), v.port),
 				Severity: diagnosis.Fault, Evidence: append(slices.Clone(seen), v.source), Fix: fix(v.port),
 			})
@@ -130,7 +103,7 @@ func otherPort(p *diagnosis.Pass, s *facts.Server) {
 	if len(clients) > 0 || slices.Contains(ports, nfstext.RDMAPort) {
 		return
 	}
-	f := diagnosis.Finding{Title: listensOn + ", not on the usual 20049", Evidence: seen, Fix: fix(nfstext.RDMAPort)}
+	f := diagnosis.Sighting{Title: listensOn + ", not on the usual 20049", Evidence: seen, Fix: fix(nfstext.RDMAPort)}
 	if ports[0] == swappedPort {
 		f.Explanation = "That is 20049 with its bytes swapped, which nfs-utils up to 1.3.3 does to a port that is given by name. Give the number."
 	}
@@ -142,7 +115,7 @@ func configTrap(p *diagnosis.Pass, s *facts.Server) {
 	if plan.trap == "" || listens(s) {
 		return
 	}
-	p.Report(diagnosis.Finding{
+	p.Report(diagnosis.Sighting{
 		Title: "nfs.conf gives no RDMA listener: " + plan.trap, Evidence: plan.seen,
 		Fix: append(configSteps(s, nfstext.RDMAPort), addListener(nfstext.RDMAPort)),
 	})
@@ -154,7 +127,7 @@ func notPersistent(p *diagnosis.Pass, s *facts.Server) {
 		return
 	}
 	plan := planListener(s)
-	f := diagnosis.Finding{Evidence: append(seen, plan.seen...), Fix: configSteps(s, ports[0])}
+	f := diagnosis.Sighting{Evidence: append(seen, plan.seen...), Fix: configSteps(s, ports[0])}
 	const lost = "The RDMA listener will not survive a restart: "
 	switch {
 	case len(s.StartupHooks) > 0:

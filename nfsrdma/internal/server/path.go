@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
@@ -18,36 +19,17 @@ var largeLosses = []string{
 
 func pathChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "network.mtu-mismatch", Layer: diagnosis.Network, Severity: diagnosis.Warning,
-		Explains: largeLosses,
-		Summary:  "The client's MTU is larger than the server's",
-		Explanation: "On RoCE the client chooses the packet size of a connection from its own MTU alone. A server with a smaller one " +
-			"cannot carry those packets, so the mount and small files work and large ones hang. The other way round does no harm.",
-		Fix: []string{"Give both hosts, and every switch port between them, the same MTU"},
+		For: condition.MTUMismatch,
 		Run: onServer(mtuMismatch),
 	}, {
-		Code: "network.mtu-between", Layer: diagnosis.Network, Side: diagnosis.Fabric,
-		Explains:    largeLosses,
-		Summary:     "Both hosts have a large MTU, and something between them does not",
-		Explanation: "Large messages are lost although each end can carry them, so a switch or a router on the way drops jumbo frames.",
-		Fix:         []string{"Raise the MTU of every switch port on the way, or lower it on the client"},
-		Run:         onServer(mtuBetween),
+		For: condition.PathMTU,
+		Run: onServer(mtuBetween),
 	}, {
-		Code: "traffic.filtered", Layer: diagnosis.Traffic, Side: diagnosis.Fabric,
-		Explains: silences,
-		Summary:  "RDMA packets are dropped between two sound hosts",
-		Explanation: "The server has an active RDMA port on that address and listens, and TCP gets through, yet the client's " +
-			"connection requests are never answered. Something drops RDMA alone: a firewall on either host, or a switch's access list.",
-		Fix: []string{
-			"Allow UDP port 4791 (RoCE v2) in both directions. See the rules on each host:  nft list ruleset",
-			"If neither host filters, check the switches' access lists, and that both ends use the same VLAN and RoCE version",
-		},
+		For: condition.TrafficFiltered,
 		Run: onServer(filtered),
 	}, {
-		Code: "network.other-server", Layer: diagnosis.Network, Severity: diagnosis.Info, Side: diagnosis.UnknownSide,
-		Summary:     "The server in the evidence is not the one that the client uses",
-		Explanation: "None of its addresses is one that a client here mounts, so the two ends were not compared.",
-		Run:         onServer(otherServer),
+		For: condition.OtherServer,
+		Run: onServer(otherServer),
 	}}
 }
 
@@ -82,7 +64,7 @@ func mtuMismatch(p *diagnosis.Pass, _ *facts.Server) {
 			p.Clear("MTU %d on %s and %d on %s", client.MTU, v.name(), server.MTU, hostName(p.Host))
 			continue
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("The MTU is %d on %s of %s, but only %d on %s of %s",
 				client.MTU, client.Name, v.name(), server.MTU, server.Name, hostName(p.Host)),
 			Evidence: []facts.Source{client.Source, server.Source},
@@ -109,7 +91,7 @@ func mtuBetween(p *diagnosis.Pass, _ *facts.Server) {
 		if lost := max(v.probe().ToServer.Lost, v.probe().FromServer.Lost); lost == 0 || lost > 2*topology.RoCEMTU(client.MTU) {
 			continue
 		}
-		p.Report(diagnosis.Finding{
+		p.Report(diagnosis.Sighting{
 			Title: fmt.Sprintf("The MTU is %d on %s and %d on %s, but the path between them drops jumbo frames",
 				client.MTU, v.name(), server.MTU, hostName(p.Host)),
 			Evidence: []facts.Source{client.Source, server.Source},
@@ -145,7 +127,7 @@ func filtered(p *diagnosis.Pass, s *facts.Server) {
 		if i < 0 {
 			continue
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("%s of %s is active and nfsd listens, so something drops the RDMA packets of %s",
 				ports[i], hostName(p.Host), v.name()),
 			Evidence: append(slices.Clone(seen), ports[i].Source),
@@ -165,6 +147,6 @@ func filtered(p *diagnosis.Pass, s *facts.Server) {
 
 func otherServer(p *diagnosis.Pass, _ *facts.Server) {
 	if p.Host.Run != nil && len(visitors(p)) == 0 && slices.ContainsFunc(p.Peers, func(h *facts.Host) bool { return len(h.Targets) > 0 }) {
-		p.Report(diagnosis.Finding{Title: "No client in the evidence uses an address of " + hostName(p.Host)})
+		p.Report(diagnosis.Sighting{Title: "No client in the evidence uses an address of " + hostName(p.Host)})
 	}
 }

@@ -97,7 +97,7 @@ func TestObserve(t *testing.T) {
 // The expectations follow main in nfs-utils' nfsd.c, nfssvc_set_rdmaport and conffile.c.
 func TestAServerAlone(t *testing.T) {
 	const (
-		trap      = "fault rpc.server-config; "
+		trap      = "fault rpc.listener-failed; "
 		transient = "warning rpc.server-not-persistent; "
 		byHand    = "ExecStart=/bin/sh -c 'echo rdma 20049 >/proc/fs/nfsd/portlist'\n"
 		defaults  = "/etc/default/nfs-kernel-server"
@@ -109,9 +109,9 @@ func TestAServerAlone(t *testing.T) {
 		files files
 	}{
 		"healthy":            {"ok", nil},
-		"stopped":            {"fault rpc.server-stopped; not running", files{portlist: "", "/proc/fs/nfsd/threads": "0", etab: "", "/etc/exports": "/srv *(rw)"}},
-		"never configured":   {"fault rpc.server-no-listener; rdma-port 20049", files{portlist: tcpOnly, conf: "[nfsd]\n"}},
-		"old utils' advice":  {"fault rpc.server-no-listener; write rdma=20049", files{portlist: tcpOnly, conf: "", "/var/lib/dpkg/status": utils("2.3.3")}},
+		"stopped":            {"fault rpc.nfsd-down; not running", files{portlist: "", "/proc/fs/nfsd/threads": "0", etab: "", "/etc/exports": "/srv *(rw)"}},
+		"never configured":   {"fault rpc.no-listener; rdma-port 20049", files{portlist: tcpOnly, conf: "[nfsd]\n"}},
+		"old utils' advice":  {"fault rpc.no-listener; write rdma=20049", files{portlist: tcpOnly, conf: "", "/var/lib/dpkg/status": utils("2.3.3")}},
 		"another port":       {"warning rpc.server-other-port; port 20050", files{portlist: "rdma 20050\n", conf: "[nfsd]\nrdma=20050\n"}},
 		"swapped bytes":      {"warning rpc.server-other-port; bytes swapped", files{portlist: "rdma 20814\n", conf: "[nfsd]\nrdma=20814\n"}},
 		"no name in netbase": {trap + "needs the name nfsrdma", files{portlist: tcpOnly, conf: "[nfsd]\nrdma=y\n"}},
@@ -146,7 +146,7 @@ func TestAServerAlone(t *testing.T) {
 		"a trap in waiting":            {transient + "nfsrdma", files{conf: "[nfsd]\nrdma=y\n"}},
 		"a port that moves":            {transient + "to 20050", files{conf: "[nfsd]\nrdma=y\nrdma-port=20050\n"}},
 		"no systemd":                   {"ok; whatever starts nfsd", files{conf: "", "/run/systemd/system/x": absent}},
-		"no exports":                   {"fault nfs.server-no-exports; exports nothing", files{etab: ""}},
+		"no exports":                   {"fault nfs.export-denied; exports nothing", files{etab: ""}},
 		"few credits":                  {"warning rpc.server-queues; only 4 calls", files{svcrdmaDir + "max_requests": "4"}},
 		"starved long ago":             {"ok; since boot", files{svcrdmaDir + "rdma_stat_sq_starve": "12"}},
 		"an absent client":             {"ok; Out of touch", files{"/proc/fs/nfsd/clients/3/info": clientInfo("198.51.100.9:0", "courtesy", "DOWN")}},
@@ -169,12 +169,12 @@ func TestWhatChangesBetweenTwoReadings(t *testing.T) {
 		want           string
 		earlier, later files
 	}{
-		"all threads stuck": {"fault rpc.server-threads-stuck; 2 of the 2", blocked("svc_rdma_sendto", 2), blocked("svc_rdma_sendto", 2)},
-		"one thread stuck":  {"warning rpc.server-threads-stuck; 1 of the 2", blocked("svc_rdma_sendto", 1), blocked("svc_rdma_sendto", 2)},
+		"all threads stuck": {"fault rpc.transport-hangs; 2 of the 2", blocked("svc_rdma_sendto", 2), blocked("svc_rdma_sendto", 2)},
+		"one thread stuck":  {"warning rpc.transport-hangs; 1 of the 2", blocked("svc_rdma_sendto", 1), blocked("svc_rdma_sendto", 2)},
 		"busy":              {"ok", blocked("svc_rdma_sendto", 2), serving},
 		"seen once":         {"ok", nil, blocked("svc_rdma_sendto", 2)},
 		"a slow disk":       {"ok", blocked("folio_wait_bit_common", 2), blocked("folio_wait_bit_common", 2)},
-		"frozen":            {"fault data.server-frozen; fsfreeze", blocked("percpu_rwsem_wait", 1), blocked("percpu_rwsem_wait", 1)},
+		"frozen":            {"fault data.frozen; fsfreeze", blocked("percpu_rwsem_wait", 1), blocked("percpu_rwsem_wait", 1)},
 		"starving":          {"warning rpc.server-queues; 9 in all", nil, files{svcrdmaDir + "rdma_stat_sq_starve": "9"}},
 	} {
 		later := observe(t, test.later)

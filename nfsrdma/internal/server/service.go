@@ -6,46 +6,27 @@ import (
 	"strconv"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 func serviceChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "rpc.server-threads-stuck", Layer: diagnosis.RPC,
-		CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*"},
-		Explains: []string{"rpc.no-reply", "rpc.nfsd-down", "nfs.mount-hangs", "nfs.not-responding"},
-		Summary:  "The server's threads are blocked in the RDMA transport",
-		Explanation: "A thread waits until the adapter has delivered its reply. One client that cannot be reached with large packets " +
-			"can tie up every thread, and then NFS hangs for all clients, over TCP too.",
-		Fix: []string{"Compare the MTU here with the clients' and the switches':  ip link", "Then test from each client:  nfsrdma-doctor ping SERVER"},
+		For: condition.TransportHangs, Weight: diagnosis.Weight{Side: diagnosis.Server},
 		Run: onServer(threadsStuck),
 	}, {
-		Code: "data.server-frozen", Layer: diagnosis.Data,
-		Explains: []string{"data.frozen", "rpc.no-reply", "nfs.mount-hangs", "nfs.not-responding"},
-		Summary:  "The server's threads wait for a frozen file system",
-		Explanation: "A snapshot or a backup freezes a file system, normally for a moment. Until it is thawed each write holds a thread, " +
-			"and when none is left NFS hangs for all clients, over TCP too.",
-		Fix: []string{"If no snapshot is being taken, thaw the exported file system:  fsfreeze --unfreeze DIRECTORY"},
+		For: condition.DataFrozen,
 		Run: onServer(threadsFrozen),
 	}, {
-		Code: "rpc.server-few-threads", Layer: diagnosis.RPC, Severity: diagnosis.Info,
-		Summary:     "The server has fewer threads than clients",
-		Explanation: "Each thread serves one call at a time, and one RDMA client alone may have 64 or more under way.",
-		Fix:         []string{"If the server is slow under load, raise threads= under [nfsd] in /etc/nfs.conf"},
-		Run:         onServer(fewThreads),
+		For: condition.ServerFewThreads,
+		Run: onServer(fewThreads),
 	}, {
-		Code: "rpc.server-queues", Layer: diagnosis.RPC, Severity: diagnosis.Warning,
-		Summary: "The server's RDMA queues hold its clients back",
-		Explanation: "svc_rdma.max_requests limits the calls that a connection may have under way, and sizes its send queue. " +
-			"rdma_stat_sq_starve counts each time that a thread had to wait for room in that queue.",
-		Fix: []string{"Raise it; new connections then get more:  sysctl -w sunrpc.svc_rdma.max_requests=128"},
+		For: condition.ServerQueues,
 		Run: onServer(queues),
 	}, {
-		Code: "nfs.server-clients", Layer: diagnosis.NFS, Severity: diagnosis.Info,
-		Summary:     "Clients have stopped renewing their lease, or cannot be called back",
-		Explanation: "Such a client is switched off or cut off. If it should be working, run nfsrdma-doctor diagnose on it.",
-		Run:         onServer(clients),
+		For: condition.ServerClients,
+		Run: onServer(clients),
 	}}
 }
 
@@ -54,7 +35,7 @@ func threadsStuck(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.ThreadsInRDMA) == 0 || s.Threads == nil || s.CounterChanges == nil || s.CounterChanges["rpc_calls"] > 0 {
 		return
 	}
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title:    fmt.Sprintf("%d of the %d nfsd threads are blocked, waiting for the RDMA adapter", len(s.ThreadsInRDMA), *s.Threads),
 		Evidence: s.ThreadsInRDMA[:min(len(s.ThreadsInRDMA), 4)],
 	}
@@ -66,7 +47,7 @@ func threadsStuck(p *diagnosis.Pass, s *facts.Server) {
 
 func threadsFrozen(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.ThreadsFrozen) > 0 && s.Threads != nil {
-		p.Report(diagnosis.Finding{
+		p.Report(diagnosis.Sighting{
 			Title:    fmt.Sprintf("A frozen file system holds %d of the %d nfsd threads", len(s.ThreadsFrozen), *s.Threads),
 			Evidence: s.ThreadsFrozen[:min(len(s.ThreadsFrozen), 4)],
 		})
@@ -82,7 +63,7 @@ func fewThreads(p *diagnosis.Pass, s *facts.Server) {
 		p.Clear("%s", units.Plural(*s.Threads, "nfsd thread"))
 		return
 	}
-	p.Report(diagnosis.Finding{
+	p.Report(diagnosis.Sighting{
 		Title:    fmt.Sprintf("nfsd has %s for %d clients", units.Plural(*s.Threads, "thread"), len(s.Clients)),
 		Evidence: []facts.Source{s.ThreadsSource},
 	})
@@ -98,17 +79,17 @@ func queues(p *diagnosis.Pass, s *facts.Server) {
 		return []facts.Source{{Name: svcrdmaDir + name, Text: strconv.FormatUint(value, 10)}}
 	}
 	if credits, seen := s.Settings["max_requests"]; seen && credits < fewestCredits && listens(s) {
-		p.Report(diagnosis.Finding{
+		p.Report(diagnosis.Sighting{
 			Title: fmt.Sprintf("The server allows each connection only %s at a time", units.Plural(int(credits), "call")), Evidence: quote("max_requests", credits),
 		})
 	}
 	switch total, seen := s.Counters[starved]; {
 	case s.CounterChanges[starved] > 0:
-		p.Report(diagnosis.Finding{
+		p.Report(diagnosis.Sighting{
 			Title: "Replies had to wait for a full send queue during the run, " + units.Count(s.CounterChanges[starved]) + " in all", Evidence: quote(starved, total),
 		})
 	case total > 0:
-		p.Report(diagnosis.Finding{
+		p.Report(diagnosis.Sighting{
 			Title: "Replies have had to wait for a full send queue since boot, " + units.Count(total) + " in all", Evidence: quote(starved, total),
 			Severity: diagnosis.Info,
 		})
@@ -140,7 +121,7 @@ func clients(p *diagnosis.Pass, s *facts.Server) {
 		p.Vouch("%s", units.Plural(len(s.Clients), "NFSv4 client"))
 		return
 	}
-	p.Report(diagnosis.Finding{
+	p.Report(diagnosis.Sighting{
 		Title:    fmt.Sprintf("Out of touch with the server: %d of %s", len(absent), units.Plural(len(s.Clients), "NFSv4 client")),
 		Evidence: absent[:min(len(absent), 4)],
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -17,35 +18,20 @@ const traceAgain = "Record the failure with tracepoints:  trace-cmd record -e rp
 
 func callChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "rpc.trace-unanswered", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Symptom: true, Confidence: diagnosis.Possible,
-		Summary: "A call waits and gets no reply",
-		Explanation: "The trace shows no error for it. The server is slow or its threads are blocked on its storage, or the reply is " +
-			"being lost and its sender has not given up yet.",
-		Fix:      []string{"Tell these apart, first on the client and then on the server:  nfsrdma-doctor diagnose"},
-		CausedBy: causedBy("traffic.*", "rpc.*", "data.*"), Explains: []string{"nfs.not-responding"}, Run: unanswered,
+		For: condition.CallsWaiting, Weight: diagnosis.Weight{Severity: diagnosis.Fault, Confidence: diagnosis.Possible},
+		Run: unanswered,
 	}, {
-		Code: "rpc.trace-call-failed", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Symptom: true, Confidence: diagnosis.Possible,
-		Summary:     "A call failed in the RPC layer",
-		Explanation: "The client gave up on it: a soft mount or a mount attempt timed out, no connection could be made, or the reply was unusable.",
-		Fix:         []string{"Find the layer:  nfsrdma-doctor diagnose", traceAgain},
-		CausedBy:    causedBy("traffic.*", "rpc.*"), Explains: []string{"nfs.io-error", "nfs.mount-failed"}, Run: ofIncidents(callFailed),
+		For: condition.CallGivenUp,
+		Run: ofIncidents(callFailed),
 	}, {
-		Code: "traffic.trace-completions", Layer: diagnosis.Traffic, Severity: diagnosis.Info,
-		Summary:     "What a trace shows of RDMA's work requests",
-		Explanation: "Completions that succeed show that messages crossed. Flushed ones come with every disconnect and are no fault.",
-		Run:         completions,
+		For: condition.TrafficRoutine,
+		Run: completions,
 	}, {
-		Code: "rpc.trace-calls", Layer: diagnosis.RPC, Severity: diagnosis.Info,
-		Summary: "What a trace shows of the calls",
-		Explanation: "Since Linux 5.10 rpcdebug prints neither the steps of a call nor anything from the RDMA client, so a quiet log " +
-			"says nothing about health. Tracepoints tell that story now.",
-		Fix: []string{traceAgain},
+		For: condition.RPCRoutine,
 		Run: calls,
 	}, {
-		Code: "nfs.trace-replies", Layer: diagnosis.NFS, Severity: diagnosis.Info,
-		Summary:     "What a trace shows of the server's replies",
-		Explanation: "Errors such as ENOENT, and EACCES on one file, are a file system's ordinary answers.",
-		Run:         replies,
+		For: condition.NFSRoutine,
+		Run: replies,
 	}}
 }
 
@@ -69,8 +55,8 @@ func isNFS(task *facts.Task) bool {
 	return slices.Contains([]string{"nfs2", "nfs3", "nfs4"}, task.Program)
 }
 
-func waitFinding(p *diagnosis.Pass, task *facts.Task) diagnosis.Finding {
-	f := diagnosis.Finding{
+func waitFinding(p *diagnosis.Pass, task *facts.Task) diagnosis.Sighting {
+	f := diagnosis.Sighting{
 		Title:    fmt.Sprintf("%s has had no reply for %s", task.Procedure, units.Duration(task.Latency)),
 		Evidence: quoteEnd(task), First: task.Start, Last: task.End,
 	}
@@ -98,19 +84,19 @@ func unanswered(p *diagnosis.Pass) {
 		}
 		p.Suspect(task, "It was pending, in the queue "+task.Queue)
 		if task.Steps[len(task.Steps)-1].Failed {
-			f := diagnosis.Finding{Title: "Pending calls have met an error and wait to try again", Severity: diagnosis.Warning, Evidence: quoteEnd(task)}
+			f := diagnosis.Sighting{Title: "Pending calls have met an error and wait to try again", Severity: diagnosis.Warning, Evidence: quoteEnd(task)}
 			weigh(p, &f)
 			p.Report(f)
 		}
 	}
 }
 
-func callFailed(_ *facts.Trace, in *facts.Incident) diagnosis.Finding {
+func callFailed(_ *facts.Trace, in *facts.Incident) diagnosis.Sighting {
 	if in.Kind != facts.IncidentRPC {
 		return notMine
 	}
 	errno := codes.Errno(in.Code)
-	f := diagnosis.Finding{Title: fmt.Sprintf("%s failed with error %s", cmp.Or(in.What, "A call"), errno), Suspicion: in.Recovered}
+	f := diagnosis.Sighting{Title: fmt.Sprintf("%s failed with error %s", cmp.Or(in.What, "A call"), errno), Suspicion: in.Recovered}
 	if errno.Name != "EIO" && errno.Name != "ETIMEDOUT" {
 		f.Severity = noteIfRecovered(in)
 	}
@@ -137,7 +123,7 @@ func calls(p *diagnosis.Pass) {
 	default:
 		p.Skip("the trace follows no call to its end. %s", traceAgain)
 	}
-	if p.Working() {
+	if p.Proven(diagnosis.Reading) {
 		return
 	}
 	for i := range t.Tasks {

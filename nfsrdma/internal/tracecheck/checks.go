@@ -38,15 +38,15 @@ var below = []string{"adapter.*", "modules.*", "port.*", "network.*"}
 func causedBy(more ...string) []string { return slices.Concat(below, more) }
 
 // judgement returns a finding without a title for an incident that is not its check's.
-type judgement func(*facts.Trace, *facts.Incident) diagnosis.Finding
+type judgement func(*facts.Trace, *facts.Incident) diagnosis.Sighting
 
-var notMine diagnosis.Finding
+var notMine diagnosis.Sighting
 
 // ofIncidents makes a check's function. Incidents that get the same title become one finding.
 func ofIncidents(judge judgement) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
 		const mostFindings = 4
-		var findings []diagnosis.Finding
+		var findings []diagnosis.Sighting
 		for i := range p.Host.Trace.Incidents {
 			in := &p.Host.Trace.Incidents[i]
 			f := judge(p.Host.Trace, in)
@@ -54,7 +54,7 @@ func ofIncidents(judge judgement) func(*diagnosis.Pass) {
 				continue
 			}
 			describe(p, &f, in)
-			at := slices.IndexFunc(findings, func(other diagnosis.Finding) bool { return other.Title == f.Title && other.Severity == f.Severity })
+			at := slices.IndexFunc(findings, func(other diagnosis.Sighting) bool { return other.Title == f.Title && other.Severity == f.Severity })
 			if at >= 0 {
 				fold(&findings[at], &f)
 			} else if len(findings) < mostFindings || f.Severity != diagnosis.Info && !f.Suspicion {
@@ -71,7 +71,7 @@ func ofIncidents(judge judgement) func(*diagnosis.Pass) {
 }
 
 // describe adds to a finding what every incident has.
-func describe(p *diagnosis.Pass, f *diagnosis.Finding, in *facts.Incident) {
+func describe(p *diagnosis.Pass, f *diagnosis.Sighting, in *facts.Incident) {
 	f.Evidence, f.Count, f.First, f.Last = slices.Concat(in.Samples, f.Evidence), in.Count, in.First, in.Last
 	if f.Suspicion {
 		f.Title += "; later it worked"
@@ -83,8 +83,8 @@ func describe(p *diagnosis.Pass, f *diagnosis.Finding, in *facts.Incident) {
 }
 
 // weigh ranks a trace below the tests of a live run: it also holds the calls of other programs.
-func weigh(p *diagnosis.Pass, f *diagnosis.Finding) {
-	if p.Working() {
+func weigh(p *diagnosis.Pass, f *diagnosis.Sighting) {
+	if p.Proven(diagnosis.Reading) {
 		f.Severity = diagnosis.Info
 	}
 	f.Suspicion = f.Suspicion || p.Host.Run != nil
@@ -95,7 +95,7 @@ func ownProbeMayHaveCaused(t *facts.Trace, in *facts.Incident) bool {
 	return (in.Kind == facts.IncidentCM || in.Kind == facts.IncidentConnecting) && find(t, facts.IncidentConnect) == nil
 }
 
-func fold(into, f *diagnosis.Finding) {
+func fold(into, f *diagnosis.Sighting) {
 	const enoughEvidence = 4
 	into.Count += f.Count
 	if later, _ := f.Last.Sub(into.Last); later > 0 {

@@ -45,22 +45,22 @@ func parse(t *testing.T, text string) []*facts.Host {
 
 // judge includes the checks of log messages, which must not mistake a trace's lines for theirs.
 func judge(hosts ...*facts.Host) *diagnosis.Report {
-	return diagnosis.Judge(parsers.Rules{}.AddTo(Checks()), hosts...)
+	return diagnosis.Judge(append(parsers.Rules{}.Checks(), Checks()...), hosts...)
 }
 
 func TestRecordedTraces(t *testing.T) {
 	for name, want := range map[string][]diagnosis.Code{
 		"healthy-client": {""}, "healthy-server": {""},
-		"no-listener-client": {"rpc.trace-rejected"}, "no-listener-server": {"rpc.trace-rejected"},
-		"no-route-client": {"network.trace-no-rdma-route"},
-		"firewall-client": {"traffic.trace-no-answer"},
+		"no-listener-client": {"rpc.no-listener"}, "no-listener-server": {"rpc.no-listener"},
+		"no-route-client": {"network.route-not-rdma"},
+		"firewall-client": {"traffic.no-answer"},
 		// Only 6.12 reports the failed ARP of the new connection.
-		"cable-client": {"traffic.trace-unacknowledged", "network.trace-unresolved"},
-		"mtu-client":   {"traffic.trace-large-lost"}, "mtu-server": {"traffic.trace-large-lost"},
-		"disk-client": {"data.trace-server-io"}, "disk-server": {"data.trace-server-io"},
-		"full-client": {"data.trace-full"}, "full-server": {"data.trace-full"},
-		"denied-client": {"nfs.trace-denied"}, "denied-server": {"nfs.trace-denied"},
-		"stale-client": {"nfs.trace-stale"}, "stale-server": {"nfs.trace-stale"},
+		"cable-client": {"traffic.retry-exceeded", "network.no-neighbour"},
+		"mtu-client":   {"network.path-mtu"}, "mtu-server": {"network.path-mtu"},
+		"disk-client": {"data.server-io-error"}, "disk-server": {"data.server-io-error"},
+		"full-client": {"data.full"}, "full-server": {"data.full"},
+		"denied-client": {"nfs.export-denied"}, "denied-server": {"nfs.export-denied"},
+		"stale-client": {"nfs.stale-handle"}, "stale-server": {"nfs.stale-handle"},
 	} {
 		for _, kernel := range []string{"6.1", "6.12"} {
 			r := judge(parse(t, fixture(t, name+"-"+kernel+".gz"))...)
@@ -97,7 +97,7 @@ func TestTheProgramsErrorDecidesAboutACleanRead(t *testing.T) {
 		t.Errorf("alone: got %+v", v)
 	}
 	r := judge(parse(t, "sha256sum: image.iso: Input/output error\n"+trace)...)
-	if v := r.Verdict; v.Code != "rpc.trace-client-read" || v.Side != diagnosis.Client || v.Confidence != diagnosis.Likely {
+	if v := r.Verdict; v.Code != "rpc.client-read-error" || v.Side != diagnosis.Client || v.Confidence != diagnosis.Likely {
 		t.Fatalf("with the error: got %+v", v)
 	}
 	if suspects := r.Traces[0].Suspects; len(suspects) != 1 || suspects[0].ID != 7001 {
@@ -108,7 +108,7 @@ func TestTheProgramsErrorDecidesAboutACleanRead(t *testing.T) {
 func TestTheFailedCallIsTheSuspect(t *testing.T) {
 	for _, name := range []string{"disk-client-6.12.gz", "disk-trace-cmd-6.12.gz"} {
 		suspects := judge(parse(t, fixture(t, name))...).Traces[0].Suspects
-		if len(suspects) == 0 || suspects[0].Procedure != "READ" || suspects[0].Status != 5 || suspects[0].Code != "data.trace-server-io" {
+		if len(suspects) == 0 || suspects[0].Procedure != "READ" || suspects[0].Status != 5 || suspects[0].Code != "data.server-io-error" {
 			t.Errorf("%s: got %+v", name, suspects)
 		}
 	}

@@ -8,20 +8,14 @@ import (
 	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 func clientChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "rpc.trace-client-read", Layer: diagnosis.RPC, Side: diagnosis.Client,
-		Summary:     "The client's kernel fails a READ that the server answered",
-		Explanation: didTheirPart + "The error arose afterwards, in the client's kernel.",
-		Fix: []string{
-			"Upgrade the client's kernel. Until then mount with proto=tcp.",
-			"To confirm it, read the file with and without the kernel's client:  nfsrdma-doctor diagnose --file FILE",
-		},
-		CausedBy: []string{"rpc.client-read-error"}, Explains: []string{"nfs.io-error", "rpc.protocol-error", "rpc.known-bug"},
+		For: condition.ClientReadError,
 		Run: func(p *diagnosis.Pass) {
 			ofIncidents(emptyRead)(p)
 			errorAfterCleanRead(p)
@@ -31,14 +25,14 @@ func clientChecks() []diagnosis.Check {
 
 const didTheirPart = "The wire and the server did their part: no completion failed, and the server answered in form and reported the data written. "
 
-func emptyRead(_ *facts.Trace, in *facts.Incident) diagnosis.Finding {
+func emptyRead(_ *facts.Trace, in *facts.Incident) diagnosis.Sighting {
 	switch {
 	case in.Kind != facts.IncidentEmptyRead:
 		return notMine
 	case in.Payload > 0:
-		return diagnosis.Finding{Title: fmt.Sprintf("The server wrote %s for a READ, and the client's kernel found none and gave EIO", units.Bytes(in.Payload))}
+		return diagnosis.Sighting{Title: fmt.Sprintf("The server wrote %s for a READ, and the client's kernel found none and gave EIO", units.Bytes(in.Payload))}
 	}
-	return diagnosis.Finding{
+	return diagnosis.Sighting{
 		Title: "A READ returned neither data nor the file's end, which the client turns into EIO", Confidence: diagnosis.Possible,
 		Side:        diagnosis.UnknownSide,
 		Explanation: "Either the server sent such a reply, or the client's kernel lost track of the data in the Write chunk.",
@@ -52,7 +46,7 @@ func errorAfterCleanRead(p *diagnosis.Pass) {
 	if len(failures) == 0 || read == nil || !isClean(t) {
 		return
 	}
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title: fmt.Sprintf("The server delivered the %s of a READ, yet the program got EIO: the client's kernel is at fault",
 			units.Bytes(read.Payload)),
 		Evidence: slices.Concat(failures, quoteEnd(read)), Confidence: diagnosis.Possible,

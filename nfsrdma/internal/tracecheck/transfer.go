@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -18,44 +19,17 @@ func afterLoss(more ...string) []string {
 
 func transferChecks() []diagnosis.Check {
 	return []diagnosis.Check{{
-		Code: "traffic.trace-large-lost", Layer: diagnosis.Traffic, Side: diagnosis.Fabric,
-		Summary: "Small calls are answered and large transfers are lost",
-		Explanation: "Nothing acknowledges the large packets, so their sender gives up and closes the connection, and the client " +
-			"connects and tries again. That is what an MTU that is smaller on a switch or at one end does. Packet loss under " +
-			"load, as on RoCE without flow control, can look the same.",
-		Fix: []string{
-			"Compare the MTU of both hosts and of every switch port between them:  ip link",
-			"Find the size at which messages are lost:  nfsrdma-doctor diagnose",
-		},
-		CausedBy: causedBy("traffic.transfer-failed"), Run: largeLost,
-		Explains: afterLoss("traffic.trace-unacknowledged", "traffic.retry-exceeded"),
+		For: condition.LargeTransfersLost,
+		Run: largeLost,
 	}, {
-		Code: "traffic.trace-unacknowledged", Layer: diagnosis.Traffic, Side: diagnosis.Fabric,
-		Summary: "The peer did not acknowledge a message",
-		Explanation: "The adapter sent it again until its retries ran out, and then failed the connection; the flushes after that are " +
-			"effects. The link or the peer went down, a filter or a smaller MTU drops the packets, or too many are lost.",
-		Fix: []string{
-			"Look at the other host's log and port for that time.",
-			"Test the path with messages of every size:  nfsrdma-doctor diagnose",
-		},
-		CausedBy: causedBy("traffic.transfer-failed"), Explains: afterLoss("traffic.retry-exceeded"), Run: ofIncidents(unacknowledged),
+		For: condition.RetryExceeded, Weight: diagnosis.Weight{Side: diagnosis.Fabric},
+		Run: ofIncidents(unacknowledged),
 	}, {
-		Code: "rpc.trace-completion-error", Layer: diagnosis.RPC,
-		Summary:     "A work request of the RPC transport failed",
-		Explanation: "The adapter refused or could not finish work that the transport gave it, and the connection ended. The flushes after it are effects.",
-		Fix: []string{
-			"Read dmesg on both hosts for the adapter's messages and for IOMMU faults.",
-			"Bring the kernel and the adapter's firmware up to date on both hosts. Until then mount with proto=tcp.",
-		},
-		CausedBy: []string{"adapter.*", "rpc.known-bug"}, Run: ofIncidents(completionError),
-		Explains: afterLoss("traffic.completion-error", "traffic.trace-large-lost"),
+		For: condition.RPCCompletionError,
+		Run: ofIncidents(completionError),
 	}, {
-		Code: "rpc.trace-reconnects", Layer: diagnosis.RPC, Side: diagnosis.UnknownSide, Symptom: true,
-		Summary: "The connection ends while calls are in flight",
-		Explanation: "An idle connection is closed after five minutes, but this one was in use. The client's trace does not show why: the " +
-			"server closes it when it restarts, and when its replies are not acknowledged, as with packet loss or a smaller MTU on the way.",
-		Fix:      []string{"On the server, trace while the client works:  nfsrdma-doctor diagnose --trace"},
-		CausedBy: causedBy("traffic.*", "rpc.*"), Explains: []string{"nfs.not-responding", "rpc.trace-unanswered"}, Run: ofIncidents(reconnects),
+		For: condition.RPCReconnects,
+		Run: ofIncidents(reconnects),
 	}}
 }
 
@@ -112,18 +86,18 @@ func persists(in *facts.Incident) bool {
 
 func over(in *facts.Incident) bool { return in.Recovered && !persists(in) }
 
-func unacknowledged(_ *facts.Trace, in *facts.Incident) diagnosis.Finding {
+func unacknowledged(_ *facts.Trace, in *facts.Incident) diagnosis.Sighting {
 	if failureOf(in) != lostMessage {
 		return notMine
 	}
-	return diagnosis.Finding{Title: describeFailure(in), Suspicion: over(in)}
+	return diagnosis.Sighting{Title: describeFailure(in), Suspicion: over(in)}
 }
 
-func completionError(_ *facts.Trace, in *facts.Incident) diagnosis.Finding {
+func completionError(_ *facts.Trace, in *facts.Incident) diagnosis.Sighting {
 	if failureOf(in) != refusedWork {
 		return notMine
 	}
-	f := diagnosis.Finding{Title: describeFailure(in), Suspicion: over(in), Side: side(in)}
+	f := diagnosis.Sighting{Title: describeFailure(in), Suspicion: over(in), Side: side(in)}
 	if in.Kind == facts.IncidentCompletion {
 		e := codes.Completion(in.Code)
 		f.Explanation = withCause("The connection ended with this error; the flushes after it are effects.", e)
@@ -149,13 +123,13 @@ func largeTitle(t *facts.Trace, payload int, how string) string {
 }
 
 func largeLost(p *diagnosis.Pass) {
-	ofIncidents(func(t *facts.Trace, in *facts.Incident) diagnosis.Finding {
+	ofIncidents(func(t *facts.Trace, in *facts.Incident) diagnosis.Sighting {
 		// A link that is simply down carries nothing afterwards.
 		lost := in.Kind == facts.IncidentDrop || failureOf(in) == lostMessage
 		if !lost || in.Count == 1 && !in.Reconnected && !in.Recovered || !onlyLargeFails(t, in.Payload) {
 			return notMine
 		}
-		f := diagnosis.Finding{Title: largeTitle(t, in.Payload, "the connection breaks on transfers")}
+		f := diagnosis.Sighting{Title: largeTitle(t, in.Payload, "the connection breaks on transfers")}
 		if in.Kind == facts.IncidentDrop && in.Count == 1 {
 			f.Confidence = diagnosis.Possible // The server may have restarted.
 		}
@@ -170,11 +144,11 @@ func largeLost(p *diagnosis.Pass) {
 	}
 }
 
-func reconnects(_ *facts.Trace, in *facts.Incident) diagnosis.Finding {
+func reconnects(_ *facts.Trace, in *facts.Incident) diagnosis.Sighting {
 	if in.Kind != facts.IncidentDrop {
 		return notMine
 	}
-	f := diagnosis.Finding{Title: "The connection to " + peer(in) + " ended with calls in flight", Suspicion: over(in)}
+	f := diagnosis.Sighting{Title: "The connection to " + peer(in) + " ended with calls in flight", Suspicion: over(in)}
 	if persists(in) {
 		f.Title = "The connection to " + peer(in) + " keeps ending with calls in flight"
 	} else {

@@ -90,7 +90,7 @@ func TestAHangEndsAllIO(t *testing.T) {
 		}
 		return nil
 	}
-	v := r.want("network.large-transfers-hang", diagnosis.Likely, "1,025 bytes works and one of 2,048 bytes hangs")
+	v := r.want("network.path-mtu", diagnosis.Likely, "1,025 bytes works and one of 2,048 bytes hangs")
 	if last := r.seen()[len(r.seen())-1]; last.Length != 2048 || r.seen()[len(r.seen())-2].Length != 1025 {
 		t.Errorf("the last transfer is %+v", last)
 	}
@@ -112,7 +112,7 @@ func TestHangsAreToldApart(t *testing.T) {
 	t.Run("stuck connection", func(t *testing.T) {
 		r := newRig(t)
 		hangAt1M(r)
-		r.want("nfs.mount-hangs", diagnosis.Possible, "got no answer")
+		r.want("nfs.not-responding", diagnosis.Possible, "got no answer")
 	})
 	t.Run("stalled disk", func(t *testing.T) {
 		r := newRig(t)
@@ -139,7 +139,7 @@ func TestHangsAreToldApart(t *testing.T) {
 		r := newRig(t)
 		r.give(randomBytes())
 		r.mount = func([]byte, int64) error { return syscall.ETIMEDOUT }
-		if r.want("nfs.mount-hangs", diagnosis.Possible, ""); len(r.seen()) != 1 {
+		if r.want("nfs.not-responding", diagnosis.Possible, ""); len(r.seen()) != 1 {
 			t.Errorf("a timeout was repeated: %v", r.seen())
 		}
 	})

@@ -1,7 +1,6 @@
 package logcheck
 
 import (
-	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -34,7 +33,7 @@ func (j judge) weighRecovery(w *weight, s *signature.Signature, e *facts.Event) 
 func (j judge) recoveryOf(s *signature.Signature, e *facts.Event) (recovery *facts.Event, ended, othersAreUp bool) {
 	for i := range j.Host.Log.Events {
 		switch other := &j.Host.Log.Events[i]; {
-		case other.Signature != s.RecoveredBy:
+		case j.catalogue.ByID(other.Signature) != j.catalogue.ByID(s.RecoveredBy):
 		case !agree(e.Fields, other.Fields, "device") || !agree(e.Fields, other.Fields, "server"):
 			othersAreUp = true
 		case !ended:
@@ -53,7 +52,7 @@ func (j judge) harmDuring(s *signature.Signature, e, recovery *facts.Event) (har
 	for i := range j.Host.Log.Events {
 		other := &j.Host.Log.Events[i]
 		effect := j.catalogue.ByID(other.Signature)
-		if effect == nil || effect.Severity == diagnosis.Info || !slices.Contains(s.Record.Explains, effect.Record.Code) {
+		if effect == nil || effect.Severity == diagnosis.Info || !s.Explains(effect) {
 			continue
 		}
 		sinceStart, timed := other.Last.Sub(e.Last)

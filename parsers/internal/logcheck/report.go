@@ -2,7 +2,6 @@ package logcheck
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -136,12 +135,14 @@ func agree(a, b map[string]string, field string) bool {
 	return a[field] == b[field] || a[field] == "" || b[field] == ""
 }
 
-func (j judge) finding(group []sighting) diagnosis.Finding {
+func (j judge) finding(group []sighting) diagnosis.Sighting {
 	lead := group[0]
-	s, fields := lead.signature, map[string]string{"kernel": j.system().Kernel}
-	maps.Copy(fields, lead.Fields)
-	f := diagnosis.Finding{
-		Title: signature.Fill(s.Title, fields) + lead.note, Explanation: signature.Fill(s.Meaning, fields), Fix: steps(s, fields),
+	s, names := lead.signature, diagnosis.Names{"kernel": j.system().Kernel}
+	for name, value := range lead.Fields {
+		names[name] = value
+	}
+	f := diagnosis.Sighting{
+		Condition: s.Condition, Title: names.Fill(s.Title) + lead.note, Detail: names.Fill(s.Detail), Names: names,
 		Severity: lead.severity, Confidence: lead.confidence, Side: s.Side, Suspicion: lead.suspicion, Targets: lead.targets,
 	}
 	const enoughEvidence = 10
@@ -163,15 +164,4 @@ func (j judge) finding(group []sighting) diagnosis.Finding {
 	}
 	f.Evidence = append(f.Evidence[:min(len(f.Evidence), enoughEvidence)], lead.evidence...)
 	return f
-}
-
-func steps(s *signature.Signature, fields map[string]string) []string {
-	fix := []string{}
-	for _, step := range s.Fix {
-		fix = append(fix, signature.FillCommand(step, fields))
-	}
-	for _, link := range s.Links {
-		fix = append(fix, "See "+link)
-	}
-	return fix
 }

@@ -67,7 +67,7 @@ func (j judge) weigh(s *signature.Signature, e *facts.Event) weight {
 
 // weighLive lets what the run observed outrank what the log remembers.
 func (j judge) weighLive(w *weight, s *signature.Signature, e *facts.Event) {
-	working := j.Working()
+	working := j.Proven(diagnosis.Reading)
 	if server := e.Fields["server"]; server != "" && len(j.Host.Targets) > 0 {
 		working = true
 		for i := range j.Host.Targets {
@@ -81,7 +81,7 @@ func (j judge) weighLive(w *weight, s *signature.Signature, e *facts.Event) {
 		}
 	}
 	age, dated := leastAge(j.Host.Run, e)
-	old, weak := !dated || age > recent, s.Severity != diagnosis.Fault || s.Record.Symptom || s.Priority < 0
+	old, weak := !dated || age > recent, s.Severity != diagnosis.Fault || s.Condition.Symptom || s.Priority < 0
 	switch {
 	case working && (weak || age > longAgo):
 		w.dismiss("; reading works now")

@@ -60,8 +60,18 @@ func NewCatalogue(site []*Record) *Catalogue {
 	return c
 }
 
-// ByID returns nil for an unknown identifier.
-func (c *Catalogue) ByID(id string) *Signature { return c.byID[id] }
+// ByID also takes an identifier that was stored under a retired code. It returns nil for an unknown one.
+func (c *Catalogue) ByID(id string) *Signature {
+	if s := c.byID[id]; s != nil {
+		return s
+	}
+	for _, now := range renamed(id) {
+		if s := c.byID[now]; s != nil {
+			return s
+		}
+	}
+	return nil
+}
 
 // Matcher finds the signature of a line. It is not safe for concurrent use.
 type Matcher struct {

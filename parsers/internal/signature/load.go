@@ -2,13 +2,13 @@ package signature
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/yamlfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
@@ -26,6 +26,7 @@ func decode(name string, text []byte) ([]*Record, error) {
 			m.add(place{record: i}, "", "an entry of the list is empty")
 			continue
 		}
+		r.findCondition(records[:i])
 		if d := r.Defaults; d.Pattern != "" || d.Frames != "" || d.From != nil {
 			r.Messages, r.inline = append(r.Messages, &d), &d
 		}
@@ -54,25 +55,13 @@ func (s *Signature) deriveKeywords() error {
 }
 
 // Load reads and checks a file of records. They may refer to each other, to the built-in ones, and
-// to the given codes. Each mistake is reported as "name:line: what".
-func Load(name string, text []byte, codes []string) ([]*Record, error) {
-	return load(name, text, validation{codes: slices.Clone(codes)})
-}
-
-// Reload is Load for a file whose references to codes were checked elsewhere.
-func Reload(text []byte) ([]*Record, error) {
-	return load("rules", text, validation{anyCode: true})
-}
-
-func load(name string, text []byte, v validation) ([]*Record, error) {
+// to any condition. Each mistake is reported as "name:line: what".
+func Load(name string, text []byte) ([]*Record, error) {
 	records, err := decode(name, text)
 	if err != nil {
 		return nil, err
 	}
-	v.mistakes, v.catalogue = mistakes{&yamlfile.File{Name: name, Text: text}}, NewCatalogue(records)
-	for _, r := range v.catalogue.Records {
-		v.codes = append(v.codes, r.Code)
-	}
+	v := validation{mistakes{&yamlfile.File{Name: name, Text: text}}, NewCatalogue(records), Conditions(records)}
 	for i, r := range records {
 		v.record(place{record: i}, r)
 		for j, s := range r.Messages {
@@ -107,9 +96,8 @@ func (m mistakes) add(at place, key, format string, args ...any) {
 
 type validation struct {
 	mistakes
-	catalogue *Catalogue
-	codes     []string
-	anyCode   bool
+	catalogue  *Catalogue
+	conditions []*diagnosis.Condition
 }
 
 func (v *validation) record(at place, r *Record) {
@@ -117,21 +105,17 @@ func (v *validation) record(at place, r *Record) {
 	if !v.terms(at, &d) {
 		return
 	}
-	check := diagnosis.Check{
-		Code: r.Code, Layer: r.Layer(), Summary: r.Summary, Explanation: d.Meaning, Fix: d.Fix,
-		Severity: d.Severity, Confidence: d.Confidence, Side: d.Side, Run: func(*diagnosis.Pass) {},
-	}
-	switch err := diagnosis.Validate([]diagnosis.Check{check}); {
-	case r.Code == "" || r.Summary == "" || d.Meaning == "":
+	switch err := r.Condition.Validate(); {
+	case r.Declared && (r.Code == "" || r.Summary == "" || d.Meaning == ""):
 		v.add(at, "", "a record needs a code, a summary and a meaning")
 	case err != nil:
-		v.add(at, "", "%v", err)
+		v.add(at, "", "%s: %v", r.Code, err)
 	case len(r.Messages) == 0:
 		v.add(at, "", "a record needs a pattern or messages")
 	}
 	for key, references := range map[string][]string{"caused_by": r.CausedBy, "explains": r.Explains} {
 		for _, reference := range references {
-			if !v.anyCode && !slices.ContainsFunc(v.codes, func(code string) bool { ok, _ := path.Match(reference, code); return ok }) {
+			if len(condition.Matching(reference, v.conditions)) == 0 {
 				v.add(at, key, "%q matches no code", reference)
 			}
 		}
@@ -150,6 +134,10 @@ func (v *validation) signature(at place, s *Signature) {
 		v.add(at, "", "a message needs exactly one of pattern, frames and from")
 	case v.catalogue.ByID(s.ID) != s:
 		v.add(at, "name", "%s is defined twice: give each message a name of its own", s.ID)
+	case s.Variant != "" && !slices.ContainsFunc(s.Record.Condition.Variants(), func(c *diagnosis.Condition) bool {
+		return c.VariantName == s.Variant
+	}):
+		v.add(at, "variant", "%s has no variant called %q", s.Record.Code, s.Variant)
 	case s.Example == "":
 		v.add(at, "", "a message needs an example")
 	}
@@ -217,9 +205,9 @@ func (v *validation) texts(at place, s *Signature) {
 	if s.From == nil {
 		fields = append([]string{"device", "kernel", "kind", "top"}, pattern.SubexpNames()...)
 	}
-	for key, texts := range map[string][]string{"title": {s.Title}, "meaning": {s.Meaning}, "fix": s.Fix} {
+	for key, texts := range map[string][]string{"title": {s.Title}, "detail": {s.Detail}, "meaning": {s.Meaning}, "fix": s.Fix} {
 		for _, text := range texts {
-			if err := checkTemplate(text, fields); err != nil {
+			if err := diagnosis.CheckPlaceholders(text, fields); err != nil {
 				v.add(at, key, "%v", err)
 			}
 		}

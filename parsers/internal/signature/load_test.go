@@ -14,15 +14,10 @@ const goodRule = `- code: port.site-flap
 `
 
 func TestBuiltInFilesAreValid(t *testing.T) {
-	// References to checks outside this package are the registry's to test.
-	var codes []string
-	for _, r := range BuiltIn() {
-		codes = append(append(codes, r.CausedBy...), r.Explains...)
-	}
 	files, _ := data.ReadDir("data")
 	for _, file := range files {
 		text, _ := data.ReadFile("data/" + file.Name())
-		records, err := Load(file.Name(), text, codes)
+		records, err := Load(file.Name(), text)
 		if err != nil {
 			t.Error(err)
 		}
@@ -49,7 +44,7 @@ func TestMistakesAreReportedWithTheirLine(t *testing.T) {
 		{"- code", "-\n- code", "rules:1: an entry of the list is empty"},
 		{"  meaning: Rack", "\tmeaning: Rack", "rules:"},
 	} {
-		_, err := Load("rules", []byte(strings.Replace(goodRule, c.old, c.new, 1)), nil)
+		_, err := Load("rules", []byte(strings.Replace(goodRule, c.old, c.new, 1)))
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %q: got %v, want %s", c.new, err, c.want)
 		}
@@ -69,18 +64,11 @@ func TestKernelRanges(t *testing.T) {
 	}
 }
 
-func TestFieldsCannotEscapeFromACommand(t *testing.T) {
-	got := FillCommand("Look:  ls {file} {other|it}", map[string]string{"file": "a;$(b)"})
-	if want := "Look:  ls 'a;$(b)' it"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func FuzzLoad(f *testing.F) {
 	f.Add(goodRule)
 	f.Add("- code: rpc.a\n  from: [rpc.idle-close]\n  kernels: {from: '1.0', fixed: []}\n  messages: [{frames: '(', where: {a: '['}}]")
 	f.Fuzz(func(t *testing.T, text string) {
-		records, err := Load("rules", []byte(text), nil)
+		records, err := Load("rules", []byte(text))
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "rules:") {
 				t.Errorf("the mistake has no place: %v", err)

@@ -5,15 +5,17 @@ package signature
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// Record is one finding code and the messages that lead to it. A record with a single message may
-// be that message itself.
+// Record is a group of messages that show one condition. A record with a single message may be that
+// message itself. A site's record can also declare a condition, with a summary, a meaning and a fix.
 type Record struct {
 	Code     string   `yaml:"code"`
 	Summary  string   `yaml:"summary"`
@@ -23,6 +25,9 @@ type Record struct {
 
 	Defaults Signature    `yaml:",inline"`
 	Messages []*Signature `yaml:"messages"`
+	// Condition is the one that has the code. Declared says that the record itself declares it.
+	Condition *diagnosis.Condition `yaml:"-"`
+	Declared  bool                 `yaml:"-"`
 	// inline is the message that the record itself is, if any.
 	inline *Signature
 }
@@ -67,6 +72,9 @@ type Signature struct {
 	// Role is that of the host that prints the message.
 	Role facts.Role `yaml:"role"`
 
+	// Variant names the form of the condition that the message shows, and Detail says what it tells.
+	Variant    string               `yaml:"variant"`
+	Detail     string               `yaml:"detail"`
 	Title      string               `yaml:"title"`
 	Meaning    string               `yaml:"meaning"`
 	Fix        []string             `yaml:"fix"`
@@ -78,6 +86,8 @@ type Signature struct {
 	// ID is the record's code, followed by a slash and the name if there is one.
 	ID     string  `yaml:"-"`
 	Record *Record `yaml:"-"`
+	// Condition is the record's, in the form that this message shows.
+	Condition *diagnosis.Condition `yaml:"-"`
 
 	keywords []string
 	// compiled is lazy: a run meets few of the messages.
@@ -93,11 +103,8 @@ type patterns struct {
 func (s *Signature) inherit(r *Record) {
 	d := r.Defaults
 	s.Record, s.ID = r, strings.TrimSuffix(r.Code+"/"+s.Name, "/")
-	s.Title = cmp.Or(s.Title, d.Title, r.Summary)
-	s.Meaning = cmp.Or(s.Meaning, d.Meaning)
-	s.Severity = cmp.Or(s.Severity, d.Severity, diagnosis.Fault)
-	s.Confidence = cmp.Or(s.Confidence, d.Confidence, diagnosis.Likely)
-	s.Side, s.Role = cmp.Or(s.Side, d.Side), cmp.Or(s.Role, d.Role)
+	s.Variant, s.Detail, s.Meaning = cmp.Or(s.Variant, d.Variant), cmp.Or(s.Detail, d.Detail), cmp.Or(s.Meaning, d.Meaning)
+	s.Role = cmp.Or(s.Role, d.Role)
 	s.Priority, s.RecoveredBy = cmp.Or(s.Priority, d.Priority), cmp.Or(s.RecoveredBy, d.RecoveredBy)
 	s.Routine, s.AnyDevice, s.OfflineOnly = s.Routine || d.Routine, s.AnyDevice || d.AnyDevice, s.OfflineOnly || d.OfflineOnly
 	s.IfServing = s.IfServing || d.IfServing
@@ -107,6 +114,11 @@ func (s *Signature) inherit(r *Record) {
 	if s.Links == nil {
 		s.Links = d.Links
 	}
+	s.Condition = s.formOf(r.Condition)
+	s.Title = cmp.Or(s.Title, d.Title, r.Summary, s.Condition.Summary)
+	s.Severity = cmp.Or(s.Severity, d.Severity, s.Condition.Severity, diagnosis.Fault)
+	s.Confidence = cmp.Or(s.Confidence, d.Confidence, s.Condition.Confidence, diagnosis.Likely)
+	s.Side = cmp.Or(s.Side, d.Side)
 	s.compiled = sync.OnceValue(func() *patterns {
 		p := &patterns{main: regexp.MustCompile(expand(s.Pattern + s.Frames)), where: map[string]*regexp.Regexp{}}
 		if s.Unless != "" {
@@ -184,4 +196,7 @@ func (s *Signature) match(text string, limit int, context Context) (map[string]s
 }
 
 // Is reports whether the reference is the signature's identifier or its code.
-func (s *Signature) Is(reference string) bool { return reference == s.ID || reference == s.Record.Code }
+func (s *Signature) Is(reference string) bool {
+	return reference == s.ID || reference == s.Record.Code || slices.Contains(renamed(reference), s.ID) ||
+		slices.Contains(condition.Successors(reference), s.Record.Condition)
+}

@@ -7,26 +7,20 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
 var noDevice = diagnosis.Check{
-	Code: "adapter.no-device", Layer: diagnosis.Adapter, Confidence: diagnosis.Certain,
-	Summary: "This host has no RDMA device",
-	Explanation: "NFS over RDMA needs an InfiniBand, RoCE or iWARP device, and the kernel has registered none: there is no such " +
-		"adapter, its driver is not loaded, or its firmware did not start. An RDMA mount then fails with \"Protocol error\". " +
-		"NFS over TCP is not affected.",
-	Fix:      noDeviceFix("INTERFACE"),
-	CausedBy: []string{"adapter.no-driver", "modules.driver-not-loaded"},
-	Explains: []string{"nfs.tcp-mount"},
+	For: condition.NoDevice,
 	Run: func(p *diagnosis.Pass) {
 		if !hasNoDevice(p.Host) {
 			vouchForDevices(p)
 			return
 		}
-		f := diagnosis.Finding{Evidence: evidence(*p.Host.DeviceList)}
+		f := diagnosis.Sighting{Evidence: evidence(*p.Host.DeviceList)}
 		if p.Target == nil && p.Host.Server != nil {
 			if servesRDMA(p.Host.Server) {
 				return // adapter.server-no-device says what that means for the listener
@@ -71,12 +65,7 @@ func describeDevice(d *facts.Device) string {
 }
 
 var noDriver = diagnosis.Check{
-	Code: "adapter.no-driver", Layer: diagnosis.Adapter,
-	Summary: "An RDMA adapter is fitted, but no driver has made an RDMA device of it",
-	Explanation: "An adapter needs two modules: one that binds to the PCI device, and one that registers the RDMA device on top. " +
-		"One of them is not loaded or gave up, or RDMA is switched off in the adapter's firmware.",
-	Fix:      []string{"Load the adapter's RDMA driver, such as mlx5_ib, bnxt_re or irdma.", "See why it gave up:  dmesg"},
-	Explains: []string{"adapter.server-no-device", "network.route-not-rdma", "nfs.tcp-mount"},
+	For: condition.NoDriver,
 	Run: func(p *diagnosis.Pass) {
 		_, served := pathPort(p)
 		if served && rdmaWorks(p) {
@@ -141,10 +130,10 @@ func carriesPath(p *diagnosis.Pass, function *facts.PCIDevice) bool {
 	return len(p.Host.Devices) == 0 || !routed(p) && !plain
 }
 
-func describeMissingDriver(host *facts.Host, function *facts.PCIDevice) diagnosis.Finding {
+func describeMissingDriver(host *facts.Host, function *facts.PCIDevice) diagnosis.Sighting {
 	name, driver := describeFunction(function), *function.Driver
 	log := "See what the kernel said of it (firmware, power, resources):  dmesg | grep -F " + word(function.Address, "ADDRESS")
-	f := diagnosis.Finding{Evidence: evidence(function.Source)}
+	f := diagnosis.Sighting{Evidence: evidence(function.Source)}
 	family := drivers.OfDriver(driver)
 	switch {
 	case driver == "":
@@ -185,34 +174,21 @@ func describeFunction(function *facts.PCIDevice) string {
 }
 
 var unsupported = diagnosis.Check{
-	Code: "adapter.unsupported", Layer: diagnosis.Adapter, Confidence: diagnosis.Certain,
-	Summary: "The RDMA device is of a kind that NFS cannot use",
-	Explanation: "NFS needs reliable connections and fast memory registration inside the kernel. " +
-		"Amazon's EFA and Cisco's usNIC serve user-space programs only.",
-	Fix:      []string{"Mount with proto=tcp; nconnect=8 makes up some of the speed."},
-	Explains: []string{"network.route-not-rdma", "network.no-address", "nfs.tcp-mount"},
+	For: condition.AdapterUnsupported,
 	Run: func(p *diagnosis.Pass) {
 		devices := devicesInScope(p)
 		if len(devices) == 0 || slices.ContainsFunc(devices, func(d *facts.Device) bool { return !drivers.OfDevice(d).NoKernelVerbs }) {
 			return
 		}
 		d := devices[0]
-		reportObstacle(p, diagnosis.Finding{
+		reportObstacle(p, diagnosis.Sighting{
 			Title: fmt.Sprintf("%s (%s) cannot carry NFS", d.Name, drivers.OfDevice(d).Label), Evidence: evidence(d.Source),
 		})
 	},
 }
 
 var virtualFunction = diagnosis.Check{
-	Code: "adapter.vf-no-guid", Layer: diagnosis.Adapter,
-	Summary: "An InfiniBand virtual function has no GUID",
-	Explanation: "A virtual function starts with a GUID of zero, and the subnet manager cannot bring up a port that has none. " +
-		"The machine that owns the physical function must assign it.",
-	Fix: []string{
-		"On that machine, give it one:  ip link set PARENT vf NUMBER node_guid GUID port_guid GUID state auto",
-		"Rebind the function's driver, and see that the subnet manager supports virtualization (opensm: virt_enabled 2).",
-	},
-	Explains: []string{"port.down", "port.no-subnet-manager"},
+	For: condition.VFNoGUID,
 	Run: func(p *diagnosis.Pass) {
 		ports := portsInScope(p)
 		if slices.ContainsFunc(ports, isActive) {
@@ -224,7 +200,7 @@ var virtualFunction = diagnosis.Check{
 			zero := d.NodeGUID != "" && strings.Trim(d.NodeGUID, "0x:") == ""
 			// A zero GUID on a physical adapter is damaged firmware, which is another matter.
 			if zero && port.LinkLayer == facts.LinkInfiniBand && function != nil && function.VirtualFunction {
-				reportObstacle(p, diagnosis.Finding{
+				reportObstacle(p, diagnosis.Sighting{
 					Title:    fmt.Sprintf("%s is a virtual function whose GUID was never set", d.Name),
 					Evidence: evidence(function.Source, facts.Source{Name: d.Source.Name, Text: "node_guid " + d.NodeGUID}),
 				})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
@@ -22,11 +23,7 @@ func addressStep(host *facts.Host) string {
 }
 
 var noAddress = diagnosis.Check{
-	Code: "network.no-address", Layer: diagnosis.Network,
-	Summary: "No active RDMA port has an IP address",
-	Explanation: "NFS finds an RDMA device by IP address, on InfiniBand too, where that takes IPoIB. " +
-		"Programs that connect by LID or GID, such as ibv_rc_pingpong, work without one.",
-	Fix: []string{"Give the port's interface an address:  ip addr add ADDRESS/BITS dev INTERFACE"},
+	For: condition.NoAddress,
 	Run: func(p *diagnosis.Pass) {
 		// Only a live host's list of interfaces is known to be whole.
 		if p.Target != nil || p.Host.Run == nil || len(p.Host.Network.Interfaces) == 0 {
@@ -37,7 +34,7 @@ var noAddress = diagnosis.Check{
 		if i < 0 || len(topology.Attachments(p.Host)) > 0 {
 			return
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("%v is active, but no RDMA interface has an IP address", ports[i]), Evidence: evidence(ports[i].Source),
 			Fix: []string{addressStep(p.Host)},
 		}
@@ -48,15 +45,11 @@ var noAddress = diagnosis.Check{
 }
 
 var noNeighbour = diagnosis.Check{
-	Code: "network.no-neighbour", Layer: diagnosis.Network, Severity: diagnosis.Warning, Side: diagnosis.UnknownSide,
-	Summary:     "The server, or the router to it, does not answer ARP",
-	Explanation: "The kernel's last attempt to learn its hardware address failed: it is down, or on another VLAN, partition or cable.",
-	Fix:         []string{"See that it is up, and that both ends are on one VLAN or partition:  ping ADDRESS"},
-	CausedBy:    append([]string{"network.interface-down"}, portFaults...),
+	For: condition.NoNeighbour,
 	Run: func(p *diagnosis.Pass) {
 		path := pathOf(p)
 		// A probe has asked the server itself, and knows better.
-		if path == nil || len(path.Interfaces) == 0 || p.Target.Probe != nil || p.Working() {
+		if path == nil || len(path.Interfaces) == 0 || p.Target.Probe != nil || p.Proven(diagnosis.Reading) {
 			return
 		}
 		next := p.Target.Address
@@ -65,7 +58,7 @@ var noNeighbour = diagnosis.Check{
 		}
 		for _, n := range p.Host.Network.Neighbours {
 			if n.Address == next && n.Interface == path.Interfaces[0] && n.State == "FAILED" {
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Title:    fmt.Sprintf("%v does not answer ARP on %s", next, n.Interface),
 					Evidence: evidence(facts.Source{Name: "ip neigh", Text: fmt.Sprintf("%v dev %s FAILED", next, n.Interface)}),
 				})

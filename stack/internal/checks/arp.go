@@ -6,21 +6,13 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 var arpFlux = diagnosis.Check{
-	Code: "network.arp-flux", Layer: diagnosis.Network, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
-	Summary: "Several RDMA ports share a network, and any of them may answer ARP for the others",
-	Explanation: "By default Linux answers ARP for all its addresses on every interface. When the wrong port answers first, ping still " +
-		"works, but RDMA arrives at a device that does not have the address, and is rejected or lost. It comes and goes with the ARP cache.",
-	Fix: []string{
-		"Let each interface answer only for itself:  sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2",
-		"Addresses in one subnet also need a routing rule for each source address.",
-		"On the other hosts, forget the wrong answers:  ip neigh flush all",
-	},
-	PerHost: true,
+	For: condition.ARPFlux, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		attachments := slices.DeleteFunc(topology.Attachments(p.Host), func(a topology.Attachment) bool {
 			return !isActive(a.Port) || topology.IsDown(a.Interface) ||
@@ -30,7 +22,7 @@ var arpFlux = diagnosis.Check{
 			return
 		}
 		wholeHost := len(p.Host.Targets) == 0 || p.Host.Server != nil
-		var mildest *diagnosis.Finding
+		var mildest *diagnosis.Sighting
 		for _, own := range attachments {
 			if !wholeHost && !onAnyPath(p.Host, own.Port) {
 				continue
@@ -39,7 +31,7 @@ var arpFlux = diagnosis.Check{
 				if other.Port == own.Port || !answersForOthers(p.Host, other.Interface.Name) {
 					continue
 				}
-				f := diagnosis.Finding{Evidence: evidence(own.Interface.Source, other.Interface.Source), Suspicion: true}
+				f := diagnosis.Sighting{Evidence: evidence(own.Interface.Source, other.Interface.Source), Suspicion: true}
 				names := own.Interface.Name + " and " + other.Interface.Name
 				if shareSubnet(own.Interface, other.Interface) {
 					f.Title = names + " are in one subnet, and with arp_ignore=0 either may answer ARP for the other"
@@ -94,7 +86,7 @@ func reportWrongAnswer(p *diagnosis.Pass, attachments []topology.Attachment) boo
 			if owner < 0 || answered < 0 || attachments[owner].Port == attachments[answered].Port {
 				continue
 			}
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("%v belongs to %v, but the other host learnt %v for it by ARP", n.Address, attachments[owner].Port, attachments[answered].Port),
 				Severity: diagnosis.Fault, Confidence: diagnosis.Likely,
 				Evidence: evidence(facts.Source{Name: "ip neigh on " + peer.Name, Text: fmt.Sprintf("%v lladdr %s", n.Address, n.HardwareAddress)}),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
@@ -21,15 +22,12 @@ func eachBond(p *diagnosis.Pass, visit func(a topology.Attachment, bond *facts.I
 }
 
 var bondDegraded = diagnosis.Check{
-	Code: "network.bond-degraded", Layer: diagnosis.Network, Severity: diagnosis.Warning, Confidence: diagnosis.Certain,
-	Summary:     "A slave of the bond is down",
-	Explanation: "The bond works on its other slaves, with less to spare for the next failure.",
-	Fix:         []string{cableStep, "See what the bond says:  cat /proc/net/bonding/*"},
+	For: condition.BondDegraded,
 	Run: func(p *diagnosis.Pass) {
 		eachBond(p, func(_ topology.Attachment, bond *facts.Interface) {
 			var down []string
 			// It is certain, but it explains nothing, and must not stand before what does.
-			f := diagnosis.Finding{Suspicion: true}
+			f := diagnosis.Sighting{Suspicion: true}
 			for _, name := range bond.Bond.Slaves {
 				if slave := p.Host.Interface(name); topology.IsDown(slave) {
 					down, f.Evidence = append(down, name), append(f.Evidence, slave.Source)
@@ -47,22 +45,14 @@ var bondDegraded = diagnosis.Check{
 }
 
 var bondWithoutLAG = diagnosis.Check{
-	Code: "network.bond-no-lag", Layer: diagnosis.Network,
-	Summary: "A load-balancing bond spans separate RoCE ports",
-	Explanation: "The switch spreads packets over all slaves, but a connection lives on one port, and what arrives on another is lost. " +
-		"Some connections then work and others hang. Only hardware LAG, where the driver joins the two ports of one adapter " +
-		"into one RDMA device, can balance RoCE.",
-	Fix: []string{
-		"Bond the two ports of one adapter, without virtual functions, so that one device such as mlx5_bond_0 appears.",
-		"Across adapters, use the mode active-backup.",
-	},
+	For: condition.BondNoLAG,
 	Run: func(p *diagnosis.Pass) {
 		eachBond(p, func(a topology.Attachment, bond *facts.Interface) {
 			if a.Port.Fabric() != topology.RoCE || !slices.Contains([]string{"802.3ad", "balance-xor", "balance-rr"}, bond.Bond.Mode) {
 				return
 			}
 			var ports []string
-			f := diagnosis.Finding{Evidence: evidence(bond.Source)}
+			f := diagnosis.Sighting{Evidence: evidence(bond.Source)}
 			for _, port := range topology.Ports(p.Host) {
 				if isActive(port) && slices.Contains(bond.Bond.Slaves, port.Interface) {
 					ports = append(ports, port.String())
@@ -72,7 +62,7 @@ var bondWithoutLAG = diagnosis.Check{
 			if len(ports) > 1 {
 				f.Title = fmt.Sprintf("%s (%s) spreads packets over %s, without hardware LAG", bond.Name, bond.Bond.Mode, few(ports))
 				// One connection that got through says little: the next may be hashed to the other port.
-				f.Suspicion = p.Working()
+				f.Suspicion = p.Proven(diagnosis.Reading)
 				switch {
 				case p.Target == nil && hasOtherPort(p.Host, a.Port):
 					f.Severity = diagnosis.Info // most likely the management network, on adapters that happen to have RoCE
@@ -86,10 +76,7 @@ var bondWithoutLAG = diagnosis.Check{
 }
 
 var benchmarkPort = diagnosis.Check{
-	Code: "network.benchmark-port", Layer: diagnosis.Network, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
-	Summary: "A benchmark left to its defaults would test another port than the bond uses",
-	Explanation: "Without -d and -i, perftest and the pingpong programs take the first device and its port 1; the address that they " +
-		"are given carries only their side channel. NFS follows the bond's active slave.",
+	For: condition.BenchmarkPort,
 	Run: func(p *diagnosis.Pass) {
 		eachBond(p, func(a topology.Attachment, bond *facts.Interface) {
 			first := p.Host.Devices[0].Name
@@ -100,7 +87,7 @@ var benchmarkPort = diagnosis.Check{
 			if bond.Bond.ActiveSlave == "" || slices.ContainsFunc(attachmentsInScope(p), isDefault) {
 				return
 			}
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("%s uses %s (%v), but perftest would take %s port 1", bond.Name, bond.Bond.ActiveSlave, a.Port, first),
 				Fix:      []string{fmt.Sprintf("Test the port in use:  ib_write_bw -R -d %s -i %d", diagnosis.Shell(a.Port.Device.Name), a.Port.Number)},
 				Evidence: evidence(bond.Source),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
@@ -57,7 +58,7 @@ func describeTotals(port topology.Port, totals facts.Counters) (string, []facts.
 // reportTotals reports counts since boot. On a live host they are history unless they were seen to move.
 func reportTotals(p *diagnosis.Pass, port topology.Port, what string, totals facts.Counters) {
 	text, sources := describeTotals(port, totals)
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title:    fmt.Sprintf("%v has counted %s since its counters were reset: %s", port, what, text),
 		Evidence: sources, Suspicion: true, Confidence: diagnosis.Possible,
 	}
@@ -68,22 +69,14 @@ func reportTotals(p *diagnosis.Pass, port topology.Port, what string, totals fac
 }
 
 var portErrors = diagnosis.Check{
-	Code: "port.errors", Layer: diagnosis.Port, Severity: diagnosis.Warning, Side: diagnosis.Fabric,
-	Summary: "The link damages packets, or goes down and up",
-	Explanation: "Symbol, receive and integrity errors come from the cable, a transceiver or a port at either end. " +
-		"Each damaged packet must be sent again, and each drop of the link stalls or ends the connections on it.",
-	Fix: []string{
-		"Reseat, clean or swap the cable, and try another switch port.",
-		"See whether the counters still rise (InfiniBand: perfquery -R resets them):  nfsrdma-doctor watch",
-	},
-	Explains: []string{"traffic.packet-loss", "traffic.flaky-connects"},
+	For: condition.PortErrors,
 	Run: func(p *diagnosis.Pass) {
 		signals := []counters.Signal{counters.Damage, counters.LinkDowned}
 		for _, port := range portsInScope(p) {
 			risen, totals := counters.Of(port.CounterChanges, signals...), notableTotals(port, signals...)
 			switch {
 			case len(risen) > 0:
-				f := diagnosis.Finding{
+				f := diagnosis.Sighting{
 					Title:    fmt.Sprintf("%v has link errors right now: %s", port, counters.DescribeChanges(risen)),
 					Evidence: evidence(counterChanges(port, risen)),
 				}
@@ -116,17 +109,12 @@ var portSignals = []struct {
 }
 
 var portDrops = diagnosis.Check{
-	Code: "port.drops", Layer: diagnosis.Port, Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: diagnosis.UnknownSide,
-	Summary: "The port counts failed transfers or dropped packets",
-	Explanation: "A port counts for every program that uses it, so this need not concern NFS. Transfers are given up when a peer or " +
-		"the path stays silent; packets are discarded under congestion or while a link is down; bad requests and missing " +
-		"receive buffers come from software.",
-	Fix: []string{"See who else uses the port:  rdma resource show qp", "See whether it coincides with stalls of the mount:  nfsrdma-doctor watch"},
+	For: condition.PortDrops,
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
 			for _, s := range portSignals {
 				if risen := counters.Of(port.CounterChanges, s.signal); len(risen) > 0 {
-					f := diagnosis.Finding{
+					f := diagnosis.Sighting{
 						Title:    fmt.Sprintf("%v is counting %s: %s", port, s.what, counters.DescribeChanges(risen)),
 						Evidence: evidence(counterChanges(port, risen)), Suspicion: true,
 					}
@@ -155,11 +143,7 @@ func stuckCounters(port topology.Port) facts.Counters {
 }
 
 var saturated = diagnosis.Check{
-	Code: "port.counter-saturated", Layer: diagnosis.Port, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
-	Summary: "An error counter stands at its maximum, so new errors cannot be seen",
-	Explanation: "InfiniBand's error counters are 4 to 16 bits wide and stop when they are full. The link had many errors once; " +
-		"whether it still does is unknown.",
-	Fix: []string{"As root, reset the counters and run this again:  perfquery -R"},
+	For: condition.CounterSaturated,
 	Run: func(p *diagnosis.Pass) {
 		if p.Host.Run == nil {
 			return // the totals are all there is, and port.errors judges them
@@ -167,7 +151,7 @@ var saturated = diagnosis.Check{
 		for _, port := range portsInScope(p) {
 			if stuck := stuckCounters(port); len(stuck) > 0 {
 				_, sources := describeTotals(port, stuck)
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Title:    fmt.Sprintf("Whether %v has new errors is unknown: %s can count no higher", port, few(slices.Sorted(maps.Keys(stuck)))),
 					Fix:      []string{"As root, reset the counters and run this again:  perfquery -R" + selectPort(port)},
 					Evidence: sources, Suspicion: true,
@@ -178,14 +162,7 @@ var saturated = diagnosis.Check{
 }
 
 var lossy = diagnosis.Check{
-	Code: "network.lossy", Layer: diagnosis.Network, Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: diagnosis.Fabric,
-	Summary: "RoCE packets are being lost and sent again",
-	Explanation: "RoCE copes badly with loss: one lost packet has everything after it sent again. Under load it needs priority flow " +
-		"control (PFC) or pause frames on every hop, or ECN with congestion control. A port counts for every program that uses it.",
-	Fix: []string{
-		"Enable PFC for RoCE's priority on both hosts and every switch between them (here: dcb pfc, or mlnx_qos), and ECN on the switches.",
-		"Look for drops on the switch ports along the path.",
-	},
+	For: condition.PacketLoss, Weight: diagnosis.Weight{Confidence: diagnosis.Possible},
 	Run: func(p *diagnosis.Pass) {
 		const stray, manySinceBoot = 10, 10000 // an idle, healthy link repeats a packet now and then
 		for _, port := range portsInScope(p) {
@@ -200,7 +177,7 @@ var lossy = diagnosis.Check{
 				continue
 			}
 			settings, unprotected := describeFlowControl(p.Host.Interface(port.Interface))
-			f := diagnosis.Finding{
+			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("%v saw packets lost and sent again", port),
 				Evidence: evidence(counterChanges(port, lost), settings), Suspicion: true,
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
@@ -13,16 +14,7 @@ import (
 var consequencesOfADeadAdapter = []string{"port.*", "network.interface-down", "network.no-*", "network.route-not-rdma"}
 
 var unresponsive = diagnosis.Check{
-	Code: "adapter.unresponsive", Layer: diagnosis.Adapter,
-	Summary: "An adapter does not answer the kernel's queries",
-	Explanation: "Reading a port's state asks the adapter's firmware, which normally answers at once. A query that hangs or fails " +
-		"means that the firmware has stopped, the adapter has dropped off the PCIe bus, or its driver is stuck.",
-	Fix: []string{
-		"See what the driver says:  dmesg | tail -50",
-		"Reset the adapter by reloading its driver, or reboot. If it happens again, check its cooling and update its firmware.",
-	},
-	CausedBy: []string{"adapter.health"},
-	Explains: consequencesOfADeadAdapter,
+	For: condition.AdapterUnresponsive,
 	Run: func(p *diagnosis.Pass) {
 		port, onPath := pathPort(p)
 		othersWork := slices.ContainsFunc(topology.Ports(p.Host), isActive)
@@ -31,7 +23,7 @@ var unresponsive = diagnosis.Check{
 			if d.Unresponsive == nil {
 				continue
 			}
-			f := diagnosis.Finding{Title: d.Name + " answers a query with an error", Evidence: evidence(*d.Unresponsive)}
+			f := diagnosis.Sighting{Title: d.Name + " answers a query with an error", Evidence: evidence(*d.Unresponsive)}
 			if d.Blocked {
 				f.Title = d.Name + " does not answer: a query of it hangs"
 			}
@@ -54,7 +46,7 @@ func reportBlockedKernel(p *diagnosis.Pass) {
 	}
 	for _, gap := range p.Host.Gaps {
 		if gap.Blocked && slices.Contains([]diagnosis.Layer{diagnosis.Adapter, diagnosis.Verbs, diagnosis.Network}, diagnosis.Layer(gap.Layer)) {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title: "The kernel hangs when asked about " + gap.What, Confidence: diagnosis.Possible, Suspicion: true,
 				Evidence: evidence(facts.Source{Name: gap.What, Text: gap.Reason}),
 			})
@@ -63,16 +55,11 @@ func reportBlockedKernel(p *diagnosis.Pass) {
 }
 
 var firmwareHealth = diagnosis.Check{
-	Code: "adapter.health", Layer: diagnosis.Adapter,
-	Summary: "The adapter's firmware reports an error",
-	Explanation: "The driver watches the firmware's health. A reporter in the error state has not recovered; " +
-		"each recovery resets the adapter, which ends every RDMA connection on it.",
-	Fix:      []string{"See what it recorded:  devlink health show", "Check the adapter's cooling, and update its firmware."},
-	Explains: consequencesOfADeadAdapter,
+	For: condition.FirmwareFailure,
 	Run: func(p *diagnosis.Pass) {
 		for _, function := range functionsInScope(p) {
 			for _, r := range function.Health {
-				f := diagnosis.Finding{
+				f := diagnosis.Sighting{
 					Evidence: evidence(r.Source),
 					Fix: []string{
 						fmt.Sprintf("As root, see what it recorded:  devlink health dump show %s reporter %s",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
@@ -13,18 +14,14 @@ import (
 )
 
 var degraded = diagnosis.Check{
-	Code: "port.degraded", Layer: diagnosis.Port, Severity: diagnosis.Warning, Side: diagnosis.Fabric,
-	Summary: "An InfiniBand link runs below its width or speed",
-	Explanation: "A link that cannot train on all lanes, or at full speed, comes up with what it can. It works, slowly. " +
-		"The usual cause is a bad, badly seated or under-rated cable; an older switch does the same.",
-	Fix: []string{"Reseat or swap the cable, and try another switch port.", "Compare with what both ends support:  iblinkinfo"},
+	For: condition.PortDegraded,
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
 			// The rate of a port that is not active means nothing.
 			if !isActive(port) || port.Fabric() != topology.InfiniBand || port.Rate == 0 {
 				continue
 			}
-			f := diagnosis.Finding{Title: fmt.Sprintf("%v runs at %s", port, gigabits(port.Rate)), Evidence: evidence(port.Source, port.RateSource)}
+			f := diagnosis.Sighting{Title: fmt.Sprintf("%v runs at %s", port, gigabits(port.Rate)), Evidence: evidence(port.Source, port.RateSource)}
 			twin, hasFasterTwin := fasterTwin(p.Host, port)
 			switch {
 			case lostLanes(port):
@@ -99,11 +96,7 @@ func ipoibOf(host *facts.Host, a topology.Attachment) *facts.Interface {
 }
 
 var partitionKey = diagnosis.Check{
-	Code: "port.pkey", Layer: diagnosis.Port, Side: diagnosis.Fabric,
-	Summary: "The port is not, or not fully, a member of the InfiniBand partition",
-	Explanation: "The subnet manager gives each port its partition keys (P_Keys). Two ports can talk only if both are in the " +
-		"partition, and at least one of them is a full member.",
-	Fix: []string{partitionStep},
+	For: condition.PortPKey,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			iface := ipoibOf(p.Host, a)
@@ -111,7 +104,7 @@ var partitionKey = diagnosis.Check{
 				continue
 			}
 			key := iface.IPoIB.PKey
-			f := diagnosis.Finding{Evidence: evidence(iface.Source, facts.Source{Name: "P_Keys of " + a.Port.String(), Text: fmt.Sprintf("%#04x", a.Port.PKeys)})}
+			f := diagnosis.Sighting{Evidence: evidence(iface.Source, facts.Source{Name: "P_Keys of " + a.Port.String(), Text: fmt.Sprintf("%#04x", a.Port.PKeys)})}
 			switch full, member := topology.Membership(a.Port.Port, key); {
 			case full:
 				p.Clear("%v is a full member of partition %#04x", a.Port, key)
@@ -132,7 +125,7 @@ var partitionKey = diagnosis.Check{
 		}
 		for _, port := range portsInScope(p) {
 			if refused := counters.Of(port.CounterChanges, counters.Partition); len(refused) > 0 {
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Title:    fmt.Sprintf("%v is dropping packets for their partition key", port),
 					Evidence: evidence(counterChanges(port, refused)), Suspicion: true,
 				})
@@ -175,11 +168,7 @@ func peerIsLimited(p *diagnosis.Pass, a topology.Attachment, key uint16) bool {
 }
 
 var ipoibMode = diagnosis.Check{
-	Code: "network.ipoib-mode", Layer: diagnosis.Network, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
-	Summary: "IPoIB interfaces of one subnet differ in their mode and MTU",
-	Explanation: "Connected mode allows an MTU of 65,520, and datagram mode one of 2,044 or 4,092. Between the two, large IP packets " +
-		"are dropped as \"too long to send\". RDMA itself is not affected, but NFS over TCP and mountd are.",
-	Fix: []string{"Use one mode everywhere; current Mellanox adapters offer only datagram:  echo datagram > /sys/class/net/INTERFACE/mode"},
+	For: condition.IPoIBMode,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			own := ipoibOf(p.Host, a)
@@ -193,7 +182,7 @@ var ipoibMode = diagnosis.Check{
 			}
 			for _, other := range others {
 				if other != nil && other.IPoIB != nil && other.IPoIB.Mode == "datagram" && other.MTU < own.MTU {
-					p.Report(diagnosis.Finding{
+					p.Report(diagnosis.Sighting{
 						Title: fmt.Sprintf("%s is in connected mode with MTU %d, but %s on the same subnet is in datagram mode with MTU %d",
 							own.Name, own.MTU, other.Name, other.MTU),
 						Evidence: evidence(own.Source, other.Source), Suspicion: true,

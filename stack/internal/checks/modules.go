@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
@@ -38,8 +39,8 @@ func transportModule(host *facts.Host) (string, facts.Module) {
 
 // reportTransport reports a fault of the kernel's transport. The product's own client does without it,
 // so only a mount over RDMA speaks against the finding.
-func reportTransport(p *diagnosis.Pass, f diagnosis.Finding) {
-	f.Suspicion = p.Working()
+func reportTransport(p *diagnosis.Pass, f diagnosis.Sighting) {
+	f.Suspicion = p.Proven(diagnosis.Reading)
 	if overTCP(p) {
 		f.Severity = diagnosis.Warning
 	}
@@ -66,23 +67,18 @@ func installTransport(host *facts.Host) []string {
 }
 
 var rpcrdmaMissing = diagnosis.Check{
-	Code: "modules.rpcrdma-missing", Layer: diagnosis.Modules, Confidence: diagnosis.Certain,
-	Summary: "The kernel has no rpcrdma module",
-	Explanation: "rpcrdma is the kernel's transport for NFS over RDMA. Without it a mount fails with \"an incorrect mount option " +
-		"was specified\" and a server cannot listen, although user-space RDMA programs work.",
-	Fix:      []string{inboxTransportStep, vendorTransportStep, loadTransportStep},
-	Explains: []string{"nfs.tcp-mount"},
+	For: condition.RPCRDMAMissing,
 	Run: func(p *diagnosis.Pass) {
 		name, module := transportModule(p.Host)
 		switch {
 		case isStub(p.Host, module):
 		case module.Forbidden != nil:
-			reportTransport(p, diagnosis.Finding{
+			reportTransport(p, diagnosis.Sighting{
 				Title: "rpcrdma is installed, but a setting forbids loading it", Evidence: evidence(*module.Forbidden),
 				Fix: []string{"Remove the setting in " + module.Forbidden.Name + " (modules_disabled lasts until a reboot).", loadTransportStep},
 			})
 		case module.State == facts.ModuleMissing:
-			reportTransport(p, diagnosis.Finding{
+			reportTransport(p, diagnosis.Sighting{
 				Title:    "The module rpcrdma is not loaded, and kernel " + cmp.Or(p.Host.System.Kernel, "in use") + " has no file for it",
 				Evidence: evidence(module.Source), Fix: installTransport(p.Host),
 			})
@@ -133,18 +129,13 @@ func isStub(host *facts.Host, module facts.Module) bool {
 }
 
 var rpcrdmaStub = diagnosis.Check{
-	Code: "modules.rpcrdma-stub", Layer: diagnosis.Modules,
-	Summary: "rpcrdma is a vendor's empty stub",
-	Explanation: "MLNX_OFED and DOCA replace the kernel's RDMA modules. Installed without NFS/RDMA, they put a dummy rpcrdma in " +
-		"place of the real one: it loads, shows in lsmod and does nothing.",
-	Fix:      []string{vendorTransportStep, "Load the real module:  modprobe -r rpcrdma && modprobe rpcrdma"},
-	Explains: []string{"nfs.tcp-mount"},
+	For: condition.RPCRDMAStub,
 	Run: func(p *diagnosis.Pass) {
 		module := moduleOf(p.Host, "rpcrdma")
 		if !isStub(p.Host, module) {
 			return
 		}
-		f := diagnosis.Finding{Evidence: evidence(module.Source)}
+		f := diagnosis.Sighting{Evidence: evidence(module.Source)}
 		if module.Description != "" {
 			f.Confidence = diagnosis.Certain
 			f.Evidence = append(f.Evidence, facts.Source{Name: cmp.Or(module.File, "modinfo"), Text: module.Description})
@@ -154,16 +145,11 @@ var rpcrdmaStub = diagnosis.Check{
 }
 
 var mixedStacks = diagnosis.Check{
-	Code: "modules.mixed-stacks", Layer: diagnosis.Modules,
-	Summary: "rpcrdma comes from the kernel, and the RDMA core from a vendor",
-	Explanation: "A vendor's OFED replaces ib_core and rdma_cm. The inbox rpcrdma was built against the kernel's own, " +
-		"so loading it fails with \"disagrees about version of symbol\" or \"Invalid argument\".",
-	Fix:      []string{"Confirm it:  modprobe rpcrdma", vendorTransportStep},
-	Explains: []string{"nfs.tcp-mount", "modules.symbol-mismatch"},
+	For: condition.MixedStacks,
 	Run: func(p *diagnosis.Pass) {
 		core, transport := moduleOf(p.Host, "ib_core"), moduleOf(p.Host, "rpcrdma")
 		if core.OutOfTree && transport.State == facts.ModuleLoadable && transport.File != "" && !transport.OutOfTree {
-			reportTransport(p, diagnosis.Finding{
+			reportTransport(p, diagnosis.Sighting{
 				Title:    "rpcrdma is the kernel's own, but ib_core comes from " + vendorStack(p.Host),
 				Evidence: evidence(core.Source, transport.Source),
 			})
@@ -172,12 +158,7 @@ var mixedStacks = diagnosis.Check{
 }
 
 var driverNotLoaded = diagnosis.Check{
-	Code: "modules.driver-not-loaded", Layer: diagnosis.Modules, Severity: diagnosis.Warning,
-	Summary: "The adapter's base driver is loaded without its RDMA half",
-	Explanation: "The base driver runs the adapter, and a second module registers the RDMA device. " +
-		"udev loads that one only where rdma-core is installed.",
-	Fix:     []string{"Load the RDMA driver, such as mlx5_ib.", "Install rdma-core, so that it is loaded at boot."},
-	PerHost: true,
+	For: condition.DriverNotLoaded, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		// With a PCI device's driver in view, adapter.no-driver says it better.
 		if len(p.Host.Devices) > 0 || slices.ContainsFunc(p.Host.PCI, func(f facts.PCIDevice) bool { return f.Driver != nil }) {
@@ -187,7 +168,7 @@ var driverNotLoaded = diagnosis.Check{
 		for _, name := range []string{"mlx4_core", "mlx5_core"} {
 			base, rdma := moduleOf(p.Host, name), drivers.OfDriver(name).Module
 			if base.State == facts.ModuleLoaded && !slices.Contains(base.UsedBy, rdma) && !isRunning(moduleOf(p.Host, rdma)) {
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Title: fmt.Sprintf("%s is loaded and %s is not, so the adapter has no RDMA device", name, rdma), Evidence: evidence(base.Source),
 					Fix: []string{"Load it:  modprobe " + rdma, "Install rdma-core, so that it is loaded at boot."},
 				})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
@@ -38,7 +39,7 @@ func strandedInterfaces(host *facts.Host) (down []*facts.Interface, partly bool)
 func reportStranded(p *diagnosis.Pass, what string, wanted func(*facts.Interface) bool) {
 	down, partly := strandedInterfaces(p.Host)
 	var names []string
-	var f diagnosis.Finding
+	var f diagnosis.Sighting
 	for _, iface := range down {
 		if wanted(iface) {
 			names, f.Evidence = append(names, iface.Name), append(f.Evidence, iface.Source)
@@ -59,16 +60,7 @@ func anyStateKnown(host *facts.Host) bool {
 }
 
 var noCarrier = diagnosis.Check{
-	Code: "port.no-carrier", Layer: diagnosis.Port, Confidence: diagnosis.Possible,
-	Summary: "An RDMA interface has no link, and the state of its port was not shown",
-	Explanation: "An IPoIB interface has a carrier only when its port has a link, a subnet manager has activated the port, " +
-		"and the interface is up and has joined its partition's broadcast group.",
-	Fix: []string{
-		"Look at the port. Down means the cable, and Initializing that no subnet manager (opensm) runs:  ibstat",
-		"If it is Active, bring the interface up, and see whether its join is refused:  ip link set INTERFACE up; dmesg | grep -i 'multicast join'",
-	},
-	CausedBy: []string{"adapter.*", "port.*"},
-	PerHost:  true,
+	For: condition.NoCarrier, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		if !anyStateKnown(p.Host) {
 			reportStranded(p, "down, with no carrier", func(iface *facts.Interface) bool { return !topology.SwitchedOff(iface) })
@@ -77,15 +69,7 @@ var noCarrier = diagnosis.Check{
 }
 
 var rdmaInterfaceDown = diagnosis.Check{
-	Code: "network.rdma-interface-down", Layer: diagnosis.Network, Severity: diagnosis.Warning,
-	Summary:     "The IP interface of an RDMA port is down",
-	Explanation: "NFS finds the RDMA device through its IP interface, which must be up and have an address, on InfiniBand too. Programs that connect by LID work without it.",
-	Fix: []string{
-		"Give it an address and bring it up:  ip addr add ADDRESS/BITS dev INTERFACE; ip link set INTERFACE up",
-		"If IPoIB then has no carrier, see whether the subnet manager refuses its join (partition, rate or MTU):  dmesg | grep -i 'multicast join'",
-	},
-	CausedBy: portFaults,
-	PerHost:  true,
+	For: condition.InterfaceDown, Weight: diagnosis.Weight{Severity: diagnosis.Warning, Confidence: diagnosis.Likely}, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		switch {
 		case !anyStateKnown(p.Host):

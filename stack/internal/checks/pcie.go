@@ -4,19 +4,13 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 var pcieLink = diagnosis.Check{
-	Code: "adapter.pcie-link", Layer: diagnosis.Adapter, Severity: diagnosis.Warning,
-	Summary: "The adapter's PCIe link is narrower or slower than it should be",
-	Explanation: "The slot has fewer lanes or an older generation than the adapter, or the link trained down because of a bad " +
-		"contact. Everything works, but the PCIe link caps the bandwidth.",
-	Fix: []string{
-		"Move the adapter to a slot with all its lanes wired, or reseat it.",
-		"In the BIOS, check the slot's speed and bifurcation.",
-	},
+	For: condition.PCIeLink,
 	Run: func(p *diagnosis.Pass) {
 		for _, function := range functionsInScope(p) {
 			link, best := function.Link, function.MaxLink
@@ -29,7 +23,7 @@ var pcieLink = diagnosis.Check{
 				needs /= float64(ports[0].Device.Slots)
 			}
 			downgraded := link.Downgraded || link.Width < best.Width || link.Speed < best.Speed
-			f := diagnosis.Finding{
+			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("The PCIe link of %s runs at %s", name, describeLink(link)),
 				Evidence: evidence(link.Source, best.Source),
 			}
@@ -91,14 +85,7 @@ func fastestPort(host *facts.Host, function *facts.PCIDevice) (fastest float64) 
 }
 
 var pcieErrors = diagnosis.Check{
-	Code: "adapter.pcie-errors", Layer: diagnosis.Adapter, Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
-	Summary: "The adapter's PCIe link has had errors",
-	Explanation: "Corrected errors cost only time, but many of them point to a bad contact, riser or slot. An uncorrected one can " +
-		"reset the adapter. The counts run from boot, so they may be history.",
-	Fix: []string{
-		"See when they happened:  journalctl -k | grep -i AER",
-		"If they go on, reseat the adapter or try another slot, and switch ASPM off in the BIOS.",
-	},
+	For: condition.PCIeErrors,
 	Run: func(p *diagnosis.Pass) {
 		// Healthy links collect a few corrected errors, and probing at boot a few unsupported requests.
 		const manyCorrectable, manyNonFatal = 1000, 10
@@ -106,7 +93,7 @@ var pcieErrors = diagnosis.Check{
 			switch e := function.Errors; {
 			case e == nil:
 			case e.Fatal > 0 || e.NonFatal >= manyNonFatal || e.Correctable >= manyCorrectable:
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Title: fmt.Sprintf("The PCIe link of %s has had %d fatal, %d non-fatal and %d corrected errors since boot",
 						nameFunction(p.Host, function), e.Fatal, e.NonFatal, e.Correctable),
 					Evidence: evidence(e.Source), Suspicion: true,
@@ -119,19 +106,11 @@ var pcieErrors = diagnosis.Check{
 }
 
 var offBus = diagnosis.Check{
-	Code: "adapter.off-bus", Layer: diagnosis.Adapter,
-	Summary:     "The adapter no longer answers on the PCI bus",
-	Explanation: "Its configuration space reads as all ones: it has lost power or its PCIe link, has overheated, or its firmware has crashed.",
-	Fix: []string{
-		"See what happened first:  dmesg | grep -iE 'aer|pcie|temp|firmware'",
-		"Switch the host off and on; a reboot may not do. If it recurs, reseat the adapter, check its airflow and update its firmware.",
-	},
-	Explains: []string{"adapter.no-device", "adapter.no-driver", "adapter.unresponsive", "port.down"},
-	PerHost:  true,
+	For: condition.PCIError, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		for i := range p.Host.PCI {
 			if function := &p.Host.PCI[i]; function.Unreadable != nil {
-				reportObstacle(p, diagnosis.Finding{Title: describeFunction(function) + " has dropped off the PCI bus", Evidence: evidence(*function.Unreadable)})
+				reportObstacle(p, diagnosis.Sighting{Title: describeFunction(function) + " has dropped off the PCI bus", Evidence: evidence(*function.Unreadable)})
 			}
 		}
 	},

@@ -7,19 +7,14 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // mtusDiffer is for text that shows two hosts and no mount between them.
 var mtusDiffer = diagnosis.Check{
-	Code: "network.mtus-differ", Layer: diagnosis.Network, Side: diagnosis.Fabric, PerHost: true,
-	Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
-	Summary: "Two hosts use RoCE packets of different sizes",
-	Explanation: "A RoCE connection takes its packet size from the MTU of the host that makes it. " +
-		"If the other end's is smaller, small messages pass and large ones are lost.",
-	Fix:      []string{"Set one MTU on both hosts and on every switch port between them, and mount again:  ip link set INTERFACE mtu 9000"},
-	Explains: []string{"nfs.not-responding", "rpc.reconnects"},
+	For: condition.MTUMismatch, Weight: diagnosis.Weight{Confidence: diagnosis.Possible, Side: diagnosis.Fabric}, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		if p.Host.Run != nil || p.Host.Server != nil || p.Host.Role == facts.RoleServer {
 			return // A live run tests the sizes, and a server's larger MTU does no harm.
@@ -33,7 +28,7 @@ var mtusDiffer = diagnosis.Check{
 			onlyPair := len(p.Peers) == 1 && len(ours) == 1 && len(theirs) == 1
 			for _, a := range ours {
 				if i := slices.IndexFunc(theirs, func(b roceEnd) bool { return b.packet < a.packet && a.faces(b, onlyPair) }); i >= 0 {
-					p.Report(diagnosis.Finding{
+					p.Report(diagnosis.Sighting{
 						Title:    fmt.Sprintf("%s, but on %s %s", a.text, cmp.Or(peer.Name, "the other host"), theirs[i].text),
 						Evidence: evidence(a.source, theirs[i].source),
 					})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
@@ -60,11 +61,7 @@ func isDown(port topology.Port) bool {
 }
 
 var portDown = diagnosis.Check{
-	Code: "port.down", Layer: diagnosis.Port, Confidence: diagnosis.Certain,
-	Summary:     "The RDMA port is down",
-	Explanation: "The port has no link, so nothing crosses it: a hard mount hangs until the link is back, and a new mount fails.",
-	Fix:         []string{cableStep, "On Ethernet, bring the interface up:  ip link set INTERFACE up"},
-	Explains:    []string{"nfs.tcp-mount"},
+	For: condition.PortDown,
 	Run: func(p *diagnosis.Pass) {
 		if hasNoDevice(p.Host) && p.Host.Run != nil {
 			p.Skip("there is no RDMA device")
@@ -111,8 +108,8 @@ var portDown = diagnosis.Check{
 }
 
 // describeDrop is for a port that was read as down in a run whose calls crossed RDMA, or at whose end it was active.
-func describeDrop(port topology.Port, seen []facts.Source) diagnosis.Finding {
-	return diagnosis.Finding{
+func describeDrop(port topology.Port, seen []facts.Source) diagnosis.Sighting {
+	return diagnosis.Sighting{
 		Title: port.String() + " was down for part of this run", Evidence: seen, Confidence: diagnosis.Likely,
 		Explanation: "The link came back, or the traffic moved to another port. A link that comes and goes stalls the mount each time.",
 		Fix:         []string{cableStep, "Catch the next drop:  nfsrdma-doctor watch --save drop.tar.gz"},
@@ -136,7 +133,7 @@ func describeActive(port topology.Port, alone bool) string {
 }
 
 // describeSeveralDown makes one finding of many ports, led by the one that says most.
-func describeSeveralDown(host *facts.Host, ports []topology.Port, prefix string) diagnosis.Finding {
+func describeSeveralDown(host *facts.Host, ports []topology.Port, prefix string) diagnosis.Sighting {
 	configured := slices.IndexFunc(ports, func(port topology.Port) bool { return hasAddress(host, port) })
 	lead := ports[max(0, slices.IndexFunc(ports, isTraining))]
 	if configured >= 0 {
@@ -168,8 +165,8 @@ func whyDown(host *facts.Host, iface *facts.Interface) *facts.Interface {
 	return iface
 }
 
-func describeDown(host *facts.Host, port topology.Port) diagnosis.Finding {
-	f := diagnosis.Finding{Title: port.String() + " is down", Evidence: evidence(port.Source)}
+func describeDown(host *facts.Host, port topology.Port) diagnosis.Sighting {
+	f := diagnosis.Sighting{Title: port.String() + " is down", Evidence: evidence(port.Source)}
 	iface, name := whyDown(host, host.Interface(port.Interface)), word(port.Interface, "INTERFACE")
 	if iface != nil {
 		name = diagnosis.Shell(iface.Name)
@@ -213,10 +210,7 @@ func describeDown(host *facts.Host, port topology.Port) diagnosis.Finding {
 }
 
 var sparePort = diagnosis.Check{
-	Code: "port.spare-down", Layer: diagnosis.Port, Severity: diagnosis.Info, Confidence: diagnosis.Certain,
-	Summary:     "A port that is not in use is down",
-	Explanation: "Nothing that was seen depends on it. Most likely it has no cable.",
-	PerHost:     true,
+	For: condition.SpareDown, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		ports := topology.Ports(p.Host)
 		if !slices.ContainsFunc(ports, isActive) {
@@ -224,7 +218,7 @@ var sparePort = diagnosis.Check{
 		}
 		wholeHost := len(p.Host.Targets) == 0 || p.Host.Server != nil
 		var names []string
-		var f diagnosis.Finding
+		var f diagnosis.Sighting
 		for _, port := range ports {
 			if port.State == "" || isActive(port) {
 				continue

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
@@ -13,18 +14,10 @@ import (
 // These checks are of a port that has a link and still cannot connect.
 
 var noSubnetManager = diagnosis.Check{
-	Code: "port.no-subnet-manager", Layer: diagnosis.Port, Side: diagnosis.Fabric,
-	Summary: "The InfiniBand link is up, but no subnet manager has configured the port",
-	Explanation: "Every InfiniBand fabric, even one cable between two hosts, needs a subnet manager to hand out LIDs and routes. " +
-		"Until it has, the port carries no traffic.",
-	Fix: []string{
-		"See whether one answers:  sminfo",
-		"If none does, enable it on a managed switch, or start it on one host of the fabric:  systemctl enable --now opensm",
-		"One opensm serves one port's fabric. If it runs, see why it passes this port over:  tail /var/log/opensm*.log",
-	},
+	For: condition.NoSubnetManager,
 	Run: func(p *diagnosis.Pass) {
 		var names []string
-		f := diagnosis.Finding{Severity: diagnosis.Warning}
+		f := diagnosis.Sighting{Severity: diagnosis.Warning}
 		var first topology.Port
 		for _, port := range portsInScope(p) {
 			if !awaitsManager(port) {
@@ -65,11 +58,7 @@ func stateWords(port topology.Port) string {
 }
 
 var qp1NotReady = diagnosis.Check{
-	Code: "port.qp1-not-ready", Layer: diagnosis.Port,
-	Summary: "The port is active but cannot set up connections: its QP 1 is not ready to send",
-	Explanation: "Every connection request and answer passes through queue pair 1. Once that has failed, ping and existing " +
-		"connections still work, and every new connection goes unanswered. Soft-RoCE ends up so after its link was down.",
-	Fix: []string{"Unmount or stop nfsd, and reload the adapter's driver, or reboot."},
+	For: condition.QP1NotReady,
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
 			// The kernel itself brings a queue pair back from SQE, which one failed send causes.
@@ -84,7 +73,7 @@ var qp1NotReady = diagnosis.Check{
 			if port.QP1 != "ERR" && !drivers.OfDevice(port.Device).Software {
 				continue
 			}
-			f := diagnosis.Finding{
+			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("%v is ACTIVE but cannot set up connections: its QP 1 is in %s, not RTS", port, port.QP1),
 				Evidence: evidence(facts.Source{Name: "rdma resource show qp", Text: fmt.Sprintf("link %s/%d lqpn 1 type GSI state %s", port.Device.Name, port.Number, port.QP1)}),
 			}

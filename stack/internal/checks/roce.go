@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
@@ -20,13 +21,7 @@ func ownAddress(p *diagnosis.Pass, a topology.Attachment) netip.Addr {
 }
 
 var noGID = diagnosis.Check{
-	Code: "network.no-gid", Layer: diagnosis.Network,
-	Summary: "The RoCE port has no GID for the address that the route uses",
-	Explanation: "RoCE sends from a GID, which the kernel makes for each IP address above the port. Without it address resolution " +
-		"fails, and a mount says \"Protocol error\". The table may be full, or the kernel missed a change of the interfaces.",
-	Fix:      []string{"Remove the address and add it again, or take the interface down and up.", "See whether the table is full:  dmesg | grep -i gid"},
-	CausedBy: append([]string{"network.interface-down"}, portFaults...),
-	Explains: []string{"nfs.tcp-mount"},
+	For: condition.NoGID,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			if a.Port.RoCEOff {
@@ -43,7 +38,7 @@ var noGID = diagnosis.Check{
 				p.Clear("%v has GID %d for %v", a.Port, gid.Index, address)
 				continue
 			}
-			f := diagnosis.Finding{Title: fmt.Sprintf("%v has no GID for %v on %s", a.Port, address, a.Interface.Name), Evidence: evidence(a.Interface.Source)}
+			f := diagnosis.Sighting{Title: fmt.Sprintf("%v has no GID for %v on %s", a.Port, address, a.Interface.Name), Evidence: evidence(a.Interface.Source)}
 			for _, gid := range a.Port.GIDs[:min(len(a.Port.GIDs), 6)] {
 				f.Evidence = append(f.Evidence, gid.Source)
 			}
@@ -54,7 +49,7 @@ var noGID = diagnosis.Check{
 }
 
 func reportRoCEOff(p *diagnosis.Pass, port topology.Port) {
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title:       fmt.Sprintf("%v has no GIDs at all: RoCE is switched off on it", port),
 		Explanation: "With RoCE off, and in switchdev mode, an mlx5 device stays in the list for raw Ethernet programs. It takes no connections.",
 		Evidence:    evidence(facts.Source{Name: port.String(), Text: "the GID table is empty, and cap_mask lacks the connection manager"}),
@@ -68,18 +63,14 @@ func reportRoCEOff(p *diagnosis.Pass, port topology.Port) {
 }
 
 var roceV1 = diagnosis.Check{
-	Code: "network.roce-v1", Layer: diagnosis.Network,
-	Summary: "Connections use RoCE v1, which crosses no router and does not talk to RoCE v2",
-	Explanation: "RoCE v1 is bare Ethernet and RoCE v2 is UDP. The client picks the version, and the server must offer the same; " +
-		"Soft-RoCE and Intel's adapters have only v2, and the first ConnectX generations only v1.",
-	Fix: []string{"Where the adapter has both, choose v2:  cma_roce_mode -d DEVICE -m 2", "Otherwise keep both hosts on one subnet, with v1 on both."},
+	For: condition.RoCEV1,
 	Run: func(p *diagnosis.Pass) {
 		path := pathOf(p)
 		port, ok := pathPort(p)
 		if !ok || path.Fabric != topology.RoCE || path.GID == nil || path.GID.Type != facts.GIDRoCEv1 {
 			return
 		}
-		f := diagnosis.Finding{Evidence: evidence(path.GID.Source, path.Source)}
+		f := diagnosis.Sighting{Evidence: evidence(path.GID.Source, path.Source)}
 		hasV2 := offers(port.Port, facts.GIDRoCEv2)
 		if hasV2 {
 			f.Fix = []string{fmt.Sprintf("Choose v2:  echo 'RoCE v2' > %s",
@@ -118,11 +109,7 @@ func serverLacksV1(p *diagnosis.Pass) bool {
 }
 
 var interfaceMTU = diagnosis.Check{
-	Code: "network.interface-mtu", Layer: diagnosis.Network,
-	Summary: "An interface's MTU does not fit the RoCE packets that go through it",
-	Explanation: "RoCE sends packets of 256 to 4,096 bytes plus up to 96 bytes of headers, and picks the largest size that fits the " +
-		"MTU of the interface that has the address. They are never fragmented, so every interface below must take them.",
-	Fix: []string{"Give all interfaces on the way the same MTU, 4200 or more for full-size packets:  ip link set INTERFACE mtu 9000"},
+	For: condition.InterfaceMTU,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			if a.Port.Fabric() != topology.RoCE || a.Interface.MTU == 0 {
@@ -131,16 +118,16 @@ var interfaceMTU = diagnosis.Check{
 			packet := topology.RoCEMTU(a.Interface.MTU)
 			for _, name := range a.Chain[1:] {
 				if lower := p.Host.Interface(name); lower != nil && lower.MTU > 0 && topology.RoCEMTU(lower.MTU) < packet {
-					p.Report(diagnosis.Finding{
+					p.Report(diagnosis.Sighting{
 						Title:    fmt.Sprintf("%s has MTU %d, but %s under it only %d: large RoCE packets do not fit", a.Interface.Name, a.Interface.MTU, name, lower.MTU),
 						Fix:      []string{fmt.Sprintf("Raise it:  ip link set %s mtu %d", diagnosis.Shell(name), a.Interface.MTU)},
-						Evidence: evidence(a.Interface.Source, lower.Source), Suspicion: p.Working(),
+						Evidence: evidence(a.Interface.Source, lower.Source), Suspicion: p.Proven(diagnosis.Reading),
 					})
 				}
 			}
 			// Someone who sets 4096 wants packets of that size, and gets half.
 			if next := 2 * packet; packet > 0 && next <= 4096 && a.Interface.MTU >= next {
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Title: fmt.Sprintf("%s has MTU %d, which leaves RoCE packets of %d bytes; %d would allow %d",
 						a.Interface.Name, a.Interface.MTU, packet, next+topology.RoCEHeaders, next),
 					Evidence: evidence(a.Interface.Source), Severity: diagnosis.Info,
@@ -151,12 +138,7 @@ var interfaceMTU = diagnosis.Check{
 }
 
 var softRoCEBelow = diagnosis.Check{
-	Code: "network.soft-roce-misplaced", Layer: diagnosis.Network,
-	Summary: "Soft-RoCE sits under a bond or a bridge, where it receives nothing",
-	Explanation: "Soft-RoCE takes the packets that IP receives on its own interface, or on a VLAN of it. Those of a bond, a bridge or a " +
-		"macvlan arrive on that interface, so connect requests go unanswered. Real adapters do belong under the bond.",
-	Fix:      []string{"Make the device again on the interface above:  rdma link delete DEVICE && rdma link add DEVICE type rxe netdev INTERFACE"},
-	Explains: []string{"traffic.no-answer", "network.no-gid", "network.bond-no-lag", "nfs.tcp-mount"},
+	For: condition.SoftRoCEMisplaced,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			receiver := a.Interface.Name
@@ -167,7 +149,7 @@ var softRoCEBelow = diagnosis.Check{
 			if drivers.OfDevice(a.Port.Device).Module != drivers.SoftRoCE || !slices.Contains(a.Chain[1:], own) || own == receiver {
 				continue
 			}
-			reportObstacle(p, diagnosis.Finding{
+			reportObstacle(p, diagnosis.Sighting{
 				Title: fmt.Sprintf("%s is Soft-RoCE on %s, but packets arrive on %s above it", a.Port.Device.Name, own, receiver),
 				Fix: []string{fmt.Sprintf("Make the device again there:  rdma link delete %s && rdma link add %[1]s type rxe netdev %s",
 					diagnosis.Shell(a.Port.Device.Name), diagnosis.Shell(receiver))},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
@@ -15,11 +16,7 @@ import (
 var portFaults = []string{"port.down", "port.no-subnet-manager", "port.pkey"}
 
 var noRoute = diagnosis.Check{
-	Code: "network.no-route", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
-	Summary:     "This host has no route to the server",
-	Explanation: "RDMA finds its device and its peer through the IP routing table. An interface that goes down takes its routes with it.",
-	Fix:         []string{"Give the RDMA interface an address in the server's subnet, or a route to it:  ip addr add ADDRESS/BITS dev INTERFACE"},
-	CausedBy:    append([]string{"network.interface-down", "adapter.no-driver"}, portFaults...),
+	For: condition.NoRoute,
 	Run: func(p *diagnosis.Pass) {
 		path := pathOf(p)
 		switch {
@@ -27,7 +24,7 @@ var noRoute = diagnosis.Check{
 			p.Skip("the route to %v is not known", p.Target.Address)
 		case path == nil:
 		case path.RouteError != "":
-			f := diagnosis.Finding{Title: fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError), Evidence: evidence(path.Source)}
+			f := diagnosis.Sighting{Title: fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError), Evidence: evidence(path.Source)}
 			if address, lost := lostAddress(p.Host, p.Target); lost {
 				f.Fix = restoreSteps(p.Host, address)
 			} else if step, overruled := overruledStep(p); overruled {
@@ -39,7 +36,7 @@ var noRoute = diagnosis.Check{
 				reportUnreachable(p, f)
 			}
 		case path.Detour != "":
-			reportObstacle(p, diagnosis.Finding{
+			reportObstacle(p, diagnosis.Sighting{
 				Title:    fmt.Sprintf("The route to %v has left %s for %s, which has no RDMA device", p.Target.Address, path.Interfaces[0], path.Detour),
 				Evidence: evidence(path.Source),
 			})
@@ -65,16 +62,12 @@ func overruledStep(p *diagnosis.Pass) (string, bool) {
 }
 
 var interfaceDown = diagnosis.Check{
-	Code: "network.interface-down", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
-	Summary:     "A network interface on the way to the server is down",
-	Explanation: "RDMA connections are set up through the IP interface, so it must be up even where the RDMA port under it is active.",
-	Fix:         []string{"Bring it up:  ip link set INTERFACE up"},
-	CausedBy:    portFaults,
+	For: condition.InterfaceDown,
 	Run: func(p *diagnosis.Pass) {
 		if path := pathOf(p); path != nil {
 			port, _ := pathPort(p)
 			if f, down := describeLowestDown(p.Host, path.Interfaces, port); down {
-				f.Suspicion = p.Working()
+				f.Suspicion = p.Proven(diagnosis.Reading)
 				p.Report(f)
 			}
 			return
@@ -91,16 +84,16 @@ var interfaceDown = diagnosis.Check{
 	},
 }
 
-func describeLowestDown(host *facts.Host, chain []string, port topology.Port) (diagnosis.Finding, bool) {
+func describeLowestDown(host *facts.Host, chain []string, port topology.Port) (diagnosis.Sighting, bool) {
 	if port.Port != nil && isDown(port) {
-		return diagnosis.Finding{}, false // port.down names the interface too
+		return diagnosis.Sighting{}, false // port.down names the interface too
 	}
 	for _, name := range slices.Backward(chain) {
 		iface := host.Interface(name)
 		if !topology.IsDown(iface) {
 			continue
 		}
-		f := diagnosis.Finding{Title: name + " is down: it has no carrier", Evidence: evidence(iface.Source), Fix: []string{cableStep}}
+		f := diagnosis.Sighting{Title: name + " is down: it has no carrier", Evidence: evidence(iface.Source), Fix: []string{cableStep}}
 		if topology.SwitchedOff(iface) {
 			f.Title, f.Fix = name+" is administratively down", []string{"Bring it up:  ip link set " + diagnosis.Shell(name) + " up"}
 		} else if iface.IPoIB != nil {
@@ -111,17 +104,11 @@ func describeLowestDown(host *facts.Host, chain []string, port topology.Port) (d
 		}
 		return f, true
 	}
-	return diagnosis.Finding{}, false
+	return diagnosis.Sighting{}, false
 }
 
 var routeNotRDMA = diagnosis.Check{
-	Code: "network.route-not-rdma", Layer: diagnosis.Network, Confidence: diagnosis.Certain,
-	Summary: "The route to the server leaves through an interface that has no RDMA device",
-	Explanation: "An RDMA connection uses the device under the interface that the IP route picks. There is none, so a mount fails " +
-		"with \"Protocol error\", although ping and NFS over TCP work.",
-	Fix:      []string{"Mount the server by its address on the RDMA network, or route that address through the RDMA interface."},
-	CausedBy: append([]string{"network.interface-down"}, portFaults...),
-	Explains: []string{"nfs.tcp-mount"},
+	For: condition.RouteNotRDMA,
 	Run: func(p *diagnosis.Pass) {
 		path := pathOf(p)
 		switch {
@@ -165,9 +152,9 @@ func vouchForAttachments(p *diagnosis.Pass) {
 	}
 }
 
-func describeWrongRoute(p *diagnosis.Pass, path *facts.Path) diagnosis.Finding {
+func describeWrongRoute(p *diagnosis.Pass, path *facts.Path) diagnosis.Sighting {
 	top, lowest := path.Interfaces[0], path.Interfaces[len(path.Interfaces)-1]
-	f := diagnosis.Finding{
+	f := diagnosis.Sighting{
 		Title:    fmt.Sprintf("The route to %v leaves through %s, which has no RDMA device", p.Target.Address, top),
 		Evidence: evidence(path.Source),
 	}

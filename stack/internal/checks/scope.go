@@ -91,7 +91,7 @@ func overTCP(p *diagnosis.Pass) bool {
 
 // rdmaWorks reports whether a test of this run reached the target's server over RDMA.
 func rdmaWorks(p *diagnosis.Pass) bool {
-	return p.Working() || p.Target != nil && p.Target.Probe != nil && p.Target.Probe.Connected()
+	return p.Proven(diagnosis.Reading) || p.Target != nil && p.Target.Probe != nil && p.Target.Probe.Connected()
 }
 
 // mountedOutside reports whether the target is an RDMA mount that a container was handed by its host.
@@ -102,9 +102,9 @@ func mountedOutside(p *diagnosis.Pass) bool {
 }
 
 // reportUnreachable is reportObstacle for the lack of a device or a route.
-func reportUnreachable(p *diagnosis.Pass, f diagnosis.Finding) {
+func reportUnreachable(p *diagnosis.Pass, f diagnosis.Sighting) {
 	if mountedOutside(p) {
-		if p.Working() || !tested(p.Host) {
+		if p.Proven(diagnosis.Reading) || !tested(p.Host) {
 			p.Skip("the mount was made outside this container, and uses the host's devices and routes (run this on the host)")
 			return
 		}
@@ -118,7 +118,7 @@ func reportUnreachable(p *diagnosis.Pass, f diagnosis.Finding) {
 
 // reportObstacle reports something that should rule RDMA out. A passing test shows that it does not,
 // and a mount over TCP does not depend on it.
-func reportObstacle(p *diagnosis.Pass, f diagnosis.Finding) {
+func reportObstacle(p *diagnosis.Pass, f diagnosis.Sighting) {
 	f.Suspicion = f.Suspicion || rdmaWorks(p)
 	if overTCP(p) && f.Severity != diagnosis.Info {
 		f.Severity = diagnosis.Warning

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -23,7 +24,7 @@ const kernelNeedsNoVerbs = " The kernel's NFS does not depend on it, but rping, 
 
 // reportVerbs keeps trouble in user space from being blamed for a mount's: on a live host it is a
 // suspicion, and so stands behind every other finding.
-func reportVerbs(p *diagnosis.Pass, f diagnosis.Finding) {
+func reportVerbs(p *diagnosis.Pass, f diagnosis.Sighting) {
 	f.Suspicion = p.Host.Run != nil || p.Target != nil
 	p.Report(f)
 }
@@ -46,10 +47,7 @@ func opens(node facts.VerbsNode) bool {
 }
 
 var noDeviceNode = diagnosis.Check{
-	Code: "verbs.no-device-node", Layer: diagnosis.Verbs, Severity: diagnosis.Warning, Confidence: diagnosis.Certain,
-	Summary:     "User-space programs cannot open the RDMA device",
-	Explanation: "Programs reach an RDMA device through the files in /dev/infiniband, and one is missing or refuses this user." + kernelNeedsNoVerbs,
-	Fix:         []string{"Load the modules behind the files:  modprobe -a ib_uverbs rdma_ucm"},
+	For: condition.NoDeviceNode,
 	Run: func(p *diagnosis.Pass) {
 		v := p.Host.Verbs
 		switch {
@@ -62,7 +60,7 @@ var noDeviceNode = diagnosis.Check{
 			p.Skip("%s (%s)", v.Unavailable, v.Advice)
 		}
 		nodes := nodesInScope(p)
-		var f diagnosis.Finding
+		var f diagnosis.Sighting
 		for _, node := range nodes {
 			if opens(node) {
 				continue
@@ -138,16 +136,10 @@ func unlisted(p *diagnosis.Pass) (names []string) {
 }
 
 var noProvider = diagnosis.Check{
-	Code: "verbs.no-provider", Layer: diagnosis.Verbs,
-	Summary:     "libibverbs has no provider for the RDMA device",
-	Explanation: "The kernel has the device, but user space needs a provider library for each kind of adapter." + kernelNeedsNoVerbs,
-	Fix: []string{
-		"Install rdma-core's providers:  apt install ibverbs-providers || dnf install libibverbs",
-		"See that /etc/libibverbs.d names the driver, and that the libraries do not come from two different stacks.",
-	},
+	For: condition.NoProvider,
 	Run: func(p *diagnosis.Pass) {
 		if names := unlisted(p); len(names) > 0 {
-			f := diagnosis.Finding{
+			f := diagnosis.Sighting{
 				Title: "The kernel has " + few(names) + ", but libibverbs finds no provider for it", Evidence: evidence(*p.Host.Verbs.ListSource),
 			}
 			// Off any path and beside devices that work, it is the board's Ethernet adapter more often than not.
@@ -170,21 +162,14 @@ func describeMemlock(v *facts.Verbs) string {
 }
 
 var memlock = diagnosis.Check{
-	Code: "verbs.memlock", Layer: diagnosis.Verbs, Severity: diagnosis.Warning, Confidence: diagnosis.Certain,
-	Summary:     "The limit on locked memory is too low for RDMA programs",
-	Explanation: "Memory that is registered for RDMA counts against the limit, so large buffers fail with ENOMEM." + kernelNeedsNoVerbs,
-	Fix: []string{
-		"Put \"* - memlock unlimited\" in /etc/security/limits.d/rdma.conf and log in again; check it:  ulimit -l",
-		"A service needs LimitMEMLOCK=infinity, and a container --ulimit memlock=-1. Root is exempt.",
-	},
-	PerHost: true,
+	For: condition.VerbsMemlock, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		const enough = 4 << 20 // a few buffers of NFS's largest transfer; current kernels allow 8 MiB
 		v := p.Host.Verbs
 		if v == nil || v.Memlock == nil || v.MemlockExempt || *v.Memlock < 0 || *v.Memlock >= enough || hasNoDevice(p.Host) {
 			return
 		}
-		reportVerbs(p, diagnosis.Finding{
+		reportVerbs(p, diagnosis.Sighting{
 			Title:    "This user may lock only " + units.Bytes(*v.Memlock) + " of memory, too little for RDMA programs",
 			Evidence: evidence(cmp.Or(v.MemlockSource, facts.Source{Name: "ulimit -l", Text: fmt.Sprint(*v.Memlock >> 10)})),
 		})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
@@ -66,15 +67,10 @@ func (t test) slowest() (slowest facts.Transfer, isSlow bool) {
 }
 
 var slow = diagnosis.Check{
-	Code: "traffic.test-slow", Layer: diagnosis.Traffic, Severity: diagnosis.Info, Side: diagnosis.UnknownSide,
-	Confidence: diagnosis.Possible, PerHost: true,
-	Summary: "The bandwidth is less than half of what the ports and PCIe links allow",
-	Explanation: "Other traffic, a slower link between switches, flow control, or memory on the other CPU socket can each do that. " +
-		"One queue pair may not fill the fastest adapters.",
-	Fix: []string{"Repeat it on idle hosts, with larger messages:  nfsrdma-doctor traffic run HOST --size 1M --duration 3s"},
+	For: condition.SlowResult, Weight: diagnosis.Weight{Severity: diagnosis.Info, Side: diagnosis.UnknownSide}, PerHost: true,
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		if x, isSlow := t.slowest(); isSlow {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("The %s, reached only %s", words.Transfer(x), t.describeRate(byteRate(x))),
 				Evidence: t.counterChanges(),
 				Fix:      []string{"Repeat it on idle hosts, with larger messages:  " + r.again("--size 1M --duration 3s")},

@@ -85,7 +85,7 @@ func (r run) again(flags ...string) string {
 
 // unlessMountsWork lowers a fault that only kept the test from running, when NFS itself was seen to work.
 func unlessMountsWork(p *diagnosis.Pass) diagnosis.Severity {
-	if p.Working() {
+	if p.Proven(diagnosis.Reading) {
 		return diagnosis.Warning
 	}
 	return diagnosis.Fault

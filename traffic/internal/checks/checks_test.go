@@ -100,47 +100,47 @@ func TestVerdicts(t *testing.T) {
 		{"bound by PCIe", against(with(passing(4096), measured(60), func(t *facts.TrafficTest) { t.Server.PCIe.Width = 8 })),
 			"ok", "95% of the server's PCIe link"},
 		{"slow for no known reason", against(with(passing(4096), measured(10))), "ok", "reached only"},
-		{"slow, with loss", against(with(passing(4096), measured(10), counted("packet_seq_err"))), "warning traffic.test-loss", "bandwidth is low"},
+		{"slow, with loss", against(with(passing(4096), measured(10), counted("packet_seq_err"))), "warning traffic.packet-loss", "bandwidth is low"},
 		{"others' loss", against(with(passing(4096), measured(92), counted("out_of_sequence"))), "ok", "did not suffer"},
 		{"a busy peer", against(with(passing(4096), stalled, counted("duplicate_request"))), "ok", "verified up to 4 KiB"},
 		{"a record without its connects", against(with(failingAt(4096, retryExceeded), func(t *facts.TrafficTest) { t.Connects = nil })),
-			"fault network.test-mtu", "never arrive"},
-		{"a bad cable", against(with(passing(4096), stalled, counted("symbol_error"))), "warning traffic.test-loss", "symbol_error +9"},
+			"fault network.path-mtu", "never arrive"},
+		{"a bad cable", against(with(passing(4096), stalled, counted("symbol_error"))), "warning traffic.packet-loss", "symbol_error +9"},
 
-		{"full packets are dropped", against(failingAt(4096, retryExceeded)), "fault network.test-mtu", "2,048 bytes pass, but those of 4,096"},
+		{"full packets are dropped", against(failingAt(4096, retryExceeded)), "fault network.path-mtu", "2,048 bytes pass, but those of 4,096"},
 		{"lost once, above the server's MTU", halted(facts.HaltOutOfTime, against(with(lostOnce, func(t *facts.TrafficTest) { t.Server.PortMTU = 1024 }))),
-			"fault network.test-mtu", "carries only 1024"},
+			"fault network.path-mtu", "carries only 1024"},
 		{"a disconnect above the server's MTU", against(with(failingAt(2048, &facts.RDMAFailure{Stage: facts.StageComplete, Event: new(10)}),
-			func(t *facts.TrafficTest) { t.Server.PortMTU = 1024 })), "fault network.test-mtu", "carries only 1024"},
-		{"lost once, for no known reason", halted(facts.HaltOutOfTime, against(lostOnce)), "fault traffic.test-transfer", "2,048 bytes"},
-		{"many packets are, which is no MTU", against(failingAt(65536, retryExceeded)), "fault traffic.test-transfer", "65,536 bytes"},
-		{"with loss", against(with(failingAt(65536, retryExceeded), counted("out_of_sequence"))), "fault traffic.test-loss", "stalled"},
-		{"an access error is no MTU", against(failingAt(2048, accessError)), "fault traffic.test-transfer", "REM_ACCESS_ERR"},
+			func(t *facts.TrafficTest) { t.Server.PortMTU = 1024 })), "fault network.path-mtu", "carries only 1024"},
+		{"lost once, for no known reason", halted(facts.HaltOutOfTime, against(lostOnce)), "fault traffic.transfer-failed", "2,048 bytes"},
+		{"many packets are, which is no MTU", against(failingAt(65536, retryExceeded)), "fault traffic.transfer-failed", "65,536 bytes"},
+		{"with loss", against(with(failingAt(65536, retryExceeded), counted("out_of_sequence"))), "fault traffic.packet-loss", "stalled"},
+		{"an access error is no MTU", against(failingAt(2048, accessError)), "fault traffic.transfer-failed", "REM_ACCESS_ERR"},
 		{"the server's status outranks our flush", against(with(failingAt(2048, flushed), func(t *facts.TrafficTest) {
 			t.Transfers[len(t.Transfers)-3].ServerFailure = accessError
-		})), "fault traffic.test-transfer", "failed on node7: status 10"},
+		})), "fault traffic.transfer-failed", "failed on node7: status 10"},
 
-		{"rejected, and fine by hand", against(unconnected(rejected), byHand()), "fault traffic.test-cm", "The fabric carries RDMA"},
+		{"rejected, and fine by hand", against(unconnected(rejected), byHand()), "fault traffic.connect-failed", "The fabric carries RDMA"},
 		{"no IPoIB", against(with(unconnected(noDevice), func(t *facts.TrafficTest) { t.Client.Route = facts.PortChoice{} }), byHand()),
-			"fault network.test-address", "messages pass"},
+			"fault network.route-not-rdma", "messages pass"},
 		{"iWARP has no second way", against(with(unconnected(unanswered), func(t *facts.TrafficTest) {
 			t.Client.Endpoint.Fabric, t.Server.Endpoint.Fabric = "iWARP", ""
-		})), "fault traffic.test-blocked", "iwpmd"},
+		})), "fault traffic.filtered", "iwpmd"},
 		{"unlike fabrics", against(with(unconnected(unanswered), func(t *facts.TrafficTest) { t.Server.Endpoint.Fabric = "RoCE" })),
-			"fault traffic.test-blocked", "cannot talk"},
+			"fault traffic.filtered", "cannot talk"},
 		{"one reject in four", against(with(passing(4096), func(t *facts.TrafficTest) {
 			t.Connects = make([]facts.TrafficConnect, 8)
 			t.Connects[2].ClientFailure, t.Connects[5].ClientFailure = rejected, rejected
-		})), "fault traffic.test-flaky-connects", "2 of 8 attempts to connect to node7 failed (25%)"},
+		})), "fault traffic.flaky-connects", "2 of 8 attempts to connect to node7 failed (25%)"},
 		{"by hand, beside the route", against(with(byHand(), func(t *facts.TrafficTest) { t.Server.Route.Device = "mlx5_1" })),
-			"warning tool.test-port", "the route uses mlx5_1 port 1"},
+			"warning tool.wrong-device", "the route uses mlx5_1 port 1"},
 
 		{"out of time is not sound", halted(facts.HaltOutOfTime, against(partly)), "unknown", "up to 512 bytes had passed"},
 		{"the server is taken", facts.Traffic{Peer: "node7", Halt: &facts.TrafficHalt{
 			Reason: facts.HaltDeclined, Message: "it is busy with another client",
 		}}, "unknown", "node7"},
-		{"the link died", halted(facts.HaltPeerSilent, against(failingAt(65536, retryExceeded))), "fault network.test-peer-silent", "fell silent"},
-		{"stuck in the driver", halted(facts.HaltUnfinished, against(partly)), "fault adapter.test-stuck", "never came back"},
+		{"the link died", halted(facts.HaltPeerSilent, against(failingAt(65536, retryExceeded))), "fault network.server-unreachable", "fell silent"},
+		{"stuck in the driver", halted(facts.HaltUnfinished, against(partly)), "fault adapter.unresponsive", "never came back"},
 		{"loopback", facts.Traffic{Tests: []facts.TrafficTest{passing(4096)}}, "ok", "proves nothing about the wire"},
 		{"loopback fails", facts.Traffic{Tests: []facts.TrafficTest{unconnected(unanswered)}}, "warning verbs.loopback", "with itself"},
 	} {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
@@ -56,17 +57,9 @@ func (r run) fallbackEvidence() []facts.Source {
 }
 
 var addressNotRDMA = diagnosis.Check{
-	Code: "network.test-address", Layer: diagnosis.Network, PerHost: true,
-	Summary: "The address that was tested is not on an RDMA interface",
-	Explanation: "TCP reaches the other host, but over an interface that has no RDMA device, such as a management network. " +
-		"An NFS/RDMA mount of this address fails in the same way.",
-	Fix: []string{
-		"On that host, see which interfaces have an RDMA device:  rdma link",
-		"Test, and mount, the server's address on such an interface. On InfiniBand that is an IPoIB interface.",
-	},
-	CausedBy: []string{"adapter.*", "port.*", "network.route-not-rdma", "network.no-gid"},
+	For: condition.RouteNotRDMA, Weight: diagnosis.Weight{Confidence: diagnosis.Likely}, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
-		f := diagnosis.Finding{Evidence: r.fallbackEvidence(), Severity: unlessMountsWork(p)}
+		f := diagnosis.Sighting{Evidence: r.fallbackEvidence(), Severity: unlessMountsWork(p)}
 		switch r.barrier() {
 		case clientAddress:
 			f.Title, f.Side = fmt.Sprintf("The route to %s leaves by an interface that has no RDMA device", r.host()), diagnosis.Client
@@ -92,18 +85,13 @@ var pathFixes = map[string][]string{
 }
 
 var blocked = diagnosis.Check{
-	Code: "traffic.test-blocked", Layer: diagnosis.Traffic, Side: diagnosis.Fabric, PerHost: true,
-	Summary: "TCP reaches the other host, and RDMA does not",
-	Explanation: "Both ends have an active port and talk over TCP, yet no RDMA message gets through. " +
-		"Something drops RDMA packets, or the two ports are on different networks.",
-	Fix:      slices.Concat(pathFixes[verbs.RoCE], pathFixes[verbs.InfiniBand]),
-	CausedBy: []string{"adapter.*", "port.*", "traffic.no-answer"},
+	For: condition.TrafficFiltered, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		if r.barrier() != wholeFabric {
 			return
 		}
 		t := r.asked()
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("TCP reaches %s, but RDMA from %s does not", r.host(), words.Port(t.Client.Endpoint)),
 			Evidence: r.evidence(), Fix: pathFixes[t.fabric()],
 		}
@@ -127,21 +115,13 @@ const arpFluxFix = "If either host has several ports in one subnet, the wrong on
 	"sysctl net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2"
 
 var managerFault = diagnosis.Check{
-	Code: "traffic.test-cm", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, PerHost: true,
-	Summary:     "The RDMA connection manager fails",
-	Explanation: "NFS connects through the connection manager, so it cannot mount either.",
-	Fix: []string{
-		"On both hosts, see that queue pair 1, which carries the requests, is in state RTS:  rdma resource show qp type GSI",
-		"On InfiniBand, see that the subnet manager answers path queries, and that both IPoIB interfaces are in one partition:  saquery -p",
-		arpFluxFix,
-	},
-	CausedBy: []string{"adapter.*", "port.*", "network.arp-flux", "network.no-gid", "traffic.test-loss"},
+	For: condition.ConnectFailed, Weight: diagnosis.Weight{Confidence: diagnosis.Likely, Side: diagnosis.UnknownSide}, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		if r.barrier() != connectionManager {
 			return
 		}
 		first, _ := r.asked().neverConnected()
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:       fmt.Sprintf("RDMA CM cannot connect to %s: it %s", r.host(), words.Failure(first.RDMAFailure)),
 			Explanation: "NFS connects in the same way, so it cannot mount either." + first.usualCause(),
 			Evidence:    r.fallbackEvidence(), Confidence: diagnosis.Possible,
@@ -156,12 +136,7 @@ var managerFault = diagnosis.Check{
 }
 
 var flakyConnects = diagnosis.Check{
-	Code: "traffic.test-flaky-connects", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, PerHost: true,
-	Summary: "Some attempts to connect fail and others work",
-	Explanation: "Mounts and reconnects will fail or stall now and then. Attempts that time out point to lost packets or one bad link " +
-		"of several; rejects point to requests that reach the wrong port.",
-	Fix:      []string{arpFluxFix},
-	CausedBy: []string{"port.*", "network.arp-flux", "traffic.flaky-connects", "traffic.packet-loss", "traffic.test-loss", "network.test-peer-silent"},
+	For: condition.FlakyConnects, Weight: diagnosis.Weight{Severity: diagnosis.Fault}, PerHost: true,
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		failed := t.failedConnects()
 		if _, never := t.neverConnected(); never || len(failed) == 0 {
@@ -171,7 +146,7 @@ var flakyConnects = diagnosis.Check{
 		if len(t.failedTransfers()) > 0 && t.Connects[len(t.Connects)-1].Failed() {
 			return
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("%d of %d attempts to connect to %s failed (%.3g%%)",
 				len(failed), len(t.Connects), r.host(), 100*float64(len(failed))/float64(len(t.Connects))),
 			Evidence: t.counterChanges(), Fix: []string{"Measure the rate:  " + r.again("--connects 100"), arpFluxFix},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/wire"
 )
@@ -15,12 +16,9 @@ func (r run) haltEvidence() []facts.Source {
 }
 
 var noServer = diagnosis.Check{
-	Code: "tool.test-server", Layer: diagnosis.Tool, Side: diagnosis.Server, Confidence: diagnosis.Certain, PerHost: true,
-	Summary:     "No traffic server takes the test",
-	Explanation: "The traffic tests need their own server on the other host. RDMA has not been tested, and may be sound.",
-	Fix:         []string{startServer},
+	For: condition.ToolNoServer, Weight: diagnosis.Weight{Confidence: diagnosis.Certain, Side: diagnosis.Server}, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
-		f := diagnosis.Finding{Severity: unlessMountsWork(p)}
+		f := diagnosis.Sighting{Severity: unlessMountsWork(p)}
 		switch {
 		case r.haltedBy(facts.HaltRefused):
 			f.Title = "No traffic server is listening on " + r.Peer
@@ -47,17 +45,12 @@ var noServer = diagnosis.Check{
 }
 
 var unreachable = diagnosis.Check{
-	Code: "network.test-unreachable", Layer: diagnosis.Network, Side: diagnosis.UnknownSide, Confidence: diagnosis.Possible, PerHost: true,
-	Summary: "The traffic test's TCP connection gets no answer",
-	Explanation: "The two ends agree on the test over TCP, and that failed before any RDMA was tried. " +
-		"The host is down, the route is wrong, or a firewall drops the test's port.",
-	Fix:      []string{"See whether the host answers ping. If it does, open the TCP port that the server prints."},
-	CausedBy: []string{"adapter.*", "port.*", "network.*"},
+	For: condition.ServerUnreachable, Weight: diagnosis.Weight{Confidence: diagnosis.Possible}, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		if !r.haltedBy(facts.HaltUnreachable) {
 			return
 		}
-		p.Report(diagnosis.Finding{
+		p.Report(diagnosis.Sighting{
 			Title: r.Peer + " does not answer the traffic test over TCP", Severity: unlessMountsWork(p), Evidence: r.haltEvidence(),
 			Fix: []string{
 				"See whether the host is there:  ping -c 3 " + diagnosis.Shell(r.host()),
@@ -68,14 +61,10 @@ var unreachable = diagnosis.Check{
 }
 
 var peerLeft = diagnosis.Check{
-	Code: "tool.test-peer-left", Layer: diagnosis.Tool, Side: diagnosis.Server, PerHost: true,
-	Summary: "The traffic server ended in mid-test",
-	Explanation: "Its host closed the TCP side channel, so the network works and the program is gone: " +
-		"it was stopped, was killed or crashed. RDMA errors at that moment are the result.",
-	Fix: []string{"Read the server's last output, and its host's kernel log.", startServer},
+	For: condition.TestPeerLeft, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		if r.haltedBy(facts.HaltPeerClosed) {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("The traffic server on %s ended in mid-test (%s)", r.Peer, r.Halt.During),
 				Severity: unlessMountsWork(p), Evidence: r.haltEvidence(),
 			})
@@ -84,30 +73,20 @@ var peerLeft = diagnosis.Check{
 }
 
 var peerSilent = diagnosis.Check{
-	Code: "network.test-peer-silent", Layer: diagnosis.Network, Side: diagnosis.UnknownSide, Confidence: diagnosis.Possible, PerHost: true,
-	Summary: "The other host fell silent in mid-test",
-	Explanation: "The TCP side channel stopped answering, so this is no fault of RDMA alone. " +
-		"The link went down, the host crashed, or the server is frozen or stuck in its adapter's driver.",
-	Fix:      []string{"See whether the host still answers ping.", "Read the kernel log on both hosts:  dmesg | nfsrdma-doctor analyze -"},
-	CausedBy: []string{"adapter.*", "port.*"},
+	For: condition.ServerUnreachable, Weight: diagnosis.Weight{Confidence: diagnosis.Possible}, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		if r.haltedBy(facts.HaltPeerSilent) {
-			p.Report(diagnosis.Finding{Title: fmt.Sprintf("%s fell silent in mid-test (%s)", r.host(), r.Halt.During), Evidence: r.haltEvidence()})
+			p.Report(diagnosis.Sighting{Title: fmt.Sprintf("%s fell silent in mid-test (%s)", r.host(), r.Halt.During), Evidence: r.haltEvidence()})
 		}
 	}),
 }
 
 var stuck = diagnosis.Check{
-	Code: "adapter.test-stuck", Layer: diagnosis.Adapter, Confidence: diagnosis.Possible, PerHost: true, Symptom: true,
-	Summary: "A traffic test did not return from the kernel",
-	Explanation: "Every wait in the test has a deadline, so a call into the driver blocked. " +
-		"That happens when an adapter's firmware has stopped answering, or on a host that is starved of CPU.",
-	Fix:      []string{"Look for the driver's complaints:  dmesg | nfsrdma-doctor analyze -"},
-	CausedBy: []string{"adapter.*"},
+	For: condition.TestStuck, Weight: diagnosis.Weight{Confidence: diagnosis.Possible}, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		for i := range p.Host.Traffic {
 			if r := (run{&p.Host.Traffic[i]}); r.haltedBy(facts.HaltUnfinished) {
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Title: fmt.Sprintf("The traffic test never came back (%s)", r.Halt.During), Severity: unlessMountsWork(p),
 				})
 			}

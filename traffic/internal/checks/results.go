@@ -9,15 +9,14 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
 )
 
 var results = diagnosis.Check{
-	Code: "traffic.test-results", Layer: diagnosis.Traffic, Severity: diagnosis.Info, PerHost: true,
-	Summary:     "What the traffic test selected and measured",
-	Explanation: "The layer is sound once Send, Write and Read have carried every size in both directions, with the payload compared.",
+	For: condition.TrafficRoutine, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		t := r.asked()
 		switch {

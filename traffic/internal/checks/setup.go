@@ -7,24 +7,18 @@ import (
 	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
 )
 
 var wrongPort = diagnosis.Check{
-	Code: "tool.test-port", Layer: diagnosis.Tool, Confidence: diagnosis.Certain, PerHost: true,
-	Summary: "The port that was named is not the one that the address selects",
-	Explanation: "NFS connects by address, and the route to that address selects the device, the port and the GID. " +
-		"A test of any other port says nothing about the path that NFS takes.",
-	Fix: []string{
-		"To test the path that NFS takes, leave out --device, --port and --gid-index.",
-		"To test another port, give an address on its network, or add --no-cm.",
-	},
+	For: condition.ToolWrongDevice, Weight: diagnosis.Weight{Confidence: diagnosis.Certain}, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		t := r.asked()
 		if f, never := t.neverConnected(); never && f.Stage == facts.StageSelect {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title: fmt.Sprintf("No port to test on %s: %s", r.name(f.side), f.Message), Side: f.side,
 				Explanation: "Without the connection manager each end needs one active InfiniBand or RoCE port, and none is ever guessed.",
 				Fix:         []string{"List that host's ports:  rdma link", "Name one there with --device and --port."},
@@ -36,10 +30,10 @@ var wrongPort = diagnosis.Check{
 			used := facts.PortChoice{Device: end.Endpoint.Device, Port: end.Endpoint.Port, GIDIndex: end.Endpoint.GIDIndex}
 			switch {
 			case !t.NoCM && differ(end.Wanted, used):
-				p.Report(diagnosis.Finding{Side: side, Title: fmt.Sprintf("On %s, %s was asked for, but the route selects %s, which was tested",
+				p.Report(diagnosis.Sighting{Side: side, Title: fmt.Sprintf("On %s, %s was asked for, but the route selects %s, which was tested",
 					r.name(side), describeChoice(end.Wanted), describeChoice(used))})
 			case t.NoCM && differ(end.Route, used):
-				p.Report(diagnosis.Finding{
+				p.Report(diagnosis.Sighting{
 					Side: side, Severity: diagnosis.Warning, Fix: []string{"To test the path that NFS takes:  " + r.again()},
 					Title: fmt.Sprintf("On %s, %s was tested, but the route uses %s", r.name(side), words.Port(end.Endpoint), describeChoice(end.Route)),
 				})
@@ -69,18 +63,13 @@ func describeChoice(c facts.PortChoice) string {
 const raiseMemlock = "Run the test as root, or raise the limit (memlock in limits.conf, LimitMEMLOCK in a unit):  ulimit -l unlimited"
 
 var setupFailed = diagnosis.Check{
-	Code: "verbs.test-setup", Layer: diagnosis.Verbs, Confidence: diagnosis.Certain, PerHost: true,
-	Summary: "One end of the traffic test cannot use its RDMA device",
-	Explanation: "The test failed on that host, before it used the network. Programs need an active port, the device nodes, a provider " +
-		"and some locked memory; the kernel's NFS needs only the first.",
-	Fix:      []string{"On that host, find what is missing:  nfsrdma-doctor diagnose --passive"},
-	CausedBy: []string{"adapter.*", "modules.*", "port.*", "verbs.no-device-node", "verbs.no-provider", "verbs.memlock"},
+	For: condition.OpenFailed, Weight: diagnosis.Weight{Confidence: diagnosis.Certain}, PerHost: true,
 	Run: eachRun(func(p *diagnosis.Pass, r run) {
 		f, never := r.asked().neverConnected()
 		if !never || !f.local() || f.Stage == facts.StageSelect {
 			return
 		}
-		finding := diagnosis.Finding{
+		finding := diagnosis.Sighting{
 			Title: fmt.Sprintf("RDMA cannot be set up on %s: %s", r.name(f.side), f.Message),
 			Side:  f.side, Severity: unlessMountsWork(p), Evidence: r.evidence(),
 		}
@@ -98,11 +87,7 @@ var setupFailed = diagnosis.Check{
 }
 
 var memlock = diagnosis.Check{
-	Code: "verbs.test-memlock", Layer: diagnosis.Verbs, Severity: diagnosis.Warning, PerHost: true,
-	Summary:     "A limit on locked memory made the traffic test smaller",
-	Explanation: "Larger messages were not tested. The limit binds programs that use RDMA, and not the kernel's NFS client or server.",
-	Fix:         []string{raiseMemlock},
-	CausedBy:    []string{"verbs.memlock"},
+	For: condition.VerbsMemlock, Weight: diagnosis.Weight{Confidence: diagnosis.Likely}, PerHost: true,
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		for _, side := range bothSides {
 			end := t.end(side)
@@ -113,7 +98,7 @@ var memlock = diagnosis.Check{
 			if end.Memlock != nil {
 				limit = "The memlock limit of " + units.Exact(*end.Memlock)
 			}
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title: fmt.Sprintf("%s on %s kept messages to %s", cmp.Or(limit, "A lack of memory"), r.name(side), units.Exact(end.MaxSize)),
 				Side:  side, Evidence: []facts.Source{said(side, "%s", words.Failure(end.Shrunk))},
 			})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -30,21 +31,13 @@ func (t test) exceedsServerMTU(x facts.Transfer) bool {
 }
 
 var jumboFrames = diagnosis.Check{
-	Code: "network.test-mtu", Layer: diagnosis.Network, Side: diagnosis.Fabric, PerHost: true,
-	Summary: "Small RDMA messages arrive and larger ones never do",
-	Explanation: "The path drops packets above a size, and RDMA neither splits them nor discovers the path's MTU. " +
-		"On an NFS mount small files work while large ones hang.",
-	Fix: []string{
-		"Set the same MTU on both hosts and on every switch port between them: at least 4200 for RDMA packets of 4096 bytes.",
-		"Or lower it on both hosts, and remount:  ip link set INTERFACE mtu 1500",
-	},
-	CausedBy: []string{"network.path-mtu"},
+	For: condition.PathMTU, PerHost: true,
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		x, tooBig := t.tooBigForPath()
 		if !tooBig {
 			return
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("Messages of %s pass, but those of %s never arrive (%s)", units.Bytes(t.passedUpTo()), units.Bytes(x.Size), words.Direction(x.ToServer)),
 			Evidence: t.evidence(),
 		}
@@ -77,22 +70,14 @@ func (t test) stalls() (n int) {
 }
 
 var loss = diagnosis.Check{
-	Code: "traffic.test-loss", Layer: diagnosis.Traffic, Side: diagnosis.Fabric, PerHost: true,
-	Summary: "The path loses packets",
-	Explanation: "RDMA repeats everything from a lost packet on, and waits for a timer when the last one is lost. " +
-		"Even slight loss makes NFS crawl or stall.",
-	Fix: []string{
-		"Look for drops and CRC errors on both hosts and on each switch port between them:  ip -s -s link",
-		"CRC or symbol errors mean a bad cable or optic. Drops without them mean congestion: on RoCE, set up PFC or ECN along the whole path.",
-	},
-	CausedBy: []string{"port.errors", "traffic.packet-loss"},
+	For: condition.PacketLoss, Weight: diagnosis.Weight{Severity: diagnosis.Fault}, PerHost: true,
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		_, tooBig := t.tooBigForPath()
 		if t.missingPackets() == 0 || tooBig || !t.carried() || r.haltedBy(facts.HaltPeerClosed) {
 			return
 		}
 		const manyStalls = 3
-		f := diagnosis.Finding{Evidence: append(t.counterChanges(), t.firstFailures()...)}
+		f := diagnosis.Sighting{Evidence: append(t.counterChanges(), t.firstFailures()...)}
 		_, isSlow := t.slowest()
 		switch stalls := t.stalls(); {
 		case stalls > 0:
@@ -131,17 +116,10 @@ func (t test) corrupted() (first facts.Transfer, evidence []facts.Source) {
 }
 
 var corruption = diagnosis.Check{
-	Code: "traffic.test-corrupt", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, Confidence: diagnosis.Certain, PerHost: true,
-	Summary:     "A payload arrived corrupted",
-	Explanation: corruptionExplained,
-	Fix: []string{
-		"Stop writing valuable data over this path.",
-		"Test each of the two hosts against a third, to see which one the damage follows.",
-		"On that host, look for memory, PCIe and IOMMU errors:  dmesg | nfsrdma-doctor analyze -",
-	},
+	For: condition.WrongData, Weight: diagnosis.Weight{Confidence: diagnosis.Certain, Side: diagnosis.UnknownSide}, PerHost: true,
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		if first, evidence := t.corrupted(); evidence != nil {
-			p.Report(diagnosis.Finding{
+			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("Data exchanged with %s arrived corrupted, first in a %s", r.host(), words.Transfer(first)),
 				Evidence: append(evidence, t.counterChanges()...),
 			})
@@ -150,13 +128,7 @@ var corruption = diagnosis.Check{
 }
 
 var transferFailed = diagnosis.Check{
-	Code: "traffic.test-transfer", Layer: diagnosis.Traffic, Side: diagnosis.UnknownSide, PerHost: true, Symptom: true,
-	Summary:     "An RDMA transfer failed",
-	Explanation: "The connection was made, and then a transfer on it failed.",
-	Fix:         []string{"Read the kernel log on both hosts:  dmesg | nfsrdma-doctor analyze -"},
-	CausedBy: []string{
-		"adapter.*", "port.*", "network.test-mtu", "network.test-peer-silent", "traffic.test-loss", "traffic.test-blocked", "tool.test-peer-left",
-	},
+	For: condition.TransferUnexplained, Weight: diagnosis.Weight{Confidence: diagnosis.Likely}, PerHost: true,
 	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
 		failed := t.failedTransfers()
 		if _, tooBig := t.tooBigForPath(); len(failed) == 0 || tooBig || t.mute() && r.barrier() == wholeFabric {
@@ -171,7 +143,7 @@ var transferFailed = diagnosis.Check{
 		} else if t.Climbed {
 			sequel = "Single messages of every size had passed, so the fault comes with load, or came later."
 		}
-		f := diagnosis.Finding{
+		f := diagnosis.Sighting{
 			Title:       fmt.Sprintf("A %s, failed on %s: %s", words.Transfer(failed[0]), r.name(why.side), why.Message),
 			Explanation: sequel + why.usualCause(), Evidence: t.evidence(),
 		}

@@ -8,21 +8,17 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 var addressUnresolved = diagnosis.Check{
-	Code: "network.tool-address", Layer: diagnosis.Network,
-	Summary: "The connection manager cannot map an IP address to an RDMA port",
-	Explanation: "rdma_cm follows the IP route and needs an RDMA device with a GID on that route's interface: an IPoIB interface, " +
-		"or the Ethernet interface of a RoCE or iWARP port. It then needs the peer to answer ARP there.",
-	Fix:      []string{"See which interface the route takes:  ip route get SERVER", "See which interfaces have an RDMA device:  rdma link"},
-	CausedBy: []string{"adapter.*", "port.down", "port.no-subnet-manager", "network.no-route", "network.route-not-rdma", "network.no-gid", "network.ping-failed"},
-	Run:      onEachRun(judgeAddress),
+	For: condition.AddressUnresolved, Weight: diagnosis.Weight{Confidence: diagnosis.Likely},
+	Run: onEachRun(judgeAddress),
 }
 
-func judgeAddress(t *trial) *diagnosis.Finding {
-	var f *diagnosis.Finding
+func judgeAddress(t *trial) *diagnosis.Sighting {
+	var f *diagnosis.Sighting
 	errno := 0
 	switch {
 	case t.endedOnEvent(eventAddressError), t.endedOnEvent(eventRouteError) && t.linkLayer() == facts.LinkEthernet:
@@ -77,15 +73,8 @@ func (t *trial) routeInterface() (string, facts.Source) {
 }
 
 var pathUnset = diagnosis.Check{
-	Code: "network.tool-no-path", Layer: diagnosis.Network,
-	Summary: "A test cannot set the path to its peer",
-	Explanation: "The step to RTR, like a new address handle, gives the adapter the peer's address. On RoCE the kernel then looks up a route and a MAC address " +
-		"for the peer's GID, from the interface of the local GID. That fails when the GID index is missing or names the wrong address, " +
-		"or when the two RDMA interfaces cannot reach each other over IP. On InfiniBand it fails on a bad LID, MTU or port.",
-	Fix:        []string{"Let rdma_cm choose the GID, as NFS does: use perftest's -R, or rping.", "Or pick at each end the RoCE v2 GID index of the right IP address:  show_gids"},
-	Confidence: diagnosis.Possible,
-	CausedBy:   []string{"port.*", "network.no-gid", "network.no-route", "network.ping-failed"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.PeerUnresolved, Weight: diagnosis.Weight{Confidence: diagnosis.Possible},
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		if t.lacksGID() {
 			return nil
 		}
@@ -107,14 +96,7 @@ func (t *trial) gidSteps() []string {
 }
 
 var pingFailed = diagnosis.Check{
-	Code: "network.ping-failed", Layer: diagnosis.Network,
-	Summary: "ping gets no answer, or loses packets",
-	Explanation: "rdma_cm finds its peer through IP routing and ARP, so an address that does not answer ping seldom works for RDMA. " +
-		"Look at the subnet, VLAN or partition and at the interface's state at both ends. A firewall may also drop ping alone.",
-	Fix:        []string{"See whether the peer answers ARP:  ip neigh", "Compare address, mask and state at both ends:  ip address"},
-	Severity:   diagnosis.Warning,
-	Confidence: diagnosis.Possible, Side: diagnosis.Fabric,
-	CausedBy: []string{"adapter.*", "port.*", "network.no-route"},
+	For: condition.ServerUnreachable, Weight: diagnosis.Weight{Severity: diagnosis.Warning, Confidence: diagnosis.Possible, Side: diagnosis.Fabric},
 	Run: func(p *diagnosis.Pass) {
 		for _, ping := range p.Host.Network.Pings {
 			if f := judgePing(ping, p.Host.Network.Pings); f != nil {
@@ -127,7 +109,7 @@ var pingFailed = diagnosis.Check{
 	},
 }
 
-func judgePing(ping facts.Ping, all []facts.Ping) *diagnosis.Finding {
+func judgePing(ping facts.Ping, all []facts.Ping) *diagnosis.Sighting {
 	answered := func(smallerOnly bool) bool {
 		return slices.ContainsFunc(all, func(o facts.Ping) bool {
 			return o.Target == ping.Target && o.Received > 0 && (!smallerOnly || o.Bytes < ping.Bytes)
@@ -141,7 +123,7 @@ func judgePing(ping facts.Ping, all []facts.Ping) *diagnosis.Finding {
 	case ping.Received > 0, ping.Sent == 0 && ping.Error == "":
 		return nil
 	case ping.Bytes > standardPayload && (answered(true) || ping.Error == "Message too long" || ping.Error == "Frag needed"):
-		return &diagnosis.Finding{
+		return &diagnosis.Sighting{
 			Title:       fmt.Sprintf("ping packets of %d bytes do not reach %s", ping.Bytes, ping.Target),
 			Explanation: "An interface or a switch port on the way has a smaller MTU. RDMA packets are never fragmented, so large messages are lost in the same way.",
 			Fix:         []string{"Set one MTU on both hosts and, for jumbo frames, on every switch port between them."},

@@ -7,26 +7,16 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 var arpFlux = diagnosis.Check{
-	Code: "network.tool-arp-flux", Layer: diagnosis.Network,
-	Summary: "A connect request probably reached the server's other adapter",
-	Explanation: "A listener that is bound to an address exists only on the adapter that has that address. By default Linux answers ARP for any of its addresses on any interface, " +
-		"so with two adapters on one fabric the wrong one may answer. ping still works, and RDMA is rejected, often only at times. " +
-		"The other possible cause is that the server was not listening at that moment, or on another port.",
-	Fix: []string{
-		"On the client, compare the hardware address that it learnt with the server's own (on InfiniBand it ends in the port GUID):  ip neigh",
-		"On every host with several adapters:  sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2",
-		"Then make the clients ask again:  ip neigh flush all",
-	},
-	CausedBy: []string{"network.arp-flux", "tool.ends-differ"},
-	Explains: []string{"traffic.rejected"},
-	Run:      onEachRun(judgeARP),
+	For: condition.ARPFlux, Weight: diagnosis.Weight{Severity: diagnosis.Fault, Confidence: diagnosis.Likely},
+	Run: onEachRun(judgeARP),
 }
 
-func judgeARP(t *trial) *diagnosis.Finding {
+func judgeARP(t *trial) *diagnosis.Sighting {
 	address, err := netip.ParseAddr(t.Address)
 	if err != nil || !t.foundNoListener() || t.askedNFS() {
 		return nil
@@ -53,7 +43,7 @@ func judgeARP(t *trial) *diagnosis.Finding {
 	if twins == nil {
 		return nil
 	}
-	return &diagnosis.Finding{
+	return &diagnosis.Sighting{
 		Title:    fmt.Sprintf("The server %s has %s on one fabric, so ARP may have sent %s to the one with no listener", address, diagnosis.List(twins), t.name()),
 		Evidence: evidence, Side: diagnosis.Server, Confidence: diagnosis.Possible,
 	}
@@ -72,7 +62,7 @@ func (t *trial) holderOf(address netip.Addr) (*facts.Host, *facts.Interface) {
 }
 
 // judgeNeighbour settles the question where the text shows what the client learnt by ARP.
-func judgeNeighbour(t *trial, address netip.Addr, server *facts.Host, owner *facts.Interface) (f *diagnosis.Finding, decided bool) {
+func judgeNeighbour(t *trial, address netip.Addr, server *facts.Host, owner *facts.Interface) (f *diagnosis.Sighting, decided bool) {
 	for _, n := range t.host.Network.Neighbours {
 		if n.Address != address || owner == nil {
 			continue
@@ -83,7 +73,7 @@ func judgeNeighbour(t *trial, address netip.Addr, server *facts.Host, owner *fac
 			case samePort(i.HardwareAddress, owner.HardwareAddress):
 				decided = true
 			default:
-				return &diagnosis.Finding{
+				return &diagnosis.Sighting{
 					Title:    fmt.Sprintf("ARP for %s was answered by the server's %s, while the address and its listener are on %s", address, i.Name, owner.Name),
 					Evidence: []facts.Source{n.Source, i.Source, owner.Source}, Side: diagnosis.Server,
 				}, true

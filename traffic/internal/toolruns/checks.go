@@ -31,7 +31,7 @@ func Checks() []diagnosis.Check {
 }
 
 // A judge returns nil when it has nothing to say about a run.
-type judge func(*trial) *diagnosis.Finding
+type judge func(*trial) *diagnosis.Sighting
 
 // onEachRun makes a check's function of a judge, and completes the findings with the run's own lines.
 // What holds for both ends of a test is reported once, at the client.
@@ -65,7 +65,7 @@ func onEachRun(j judge) func(*diagnosis.Pass) {
 
 // onCause asks the judge only about runs that ended on one of the kinds of complaint.
 func onCause(j judge, kinds ...facts.ToolErrorKind) func(*diagnosis.Pass) {
-	return onEachRun(func(t *trial) *diagnosis.Finding {
+	return onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.endedOn(kinds...) {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
@@ -28,15 +29,8 @@ func (t *trial) connectText() string {
 }
 
 var rejected = diagnosis.Check{
-	Code: "traffic.rejected", Layer: diagnosis.Traffic,
-	Summary: "The peer rejected a test's connect request",
-	Explanation: "The reject came from the peer, so the fabric carried the request and the answer. Most often nothing listens on that port on the device " +
-		"that got the request: the server was not running yet or had exited, or listens on another port or on an address of another adapter.",
-	Fix: []string{
-		"Start the server first, on the same port, and let it listen on every address:  rping -s -v",
-		"While it runs, list the server's listeners:  rdma resource show cm_id",
-	},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.TrafficRejected,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.refused() || t.askedNFS() {
 			return nil
 		}
@@ -70,16 +64,8 @@ func (t *trial) askedNFS() bool {
 }
 
 var nfsPortRejected = diagnosis.Check{
-	Code: "rpc.tool-rejected", Layer: diagnosis.RPC,
-	Summary:     "A test finds no listener on the NFS/RDMA port",
-	Explanation: "The server's RDMA stack answered, so the fabric works, but nfsd does not listen for RDMA on port 20049.",
-	Fix: []string{
-		"On the server, look for \"rdma 20049\":  cat /proc/fs/nfsd/portlist",
-		"Add the listener, with nfsd running:  echo 'rdma 20049' > /proc/fs/nfsd/portlist",
-		"To keep it, set rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf.",
-	},
-	CausedBy: []string{"modules.rpcrdma-missing", "modules.rpcrdma-stub", "rpc.server-no-listener", "rpc.server-other-port", "rpc.server-stopped", "rpc.server-config"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.NoListener,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.askedNFS() {
 			return nil
 		}
@@ -90,17 +76,8 @@ var nfsPortRejected = diagnosis.Check{
 }
 
 var connectUnanswered = diagnosis.Check{
-	Code: "traffic.connect-unanswered", Layer: diagnosis.Traffic,
-	Summary: "A test's RDMA connection timed out",
-	Explanation: "Address and route resolved, but the connect request got no answer; a peer with no listener would have rejected it. Its packets are dropped on the way " +
-		"(a firewall on UDP 4791, a VLAN, priority or partition that differs), the ends use different RoCE versions, or the peer's address has no working RDMA device.",
-	Fix: []string{
-		"Run the server with debugging, to see whether the request arrives:  rping -s -d",
-		"On RoCE, let UDP port 4791 through, and compare the RoCE version at both ends:  cma_roce_mode -d DEVICE",
-		"On the server, see that the address's interface has an active RDMA port:  rdma link",
-	},
-	CausedBy: []string{"adapter.firmware-failure", "port.*", "network.ping-failed", "network.no-gid"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.NoAnswer,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.unanswered() {
 			return nil
 		}
@@ -125,21 +102,11 @@ func (t *trial) unanswered() bool {
 }
 
 var connectError = diagnosis.Check{
-	Code: "traffic.connect-error", Layer: diagnosis.Traffic,
-	Summary: "A test cannot set up its RDMA connection",
-	Explanation: "The connection manager gave up before any data moved, and the text does not show why. The server may not be listening, the address may not be that of an RDMA interface, " +
-		"or the device refused the connection's parameters, as when the ends differ in transport (iWARP, RoCE) or the provider does not match the driver.",
-	Fix: []string{
-		"Try the simplest connection, which prints each event. On the server:  rping -s -d",
-		"And on the client, with the IP address of the server's RDMA interface:  rping -c -d -C 1 -a SERVER",
-		"Read the kernel's log at both ends:  dmesg | tail",
-	},
-	Confidence: diagnosis.Possible,
-	CausedBy:   []string{"adapter.*", "verbs.*", "port.*", "network.*", "traffic.rejected", "traffic.connect-unanswered"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.ConnectFailed,
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		if t.refused() || t.unanswered() || t.endedOnEvent(eventAddressError, eventRouteError) || t.cause.Errno == errAddressUsed {
 			return nil
 		}
-		return &diagnosis.Finding{Title: fmt.Sprintf("%s cannot connect with %s: %s", t.name(), t.peer(), t.connectText())}
+		return &diagnosis.Sighting{Title: fmt.Sprintf("%s cannot connect with %s: %s", t.name(), t.peer(), t.connectText())}
 	}, facts.ToolCMEvent, facts.ToolCMCall),
 }

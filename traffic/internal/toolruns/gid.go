@@ -7,19 +7,14 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 var gidMismatch = diagnosis.Check{
-	Code: "network.tool-gid", Layer: diagnosis.Network,
-	Summary: "A RoCE test used a GID that does not lead to its peer",
-	Explanation: "The GID index selects the source address, the VLAN and the RoCE version of each packet. Both ends need the same version and address family, " +
-		"and link-local GIDs (fe80::) and RoCE v1 cross no router. The same index can mean different things on two hosts. NFS is not affected: rdma_cm picks its GID by the route.",
-	Fix:      []string{"At each end pick the RoCE v2 GID index of the interface's IP address:  show_gids"},
-	CausedBy: []string{"network.no-gid"},
-	Explains: []string{"traffic.retry-exceeded", "traffic.no-result", "network.tool-no-path"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
-		var f *diagnosis.Finding
+	For: condition.ToolGID,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
+		var f *diagnosis.Sighting
 		switch {
 		case t.endedOn(facts.ToolGIDFamilies):
 			f = titled("%s has an IPv4 GID at one end and an IPv6 or link-local GID at the other", t.name())
@@ -36,7 +31,7 @@ var gidMismatch = diagnosis.Check{
 	}),
 }
 
-func suspectGID(t *trial) *diagnosis.Finding {
+func suspectGID(t *trial) *diagnosis.Sighting {
 	if twin, index := t.passedWith(facts.OptionGIDIndex); twin != nil {
 		f := titled("%s fails with GID index %s and passes with %s", t.name(), t.typedValue(facts.OptionGIDIndex), index)
 		f.Evidence = []facts.Source{twin.Source, twin.Result.Source}
@@ -138,12 +133,8 @@ func (t *trial) lacksGID() bool {
 func (t *trial) toldOfRoCE() bool { return t.endedOn(facts.ToolNoLID) && t.cause.Subject == "RoCE" }
 
 var needsGID = diagnosis.Check{
-	Code: "tool.needs-gid", Layer: diagnosis.Tool,
-	Summary:     "A test ran on RoCE without a GID index",
-	Explanation: "A RoCE port has no LID, and is addressed by GID alone. The pingpongs and old perftest use a GID only when told to, so this run says nothing about the network.",
-	Fix:         []string{"Give both ends a GID index, with -g (pingpong) or -x (perftest). List them with:  show_gids"},
-	Explains:    []string{"traffic.retry-exceeded", "traffic.no-result"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.NeedsGID,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.lacksGID() || !t.unacknowledged() && !t.endedOn(facts.ToolSetPath, facts.ToolNoLID, facts.ToolPeerLeft) {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -16,16 +17,8 @@ const (
 )
 
 var mtuMismatch = diagnosis.Check{
-	Code: "network.tool-mtu", Layer: diagnosis.Network,
-	Summary: "A test's packets are larger than its path carries",
-	Explanation: "RDMA packets are never fragmented. One that is larger than the MTU of a port, a switch or the peer is dropped, so small messages pass and large ones fail. " +
-		"On RoCE an Ethernet MTU of 1500 carries an RDMA MTU of 1024; 4096 needs jumbo frames of about 4200 bytes all the way.",
-	Fix: []string{
-		"Run both ends with -m 1024. If that passes, the MTU is the cause.",
-		"Set one MTU on both interfaces and on every switch port between them, and compare active_mtu:  ibv_devinfo",
-	},
-	Explains: []string{"traffic.retry-exceeded", "traffic.completion-error", "traffic.no-result", "network.tool-no-path"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.PathMTU,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		lengthError := t.endedOn(facts.ToolCompletion) && (t.cause.Status == statusLocalLength || t.cause.Status == statusRemoteInvalid)
 		if !t.unacknowledged() && !lengthError && !t.endedOn(facts.ToolSetPath) {
 			return nil
@@ -40,7 +33,7 @@ var mtuMismatch = diagnosis.Check{
 	}),
 }
 
-func mtuAbovePort(t *trial) *diagnosis.Finding {
+func mtuAbovePort(t *trial) *diagnosis.Sighting {
 	asked, port := t.number(facts.OptionMTU), t.port()
 	if port == nil || port.ActiveMTU == 0 || asked <= port.ActiveMTU || t.Family == facts.Perftest && t.Settings[facts.OptionMTU] == "" {
 		return nil // perftest lowers what it is asked for
@@ -50,7 +43,7 @@ func mtuAbovePort(t *trial) *diagnosis.Finding {
 	return f
 }
 
-func mtuOfEnds(t *trial) *diagnosis.Finding {
+func mtuOfEnds(t *trial) *diagnosis.Sighting {
 	partner := t.partner()
 	if partner == nil {
 		return nil
@@ -64,7 +57,7 @@ func mtuOfEnds(t *trial) *diagnosis.Finding {
 	return f
 }
 
-func passedWhenSmaller(t *trial) *diagnosis.Finding {
+func passedWhenSmaller(t *trial) *diagnosis.Sighting {
 	if !t.unacknowledged() {
 		return nil
 	}
@@ -79,7 +72,7 @@ func passedWhenSmaller(t *trial) *diagnosis.Finding {
 	}
 	// A sweep that stops after a size of one packet has met the path's limit.
 	if r := t.Result; r != nil && r.Bytes >= payloadIn1500/2 && r.Bytes < maxPayload && t.linkLayer() != facts.LinkInfiniBand {
-		return &diagnosis.Finding{
+		return &diagnosis.Sighting{
 			Title:    fmt.Sprintf("%s moves messages of %s, and the next size never arrives", t.name(), units.Exact(r.Bytes)),
 			Evidence: []facts.Source{r.Source},
 		}
@@ -88,13 +81,8 @@ func passedWhenSmaller(t *trial) *diagnosis.Finding {
 }
 
 var fabricsDiffer = diagnosis.Check{
-	Code: "network.tool-fabrics-differ", Layer: diagnosis.Network,
-	Summary: "The two ends of a test used ports of different fabrics",
-	Explanation: "An InfiniBand port cannot talk to an Ethernet port. The address on the command line only selects the TCP connection " +
-		"over which the ends meet; without -d and -i each takes its first device and port 1.",
-	Fix:      []string{"Name a port of the same fabric and link layer at each end with -d and -i:  ibstat"},
-	Explains: []string{"traffic.retry-exceeded", "traffic.no-result", "network.tool-no-path", "network.tool-gid", "network.tool-mtu", "tool.needs-gid"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.FabricsDiffer,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.unacknowledged() && !t.endedOn(facts.ToolSetPath) || t.Local == nil || t.Remote == nil || t.Local.QPN == 0 ||
 			(t.Local.LID == 0) == (t.Remote.LID == 0) {
 			return nil

@@ -6,21 +6,15 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 var completionError = diagnosis.Check{
-	Code: "traffic.completion-error", Layer: diagnosis.Traffic,
-	Summary:     "A test's transfer completed with an error",
-	Explanation: "The connection came up, and an adapter then refused a transfer. The status says which end refused it, and why.",
-	Fix: []string{
-		"Run the same version of the test with the same options at both ends, and read the other end's output.",
-		"Look for IOMMU faults and adapter errors at both ends:  dmesg | grep -iE 'DMAR|AMD-Vi|iommu|mlx|cqe'",
-	},
-	CausedBy: []string{"adapter.*"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.TrafficCompletionError,
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		if t.unacknowledged() || isFlush(t.cause) {
 			return nil
 		}
@@ -54,14 +48,8 @@ func statusMeaning(t *trial) string {
 }
 
 var flushed = diagnosis.Check{
-	Code: "traffic.flushed", Layer: diagnosis.Traffic,
-	Summary: "A test's pending requests were flushed",
-	Explanation: "Status 5 is a consequence, never a cause: the connection had already failed or been closed, and the requests that were still posted were handed back. " +
-		"The first error is earlier, or at the other end.",
-	Fix:     []string{"Read the other end's output, and the kernel's log at both ends:  dmesg | tail"},
-	Symptom: true, Confidence: diagnosis.Possible,
-	CausedBy: []string{"adapter.*", "port.*", "network.*", "traffic.*", "rpc.tool-rejected", "tool.ends-differ", "tool.crashed"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.TrafficFlushed,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		i := slices.IndexFunc(t.Errors, func(e facts.ToolError) bool { return isFlush(&e) })
 		if i < 0 || t.cause == nil || t.passed() {
 			return nil
@@ -73,47 +61,22 @@ var flushed = diagnosis.Check{
 }
 
 var postFailed = diagnosis.Check{
-	Code: "traffic.post-failed", Layer: diagnosis.Traffic,
-	Summary: "A test cannot post a request or poll its completions",
-	Explanation: "The local provider refused the call. The queue is full or has overflowed, the queue pair is already in error, " +
-		"or the device does not support that operation, inline size or message size.",
-	Fix: []string{
-		"Try the test with its default options, or with a smaller depth and no inline data (perftest: -t 16 -I 0).",
-		"Look for a queue overrun or an adapter error:  dmesg | tail",
-	},
-	Confidence: diagnosis.Possible,
-	CausedBy:   []string{"adapter.firmware-failure", "verbs.no-provider"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.TrafficPostFailed,
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		return titled("%s failed to post or poll%s%s", t.name(), t.onDevice(), t.errnoText())
 	}, facts.ToolPost),
 }
 
 var wrongData = diagnosis.Check{
-	Code: "traffic.wrong-data", Layer: diagnosis.Traffic,
-	Summary:     "A test received other bytes than were sent",
-	Explanation: "The transfers completed, but the content differs. Packets carry a checksum, so the corruption is in a host: its driver, firmware, DMA mapping or memory.",
-	Fix: []string{
-		"Do not trust NFS over this adapter until it is explained. Repeat with the same size at both ends, then against a third host:  rping -c -V -C 1000 -a SERVER",
-		"Update the driver and the firmware, and look for PCIe, IOMMU and memory errors:  dmesg",
-	},
-	CausedBy: []string{"adapter.*"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.WrongData,
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		return titled("%s received wrong data from %s", t.name(), t.peer())
 	}, facts.ToolWrongData),
 }
 
 var slow = diagnosis.Check{
-	Code: "traffic.slow-result", Layer: diagnosis.Traffic,
-	Summary: "A bandwidth test reached a small part of its port's rate",
-	Explanation: "Large messages normally fill most of a link. The limit is then a narrow or slow PCIe slot, a slower link or port on the way, " +
-		"retransmission after packet loss, or memory on another NUMA node.",
-	Fix: []string{
-		"Compare LnkSta with LnkCap at both ends:  lspci -vv",
-		"Check the rate of the peer's port, and watch for retransmissions during a run:  rdma statistic",
-	},
-	Severity: diagnosis.Warning, Confidence: diagnosis.Possible,
-	CausedBy: []string{"adapter.pcie-link", "port.degraded", "port.errors", "port.fabric-link"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.SlowResult,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		// One queue pair may well reach only half of a fast port, and a software device has no real rate.
 		const fairShare, largeMessage = 0.25, 32 << 10
 		port, device := t.port(), t.setting(facts.OptionDevice)
@@ -129,10 +92,7 @@ var slow = diagnosis.Check{
 }
 
 var passed = diagnosis.Check{
-	Code: "traffic.tool-passed", Layer: diagnosis.Traffic, Severity: diagnosis.Info,
-	Summary: "A test program moved data over RDMA",
-	Explanation: "A result shows that RDMA works between the two ports that the test used. " +
-		"Only rping and perftest's -R also prove the connection manager, which NFS needs.",
+	For: condition.TrafficRoutine,
 	Run: func(p *diagnosis.Pass) {
 		for _, t := range trialsOf(p) {
 			switch {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -29,13 +30,8 @@ func (t *trial) stalled() bool {
 }
 
 var retryExceeded = diagnosis.Check{
-	Code: "traffic.retry-exceeded", Layer: diagnosis.Traffic,
-	Summary: "A test's messages were never acknowledged",
-	Explanation: "The two ends had exchanged their addresses, and then the sender used up its retries. The packets or their acknowledgements are lost: " +
-		"a port, GID or partition that does not lead to the peer, an MTU that the path cannot carry, a filter, or a peer that has exited.",
-	Fix:      []string{"Run the test through rdma_cm, which chooses the port and the GID as NFS does:  ib_write_bw -R SERVER"},
-	CausedBy: []string{"adapter.firmware-failure", "port.*", "network.mtu-mismatch", "network.ping-failed", "network.tool-no-path", "verbs.create-failed", "traffic.completion-error", "tool.crashed"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.RetryExceeded,
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		if !t.unacknowledged() {
 			return nil
 		}
@@ -50,13 +46,8 @@ var retryExceeded = diagnosis.Check{
 }
 
 var noResult = diagnosis.Check{
-	Code: "traffic.no-result", Layer: diagnosis.Traffic,
-	Summary:     "A test connected and then showed no result",
-	Explanation: "The two ends exchanged their addresses, but no transfer was seen to complete. The packets are lost on the way, or the text ends before the result.",
-	Fix:         []string{"Run a short test through rdma_cm, and paste both ends whole:  ib_write_bw -R -n 5 SERVER"},
-	Symptom:     true,
-	CausedBy:    []string{"adapter.*", "port.*", "network.*", "traffic.retry-exceeded", "traffic.completion-error", "tool.crashed"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.NoResult,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.stalled() {
 			return nil
 		}
@@ -76,8 +67,8 @@ var noResult = diagnosis.Check{
 }
 
 // lostPackets lists the causes that remain for this run's fabric and options, each with its test.
-func lostPackets(t *trial) *diagnosis.Finding {
-	f := &diagnosis.Finding{Side: diagnosis.Fabric, Confidence: diagnosis.Possible, Evidence: t.addressLines()}
+func lostPackets(t *trial) *diagnosis.Sighting {
+	f := &diagnosis.Sighting{Side: diagnosis.Fabric, Confidence: diagnosis.Possible, Evidence: t.addressLines()}
 	causes := "The text cannot tell the causes apart: "
 	mtuStep := "Test the MTU: if -m 1024 or a message size of 64 passes, a switch or the peer drops larger (jumbo) frames."
 	filterStep := "Let UDP port 4791 through every firewall, compare VLAN and flow control (PFC) on the switch, and see whether the peer's counters move:  rdma statistic"

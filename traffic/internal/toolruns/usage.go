@@ -6,30 +6,20 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 var badUsage = diagnosis.Check{
-	Code: "tool.usage", Layer: diagnosis.Tool,
-	Summary:     "A test refused its own options",
-	Explanation: "The program stopped before it tried any RDMA, because this version or this device does not support an option or a combination of them. That says nothing about the fabric.",
-	Fix:         []string{"Correct the command at both ends (see its --help), or start from the default options."},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.ToolUsage,
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		return titled("%s refused to run: %s", t.name(), t.cause.Subject)
 	}, facts.ToolUsage, facts.ToolUnsupported),
 }
 
 var wrongDevice = diagnosis.Check{
-	Code: "tool.wrong-device", Layer: diagnosis.Tool,
-	Summary: "A test was given a device or a port that does not exist",
-	Explanation: "-d takes the name of an RDMA device, such as mlx5_0, and not of a network interface; udev may have renamed it (rocep1s0, ibp1s0). " +
-		"Many two-port adapters are two devices, each with only port 1.",
-	Fix: []string{
-		"List the devices and their ports:  ibv_devinfo",
-		"If the device is missing there but is in /sys/class/infiniband, install its provider library (rdma-core).",
-	},
-	CausedBy: []string{"adapter.no-device", "adapter.no-driver", "modules.no-uverbs", "verbs.no-provider", "verbs.no-device-node", "verbs.none-listed"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.ToolWrongDevice,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		switch {
 		case t.askedForOtherPort():
 			return titled("%s finds no port %s%s", t.name(), cmp.Or(t.cause.Subject, t.setting(facts.OptionDevicePort)), t.onDevice())
@@ -49,12 +39,8 @@ func (t *trial) askedForOtherPort() bool {
 }
 
 var needsCM = diagnosis.Check{
-	Code: "tool.needs-rdma-cm", Layer: diagnosis.Tool,
-	Summary:     "A test ran on iWARP without the connection manager",
-	Explanation: "An iWARP connection is a TCP connection, which only rdma_cm can set up. The pingpongs never use it, and perftest only when told to, so this run says nothing about the network.",
-	Fix:         []string{"Use rping, or give both ends of perftest the option -R:  ib_write_bw -R SERVER"},
-	Explains:    []string{"network.tool-no-path", "network.tool-gid", "verbs.create-failed", "port.tool-no-lid", "traffic.post-failed", "traffic.no-result", "traffic.retry-exceeded", "tool.needs-gid"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.NeedsRDMACM,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		failed := t.unacknowledged() || t.endedOn(facts.ToolSetPath, facts.ToolModifyQueue, facts.ToolNoLID, facts.ToolPost)
 		known := t.Typed || t.Settings[facts.OptionRDMACM] != ""
 		if !failed || !known || t.usesCM() || !t.onIWARP() {
@@ -73,11 +59,8 @@ func (t *trial) onIWARP() bool {
 }
 
 var cannotListen = diagnosis.Check{
-	Code: "tool.cannot-listen", Layer: diagnosis.Tool,
-	Summary:     "A test's server cannot listen on its port",
-	Explanation: "The port is most likely in use by an earlier server that is still running. No RDMA was tried.",
-	Fix:         []string{"End the other server, or give both ends another port with -p. Find it with:  ss -ltnp; rdma resource show cm_id"},
-	Run: onEachRun(func(t *trial) *diagnosis.Finding {
+	For: condition.ToolCannotListen,
+	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
 		if !t.endedOn(facts.ToolSocketListen) && (t.cause == nil || t.cause.Errno != errAddressUsed) {
 			return nil
 		}
@@ -86,18 +69,10 @@ var cannotListen = diagnosis.Check{
 }
 
 var noServer = diagnosis.Check{
-	Code: "tool.no-server", Layer: diagnosis.Tool,
-	Summary: "A test's client cannot reach its server over TCP",
-	Explanation: "Before any RDMA, the two ends meet over an ordinary TCP connection, and that failed. The server was not started or had exited " +
-		"(it serves one client), listens on another port or address family, or a firewall or a missing route is in the way.",
-	Fix: []string{
-		"Start the same program on the server first, with no address, and keep it running.",
-		"On the server, see that it is listening, and open that port in the firewall:  ss -ltnp",
-	},
-	CausedBy: []string{"port.down", "port.no-subnet-manager", "port.tool-not-active", "network.ping-failed", "verbs.*", "tool.cannot-listen", "tool.usage", "tool.wrong-device"},
-	Run: onCause(func(t *trial) *diagnosis.Finding {
+	For: condition.ToolNoServer,
+	Run: onCause(func(t *trial) *diagnosis.Sighting {
 		if t.endedOn(facts.ToolResolveName) {
-			return &diagnosis.Finding{
+			return &diagnosis.Sighting{
 				Title:       fmt.Sprintf("%s cannot look up the address of %s", t.name(), cmp.Or(t.cause.Subject, t.peer())),
 				Explanation: "The name does not resolve, or the address is of another family than the program expects. No RDMA was tried.",
 				Fix:         []string{"Give the IP address of the server's RDMA interface; for IPv6, perftest needs --ipv6-addr."},
@@ -108,14 +83,7 @@ var noServer = diagnosis.Check{
 }
 
 var endsDiffer = diagnosis.Check{
-	Code: "tool.ends-differ", Layer: diagnosis.Tool,
-	Summary: "The two ends of a test were run differently",
-	Explanation: "Each end follows its own options, so one stops, or expects other messages, while the other goes on. " +
-		"The errors that follow look like faults of the fabric and are none.",
-	Fix: []string{"Run the same version with the same options on both sides; only the server's address, the device and the GID index may differ."},
-	Explains: []string{
-		"traffic.retry-exceeded", "traffic.completion-error", "traffic.no-result", "traffic.rejected", "traffic.connect-error", "tool.no-server",
-	},
+	For: condition.ToolEndsDiffer,
 	Run: onEachRun(judgeEnds),
 }
 
@@ -124,7 +92,7 @@ var perftestFlags = map[facts.ToolOption]string{
 	facts.OptionAllSizes: "the option -a", facts.OptionRDMACM: "the option -R", facts.OptionBidirectional: "the option -b",
 }
 
-func judgeEnds(t *trial) *diagnosis.Finding {
+func judgeEnds(t *trial) *diagnosis.Sighting {
 	if t.endedOn(facts.ToolEndsDiffer) {
 		return titled("The ends of %s do not match: %s", t.name(), t.cause.Subject)
 	}

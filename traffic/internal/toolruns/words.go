@@ -130,6 +130,6 @@ func sentences(all ...string) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }
 
-func titled(format string, args ...any) *diagnosis.Finding {
-	return &diagnosis.Finding{Title: fmt.Sprintf(format, args...)}
+func titled(format string, args ...any) *diagnosis.Sighting {
+	return &diagnosis.Sighting{Title: fmt.Sprintf(format, args...)}
 }

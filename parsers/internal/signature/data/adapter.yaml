@@ -1,16 +1,6 @@
 # The adapter: firmware, PCIe, IOMMU, heat and power. docs/analyze.md describes the format.
 
 - code: adapter.firmware-failure
-  summary: The adapter's firmware failed or stopped answering
-  meaning: >-
-    The driver can no longer work with the adapter's firmware. Every RDMA connection on it is lost until the adapter is
-    reset, so mounts hang. The usual causes are a firmware bug, heat, and a fault of the card or its PCIe slot.
-  fix:
-    - Reload the driver or reboot; if the adapter stays dead, power the host off and on.
-    - "Update the adapter's firmware to the release that the vendor pairs with this driver. See which it runs:  ibv_devinfo | grep -E 'hca_id|fw_ver|board_id'"
-    - If it returns, check the card's cooling and seating, and send these lines to the vendor.
-  caused_by: [adapter.overheated, adapter.iommu-fault, adapter.pci-error, adapter.power, tool.queue-overrun]
-  explains: [adapter.no-device, port.*, traffic.*, rpc.*, nfs.not-responding, nfs.io-error, nfs.mount-hangs, verbs.*]
   recovered_by: adapter.routine/recovered
   messages:
     - name: mlx5-heartbeat
@@ -86,16 +76,6 @@
       example: "cxgb4 0000:07:00.4: encountered fatal error, adapter stopped"
 
 - code: adapter.command-refused
-  summary: The firmware refused a command of the driver
-  severity: warning
-  confidence: possible
-  meaning: >-
-    The driver or a program asked for something that this firmware does not support, or for more than it has. One such
-    line is often harmless. It matters if a connection or a registration failed at the same time.
-  fix:
-    - Update the firmware to the release that the vendor pairs with this driver.
-    - The vendor can look the syndrome up.
-  caused_by: [adapter.*]
   messages:
     - name: mlx5-optional
       pattern: '(?:ACCESS_REG|QUERY_\w+|SET_DRIVER_VERSION|MODIFY_CONG_\w+)\(0x\w+\) op_mod\(0x\w+\) failed'
@@ -120,11 +100,6 @@
       example: "infiniband mlx5_0: create_qp:3192:(pid 812): Create QP type 2 failed"
 
 - code: adapter.firmware-mismatch
-  summary: The adapter's firmware and its driver do not fit each other
-  meaning: The driver needs a feature or a file that this firmware does not have, so the adapter may register no RDMA device.
-  fix:
-    - Update the adapter's firmware (an OEM card takes the OEM's image), or use the driver release that goes with it.
-  explains: [adapter.no-device, adapter.no-driver, adapter.start-failed, verbs.none-listed]
   messages:
     - name: old
       pattern: 'please upgrade to later FW|FW version \S+ is old|Please update (?:the )?(?:FW|firmware)|If you have problems, try updating your HCA FW'
@@ -160,15 +135,6 @@
       example: "hfi1 0000:18:00.0: Direct firmware load for hfi1_dc8051.fw failed with error -2"
 
 - code: adapter.start-failed
-  summary: The driver could not start the adapter
-  meaning: >-
-    The driver gave up while it set the adapter up, so there is no RDMA device. The first error before this line has
-    the reason: most often firmware that does not fit the driver, or PCI resources that the BIOS did not assign.
-  fix:
-    - "Read the driver's lines from the start:  dmesg | grep -iE 'mlx|bnxt|irdma|hfi1|qed|cxgb|infiniband'"
-    - Update the adapter's firmware and the kernel or driver, then power the host off and on.
-  caused_by: [adapter.firmware-failure, adapter.iommu-fault, adapter.pci-error, adapter.resources, adapter.overheated, adapter.power]
-  explains: [adapter.no-device, adapter.no-driver, verbs.none-listed, traffic.address-error, network.route-not-rdma]
   messages:
     - name: probe
       pattern: '(?:<driver>|bnxt_en).*probe (?:of \S+|with driver \S+) failed with error (?P<errno>-\d+)'
@@ -193,12 +159,6 @@
       example: "mlx4_core 0000:00:10.0: PF is not ready - Deferring probe"
 
 - code: adapter.resources
-  summary: The host does not give the adapter the PCI resources that it needs
-  meaning: The BIOS or the hypervisor assigned no memory window or interrupt to the adapter, so the driver cannot use it.
-  fix:
-    - Switch on "Above 4G decoding" (and SR-IOV, if it is used) in the BIOS, or boot with pci=realloc.
-    - Lower the number of virtual functions, or the BAR size, in the adapter's firmware.
-  explains: [adapter.no-device, adapter.no-driver]
   messages:
     - name: bar
       pattern: "<driver>.*(?:Missing (?:registers BAR|UAR|DCS)|Couldn't get PCI resources|error requesting BARs|BAR \\d.*(?:not claimed|not assigned|can't reserve)|bigger than PCI resource)"
@@ -219,14 +179,8 @@
       example: "mlx4_core 0000:05:00.0: Failed to enable SR-IOV, continuing without SR-IOV (err = -12)"
 
 - code: adapter.rdma-disabled
-  summary: RDMA is switched off in the adapter
-  meaning: The adapter works as a network card, but its firmware settings or its mode leave RDMA out.
-  fix:
-    - Switch RDMA on in the adapter's firmware settings (the BIOS device menu, or the vendor's tool) and reboot.
-  explains: [adapter.no-device, verbs.none-listed, traffic.address-error, network.route-not-rdma]
   pattern: 'RDMA (?:is )?not supported on this device|RoCE is not supported on this device|iWARP is disabled over a 100g device|RDMA functionality is not available|(?:ice|irdma).*RDMA.* (?:disabled|not supported).* (?:LAG|bond)'
   title: RDMA is not available on {device|the adapter}
-  severity: warning
   offline_only: true
   example: "iw_cxgb4: 0000:07:00.4: RDMA not supported on this device"
   messages:
@@ -241,25 +195,12 @@
         cmode driverinit value false
 
 - code: adapter.overheated
-  summary: The adapter is too hot
-  meaning: These cards need the airflow of a server. Past its limit the firmware shuts the adapter down.
-  fix:
-    - Give the card more airflow (fan speed, another slot, a fan on its heat sink), and power the host off and on.
-  explains: [port.*, traffic.*, rpc.*, nfs.not-responding]
   pattern: 'High temperature on sensors|(?:synd 0x10:|Health issue observed,) High temperature|Temperature Threshold was reached|<nic>.*(?:[Cc]ritical temperature|over ?heat|[Tt]hermal (?:shutdown|event))'
   title: "{device|The adapter} is overheating"
   priority: 2
   example: "mlx5_core 0000:41:00.0: temp_warn:170:(pid 0): High temperature on sensors with bit set 0 8000000000000000"
 
 - code: adapter.power
-  summary: The PCIe slot gives the adapter too little power
-  severity: warning
-  meaning: >-
-    The slot advertises less power than the card may draw. Many boards understate it and the card works; with optical
-    modules the firmware may power a port down.
-  fix:
-    - If a port stays down or drops under load, move the card to a 75 W slot, attach its auxiliary power, or update the BIOS.
-  explains: [port.down, port.link-lost]
   messages:
     - name: slot
       pattern: 'Detected insufficient power on the PCIe slot \((?P<detail>\d+)W\)'
@@ -274,13 +215,7 @@
       example: "mlx5_core 0000:41:00.0: Port module event[error]: module 0, Cable error, One or more network ports have been powered down due to insufficient/unadvertised power on the PCIe slot"
 
 - code: adapter.pcie-link
-  summary: The adapter's PCIe link is slower than the adapter
-  severity: warning
   confidence: certain
-  meaning: The link has fewer lanes or a lower speed than the card supports. RDMA works, but this bottleneck caps its bandwidth.
-  fix:
-    - Move the card to a slot with its full width and generation, or reseat it; check risers and the BIOS's bifurcation.
-    - "Compare LnkCap with LnkSta:  lspci -vv -s {device}"
   offline_only: true
   messages:
     - name: limited
@@ -304,12 +239,6 @@
       example: "mlx4_core 0000:05:00.0: PCIe link speed is 5.0GT/s, device supports 8.0GT/s"
 
 - code: adapter.pci-error
-  summary: The adapter's PCIe link fails
-  meaning: The host lost its connection to the card. That is the slot, a riser, power or the card itself, and not the network.
-  fix:
-    - Power the host off, reseat the card or move it to another slot, and update the BIOS and the adapter's firmware.
-    - If it happens when idle, boot with pcie_aspm=off.
-  explains: [adapter.no-device, port.*, traffic.*, rpc.*, nfs.not-responding]
   recovered_by: adapter.routine/recovered
   messages:
     - name: lost
@@ -329,14 +258,6 @@
       example: "mlx5_core 0000:41:00.0: PCIe Bus Error: severity=Corrected, type=Physical Layer, (Receiver ID)"
 
 - code: adapter.iommu-fault
-  summary: The IOMMU refused the adapter's access to memory
-  meaning: >-
-    The adapter used a DMA address that is not mapped for it. At start-up that is old adapter firmware or a faulty BIOS
-    table; under load it is a driver or transport bug that unmaps a buffer too early.
-  fix:
-    - Update the adapter's firmware, the BIOS and the kernel.
-    - To confirm, and as a workaround, boot with iommu=pt (pass-through), which gives up the IOMMU's protection.
-  explains: [adapter.no-device, traffic.*, rpc.*, nfs.not-responding, nfs.io-error, data.*]
   title: The IOMMU refused a DMA access by {device|a device}
   messages:
     - name: intel
@@ -375,13 +296,6 @@
       example: "mlx5_core 0000:41:00.0: swiotlb buffer is full (sz: 262144 bytes), total 32768 (slots), used 32704 (slots)"
 
 - code: adapter.iommu-contention
-  summary: CPUs are stuck in the IOMMU's address allocator
-  meaning: >-
-    RDMA maps and unmaps every buffer for DMA. With the IOMMU translating, all CPUs wait for one lock in its IOVA
-    allocator or its flush queue, until the watchdog fires. The transport is only the caller.
-  fix:
-    - Boot with iommu=pt (passthrough), which gives up the IOMMU's protection, or try a newer kernel.
-  explains: [rpc.*, nfs.not-responding]
   frames: '^(?:\S+ ){0,12}?(?P<function>\w*_iova\w*|iova_\w+|qi_submit_sync|\w*iommu_\w*(?:map|flush)\w*|intel_(?:un)?map\w*) .*\[(?:rpcrdma|svcrdma|xprtrdma|ib_core|mlx\w+)\]'
   where: {kind: lockup|stack trace}
   title: A CPU locked up in the IOMMU code ({function}) while it mapped buffers for RDMA
@@ -394,13 +308,6 @@
      rdma_rw_ctx_init+0x6c/0x820 [ib_core]
 
 - code: adapter.driver-crash
-  summary: The kernel failed inside the RDMA driver
-  meaning: The stack trace runs through the adapter's driver or the RDMA core. That is a kernel bug, or the driver's answer to a failing adapter.
-  fix:
-    - Reboot after a crash. Update the kernel or the vendor's driver, and the adapter's firmware.
-    - If it returns, send the whole trace to the driver's vendor or to linux-rdma@vger.kernel.org.
-  caused_by: [adapter.*]
-  explains: [traffic.*, nfs.not-responding]
   title: Kernel {kind} in {function} of the {module} driver
   priority: -1
   messages:
@@ -419,49 +326,24 @@
         WARNING: CPU: 2 PID: 431 at drivers/infiniband/core/verbs.c:347 ib_dealloc_pd_user+0x70/0x80 [ib_core]
 
 - code: adapter.removed
-  summary: The RDMA device went away under a mount
-  severity: warning
-  meaning: The driver was unloaded or reset the adapter. The mount waits until a device with its address is back.
-  fix:
-    - Unmount before the driver is unloaded or restarted. If nobody did that, look for the adapter's errors just before.
-  caused_by: [adapter.firmware-failure, adapter.pci-error]
-  explains: [nfs.not-responding, rpc.connection-lost]
   role: client
   pattern: 'rpcrdma: removing device (?P<device>\S+)|rpcrdma: connection to \S+ closed \(-19\)'
   title: "{device|The RDMA device} was removed while a mount used it"
   example: "rpcrdma: removing device mlx5_0 for 192.0.2.1:20049"
 
-- code: adapter.unfit
-  summary: The RDMA device lacks something that NFS/RDMA needs
-  meaning: The kernel's transport needs fast memory registration (FRWR) and several gather entries for each send. This device or its driver has too little.
-  fix:
-    - Use another adapter (mthca cards have no FRWR), or mount with proto=tcp.
-  explains: [nfs.mount-failed, rpc.no-listener]
+- code: adapter.unsupported
+  name: unfit
+  confidence: likely
   pattern: "'?(?:frwr|fmr)'? mode is not supported by device|does not support memreg mode|HCA provides only \\d+ send SGEs|too few Send SGEs available|Unsupported memory registration mode|insufficient (?:wqe|sge)'s available"
   title: "{device|The RDMA device} lacks a feature that NFS/RDMA needs"
   example: "rpcrdma: 'frwr' mode is not supported by device mthca0"
 
 - code: adapter.transmit-timeout
-  summary: The adapter stopped sending
-  meaning: A send queue made no progress. The adapter or its firmware hangs, an interrupt was lost, or the fabric holds the port paused.
-  fix:
-    - Update the driver and the firmware.
-    - "Look for a pause storm or for congestion:  ethtool -S INTERFACE | grep -i pause; perfquery"
-  caused_by: [adapter.firmware-failure, adapter.pci-error, adapter.iommu-fault]
-  explains: [nfs.not-responding, traffic.retry-exceeded, rpc.connection-lost]
   pattern: 'NETDEV WATCHDOG: \S+ \((?:mlx|ib_ipoib|bnxt|hfi1|qede|cxgb4)|<ipoib>: transmit timeout: latency|(?:mlx[45]_|bnxt_en).*TX timeout'
   title: A send queue of {device|the adapter} stalled
   example: "ib0: transmit timeout: latency 1840 msecs"
 
 - code: adapter.driver-error
-  summary: The RDMA driver logged an error
-  severity: warning
-  confidence: possible
-  symptom: true
-  meaning: This message is not one that is known here. It may be harmless; it matters if trouble began at the same time.
-  fix:
-    - Read the driver's lines around it, and compare the firmware and driver versions with the vendor's list.
-  caused_by: [adapter.*, port.*, modules.*, rpc.*, traffic.*]
   pattern: '^(?:[<[]|ib_|iw_|bnxt_en \S+ |ice \S+ )?<driver>.*\b(?:[Ff]ailed|[Ff]ailure|FAILED|[Ff]atal|[Ee]rror|[Tt]imeout|timed out|[Uu]nable to|Could ?no?.?t|Can.t|[Cc]annot|EQ overrun)\b'
   unless: '(?i)error buffer|error_state was|vport|\bVPPs?\b|bridge|offload|\bTC\b|_tc_|flow (?:table|group|rule)|ipsec|macsec|tls|xdp|xsk|ptp|devlink|vdpa|hairpin|vxlan|geneve|ethtool|eeprom|i2c|debugfs|Low latency|affinity|netlink|nlmsg|fib work|\brate\b'
   title: The driver of {device|the adapter} logged an error
@@ -469,9 +351,6 @@
   example: "bnxt_en 0000:21:00.0 bnxt_re0: Failed to create HW AH"
 
 - code: adapter.routine
-  summary: The adapter's driver logged only routine messages
-  severity: info
-  meaning: Drivers print these lines on healthy hosts.
   priority: -2
   messages:
     - name: recovered

@@ -1,15 +1,6 @@
 # File content and the server's storage. docs/analyze.md describes the format.
 
 - code: data.checksums-differ
-  summary: Two copies of one file differ
-  meaning: >-
-    The same content gave different checksums, with no error. Unless the file changed in between, this is silent
-    corruption. Several kernels corrupt RDMA transfers that are small or not aligned to a page.
-  fix:
-    - Stop writing through this mount, or mount with proto=tcp.
-    - "Find which side and which sizes corrupt data:  nfsrdma-doctor verify MOUNTPOINT"
-    - Upgrade the kernel on both ends.
-  side: unknown
   messages:
     - name: sums
       pattern: '^two checksums differ for (?P<file>\S+)'
@@ -30,17 +21,11 @@
       title: An archive is damaged; that is the mount's doing if it unpacks on the server
       example: "gzip: stdin: invalid compressed data--crc error"
 
-- code: data.storage-error
-  summary: A disk or a file system reports errors
+- code: data.server-io-error
+  severity: warning
   confidence: possible
-  meaning: If this host exports that file system, its clients get I/O errors or hang, whatever the transport.
-  fix:
-    - "Check whether the device is behind an export, then the disk and the file system:  findmnt; exportfs -v; smartctl -a DISK"
-  side: server
-  explains: [nfs.io-error, nfs.not-responding, data.server-io-error]
   offline_only: true
   if_serving: true
-  severity: warning
   messages:
     - name: disk
       pattern: '(?:I/O|critical (?:medium|target)) error,? (?:on )?dev(?:ice)? (?P<device>(?:sd|vd|nvme|dm-|md)\w+)'
@@ -64,14 +49,9 @@
       priority: 1
       example: "nfsd: non-standard errno: -117"
 
-- code: data.server-blocked
-  summary: nfsd waits for the server's storage
-  meaning: The server's threads are stuck in the exported file system or below it, so clients get no answers. The transport is not at fault.
-  fix:
-    - "On the server, look for a slow or failed disk, or a frozen file system:  iostat -x 1; dmesg | tail -50"
-  side: server
+- code: data.frozen
+  name: server-blocked
   role: server
-  explains: [nfs.not-responding, nfs.mount-hangs]
   frames: '\b(?P<function>(?:xfs|xlog|ext4|jbd2|btrfs|zfs|zil|txg|md|raid5|blk|fuse)_\w+|io_schedule|__sb_start_write|percpu_rwsem_wait) .*\[nfsd\]'
   where: {kind: hung task}
   title: An nfsd thread hangs in {function}
@@ -81,11 +61,7 @@
      nfsd_commit+0xd2/0x180 [nfsd]
 
 - code: data.full
-  summary: The file system is full
-  meaning: The server has no space left, or the user is over quota. The transport works.
-  fix:
-    - "Free some space, or raise the quota:  df -h; df -i; quota"
-  side: server
+  confidence: likely
   pattern: '^(?P<program>cat|dd|cp|mv|tar|rsync|touch|mkdir|fio): .*(?P<reason>No space left on device|Disk quota exceeded)'
   unless: '\W/dev/\w+\W*: ' # dd ends so when it has filled a device.
   title: '{program} got "{reason}"'

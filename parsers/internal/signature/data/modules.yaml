@@ -1,15 +1,6 @@
 # Kernel modules. docs/analyze.md describes the format.
 
-- code: modules.symbol-mismatch
-  summary: A module was built against another RDMA stack than the one that is loaded
-  meaning: >-
-    The module cannot load because its symbols do not match the loaded ib_core, rdma_cm or driver. This mismatch comes
-    from mixing the distribution's inbox modules with a vendor's OFED or DOCA stack, or from a kernel update without a rebuild.
-  fix:
-    - "See where each comes from:  modinfo -n {module|rpcrdma} ib_core rdma_cm"
-    - Use one stack. With MLNX_OFED or DOCA, install its NFS/RDMA package (mlnx-nfsrdma, or --with-nfsrdma) and rebuild other modules against it; or remove it and use the inbox drivers.
-    - Rebuild the initramfs and reboot, so that no old module stays loaded.
-  explains: [modules.*, adapter.no-device, adapter.no-driver, verbs.none-listed, rpc.server-no-listener, rpc.no-listener, nfs.mount-failed]
+- code: modules.mixed-stacks
   title: "{module} cannot load: the symbol {detail} does not match the loaded modules"
   messages:
     - name: rdma-module
@@ -37,24 +28,13 @@
       example: "failed to validate module [rpcrdma] BTF: -22"
 
 - code: modules.not-installed
-  summary: A module that RDMA needs is not installed for this kernel
-  meaning: The running kernel has no such module. Distributions ship it in an extra package, and some releases of MLNX_OFED leave NFS/RDMA out.
-  fix:
-    - "Install the package that has it: linux-modules-extra on Ubuntu, kernel-modules-extra on RHEL, mlnx-nfsrdma with MLNX_OFED or DOCA."
-    - After a kernel update, reboot into the kernel whose modules are installed.
-  explains: [modules.no-transport, adapter.no-device, nfs.mount-failed, rpc.server-no-listener]
   pattern: 'Module (?P<module>(?:rpc|svc|xprt|i)rdma|rdma[_-](?:cm|ucm|rxe)|mlx[45]_(?:core|ib|en)|ib_(?:core|uverbs|umad|ipoib|cm)|siw|bnxt_re|hfi1|qedr) not found|(?:Failed to find module|could not find module by name=) ?.(?P<module>\w*rdma\w*|ib_(?:uverbs|ipoib))'
   title: The module {module} is not installed for this kernel
   example: "modprobe: FATAL: Module svcrdma not found in directory /lib/modules/5.15.0-94-generic"
 
-- code: modules.vendor-build
-  summary: The vendor's NFS/RDMA module is missing or does not build
-  meaning: >-
-    MLNX_OFED and DOCA replace the RDMA core, so the inbox rpcrdma no longer fits. Their own comes in the package
-    mlnx-nfsrdma, for some kernels only; without it they leave a dummy module that loads and does nothing.
-  fix:
-    - Install mlnx-nfsrdma (--with-nfsrdma) from a release that supports this kernel, or go back to the inbox drivers.
-  explains: [modules.no-transport, nfs.mount-failed, nfs.version-or-transport, rpc.server-no-listener, rpc.mount-refused]
+- code: modules.rpcrdma-stub
+  name: vendor-build
+  title: "The vendor's NFS/RDMA module is missing or does not build"
   pattern: '(?:rpcrdma|svcrdma|xprtrdma) dummy kernel module|(?:[Ff]ailed to (?:build|install)|[Ee]rror (?:building|processing package)) mlnx-nfsrdma|mlnx-nfsrdma\S*/build/make\.log|NFSoRDMA (?:is )?not supported'
   example: "description:    rpcrdma dummy kernel module"
   messages:
@@ -67,24 +47,11 @@
       example: "Consult /var/lib/dkms/mlnx-ofed-kernel/23.10/build/make.log for more information."
 
 - code: modules.in-use
-  summary: The RDMA stack cannot be restarted while a module uses it
-  meaning: The vendor's start script unloads every RDMA module, and one that a mount or nfsd holds stops it half-way. Old and new modules may then be mixed.
-  fix:
-    - "Unmount, stop nfs-server and unload the transport before the restart, or reboot:  modprobe -r rpcrdma"
-  severity: warning
-  explains: [modules.symbol-mismatch, modules.stack-failed]
   pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) is in use|Unloading (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) +\[FAILED\]'
   title: "{module} is in use and cannot be unloaded"
   example: "rmmod: ERROR: Module rdma_cm is in use by: rpcrdma"
 
 - code: modules.stack-failed
-  summary: The RDMA modules did not load
-  symptom: true
-  meaning: The script that loads the RDMA stack failed. Most often the modules were built for another kernel, are mixed with the inbox ones, or are not signed.
-  fix:
-    - "Read why:  dmesg | grep -iE 'symbol|mlx|signature|lockdown'"
-    - Rebuild the vendor's OFED for the running kernel, or go back to the inbox drivers.
-  caused_by: [modules.*, adapter.*]
   pattern: 'Loading (?:HCA driver and Access Layer|Mellanox \w+(?: HCA)? driver): *\[FAILED\]|Failed to start (?:openibd|Load RDMA modules|Initialize the iWARP)'
   example: "Loading HCA driver and Access Layer:                       [FAILED]"
   messages:
@@ -106,11 +73,6 @@
       example: 'Cannot find device "ib0"'
 
 - code: modules.unsigned
-  summary: Secure Boot refuses an RDMA module
-  meaning: The module is not signed with a key that the kernel trusts, as happens with modules that DKMS or an OFED installer built.
-  fix:
-    - Enrol the key that signed it (mokutil --import), or use the distribution's own modules.
-  explains: [modules.no-transport, adapter.no-device, adapter.no-driver, nfs.mount-failed]
   pattern: "could not insert '?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+)\\b.*(?:Key was rejected|Required key not available)"
   title: The kernel refuses the signature of {module}
   example: "modprobe: ERROR: could not insert 'mlx5_ib': Key was rejected by service"
@@ -125,26 +87,14 @@
       example: "modprobe: ERROR: could not insert 'rpcrdma': Operation not permitted"
 
 - code: modules.option-ignored
-  summary: An RDMA module does not know one of its options
-  severity: warning
-  meaning: The option belongs to another release of the driver, such as the vendor's, so it has no effect here.
-  fix:
-    - "Compare /etc/modprobe.d with the options that the module has:  modinfo -p {module}"
   offline_only: true
   pattern: "\\b(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+): [Uu]nknown parameter .(?P<option>\\w+)"
   title: "{module} does not know the option {option}"
   example: "mlx4_core: unknown parameter 'log_num_mtt' ignored"
 
-- code: modules.no-transport
-  summary: The kernel has no RPC-over-RDMA transport
-  meaning: >-
-    The rpcrdma module (svcrdma and xprtrdma on old kernels) is not loaded, and could not be loaded on demand. Old
-    kernels never load it by themselves; some releases of MLNX_OFED replace it with an empty stub, or drop it.
-  fix:
-    - "Load it, and read dmesg if that fails:  modprobe rpcrdma || modprobe -a svcrdma xprtrdma"
-    - With MLNX_OFED or DOCA, install its mlnx-nfsrdma package, or go back to the inbox drivers.
-  caused_by: [modules.*, rpc.server-start-failed]
-  explains: [rpc.server-no-listener, rpc.no-listener, nfs.mount-failed]
+- code: modules.rpcrdma-missing
+  confidence: likely
+  title: "The kernel has no RPC-over-RDMA transport"
   messages:
     - name: nfsd
       pattern: 'Unable to request RDMA services: (?:Protocol not supported|Invalid argument|No such file)'
@@ -207,12 +157,6 @@
       example: "nfsdctl: Error: Protocol not supported"
 
 - code: modules.gpudirect
-  summary: GPUDirect Storage cannot use this rpcrdma
-  meaning: >-
-    nvidia_fs needs hooks that only the vendor's rpcrdma has, exported with EXPORT_SYMBOL_GPL on kernels from 6.5.
-    Ordinary NFS/RDMA mounts are not affected.
-  fix:
-    - Install a current mlnx-nfsrdma (DKMS) package, rebuild nvidia-fs against it and the initramfs, and reboot.
   messages:
     - name: symbol
       pattern: 'symbol_get of non-GPLONLY symbol (?P<detail>\w*(?:rdma|nvfs)\w*)'
@@ -226,12 +170,6 @@
       example: "cuFile error: GPUDirect Storage not supported on current file"
 
 - code: modules.soft-device
-  summary: The software RDMA device could not be set up
-  meaning: Soft-RoCE needs UDP port 4791 and a real interface, and both software drivers need their module.
-  fix:
-    - "Add it on the physical interface, not on a VLAN:  modprobe rdma_rxe; rdma link add rxe0 type rxe netdev INTERFACE"
-    - "See who holds the port:  ss -ulpn 'sport = 4791'"
-  explains: [adapter.no-device]
   pattern: 'Failed to create IPv4 UDP tunnel|rxe creation allowed on top of a real device only|SoftIWARP attach failed|siw: device registration error|rdma_rxe: (?:rxe_newlink: )?failed to add'
   offline_only: true
   example: "rdma_rxe: rxe creation allowed on top of a real device only"
@@ -245,9 +183,6 @@
         error: Invalid argument
 
 - code: modules.routine
-  summary: The modules loaded
-  severity: info
-  meaning: The kernel prints these lines when the modules load. They say nothing about whether RDMA works.
   priority: -2
   messages:
     - name: transport

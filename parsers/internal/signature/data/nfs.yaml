@@ -1,17 +1,6 @@
 # Mounting, exports, versions, state and NFS errors. docs/analyze.md describes the format.
 
 - code: nfs.not-responding
-  summary: The server does not answer
-  symptom: true
-  confidence: possible
-  side: unknown
-  meaning: >-
-    Calls went unanswered for a minute or more. The message names no layer: the server may be down or stuck on its
-    storage, its RDMA listener may be gone after a restart, or the path may drop packets, large ones only if the MTUs differ.
-  fix:
-    - "Tell these apart from the client:  nfsrdma-doctor diagnose"
-    - "On the server:  dmesg | tail -50; cat /proc/fs/nfsd/portlist"
-  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*, data.*]
   role: client
   messages:
     - name: timeout
@@ -30,17 +19,6 @@
          nfs_wait_on_request+0x33/0x40 [nfs]
 
 - code: nfs.io-error
-  summary: A program got an I/O error
-  symptom: true
-  confidence: possible
-  side: unknown
-  meaning: >-
-    On an NFS mount an I/O error comes from the server's storage, from an RPC-over-RDMA error, from a soft mount's
-    timeout, or from a reply that the client could not use. If only large files fail, suspect the transport's chunks.
-  fix:
-    - "Read the file three ways to tell these apart:  nfsrdma-doctor diagnose --file {file}"
-    - Read dmesg on the client and on the server.
-  caused_by: [adapter.*, port.*, network.*, traffic.*, rpc.*, data.*, nfs.not-responding]
   pattern: '^(?:-?\w*sh: )?(?P<program>cat|dd|md5sum|sha\d+sum|cp|mv|ls|tar|rsync|head|tail|cmp|diff|gzip|touch|fio|wc|stat)(?:: (?:(?:error |failed to |cannot )?(?:read|writ|clos|open|access|fsync|extend)\w*(?: directory| input file| output file| to| error)?:? )?.??(?P<file>[^\s''"`]+).?:|: .*) Input/output error'
   unless: '\W/(?:dev|sys|proc)/\w+\W*: '
   title: "{program} got an I/O error on {file|a file}"
@@ -56,14 +34,6 @@
       example: "OSError: [Errno 5] Input/output error"
 
 - code: nfs.mount-failed
-  summary: The mount failed
-  symptom: true
-  confidence: possible
-  meaning: mount.nfs passes on only the kernel's error number, which does not name the layer.
-  fix:
-    - "Find the layer:  nfsrdma-doctor diagnose SERVER:/EXPORT"
-    - Read dmesg on both hosts, and try the same mount with proto=tcp.
-  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*, nfs.*]
   role: client
   messages:
     - name: option
@@ -132,13 +102,6 @@
       example: "mount.nfs: mount system call failed"
 
 - code: nfs.export-denied
-  summary: The server does not export this path to this client
-  meaning: The transport works, since the server answered. Over RDMA the client has another address than over Ethernet, and the export must list that one.
-  fix:
-    - "On the server, compare the export's clients with the client's RDMA address:  exportfs -v"
-    - Add that address or network in /etc/exports, with 'insecure' if the server is older than 3.16, and run exportfs -ra.
-  side: server
-  explains: [nfs.mount-failed]
   messages:
     - name: mount
       pattern: 'access denied by server while mounting (?P<export>\S+)|failed, reason given by server: Permission denied'
@@ -184,15 +147,6 @@
       example: "RPC: AUTH_GSS upcall timed out."
 
 - code: nfs.export-missing
-  summary: The server does not know this path
-  meaning: >-
-    The transport works, since the server answered. The path is not exported to this client, or NFSv4 sees it under
-    another name: an export with fsid=0 is the pseudo-root, and is mounted as SERVER:/.
-  fix:
-    - "On the server:  exportfs -v"
-    - Leave the directory of the fsid=0 export out of the path.
-  side: server
-  explains: [nfs.mount-failed]
   role: client
   pattern: 'mounting (?P<export>\S+) failed, reason given by server:(?: No such file or directory|$)'
   title: The server has no path {export|of that name}
@@ -206,13 +160,7 @@
       example: "mount.nfs: mount(2): No such file or directory"
 
 - code: nfs.export-invalid
-  summary: The server cannot export a directory
-  meaning: exportfs rejected an entry of /etc/exports, so clients cannot mount it.
-  fix:
-    - Correct the entry (tmpfs, FUSE and overlay file systems need fsid=N), and run exportfs -ra.
-  side: server
   role: server
-  explains: [nfs.export-denied, nfs.export-missing, nfs.mount-failed]
   pattern: '(?P<detail>\S+ (?:does not support NFS export|requires fsid= for NFS export))|exportfs: (?P<detail>Failed to stat .*|Invalid export syntax.*|.*(?:unknown keyword|syntax error|bad option list).*)'
   title: "exportfs says: {detail}"
   example: "exportfs: /dev/shm requires fsid= for NFS export"
@@ -226,71 +174,35 @@
       example: "ganesha.nfsd-812[main] fsal_cfg_commit :CONFIG :CRIT :Could not create export for (/data) to (/data)"
 
 - code: nfs.read-only
-  summary: The file system takes no writes
-  severity: warning
-  confidence: possible
-  meaning: The mount or the export is read-only, or the server's file system turned so after an error. Over RDMA the client has another address, which may match another line of the exports.
-  fix:
-    - "On the server, look for rw on the entry for the client's RDMA address:  exportfs -v; dmesg | tail"
-  side: server
-  caused_by: [data.storage-error]
   pattern: '^(?P<program>dd|cp|mv|tar|rsync|touch|mkdir|fio): .*Read-only file system'
   unless: '\W/(?:dev|sys|proc|etc|usr|boot)/'
   title: '{program} got "Read-only file system"'
   example: "touch: cannot touch '/mnt/ib/new': Read-only file system"
 
 - code: nfs.callback-lost
-  summary: The server cannot match a client's answer to its callback
-  severity: warning
-  confidence: possible
-  meaning: An NFSv4.1 callback was answered late or on another connection. Once is harmless; if it repeats and that client hangs, it is a bug in the server's kernel.
-  fix:
-    - "Upgrade the server's kernel. Until then do without delegations, from the next start of nfsd:  sysctl fs.leases-enable=0"
-  side: server
   role: server
   pattern: 'receive_cb_reply: Got unrecognized reply'
   example: "receive_cb_reply: Got unrecognized reply: calldir 0x1 xpt_bc_xprt 00000000c1a2b3d4 xid 5e3a11f0"
 
 - code: nfs.version-or-transport
-  summary: The NFS version or the transport is not offered
-  confidence: possible
-  meaning: The server has this NFS version switched off, or one of the ends has no RDMA transport or listener. mount.nfs gives one message for all of them.
-  fix:
-    - "On the server, look for the version and for 'rdma 20049':  cat /proc/fs/nfsd/versions /proc/fs/nfsd/portlist"
-    - "On the client, load the module, and mount with port=20049 and another vers=:  modprobe rpcrdma"
-  caused_by: [modules.*, rpc.*]
-  explains: [nfs.mount-failed]
   role: client
   pattern: 'requested NFS version or transport protocol is not supported|mount\.nfs4?: Protocol (?:family )?not supported|NFS: (?:Version unavailable|Unsupported NFS version|NFSv4 is not compiled into kernel)'
   example: "mount.nfs: requested NFS version or transport protocol is not supported"
 
-- code: nfs.tls-refused
-  summary: RDMA cannot be encrypted with TLS
-  meaning: xprtsec= works over TCP only, and this kernel refuses it together with RDMA.
-  fix:
-    - Mount with proto=tcp to have TLS, or with sec=krb5p to encrypt over RDMA.
-  explains: [nfs.mount-failed, modules.no-transport]
+- code: nfs.tls-over-rdma
+  name: tls-refused
+  title: "RDMA cannot be encrypted with TLS"
   role: client
   pattern: 'Transport does not support xprtsec'
   example: "NFS: Transport does not support xprtsec"
 
 - code: nfs.service-name
-  summary: The server cannot look up the service name "nfs"
-  meaning: /etc/services is missing or lacks the entry, so nfsd opens no socket at all. What it says about RDMA after that is a consequence.
-  fix:
-    - Install the package with /etc/services (netbase or setup), or set port=2049 under [nfsd] in /etc/nfs.conf.
-  side: server
   role: server
-  explains: [modules.no-transport, rpc.listener-failed, rpc.server-stopped]
   pattern: '(?:unable to resolve \S+|getaddrinfo of .* failed): Servname not supported'
   example: "rpc.nfsd: unable to resolve ANYADDR:nfs: Servname not supported for ai_socktype"
 
 - code: nfs.stale-handle
-  summary: A file handle is stale
-  meaning: The file was deleted or replaced on the server, or the export was removed or came back with another fsid. The transport works.
-  fix:
-    - Open the file again. If the whole mount is stale, check exportfs -v on the server, give the export a fixed fsid=, and mount again.
-  side: server
+  confidence: likely
   messages:
     - name: program
       pattern: '^\S+: .*Stale (?:NFS )?file handle'
@@ -303,13 +215,6 @@
       example: "NFS: server 192.0.2.1 error: fileid changed"
 
 - code: nfs.state-lost
-  summary: The client lost its NFSv4 state on the server
-  severity: warning
-  meaning: The lease ran out during an outage, or the server restarted. Locks may be gone, and programs that held them get I/O errors.
-  fix:
-    - Find the outage or the restart before it, and restart programs that held locks.
-  caused_by: [adapter.*, port.*, network.*, traffic.*, rpc.*, nfs.not-responding]
-  explains: [nfs.io-error]
   role: client
   messages:
     - name: manager
@@ -328,27 +233,15 @@
         - Give each client its own host name, or its own nfs.nfs4_unique_id.
       example: "NFS: Server 192.0.2.1 reports our clientid is in use"
 
-- code: nfs.call-failed
-  summary: An RPC call failed
-  symptom: true
+- code: nfs.io-error
+  name: call-failed
   severity: warning
-  confidence: possible
-  meaning: The RPC layer gave a call up with this error.
-  fix:
-    - Look for the transport's errors before it, on both hosts.
-  caused_by: [adapter.*, port.*, network.*, traffic.*, rpc.*]
   role: client
   pattern: 'nfs\w*: RPC call returned error (?P<errno>\d+)'
   title: An NFS call failed with error {errno:errno}
   example: "nfs: RPC call returned error 22"
 
 - code: nfs.kernel-crash
-  summary: The kernel failed inside its NFS code
-  meaning: The stack trace runs through NFS or the RPC layer, and not through RDMA code. That is a kernel bug, though memory that the transport damaged earlier can cause it.
-  fix:
-    - Reboot, and upgrade to a newer kernel. See whether it also happens with proto=tcp.
-    - If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org.
-  explains: [nfs.not-responding, nfs.io-error]
   title: Kernel {kind} in {function} of the {module} module
   priority: -2
   messages:
@@ -367,16 +260,7 @@
         WARNING: CPU: 0 PID: 88 at net/sunrpc/xdr.c:990 xdr_truncate_encode+0x1c/0x1a0 [sunrpc]
 
 - code: nfs.server-hangs
-  summary: An nfsd thread is stuck
-  meaning: The thread waits inside the NFS server itself, and not in its transport or a file system. That is mostly a kernel bug in the handling of NFSv4 sessions, callbacks or delegations.
-  fix:
-    - Upgrade the server's kernel. Only a reboot frees the thread.
-    - "Until then do without delegations, from the next start of nfsd:  sysctl fs.leases-enable=0"
-  side: server
   role: server
-  confidence: possible
-  caused_by: [adapter.*, rpc.*, data.server-blocked]
-  explains: [nfs.not-responding]
   frames: '(?P<function>\w+) \[nfsd\]'
   where: {kind: hung task}
   unless: svc_recv # An idle thread waits there.
@@ -388,9 +272,6 @@
      nfsd4_destroy_session+0x186/0x260 [nfsd]
 
 - code: nfs.routine
-  summary: NFS logged only routine messages
-  severity: info
-  meaning: These lines are normal.
   priority: -2
   messages:
     - name: responding

@@ -1,12 +1,6 @@
 # Links, cables, the subnet manager and partitions. docs/analyze.md describes the format.
 
 - code: port.cable
-  summary: The adapter rejects the cable or its optical module
-  meaning: The adapter will not bring the link up with this cable or transceiver, since it is faulty, unreadable, unsupported or draws too much power.
-  fix:
-    - Reseat it, then try another cable or module from the adapter vendor's list.
-    - "Read what the adapter sees:  ethtool -m INTERFACE"
-  explains: [port.down, port.link-lost, port.errors, traffic.*, nfs.not-responding, network.*]
   messages:
     - name: hot
       pattern: 'Cable error, High Temperature|QSFP cable temperature too high|[Mm]odule.* (?:does not meet thermal|temperature (?:is )?too high)'
@@ -26,14 +20,6 @@
       example: "mlx4_core 0000:05:00.0: Bad cable detected on port 1"
 
 - code: port.link-lost
-  summary: A link went down
-  severity: warning
-  meaning: Connections over this port stop while it is down. The cause is the cable, the switch port, or somebody who took the interface down.
-  fix:
-    - Check the cable and the switch port, and the switch's log at that time.
-    - "See the state now:  ibstat; ip -br link"
-  caused_by: [adapter.*]
-  explains: [nfs.not-responding, rpc.connection-lost, rpc.reconnects, traffic.retry-exceeded, traffic.flushed, network.failover, port.ipoib-join]
   recovered_by: port.routine/link-up
   routine: true
   offline_only: true
@@ -66,17 +52,6 @@
       example: "but there are no active ports detected (or Open MPI was unable to use"
 
 - code: port.ipoib-join
-  summary: IPoIB cannot join its broadcast group
-  meaning: >-
-    Without the broadcast group there is no ARP on this interface, so neither IP nor RDMA connections work. The subnet
-    manager refuses the join if the partition (P_Key) has no IPoIB group, if the port is no member of it, or if the
-    group's rate or MTU is more than the port can do.
-  fix:
-    - In the subnet manager's partitions.conf, give the partition the ipoib flag, this port as a member, and a rate and MTU that every port has.
-    - "Compare with the groups that exist:  saquery -g"
-  side: fabric
-  caused_by: [port.no-subnet-manager, port.down, port.pkey]
-  explains: [network.*, traffic.*, nfs.not-responding, nfs.mount-failed]
   recovered_by: port.routine/link-up
   messages:
     - name: no-pkey
@@ -119,14 +94,7 @@
       priority: -5
       example: "0x01 -> mcmr_rcv_join_mgrp: ERR 1B11: method = SubnAdmSet, scope_state = 0x1"
 
-- code: port.partition
-  summary: The ends disagree about their partition
-  meaning: Packets carry a P_Key that the port does not have, or both ends are limited members, and the fabric drops them.
-  fix:
-    - "Compare the P_Keys of both ends:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*"
-    - Put both ports in one partition in the subnet manager's partitions.conf, at least one as a full member.
-  side: fabric
-  explains: [traffic.*, network.server-unreachable, nfs.not-responding]
+- code: port.pkey
   messages:
     - name: missing
       pattern: '<ipoib>: P_Key (?P<key>0x\w+) is not found'
@@ -140,12 +108,6 @@
       example: "RDMA CMA: got different BTH P_Key (0xffff) and primary path P_Key (0x8001)"
 
 - code: port.subnet-manager-error
-  summary: The subnet manager cannot do its work
-  meaning: Ports stay in Initializing, and paths are missing, until a subnet manager has configured the fabric.
-  fix:
-    - "See whether one is master:  sminfo"
-  side: fabric
-  explains: [port.no-subnet-manager, port.ipoib-join]
   messages:
     - name: cannot-bind
       pattern: 'Error from osm_opensm_bind|ERR 5424: Unable to open port|Perhaps another instance of OpenSM is already running|No local ports detected|Could not get port guid|osm_sm_mad_ctrl_bind: ERR 3118'
@@ -188,25 +150,17 @@
         - "Find both, and stop one or give them one sm_key:  saquery -s"
       example: "0x01 -> smi_rcv_process_get_response: ERR 2F18: Got SM 0x0002c90300000001 with sm_key that doesn't match our local key"
 
-- code: port.subnet-manager-complains
-  summary: The subnet manager logged an error
+- code: port.subnet-manager-error
+  name: subnet-manager-complains
+  variant: unknown
   severity: warning
   confidence: possible
-  symptom: true
-  meaning: This message is not one that is known here. opensm logs errors whenever a node leaves or joins; it matters if it goes on.
-  fix:
-    - "Check the fabric's links and routes:  ibqueryerrors; iblinkinfo"
-  side: fabric
-  caused_by: [adapter.*, port.*]
   pattern: '0x01 -> (?P<detail>\w+: ERR [0-9A-F]{4}.{0,60})'
   title: "opensm logged an error: {detail}"
   priority: -8
   example: "0x01 -> pr_rcv_get_path_parms: ERR 1F07: Dead end on path to LID 12"
 
 - code: port.routine
-  summary: The links logged only routine messages
-  severity: info
-  meaning: These lines are normal when links and the subnet manager start.
   priority: -2
   messages:
     - name: link-up

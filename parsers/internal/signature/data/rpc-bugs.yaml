@@ -1,14 +1,6 @@
 # Kernel bugs that are known by their symptom and version. Each title quotes the fixing commit.
 
 - code: rpc.known-bug
-  summary: This kernel has a known bug with this symptom
-  meaning: >-
-    The symptom and the kernel's version fit a bug that has been fixed. Vendors backport fixes without changing the
-    version, so look for the commit's title in the kernel package's changelog.
-  fix:
-    - Upgrade to a kernel with the fix, or ask its vendor for a backport. Until then mount with proto=tcp.
-  explains: [rpc.kernel-crash, rpc.transport-hangs, rpc.reconnects, rpc.memory-registration, rpc.credit-overrun, rpc.protocol-error,
-    nfs.kernel-crash, nfs.io-error, nfs.not-responding]
   messages:
     - name: large-reads
       from: [nfs.io-error, rpc.protocol-error/short-read]

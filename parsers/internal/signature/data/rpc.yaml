@@ -1,16 +1,7 @@
 # The RPC-over-RDMA transport of the client and the server. docs/analyze.md describes the format.
 
-- code: rpc.mount-refused
-  summary: The server refuses the connection
-  meaning: The refusal came from the server, so the network works. Nothing listens for NFS/RDMA on that port, or the mount named the wrong one.
-  fix:
-    - "On the server, look for the line 'rdma 20049':  cat /proc/fs/nfsd/portlist"
-    - "If it is missing, set rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf. Until the next restart:  echo 'rdma 20049' > /proc/fs/nfsd/portlist"
-    - Mount with port=20049, which old kernels do not assume.
-  side: server
+- code: rpc.no-listener
   role: client
-  caused_by: [modules.*, rpc.server-no-listener, rpc.server-other-port, rpc.server-stopped, rpc.server-config, rpc.server-start-failed, rpc.listener-failed]
-  explains: [nfs.mount-failed, nfs.not-responding]
   messages:
     - name: rdma
       pattern: '<mount>Connection refused'
@@ -42,15 +33,7 @@
       example: "rpcrdma: connection to 192.0.2.1:20049 rejected: invalid service ID"
 
 - code: rpc.listener-failed
-  summary: The server could not set up its RDMA listener
-  meaning: nfsd goes on serving TCP, but nothing listens for RDMA, so RDMA mounts are refused.
-  fix:
-    - Set both rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf (rdma=20049 with nfs-utils before 2.4.2), and restart nfs-server.
-    - "Check for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
-  side: server
   role: server
-  caused_by: [adapter.*, modules.*, network.tool-address, rpc.server-start-failed]
-  explains: [rpc.server-no-listener, rpc.no-listener]
   messages:
     - name: port-name
       pattern: 'unable to interpret port name (?P<name>\S+)'
@@ -142,65 +125,27 @@
       example: "config_errs_to_log :CONFIG :WARN :Config File (/etc/ganesha/ganesha.conf:4): Unknown token (NFSRDMA)"
 
 - code: rpc.server-start-failed
-  summary: The NFS server did not start
-  meaning: rpc.nfsd could open no socket or start no thread, so the server offers neither TCP nor RDMA.
-  fix:
-    - "Read its first error:  journalctl -b -u nfs-server"
-    - Check that rpcbind runs (for NFSv3), that /proc/fs/nfsd is mounted, and that no other NFS server holds port 2049.
-  side: server
   role: server
-  caused_by: [nfs.service-name]
-  explains: [rpc.server-stopped, rpc.server-no-listener, rpc.nfsd-down]
   pattern: 'unable to set any sockets for nfsd|error starting threads: errno|writing fd to kernel failed|Unable to access /proc/fs/nfsd|nfsd: unable to bind \S+ TCP socket|No active listeners added|Failed to start (?:nfs-server\S* - )?NFS server'
   example: "rpc.nfsd: error starting threads: errno 12 (Cannot allocate memory)"
 
 - code: rpc.accept-failed
-  summary: The server could not accept an RDMA connection
-  meaning: A connect request arrived, but the server could not create the queues for it. It asks the adapter for more than it has, or memory is short.
-  fix:
-    - "Lower the credits, and restart nfsd:  sysctl sunrpc.svc_rdma.max_requests=32"
-    - Update the server's kernel and the adapter's firmware.
-  side: server
   role: server
-  explains: [rpc.mount-refused, nfs.mount-failed]
   pattern: 'svcrdma: (?:failed to (?:create QP|accept)|rdma_(?:create_qp|accept) failed|error creating (?:PD|SQ CQ|RQ CQ)|could not query device|failure (?:posting receive buffers|accepting new connection))'
   example: "svcrdma: failed to create QP, ret=-12"
 
 - code: rpc.reply-too-large
-  summary: A message was larger than the receive buffer
-  meaning: >-
-    The peer sent inline more than the receiver had posted, and the connection drops each time that message is sent
-    again. Old Linux servers do so with large NFSv4 replies, such as ACLs or attributes from ZFS; inline sizes that differ between the ends do too.
-  fix:
-    - Upgrade the kernel on the server, then on the client. Until then try vers=3.
-    - "Compare the client's and the server's sizes:  sysctl sunrpc.rdma_max_inline_read sunrpc.rdma_max_inline_write sunrpc.svc_rdma.max_req_size"
-  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed, traffic.completion-error]
   pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:local length error|remote invalid request error|invalid request error \(9|QP request error|WC status [19]\b)'
   title: An RPC message was larger than the receive buffer that was posted for it
   priority: 1
   example: "svcrdma: Send: remote invalid request error (9/0x8a)"
 
 - code: rpc.credit-overrun
-  summary: The peer had no receive buffer posted
-  meaning: One end sent more messages than the other had granted credits for (status 13). That is a bug in a transport, not a network fault.
-  fix:
-    - Upgrade the kernel on both ends.
-  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, traffic.flushed]
   pattern: '(?:rpcrdma|svcrdma|RPC): .*(?:RNR retry counter exceeded|WC status (?:13|D)\b)'
   priority: 2
   example: "rpcrdma: Send: RNR retry counter exceeded (13/0x87)"
 
 - code: rpc.memory-registration
-  summary: The transport used memory that is not properly registered
-  meaning: >-
-    An RDMA operation hit an access error: its memory region was not registered, had been invalidated already, or is not
-    mapped for DMA. The connection drops and is made again. That is a bug in the transport or the driver, or an IOMMU
-    at work; one such error also follows a call that a signal interrupted.
-  fix:
-    - Upgrade the client's kernel, then the server's, and the adapter's firmware.
-    - "Look for IOMMU faults at the same time:  dmesg | grep -E 'DMAR|AMD-Vi'"
-  caused_by: [adapter.iommu-fault, adapter.firmware-failure]
-  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed, traffic.completion-error]
   priority: 1
   messages:
     - name: local-protection
@@ -225,16 +170,6 @@
       example: "rpcrdma: failed to map mr 00000000a1b2c3d4 (3/17)"
 
 - code: rpc.post-failed
-  summary: The transport could not post its work to the adapter
-  meaning: >-
-    The driver refused a work request, and the transport closed the connection. ENOMEM (-12) means that the send queue
-    is full because the transport sized it too small; EINVAL (-22) that the request has more gather entries than the
-    adapter takes; ENOTCONN (-107) that the connection had already failed.
-  fix:
-    - Upgrade this host's kernel; old transports misjudge the adapter's limits.
-    - "Until then use a smaller rsize and wsize, or fewer slots on the client:  sysctl sunrpc.rdma_slot_table_entries=16"
-  caused_by: [adapter.firmware-failure, traffic.retry-exceeded, rpc.memory-registration]
-  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed, traffic.completion-error]
   messages:
     - name: client
       pattern: '(?:ib_post_(?:send|recv) (?:returned|failed(?: with)?)|rpcrdma: RDMA Send ib_post_send returned) (?P<errno>-?\d+)'
@@ -254,13 +189,7 @@
       example: "ib_mthca 0000:05:00.0: SQ 000406 full (128 head, 0 tail, 128 max, 0 nreq)"
 
 - code: rpc.setup-failed
-  summary: The client could not set up its RDMA connection
-  meaning: The client could not create the queues for the connection. It asks the adapter for more than it has, or memory is short.
-  fix:
-    - "Ask for fewer slots, and mount again:  sysctl sunrpc.rdma_slot_table_entries=32"
-    - Upgrade the kernel and the adapter's firmware.
   role: client
-  explains: [nfs.mount-failed]
   messages:
     - name: kernel
       pattern: '(?:rpcrdma\w*|RPC): .*(?:rdma_create_qp|ib_create_cq|ib_alloc_pd|ib_alloc_cq)(?:\(\))? failed:? (?P<errno>-\d+)|RPC: .*failed to create (?:send|recv) CQ'
@@ -274,20 +203,10 @@
         # mount -o rdma 192.0.2.1:/export /mnt
         mount.nfs: Cannot allocate memory
 
-- code: rpc.mount-io-error
-  summary: The RDMA mount failed with an I/O error
-  symptom: true
-  confidence: possible
-  meaning: >-
-    Old kernels turn every failure to connect into this error: the server has no RDMA listener on that port, the client
-    has not loaded its transport module, or the address is not on an RDMA interface. On new ones it means that the first calls failed.
-  fix:
-    - "On the server, look for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
-    - "On the client, load the module, mount with port=20049, and read dmesg:  modprobe rpcrdma || modprobe xprtrdma"
-  side: unknown
+- code: rpc.call-given-up
+  name: mount-io-error
+  title: "The RDMA mount failed with an I/O error"
   role: client
-  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*]
-  explains: [nfs.mount-failed]
   pattern: '(?:<mount>|nfsmount: )(?:Input/output error|mount system call failed|internal error)'
   where: {transport: rdma}
   example: |
@@ -295,12 +214,6 @@
     mount.nfs: mount system call failed
 
 - code: rpc.protocol-error
-  summary: One end could not use the other's RPC-over-RDMA message
-  meaning: A header was malformed, or a reply did not fit the chunks that were offered. The call fails with an I/O error. The fabric delivered the message, so this is a transport bug on one end.
-  fix:
-    - Upgrade the kernel on both ends, the older one first.
-    - Until then try a smaller rsize and wsize, another NFS version, sec=sys, or proto=tcp.
-  explains: [nfs.io-error, nfs.not-responding, rpc.connection-lost]
   messages:
     - name: header
       pattern: 'server reports (?:header decoding|version|unrecognized) error|rpcrdma_reply_handler: (?:invalid|short/invalid|bad|no match found|duplicate)|invalid rpcrdma reply|svcrdma: (?:bad|invalid|failed to parse|dropping RDMA_ERROR|header too short)|svcrdma: .*(?:ERR_CHUNK|ERR_VERS|too (?:many|large|small))|rpcrdma_\w+: .*too (?:many|much|large for inline)'
@@ -331,15 +244,6 @@
       example: "nfs: Server returned operation 0 but we issued a request for 9"
 
 - code: rpc.connection-lost
-  summary: The RDMA connection broke
-  symptom: true
-  severity: warning
-  meaning: The connection ended in an error, and the client makes a new one. This line does not say why.
-  fix:
-    - Look for the first error before it, on the client and on the server.
-    - "Test the path:  nfsrdma-doctor diagnose"
-  caused_by: [adapter.*, port.*, network.*]
-  explains: [nfs.not-responding]
   messages:
     - name: closed
       pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \((?P<errno>-\d+)\)'
@@ -360,13 +264,6 @@
       example: "nfsd: non-standard errno: -103"
 
 - code: rpc.reconnects
-  summary: The client reconnects again and again
-  meaning: The closes come too fast for the five-minute idle timer, so something breaks the connection, often the same call each time that it is sent again.
-  fix:
-    - Read the server's log at those times, and look for a failed completion on either host.
-    - "Test the path with rising sizes:  nfsrdma-doctor ping {server}"
-  caused_by: [adapter.*, port.*, network.*, traffic.retry-exceeded]
-  explains: [nfs.not-responding, nfs.io-error, traffic.flushed]
   from: [rpc.idle-close]
   rapid: 2
   title: The connection to {server} closes and is made again in quick succession
@@ -389,23 +286,12 @@
         [160.000000] nfs: server 192.0.2.1 not responding, still trying
 
 - code: rpc.idle-close
-  summary: The RDMA connection closed in an orderly way
-  severity: info
-  meaning: >-
-    The client closes a connection that has been idle for five minutes, and at unmount, and connects again when it is
-    needed. That is harmless. It is a fault only if it repeats within seconds while there is I/O.
   role: client
   pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \(-103\)'
   title: The connection to {server} closed, as it does when idle
   example: "rpcrdma: connection to 192.0.2.1:20049 closed (-103)"
 
 - code: rpc.kernel-crash
-  summary: The kernel failed inside the RPC-over-RDMA transport
-  meaning: The stack trace runs through the transport, so this is a kernel bug and no matter of configuration. After a crash the host is unreliable until it is rebooted.
-  fix:
-    - Reboot, and upgrade to a newer kernel, or ask its vendor for a backport of the fix. Until then mount with proto=tcp.
-    - If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org.
-  explains: [adapter.removed, adapter.driver-crash, rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, nfs.mount-failed, nfs.kernel-crash, traffic.flushed]
   messages:
     - name: server
       frames: &server '\b(?P<function>svc_rdma_\w+|rdma_read_\w+) |(?P<function>\w+) \[svcrdma\]'
@@ -439,13 +325,6 @@
       example: "kernel BUG at net/sunrpc/xprtrdma/verbs.c:1021!"
 
 - code: rpc.transport-hangs
-  summary: A kernel thread is stuck inside the RPC-over-RDMA transport
-  meaning: The transport waits for completions that never come. Either the adapter or the peer stopped answering, or it is a kernel bug.
-  fix:
-    - Look for the adapter's errors before it, and check the path to the peer.
-    - If there are none, upgrade the kernel. Only a reboot frees the thread.
-  caused_by: [adapter.*, port.*, network.path-mtu, traffic.retry-exceeded]
-  explains: [nfs.not-responding]
   title: A task hangs in {function}
   messages:
     - name: server
@@ -464,11 +343,6 @@
          rpcrdma_xprt_disconnect+0x4c/0x290 [rpcrdma]
 
 - code: rpc.out-of-memory
-  summary: The transport could not allocate memory
-  meaning: A connection needs large contiguous buffers, and memory was short or fragmented. The connection or the call fails and is tried again.
-  fix:
-    - "Keep more memory free, and upgrade the kernel, which needs smaller pieces:  sysctl vm.min_free_kbytes"
-  explains: [nfs.mount-failed, nfs.not-responding, rpc.accept-failed, rpc.setup-failed]
   frames: '(?P<function>\w+) \[(?:rpcrdma|xprtrdma|svcrdma)\]'
   where: {kind: failed allocation}
   title: A memory allocation failed under {function}
@@ -476,27 +350,15 @@
     kworker/2:1: page allocation failure: order:7, mode:0x40dc0(GFP_KERNEL|__GFP_COMP|__GFP_ZERO)
      rpcrdma_ep_create+0x1d1/0x3a0 [rpcrdma]
 
-- code: rpc.server-overloaded
-  summary: nfsd drops connections, since it has too few threads for them
+- code: rpc.server-few-threads
+  name: server-overloaded
   severity: warning
-  meaning: The number of connections that nfsd keeps follows from its threads. Past that it closes the oldest, and those clients stall and reconnect.
-  fix:
-    - Raise threads= under [nfsd] in /etc/nfs.conf, and restart nfs-server.
-  side: server
+  title: "nfsd drops connections, since it has too few threads for them"
   role: server
-  explains: [nfs.not-responding, rpc.connection-lost, rpc.reconnects]
   pattern: 'nfsd: too many open (?:connections|TCP sockets)'
   example: "nfsd: too many open connections, consider increasing the number of threads"
 
 - code: rpc.transport-error
-  summary: The RPC-over-RDMA transport logged an error
-  severity: warning
-  confidence: possible
-  meaning: This message is not one that is known here. It comes from the transport, and usually goes with a dropped connection.
-  fix:
-    - Read the lines before it on both hosts, and upgrade the kernel if it is old.
-  caused_by: [adapter.*, modules.*, port.*, traffic.*, rpc.*]
-  explains: [nfs.not-responding, nfs.io-error, nfs.mount-failed]
   priority: -8
   messages:
     - name: kernel
@@ -512,9 +374,6 @@
       example: "ganesha.nfsd-812[svc_4] rpc :TIRPC :CRIT :rpc_rdma_cq_event_handler() completion failed"
 
 - code: rpc.routine
-  summary: The transport logged only routine messages
-  severity: info
-  meaning: These lines are normal when RDMA connections are made and closed.
   priority: -2
   messages:
     - name: connected

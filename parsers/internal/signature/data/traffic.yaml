@@ -1,17 +1,7 @@
 # Connections and completions. docs/analyze.md describes the format.
 
 - code: traffic.retry-exceeded
-  summary: Nothing acknowledged a message (status 12)
-  meaning: >-
-    The adapter sent a message until its retry limit and no acknowledgement came. The peer died or rebooted, or the path
-    dropped the packets: a link that is down, an MTU mismatch, a wrong GID or VLAN, or packet loss on RoCE without flow control.
-  fix:
-    - Check that the peer was up at that time, and read its log.
-    - "Test the path with rising sizes:  nfsrdma-doctor ping SERVER"
-    - Compare the MTU of both hosts and the switches; on RoCE check PFC or ECN, and the ports' drop counters.
   side: fabric
-  caused_by: [adapter.*, port.*]
-  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, nfs.io-error, traffic.flushed]
   messages:
     - name: completion
       pattern: '(?:(?:rpc|svc)?rdma: |RPC: +\w+: |error CQE: ).*\(12/(?P<vendor>0x\w+)\)|(?:WC|wc(?: err)?|[cC]ompletion) status:? (?:12|C)\b|(?:rpcrdma|svcrdma|RPC): .*transport retry counter exceeded'
@@ -36,13 +26,6 @@
       example: "ib_mlx5_log.c:171  Transport retry count exceeded on mlx5_0:1/RoCE (synd 0x15 vend 0x81 hw_synd 0/0)"
 
 - code: traffic.completion-error
-  summary: An RDMA operation failed
-  meaning: The adapter completed an operation with an error, which ends its connection. The first error that is not a flush is the cause.
-  fix:
-    - "Look the status up:  nfsrdma-doctor explain wc {status}"
-    - Read the peer's log at the same time, and update the kernel and the adapter's firmware on both.
-  caused_by: [adapter.firmware-failure, adapter.iommu-fault]
-  explains: [rpc.connection-lost, rpc.reconnects, nfs.not-responding, traffic.flushed]
   messages:
     - name: transport
       pattern: '(?:rpcrdma|svcrdma|error CQE): .*\((?P<status>\d+)/(?P<vendor>0x\w+)\)'
@@ -105,38 +88,20 @@
       example: "siw: [QP 3]: IRQ exceeded or null, size 16"
 
 - code: traffic.flushed
-  summary: Waiting operations were flushed (status 5)
-  symptom: true
   severity: warning
-  confidence: possible
-  meaning: A flush follows every end of a connection, an orderly one too. It is never the cause.
-  fix:
-    - Look for an earlier error on both hosts. If there is none and nothing hung, it was a normal disconnect.
-  caused_by: [adapter.*, port.*, traffic.*, rpc.*]
+  title: "Waiting operations were flushed (status 5)"
   offline_only: true
   pattern: '(?:rpcrdma|svcrdma|error CQE): .*\(5/0x\w+\)|(?:rpcrdma_\w+|svcrdma): .*(?:WC|wc(?: err)?|[cC]ompletion) status:? 5\b|(?:rpcrdma|svcrdma|RPC): .*WR flushed|WC error: 5,'
   priority: 1
   example: "svcrdma: write ctx: WR flushed (5/0xf9)"
 
 - code: traffic.damaged-packets
-  summary: RDMA packets arrive damaged
-  meaning: The checksum of RDMA packets is wrong. Something on the way changes them (NAT, a checksum offload, a bad link), or the two ends compute it differently.
-  fix:
-    - Take NAT and tunnels out of the path, switch the interface's offloads off for a test, and run current kernels on both ends.
-  side: fabric
-  explains: [traffic.retry-exceeded, nfs.not-responding]
   pattern: 'bad ICRC from|siw: crc error'
   example: "rdma_rxe: bad ICRC from 192.0.2.1"
 
-- code: traffic.connect-stuck
-  summary: The connection manager waits for a peer that does not answer
+- code: traffic.no-answer
   severity: warning
-  meaning: Connection messages go unanswered. The peer is down, a filter drops RDMA traffic (UDP 4791 on RoCE v2), or the fabric has no path.
-  fix:
-    - "Test the path:  nfsrdma-doctor ping SERVER"
   side: fabric
-  caused_by: [adapter.*, port.*]
-  explains: [nfs.not-responding, nfs.mount-failed]
   messages:
     - name: teardown
       pattern: 'cm_id=\w+ timed out\. state'
@@ -157,25 +122,14 @@
       example: "rpcrdma: connection to 192.0.2.1:20049 closed (-100)"
 
 - code: traffic.routine
-  summary: The software device dropped a late packet
-  severity: info
-  meaning: Packets that are under way when a connection closes find no queue pair. That is normal.
   pattern: 'no qp matches qpn|rdma_rxe: .*moved to error state'
   example: "rdma_rxe: no qp matches qpn 0x13"
 
-- code: traffic.mount-timeout
-  summary: The mount's connection was never answered
+- code: traffic.no-answer
+  name: mount-timeout
+  variant: mount-timed-out
   confidence: possible
-  meaning: >-
-    The mount timed out with no answer. The server is down, a filter drops the traffic (UDP 4791 for RoCE v2), the ends
-    differ in RoCE version or VLAN, or the server has no RDMA listener and the client kept trying.
-  fix:
-    - "Tell these apart:  nfsrdma-doctor diagnose SERVER:/EXPORT"
-    - "On the server, look for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
-  side: unknown
   role: client
-  symptom: true
-  caused_by: [adapter.*, modules.*, port.*, network.*, traffic.*, rpc.*]
   pattern: '<mount>Connection timed out'
   title: The mount timed out
   example: "mount.nfs: Connection timed out"

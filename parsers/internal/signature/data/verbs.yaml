@@ -1,12 +1,8 @@
 # User-space access: libibverbs, librdmacm and the libraries on top of them. docs/analyze.md describes the format.
 
 - code: verbs.memlock
-  summary: The limit on locked memory is too low for RDMA programs
-  meaning: Programs must lock the memory that they register, and this limit lets them lock too little. The kernel's NFS client is not affected.
-  fix:
-    - "Raise it in /etc/security/limits.d, log in again, and check for 'unlimited':  ulimit -l"
-    - A service or a batch job inherits its daemon's limit, so set LimitMEMLOCK=infinity in that unit; give a container --ulimit memlock=-1.
-  explains: [verbs.*, traffic.*]
+  severity: fault
+  confidence: likely
   messages:
     - name: libibverbs
       pattern: 'RLIMIT_MEMLOCK is (?P<bytes>\d+) bytes'
@@ -23,12 +19,6 @@
       example: "rdma_rxe: rxe_mr_init_user: Unable to pin memory region err = -12"
 
 - code: verbs.no-provider
-  summary: libibverbs has no provider for the adapter
-  meaning: Programs need the adapter's user-space provider library, and it is missing or from another release. The kernel's NFS client does not need it.
-  fix:
-    - Install rdma-core's providers (ibverbs-providers on Debian and Ubuntu, libibverbs on RHEL), in the container too if there is one.
-    - Take the library and the providers from one source, either the distribution or the vendor's OFED.
-  explains: [verbs.*, adapter.no-device, traffic.*]
   messages:
     - name: none
       pattern: 'no userspace device-specific driver found'
@@ -55,20 +45,12 @@
       example: "rping: error while loading shared libraries: librdmacm.so.1: cannot open shared object file: No such file or directory"
 
 - code: verbs.no-device-node
-  summary: Programs cannot reach the RDMA devices
-  meaning: The device nodes in /dev/infiniband are missing or closed to this user. The kernel's NFS client does not need them.
-  fix:
-    - "Load the modules that make them, and check their permissions:  modprobe -a ib_uverbs rdma_ucm; ls -l /dev/infiniband"
-    - Pass /dev/infiniband into a container.
-  explains: [verbs.*, traffic.*]
+  severity: fault
+  confidence: likely
+  title: "Programs cannot reach the RDMA devices"
   pattern: "couldn't read uverbs ABI version|(?:librdmacm|CMA): .*(?:couldn't read ABI version|unable to (?:get RDMA device list|open (?:RDMA device|/dev/infiniband)))|/dev/infiniband/\\w+.?:? (?:No such file|Permission denied|Operation not permitted)|Failed to open device \\w+\\. Errno: (?:1|2|13),"
   example: "librdmacm: Fatal: unable to open /dev/infiniband/rdma_cm"
 
 - code: verbs.registration-limit
-  summary: The adapter can register too little memory
-  severity: warning
-  meaning: The mlx4 driver's translation table covers only a part of this host's memory, so large registrations fail.
-  fix:
-    - Raise log_num_mtt or log_mtts_per_seg of mlx4_core until the table covers twice the memory, and reload the driver.
   pattern: 'registering part of your physical memory|mlx4_core.*Failed to (?:allocate|reserve) MTT'
   example: "registering part of your physical memory.  This can cause MPI jobs to"

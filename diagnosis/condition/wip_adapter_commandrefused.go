@@ -1,0 +1,14 @@
+package condition
+
+var CommandRefused = declare(spec{
+	Code: "adapter.command-refused", Severity: warning, Confidence: possible,
+	Summary: "The firmware refused a command of the driver",
+	Explanation: "The driver or a program asked for something that this firmware does not support, or for " +
+		"more than it has. One such line is often harmless. It matters if a connection or a registration failed " +
+		"at the same time.",
+	Fix: steps{
+		do("Update the firmware to the release that the vendor pairs with this driver"),
+		do("The vendor can look the syndrome up"),
+	},
+	CausedBy: causes{StartFailed},
+})

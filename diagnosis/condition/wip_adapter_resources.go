@@ -1,0 +1,12 @@
+package condition
+
+var AdapterResources = declare(spec{
+	Code:    "adapter.resources",
+	Summary: "The host does not give the adapter the PCI resources that it needs",
+	Explanation: "The BIOS or the hypervisor assigned no memory window or interrupt to the adapter, so the " +
+		"driver cannot use it.",
+	Fix: steps{
+		do("Switch on \"Above 4G decoding\" (and SR-IOV, if it is used) in the BIOS, or boot with pci=realloc"),
+		do("Lower the number of virtual functions, or the BAR size, in the adapter's firmware"),
+	},
+})

@@ -1,0 +1,16 @@
+package condition
+
+var MTUMismatch = declare(spec{
+	Code: "network.mtu-mismatch", Severity: warning, Side: server,
+	Summary: "The client's MTU is larger than the server's",
+	Explanation: "On RoCE the client chooses the packet size of a connection from its own MTU alone. A " +
+		"server with a smaller one cannot carry those packets, so the mount and small files work and large ones " +
+		"hang. The other way round does no harm.",
+	Fix: steps{
+		do("Give both hosts, and every switch port between them, the same MTU"),
+	},
+})
+
+// TWIN network.mtus-differ: Two hosts use RoCE packets of different sizes
+// TWIN   A RoCE connection takes its packet size from the MTU of the host that makes it. If the other end's is smaller, small messages pass and large ones are lost.
+// TWIN   - Set one MTU on both hosts and on every switch port between them, and mount again:  ip link set INTERFACE mtu 9000

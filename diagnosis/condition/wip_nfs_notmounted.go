@@ -1,0 +1,12 @@
+package condition
+
+var NotMounted = declare(spec{
+	Code: "nfs.not-mounted", Confidence: certain, Side: client, Symptom: true,
+	Summary: "A mount that fstab or a systemd unit asks for is not mounted",
+	Explanation: "Its mount failed, or it was unmounted. Programs find an empty directory there, and what " +
+		"they write goes to the local disk.",
+	Fix: steps{
+		do("Mount it, and see what mount says", "mount -v {mount}"),
+	},
+	CausedBy: causes{MountFailed, NoMountHelper},
+})

@@ -1,0 +1,12 @@
+package condition
+
+var ExpectedActive = declare(spec{
+	Code: "port.expected-active", Confidence: certain, Symptom: true,
+	Summary:     "A port that the site expects is not active",
+	Explanation: "The site names this port as one that must work, whether or not a mount uses it now.",
+	Fix: steps{
+		do("Check its cable and its switch port, and look at its state", "rdma link"),
+		do("If the host is right, correct the --expect file"),
+	},
+	CausedBy: append(causes{NoDriver}, deadLink...),
+})

@@ -1,0 +1,13 @@
+package condition
+
+var MarshalFailures = declare(spec{
+	Code: "rpc.marshal-failures", Severity: warning, Side: client,
+	Summary: "The client often fails to build its RDMA calls",
+	Explanation: "failed_marshal_count rises when a call finds no free memory region or send context, or " +
+		"loses its connection while it is built. The call is tried again, so a few are harmless; many cost time.",
+	Fix: steps{
+		do("Catch it in the act, while the mount is in use", "nfsrdma-doctor diagnose --trace {mount}"),
+		do("Look for DMA mapping and memory errors", "dmesg | nfsrdma-doctor analyze -"),
+	},
+	CausedBy: causes{RPCReconnects},
+})

@@ -1,0 +1,14 @@
+package condition
+
+var TransportError = declare(spec{
+	Code: "rpc.transport-error", Severity: warning, Confidence: possible,
+	Summary: "The RPC-over-RDMA transport logged an error",
+	Explanation: "This message is not one that is known here. It comes from the transport, and usually " +
+		"goes with a dropped connection.",
+	Fix: steps{
+		do("Read the lines before it on both hosts, and upgrade the kernel if it is old"),
+	},
+	CausedBy: causes{
+		ConnectFailed, RPCPostFailed, CreditOverrun, NoListener, SetupFailed, TransportHangs,
+	},
+})
