@@ -6,12 +6,8 @@ var NetworkFailover = declare(spec{
 	Explanation: "A bond failed over or the route changed, which drops RDMA connections. Current kernels " +
 		"reconnect; those up to 5.4 cannot move a mount to another adapter.",
 	Fix: steps{
-		do("Find out why the active port changed. If a mount stays stuck, mount it again; bond only ports of one " +
-			"adapter"),
+		do("Find out why the active port changed", "cat /proc/net/bonding/*"),
+		do("If a mount stays stuck, mount it again, and bond only ports of one adapter"),
 	},
 	CausedBy: causes{LinkLost, PortDown},
 })
-
-// TWIN network.trace-failover: A connection's address moved to another device
-// TWIN   A bond failed over. The connection ends and is made again, which is harmless once.
-// TWIN   - Find out why the active port went down:  cat /proc/net/bonding/*

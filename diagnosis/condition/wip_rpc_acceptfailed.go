@@ -3,16 +3,13 @@ package condition
 var AcceptFailed = declare(spec{
 	Code: "rpc.accept-failed", Side: server,
 	Summary: "The server could not accept an RDMA connection",
-	Explanation: "A connect request arrived, but the server could not create the queues for it. It asks " +
-		"the adapter for more than it has, or memory is short.",
+	Explanation: "A connection request arrived, but the server could not set up its queues: it asks the " +
+		"adapter for more than it has, or memory is short. The client sees a reject with reason 28.",
 	Fix: steps{
-		do("Lower the credits, and restart nfsd", "sysctl sunrpc.svc_rdma.max_requests=32"),
-		do("Update the server's kernel and the adapter's firmware"),
+		onServer("Look for the adapter's errors", "dmesg -T"),
+		onServer("For ENOMEM (-12) or EINVAL (-22), ask for shorter queues; new connections get them",
+			"sysctl sunrpc.svc_rdma.max_requests=32"),
+		onServer("Update the kernel and the adapter's firmware"),
 	},
 	CausedBy: causes{AdapterUnresponsive, OutOfMemory},
 })
-
-// TWIN rpc.trace-accept-failed: The server could not accept an RDMA connection
-// TWIN   The listener got the request and could not set the connection up, which the client sees as reject reason 28. ENOMEM and EINVAL mean that the device cannot give the queues that svcrdma asks for.
-// TWIN   - Read the adapter's messages on the server:  dmesg
-// TWIN   - For ENOMEM or EINVAL, ask for shorter queues and restart nfsd:  sysctl sunrpc.svc_rdma.max_requests=32
