@@ -6,7 +6,9 @@ var ExpectedDevice = declare(spec{
 	Explanation: "The adapter has failed, its driver is not loaded, or it has another name on this host.",
 	Fix: steps{
 		do("See whether the adapter is on the bus and has a driver", "lspci -k"),
-		do("If the host is right, correct the --expect file"),
+		correctExpectFile,
 	},
 	CausedBy: causes{NoDevice, AdapterUnresponsive},
 })
+
+var correctExpectFile = do("If the host is right, correct the --expect file")

@@ -7,6 +7,6 @@ var ExpectedFirmware = declare(spec{
 		"firmware than its neighbours.",
 	Fix: steps{
 		do("Install the site's firmware with the vendor's tool, and reset the adapter"),
-		do("If the host is right, correct the --expect file"),
+		correctExpectFile,
 	},
 })

@@ -3,20 +3,15 @@ package condition
 var FirmwareFailure = declare(spec{
 	Code:    "adapter.firmware-failure",
 	Summary: "The adapter's firmware failed or stopped answering",
-	Explanation: "The driver can no longer work with the adapter's firmware. Every RDMA connection on it " +
-		"is lost until the adapter is reset, so mounts hang. The usual causes are a firmware bug, heat, and a " +
-		"fault of the card or its PCIe slot.",
+	Explanation: "Every RDMA connection on the adapter is lost until it is reset, so mounts hang. The usual causes " +
+		"are a firmware bug, heat, and a fault of the card or its PCIe slot.",
 	Fix: steps{
-		do("Reload the driver or reboot; if the adapter stays dead, power the host off and on"),
-		do("Update the adapter's firmware to the release that the vendor pairs with this driver. See which it "+
-			"runs",
-			"ibv_devinfo | grep -E 'hca_id|fw_ver|board_id'"),
-		do("If it returns, check the card's cooling and seating, and send these lines to the vendor"),
+		do("As root, see what it recorded",
+			"devlink health dump show pci/{pci} reporter {reporter}").If(known("reporter")),
+		do("If it has not recovered, reload the driver or reboot; if it stays dead, power the host off and on"),
+		do("Update the firmware to the release that the vendor pairs with this driver. See which it runs",
+			"grep . /sys/class/infiniband/*/fw_ver"),
+		do("If it happens again, check the card's cooling and seating, and send these lines to the vendor"),
 	},
 	CausedBy: causes{AdapterOverheated, IOMMUFault, PCIError, AdapterPower, ToolQueueOverrun},
 })
-
-// TWIN adapter.health: The adapter's firmware reports an error
-// TWIN   The driver watches the firmware's health. A reporter in the error state has not recovered; each recovery resets the adapter, which ends every RDMA connection on it.
-// TWIN   - See what it recorded:  devlink health show
-// TWIN   - Check the adapter's cooling, and update its firmware.

@@ -2,11 +2,12 @@ package condition
 
 var NoDevice = declare(spec{
 	Code: "adapter.no-device", Confidence: certain,
-	Summary: "This host has no RDMA device",
-	Explanation: "NFS over RDMA needs an InfiniBand, RoCE or iWARP device, and the kernel has registered " +
-		"none: there is no such adapter, its driver is not loaded, or its firmware did not start. An RDMA mount " +
-		"then fails with \"Protocol error\". NFS over TCP is not affected.",
+	Summary: "The host has no RDMA device",
+	Explanation: "There is no InfiniBand, RoCE or iWARP adapter, its driver is not loaded, or its firmware did not " +
+		"start. A client's RDMA mount fails with \"Protocol error\". A server still accepts an RDMA listener, which " +
+		"answers nobody. NFS over TCP works.",
 	Fix: steps{
+		lookOutsideContainer,
 		do("If an adapter is fitted, see whether it has a driver",
 			"lspci -k | grep -A3 -iE 'mellanox|infiniband|ethernet'"),
 		do("See what that driver says of the firmware", "dmesg | grep -iE 'mlx|bnxt|rdma'"),
@@ -18,7 +19,16 @@ var NoDevice = declare(spec{
 	},
 })
 
-// TWIN adapter.server-no-device: The NFS server has no RDMA device
-// TWIN   nfsd accepts an RDMA listener whether or not a device is behind it, so portlist looks right and TCP works while RDMA clients get no answer.
-// TWIN   - On the server, see whether the adapter has its driver:  lspci -k
-// TWIN   - For Soft-RoCE, add the device:  rdma link add rxe0 type rxe netdev INTERFACE
+var NoDeviceInContainer = NoDevice.Variant("container", mountedByHost)
+
+var lookOutsideContainer = do("A container may hide the device: run this on the host too").If(known("container"))
+
+// mountedByHost is for a mount that a container was given by its host.
+var mountedByHost = spec{
+	Confidence: possible,
+	Explanation: "A mount keeps the devices and routes of the place where it was made. They cannot be seen or " +
+		"tested from here.",
+	Fix: steps{
+		do("Run this on the host, or start the container with --network host --device /dev/infiniband"),
+	},
+}

@@ -10,3 +10,8 @@ var PCIeLink = declare(spec{
 		do("In the BIOS, check the slot's speed and bifurcation"),
 	},
 })
+
+var PCIeLinkByDesign = PCIeLink.Variant("by-design", spec{
+	Severity: note, Fix: steps{},
+	Explanation: "The adapter was built that way: its port is faster than its PCIe link.",
+})

@@ -1,13 +1,15 @@
 package condition
 
 var VFNoGUID = declare(spec{
-	Code:    "adapter.vf-no-guid",
-	Summary: "An InfiniBand virtual function has no GUID",
-	Explanation: "A virtual function starts with a GUID of zero, and the subnet manager cannot bring up a " +
-		"port that has none. The machine that owns the physical function must assign it.",
-	Fix: steps{
-		do("On that machine, give it one", "ip link set PARENT vf NUMBER node_guid GUID port_guid GUID state auto"),
-		do("Rebind the function's driver, and see that the subnet manager supports virtualization (opensm: " +
-			"virt_enabled 2)"),
-	},
+	Code:        "adapter.vf-no-guid",
+	Summary:     "An InfiniBand virtual function has no GUID",
+	Explanation: "A virtual function starts with a GUID of zero, and the subnet manager cannot bring up such a port.",
+	Fix:         virtualPortSteps,
 })
+
+var virtualPortSteps = steps{
+	do("For a virtual function, set a GUID on the machine that owns the adapter, and rebind the function's driver",
+		"ip link set PARENT vf NUMBER node_guid GUID port_guid GUID state auto"),
+	do("Have the subnet manager support virtual ports (opensm: virt_enabled 2; on a switch: ib sm virt enable), and " +
+		"restart it"),
+}

@@ -6,8 +6,8 @@ var ExpectedBandwidth = declare(spec{
 	Explanation: "The link, the server's storage or other load may limit it, and a short read understates " +
 		"a fast mount.",
 	Fix: steps{
-		do("Measure over a larger file", "nfsrdma-doctor verify PATH"),
-		do("Measure the wire alone, with 'nfsrdma-doctor traffic serve' on the server",
+		do("Measure over a larger file", "nfsrdma-doctor verify {mount}"),
+		do("Measure the network alone, with 'nfsrdma-doctor traffic serve' on the server",
 			"nfsrdma-doctor traffic run {server}"),
 	},
 	CausedBy: causes{ExpectedRate, SlowResult, TransferFailed},

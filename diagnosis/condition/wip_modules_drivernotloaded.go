@@ -6,7 +6,7 @@ var DriverNotLoaded = declare(spec{
 	Explanation: "The base driver runs the adapter, and a second module registers the RDMA device. udev " +
 		"loads that one only where rdma-core is installed.",
 	Fix: steps{
-		do("Load the RDMA driver, such as mlx5_ib"),
+		do("Load the RDMA driver", "modprobe {module|mlx5_ib}"),
 		do("Install rdma-core, so that it is loaded at boot"),
 	},
 	CausedBy: causes{MixedStacks, ModulesUnsigned, NotInstalled},

@@ -6,6 +6,6 @@ var ExpectedMTU = declare(spec{
 	Explanation: "On RoCE, hosts that disagree about the MTU lose large messages while small ones arrive.",
 	Fix: steps{
 		do("Set the site's MTU in the interface's permanent configuration, then mount again"),
-		do("If the host is right, correct the --expect file"),
+		correctExpectFile,
 	},
 })

@@ -7,11 +7,9 @@ var IPoIBMode = declare(spec{
 		"the two, large IP packets are dropped as \"too long to send\". RDMA itself is not affected, but NFS over " +
 		"TCP and mountd are.",
 	Fix: steps{
+		do("Compare the mode and MTU of all hosts",
+			"grep . /sys/class/net/{interface|ib*}/mode /sys/class/net/{interface|ib*}/mtu"),
 		do("Use one mode everywhere; current Mellanox adapters offer only datagram",
 			"echo datagram > /sys/class/net/{interface}/mode"),
 	},
 })
-
-// TWIN network.ipoib-mtu: IPoIB drops packets that are too long for the path
-// TWIN   The interface's MTU is larger than the peer or the multicast group takes, as when one end is in connected mode and the other in datagram mode.
-// TWIN   - Give all hosts one mode and MTU:  grep . /sys/class/net/DEVICE/mode /sys/class/net/DEVICE/mtu

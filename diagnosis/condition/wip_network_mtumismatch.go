@@ -7,10 +7,7 @@ var MTUMismatch = declare(spec{
 		"server with a smaller one cannot carry those packets, so the mount and small files work and large ones " +
 		"hang. The other way round does no harm.",
 	Fix: steps{
-		do("Give both hosts, and every switch port between them, the same MTU"),
+		do("Give both hosts, and every switch port between them, the same MTU, and mount again",
+			"ip link set {interface} mtu {mtu|9000}"),
 	},
 })
-
-// TWIN network.mtus-differ: Two hosts use RoCE packets of different sizes
-// TWIN   A RoCE connection takes its packet size from the MTU of the host that makes it. If the other end's is smaller, small messages pass and large ones are lost.
-// TWIN   - Set one MTU on both hosts and on every switch port between them, and mount again:  ip link set INTERFACE mtu 9000

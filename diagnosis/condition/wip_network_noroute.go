@@ -11,3 +11,28 @@ var NoRoute = declare(spec{
 	},
 	CausedBy: append(causes{NoDriver, InterfaceDown}, deadLink...),
 })
+
+var (
+	NoRouteAddressLost = NoRoute.Variant("address-lost", mountAddressLost)
+	NoRouteOverruled   = NoRoute.Variant("overruled", subnetOverruled)
+	NoRouteInContainer = NoRoute.Variant("container", mountedByHost)
+)
+
+// mountAddressLost is for a mount whose own address is on no interface any more.
+var mountAddressLost = spec{
+	Fix: steps{
+		do("Bring the RDMA interface up", "ip link set {rdma_interface|INTERFACE} up").If(known("switched_off")),
+		restoreMountAddress,
+	},
+}
+
+var restoreMountAddress = do("The mount was made from {lost_address}. If no interface has that address, give it "+
+	"back", "ip addr add {lost_address}/BITS dev {rdma_interface|INTERFACE}")
+
+// subnetOverruled is for a server in the subnet of a working RDMA interface.
+var subnetOverruled = spec{
+	Fix: steps{
+		do("{server} is in the subnet of {rdma_interface}, whose route is missing or loses to another route or "+
+			"rule. Find and correct that", "{ip|ip} rule", "{ip|ip} route show table all match {server}"),
+	},
+}

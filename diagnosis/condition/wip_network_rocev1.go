@@ -7,7 +7,9 @@ var RoCEV1 = declare(spec{
 		"server must offer the same; Soft-RoCE and Intel's adapters have only v2, and the first ConnectX " +
 		"generations only v1.",
 	Fix: steps{
-		do("Where the adapter has both, choose v2", "cma_roce_mode -d {device} -m 2"),
-		do("Otherwise keep both hosts on one subnet, with v1 on both"),
+		do("Choose v2",
+			"mkdir -p /sys/kernel/config/rdma_cm/{device} && echo 'RoCE v2' > "+
+				"/sys/kernel/config/rdma_cm/{device}/ports/{port|1}/default_roce_mode").If(unknown("only_v1")),
+		do("With an adapter that has only v1, keep both hosts on one subnet, with v1 on both"),
 	},
 })

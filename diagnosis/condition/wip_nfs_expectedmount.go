@@ -6,8 +6,8 @@ var ExpectedMount = declare(spec{
 	Explanation: "Programs that use the path see the bare directory. An automounted path is absent until " +
 		"it is used.",
 	Fix: steps{
-		do("Find out why it does not mount", "nfsrdma-doctor diagnose {server}:{export|/EXPORT}"),
-		do("If the host is right, correct the --expect file"),
+		do("Find out why it does not mount", "nfsrdma-doctor diagnose SERVER:/EXPORT"),
+		correctExpectFile,
 	},
 	CausedBy: causes{NotMounted},
 })

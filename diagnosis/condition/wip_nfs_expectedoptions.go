@@ -7,6 +7,6 @@ var ExpectedOptions = declare(spec{
 		"inherits the transport of an earlier one.",
 	Fix: steps{
 		do("Correct the options in fstab or the automounter's map, and mount again"),
-		do("If the host is right, correct the --expect file"),
+		correctExpectFile,
 	},
 })

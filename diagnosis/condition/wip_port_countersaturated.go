@@ -6,6 +6,6 @@ var CounterSaturated = declare(spec{
 	Explanation: "InfiniBand's error counters are 4 to 16 bits wide and stop when they are full. The link " +
 		"had many errors once; whether it still does is unknown.",
 	Fix: steps{
-		do("As root, reset the counters and run this again", "perfquery -R"),
+		do("As root, reset the counters and run this again", "perfquery -R -C {device} -P {port}"),
 	},
 })

@@ -6,7 +6,7 @@ var ExpectedActive = declare(spec{
 	Explanation: "The site names this port as one that must work, whether or not a mount uses it now.",
 	Fix: steps{
 		do("Check its cable and its switch port, and look at its state", "rdma link"),
-		do("If the host is right, correct the --expect file"),
+		correctExpectFile,
 	},
 	CausedBy: append(causes{NoDriver}, deadLink...),
 })

@@ -7,6 +7,6 @@ var ExpectedRate = declare(spec{
 		"a lower speed.",
 	Fix: steps{
 		do("Reseat or replace the cable, and compare the switch port's speed"),
-		do("If the host is right, correct the --expect file"),
+		correctExpectFile,
 	},
 })

@@ -6,10 +6,9 @@ var NoCarrier = declare(spec{
 	Explanation: "An IPoIB interface has a carrier only when its port has a link, a subnet manager has " +
 		"activated the port, and the interface is up and has joined its partition's broadcast group.",
 	Fix: steps{
-		do("Look at the port. Down means the cable, and Initializing that no subnet manager (opensm) runs",
-			"ibstat"),
-		do("If it is Active, bring the interface up, and see whether its join is refused",
-			"ip link set {interface} up; dmesg | grep -i 'multicast join'"),
+		do("Look at the port. DOWN means the cable, and INIT that no subnet manager (opensm) runs", "rdma link"),
+		do("If it is ACTIVE, bring the interface up", "ip link set {interface} up"),
+		readIPoIBJoin,
 	},
 	CausedBy: append(causes{IPoIBJoin}, deadLink...),
 })

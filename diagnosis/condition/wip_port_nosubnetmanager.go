@@ -14,3 +14,10 @@ var NoSubnetManager = declare(spec{
 	},
 	CausedBy: causes{AdapterUnresponsive, VFNoGUID, SubnetManagerError},
 })
+
+var NoFabricManager = NoSubnetManager.Variant("omni-path", spec{
+	Fix: steps{
+		do("Omni-Path has a fabric manager of its own. Enable it on a switch, or start it on one host",
+			"systemctl enable --now opafm"),
+	},
+})

@@ -10,3 +10,10 @@ var QP1NotReady = declare(spec{
 		do("Unmount or stop nfsd, and reload the adapter's driver, or reboot"),
 	},
 })
+
+var SoftRoCENotReady = QP1NotReady.Variant("soft-roce", spec{
+	Fix: steps{
+		do("Unmount what uses it, or on a server stop nfsd"),
+		recreateSoftRoCE,
+	},
+})
