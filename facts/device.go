@@ -20,7 +20,7 @@ const (
 // PCIDevice is a PCI function that is, or could be, an RDMA adapter.
 type PCIDevice struct {
 	Address     string `json:"address"`
-	Description string `json:"description,omitempty"`
+	Description string `json:"description,omitempty" redact:"public"`
 	// Driver points to "" when no driver is bound.
 	Driver          *string `json:"driver,omitempty"`
 	VirtualFunction bool    `json:"virtual_function,omitempty"`
@@ -68,10 +68,10 @@ type PCIeLink struct {
 type Device struct {
 	Name   string `json:"name"`
 	Driver string `json:"driver,omitempty"`
-	Model  string `json:"model,omitempty"`
+	Model  string `json:"model,omitempty" redact:"public"`
 	// IWARP is set for a device that carries RDMA over TCP.
 	IWARP      bool   `json:"iwarp,omitempty"`
-	Firmware   string `json:"firmware,omitempty"`
+	Firmware   string `json:"firmware,omitempty" redact:"public"`
 	NodeGUID   string `json:"node_guid,omitempty"`
 	PCIAddress string `json:"pci_address,omitempty"`
 	// Slots is set where one card reaches the host through several PCIe slots (Socket Direct).
@@ -117,9 +117,9 @@ type Port struct {
 	// QP1 is the state of the queue pair that carries connection requests: "RTS" when all is well.
 	QP1 string `json:"qp1,omitempty"`
 	// Counters count since boot or the last reset.
-	Counters Counters `json:"counters,omitempty"`
+	Counters Counters `json:"counters,omitempty" redact:"keys=public"`
 	// CounterSources quotes counters that were parsed from text, by name.
-	CounterSources map[string]Source `json:"counter_sources,omitempty"`
+	CounterSources map[string]Source `json:"counter_sources,omitempty" redact:"keys=public"`
 	// CounterChanges is how far each counter rose during a live run.
 	CounterChanges Counters `json:"counter_changes,omitempty"`
 	// Source is where the state was seen.

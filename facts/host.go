@@ -14,7 +14,7 @@ const (
 // Host is everything that is known about one machine.
 type Host struct {
 	// Name is empty for text that names no host.
-	Name string `json:"name,omitempty"`
+	Name string `json:"name,omitempty" redact:"place"`
 	Role Role   `json:"role,omitempty"`
 	// Run is set when the facts were observed on the running host, and nil when they come from text.
 	Run *Run `json:"run,omitempty"`
@@ -73,7 +73,7 @@ const (
 // StuckWorker is a process of ours that was killed and still waits inside the kernel.
 type StuckWorker struct {
 	PID        int    `json:"pid"`
-	MountPoint string `json:"mount_point,omitempty"`
+	MountPoint string `json:"mount_point,omitempty" redact:"place"`
 	// Earlier is set for a worker that a previous run left.
 	Earlier bool `json:"earlier,omitempty"`
 }
@@ -81,7 +81,7 @@ type StuckWorker struct {
 // Gap is something that an observer tried to see and could not.
 type Gap struct {
 	// Layer is the name of the layer that the observation would have served. It is empty for a whole input.
-	Layer  string `json:"layer"`
+	Layer  string `json:"layer" redact:"public"`
 	What   string `json:"what"`
 	Reason string `json:"reason"`
 	// Advice says how to get it observed.

@@ -8,9 +8,9 @@ type Log struct {
 // Event is a recognised message, with its repeats folded into it.
 type Event struct {
 	// Signature is the identifier of the record that matched.
-	Signature string `json:"signature"`
+	Signature string `json:"signature" redact:"public"`
 	// Fields holds what the pattern captured, such as "device" or "status".
-	Fields map[string]string `json:"fields,omitempty"`
+	Fields map[string]string `json:"fields,omitempty" redact:"keys=public,[server]=place,[client]=place,[export]=place,[file]=file"`
 	Count  int               `json:"count"`
 	First  Moment            `json:"first,omitzero"`
 	Last   Moment            `json:"last,omitzero"`

@@ -8,11 +8,11 @@ import (
 
 // Mount is an NFS mount.
 type Mount struct {
-	MountPoint string `json:"mount_point"`
+	MountPoint string `json:"mount_point" redact:"place"`
 	// Server and Export are the two halves of the mount's source, as they were typed. For a bind
 	// mount of a subdirectory, Export is that subdirectory.
-	Server string `json:"server"`
-	Export string `json:"export"`
+	Server string `json:"server" redact:"place"`
+	Export string `json:"export" redact:"place"`
 	// DeviceNumber is the "major:minor" of mountinfo. Mounts that share it share their statistics.
 	DeviceNumber string `json:"device_number,omitempty"`
 	// Covered says that a later mount hides this one, so that MountPoint does not lead to it.
@@ -33,14 +33,14 @@ type Mount struct {
 	Requested       map[string]string `json:"requested,omitzero"`
 	RequestedSource Source            `json:"requested_source,omitzero"`
 	// RequestedServer is the server that was asked for, if the mount shows another name.
-	RequestedServer string `json:"requested_server,omitempty"`
+	RequestedServer string `json:"requested_server,omitempty" redact:"place"`
 
 	// Age is the time since mounting, in seconds.
 	Age *uint64 `json:"age,omitempty"`
 	// Counters holds server_read_bytes, server_write_bytes, direct_read_bytes, direct_write_bytes,
 	// short_reads and short_writes. For each operation that was used it also holds READ.ops,
 	// READ.transmissions, READ.timeouts, READ.rtt_ms, READ.errors and so on.
-	Counters Counters `json:"counters,omitempty"`
+	Counters Counters `json:"counters,omitempty" redact:"keys=public"`
 	// CounterChanges is how far each counter rose during a live run.
 	CounterChanges Counters `json:"counter_changes,omitempty"`
 	// ChangeSeconds is the time that these changes, and those of the transports, took.
@@ -84,7 +84,7 @@ func namesRDMA(options map[string]string) bool {
 type Transport struct {
 	Protocol string `json:"protocol"`
 	// Counters uses the kernel's own field names, such as connect_count and write_chunk_count.
-	Counters Counters `json:"counters,omitempty"`
+	Counters Counters `json:"counters,omitempty" redact:"keys=public"`
 	// CounterChanges is how far each counter rose during a live run.
 	CounterChanges Counters `json:"counter_changes,omitempty"`
 	// State is nil unless /sys/kernel/sunrpc shows this connection beyond doubt.
@@ -98,7 +98,7 @@ type Transport struct {
 type TransportState struct {
 	Peer netip.Addr `json:"peer,omitzero"`
 	// Flags are the kernel's: CONNECTED, CONNECTING, CWND_WAIT, OFFLINE and others.
-	Flags []string `json:"flags,omitempty"`
+	Flags []string `json:"flags,omitempty" redact:"public"`
 	// Credits is how many calls the server allows at once, and Calls how many the client has for
 	// it. While it is not connected, Credits is 0 and Calls counts those of all the mount's connections.
 	Credits int    `json:"credits,omitempty"`
@@ -119,16 +119,16 @@ type Client struct {
 // RPCListing is the list of a host's rpcbind. An RDMA listener is never in it.
 type RPCListing struct {
 	// Server is empty when rpcinfo asked its own host, or its command line is unknown.
-	Server   string `json:"server,omitempty"`
+	Server   string `json:"server,omitempty" redact:"place"`
 	Programs []int  `json:"programs"`
 	Source   Source `json:"source,omitzero"`
 }
 
 // MountRequest is an NFS mount as somebody asked for it.
 type MountRequest struct {
-	MountPoint string            `json:"mount_point"`
-	Server     string            `json:"server"`
-	Export     string            `json:"export"`
+	MountPoint string            `json:"mount_point" redact:"place"`
+	Server     string            `json:"server" redact:"place"`
+	Export     string            `json:"export" redact:"place"`
 	Options    map[string]string `json:"options,omitempty"`
 	// OnDemand says that it is not mounted at boot: it is noauto, an automount or a unit that is not enabled.
 	OnDemand bool   `json:"on_demand,omitempty"`

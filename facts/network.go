@@ -80,7 +80,7 @@ type Route struct {
 
 // Ping is a run of ping.
 type Ping struct {
-	Target string `json:"target"`
+	Target string `json:"target" redact:"place"`
 	// Bytes is the size of the payload.
 	Bytes int `json:"bytes,omitempty"`
 	// Sent is 0 when the summary was not shown.

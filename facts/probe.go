@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Probe is what the product's own NFS client saw of a server. Durations are in nanoseconds.
+// Probe is what the built-in NFS client saw of a server. Durations are in nanoseconds.
 type Probe struct {
 	// Finished is false in the partial results of a probe that was cut short.
 	Finished bool `json:"finished"`
@@ -59,7 +59,7 @@ func (p *Probe) Calls() []Attempt {
 // Stalls counts the calls that took at least a retransmission timeout longer than their size explains.
 func (p *Probe) Stalls() (stalls int) {
 	const (
-		retransmission = 250 * time.Millisecond // a little under the own client's ACK timeout
+		retransmission = 250 * time.Millisecond // a little under the built-in client's ACK timeout
 		perKiB         = time.Millisecond       // slower than Soft-RoCE under emulation
 	)
 	for _, call := range p.Calls() {
@@ -87,7 +87,7 @@ type Climb struct {
 	Method string    `json:"method,omitempty"`
 	Steps  []Attempt `json:"steps,omitempty"`
 	// File is the user's file that a search chose for the READs, below the export.
-	File string `json:"file,omitempty"`
+	File string `json:"file,omitempty" redact:"file"`
 	// Lost is the size that failed twice, while small calls were answered after each failure.
 	Lost int `json:"lost,omitempty"`
 	// Stopped says what else ended the climb early, or kept it from starting.
@@ -135,11 +135,11 @@ type ExportList struct {
 
 // OfferedExport is a path and the clients that may mount it. No clients means all.
 type OfferedExport struct {
-	Path    string   `json:"path"`
-	Clients []string `json:"clients,omitempty"`
+	Path    string   `json:"path" redact:"place"`
+	Clients []string `json:"clients,omitempty" redact:"place"`
 }
 
-// CallFailure says how a call of the product's own NFS client failed.
+// CallFailure says how a call of the built-in NFS client failed.
 type CallFailure struct {
 	// Operation is the step that failed, such as "READ" or "MNT".
 	Operation string `json:"operation,omitempty"`
@@ -161,7 +161,7 @@ type CallFailure struct {
 	// Malformed says that a reply came and made no sense.
 	Malformed bool `json:"malformed,omitempty"`
 
-	// Obstacle is set when the failure comes from a limit of the own client, which the kernel's does not
+	// Obstacle is set when the failure comes from a limit of the built-in client, which the kernel's does not
 	// share, or from a passing state of the server. It completes "not checked, because ...".
 	Obstacle string `json:"obstacle,omitempty"`
 	Message  string `json:"message"`

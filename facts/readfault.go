@@ -16,7 +16,7 @@ type ReadFault struct {
 	// Failures of Tries went wrong, the first read included.
 	Tries    int `json:"tries"`
 	Failures int `json:"failures"`
-	// TCP and RDMA are the own client's reads of the same bytes.
+	// TCP and RDMA are the built-in client's reads of the same bytes.
 	TCP  Reading `json:"tcp,omitzero"`
 	RDMA Reading `json:"rdma,omitzero"`
 }
@@ -27,7 +27,7 @@ func (f *ReadFault) End() int64 { return f.Offset + f.Length }
 // Steady reports whether the read failed each time.
 func (f *ReadFault) Steady() bool { return f.Failures == f.Tries }
 
-// Reading is the own client's attempt at what went wrong through the mount.
+// Reading is the built-in client's attempt at what went wrong through the mount.
 type Reading struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Failure goes with ReadFailed, and Reason with NotTried.

@@ -43,7 +43,7 @@ type Server struct {
 	// Settings are svcrdma's: max_requests and max_req_size.
 	Settings Counters `json:"settings,omitempty"`
 	// Counters holds svcrdma's rdma_stat_* and nfsd's rpc_calls, rpc_bad_format and rpc_bad_auth.
-	Counters Counters `json:"counters,omitempty"`
+	Counters Counters `json:"counters,omitempty" redact:"keys=public"`
 	// CounterChanges is how far each counter rose during a live run.
 	CounterChanges Counters       `json:"counter_changes,omitzero"`
 	Clients        []ServerClient `json:"clients,omitempty"`
@@ -58,8 +58,8 @@ type Listener struct {
 
 // Export offers one directory to one set of clients.
 type Export struct {
-	Path    string   `json:"path"`
-	Clients string   `json:"clients"`
+	Path    string   `json:"path" redact:"place"`
+	Clients string   `json:"clients" redact:"place"`
 	Options []string `json:"options,omitempty"`
 	Source  Source   `json:"source,omitzero"`
 }

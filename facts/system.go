@@ -3,11 +3,11 @@ package facts
 // System describes the operating system.
 type System struct {
 	// Kernel is the release, as uname -r prints it.
-	Kernel       string `json:"kernel,omitempty"`
+	Kernel       string `json:"kernel,omitempty" redact:"release"`
 	KernelSource Source `json:"kernel_source,omitzero"`
-	Distribution string `json:"distribution,omitempty"`
+	Distribution string `json:"distribution,omitempty" redact:"release"`
 	// OFED names the vendor's RDMA stack, as ofed_info -s prints it.
-	OFED      string `json:"ofed,omitempty"`
+	OFED      string `json:"ofed,omitempty" redact:"release"`
 	Container *bool  `json:"container,omitempty"`
 }
 
@@ -36,7 +36,7 @@ type Modules struct {
 type Module struct {
 	State       ModuleState `json:"state"`
 	File        string      `json:"file,omitempty"`
-	Version     string      `json:"version,omitempty"`
+	Version     string      `json:"version,omitempty" redact:"release"`
 	Description string      `json:"description,omitempty"`
 	// OutOfTree is set for a module that did not come with the kernel, such as a vendor's.
 	OutOfTree bool `json:"out_of_tree,omitempty"`

@@ -6,13 +6,13 @@ import "net/netip"
 // the tests on it.
 type Target struct {
 	// Name is the mount point or SERVER:/EXPORT, or a path on another kind of file system.
-	Name string `json:"name"`
+	Name string `json:"name" redact:"place"`
 	// Mount is nil for an export that is not mounted.
 	Mount *Mount `json:"mount,omitempty"`
 	// Unmounted is the line of fstab, or the unit, of a mount that is not there.
 	Unmounted *MountRequest `json:"unmounted,omitempty"`
-	Server    string        `json:"server,omitempty"`
-	Export    string        `json:"export,omitempty"`
+	Server    string        `json:"server,omitempty" redact:"place"`
+	Export    string        `json:"export,omitempty" redact:"place"`
 	// Address is invalid when the server's name did not resolve, and ResolveError then says why.
 	Address      netip.Addr `json:"address,omitzero"`
 	ResolveError string     `json:"resolve_error,omitempty"`

@@ -61,7 +61,7 @@ type TaskCounts struct {
 
 // ProcedureCounts adds up the tasks of one procedure.
 type ProcedureCounts struct {
-	Procedure string `json:"procedure"`
+	Procedure string `json:"procedure" redact:"public"`
 
 	TaskCounts
 }
@@ -89,7 +89,7 @@ type Task struct {
 	Role Role `json:"role"`
 	// Program is such as "nfs4", and Procedure such as "READ". Both are empty if the trace began too late.
 	Program   string `json:"program,omitempty"`
-	Procedure string `json:"procedure,omitempty"`
+	Procedure string `json:"procedure,omitempty" redact:"public"`
 	XID       uint32 `json:"xid,omitempty"`
 
 	// End is that of the trace for a task that is unanswered.

@@ -40,7 +40,7 @@ type ToolRun struct {
 	// Settings holds what the program said that it used.
 	Settings map[ToolOption]string `json:"settings,omitempty"`
 	// Address is the server's name or address: the one to call, or the one to listen on.
-	Address string       `json:"address,omitempty"`
+	Address string       `json:"address,omitempty" redact:"place"`
 	Local   *ToolAddress `json:"local,omitempty"`
 	Remote  *ToolAddress `json:"remote,omitempty"`
 

@@ -5,9 +5,9 @@ import "time"
 // Traffic is one run of the verbs traffic tests, with both ends' views. Times are in nanoseconds.
 type Traffic struct {
 	// Peer is the other host, and empty for a loopback test.
-	Peer string `json:"peer,omitempty"`
+	Peer string `json:"peer,omitempty" redact:"place"`
 	// PeerName is what the other host calls itself.
-	PeerName string `json:"peer_name,omitempty"`
+	PeerName string `json:"peer_name,omitempty" redact:"place"`
 	// Tests holds the test that was asked for and, if it got no connection, one without the connection manager.
 	Tests []TrafficTest `json:"tests,omitempty"`
 	// Halt is set when the run ended early for a reason outside the RDMA path.

@@ -18,7 +18,7 @@ type Verification struct {
 	// Progress is what the verification is busy with.
 	Progress Progress `json:"progress,omitzero"`
 
-	File   string     `json:"file,omitempty"`
+	File   string     `json:"file,omitempty" redact:"file"`
 	Origin FileOrigin `json:"origin,omitempty"`
 	Size   int64      `json:"size,omitempty"`
 	// Pattern says that the file is a pattern file, so that every byte of it is known.
@@ -28,7 +28,7 @@ type Verification struct {
 	// NoScratch says why no scratch file was written.
 	NoScratch string `json:"no_scratch,omitempty"`
 	// LeftFile is a file of ours that could not be removed, or whose creation never returned.
-	LeftFile string `json:"left_file,omitempty"`
+	LeftFile string `json:"left_file,omitempty" redact:"file"`
 	// Shortage is set when there was no room to write.
 	Shortage *Shortage `json:"shortage,omitempty"`
 	// RoomFor is how many bytes were written before the space or a quota ran short. They were given back.
@@ -40,7 +40,7 @@ type Verification struct {
 
 	// Ladder lists the transfers of rising size, in their order.
 	Ladder []Operation `json:"ladder,omitempty"`
-	// Unproven says why the mount carried sizes that the own client had not carried first.
+	// Unproven says why the mount carried sizes that the built-in client had not carried first.
 	Unproven string `json:"unproven,omitempty"`
 	// SizeLimit is set when transfers were kept below rsize or wsize, as the path had proven no more.
 	SizeLimit int `json:"size_limit,omitempty"`
@@ -53,7 +53,7 @@ type Verification struct {
 	// ReadRate is that of the sequential read, in bytes a second.
 	ReadRate float64   `json:"read_rate,omitempty"`
 	Slowest  Operation `json:"slowest,omitzero"`
-	// CrossChecked is how many bytes of a file of unknown content the own client read alike.
+	// CrossChecked is how many bytes of a file of unknown content the built-in client read alike.
 	CrossChecked int64     `json:"cross_checked,omitempty"`
 	Checksum     *Checksum `json:"checksum,omitempty"`
 	// List is set when every file of a checksum list was to be checked. The other fields then tell of the
@@ -181,20 +181,20 @@ func (c Call) NFSOperation() string {
 // UnansweredWrite is a call of an earlier run that changes a file system, and is not known to have been answered.
 type UnansweredWrite struct {
 	Call Call   `json:"call"`
-	File string `json:"file"`
+	File string `json:"file" redact:"file"`
 	// MountPoint and Export are empty for a local file system.
-	MountPoint string        `json:"mount_point,omitempty"`
-	Export     string        `json:"export,omitempty"`
+	MountPoint string        `json:"mount_point,omitempty" redact:"place"`
+	Export     string        `json:"export,omitempty" redact:"place"`
 	Waited     time.Duration `json:"waited"`
 	// InFlight says that the mount's counters show the kernel to be waiting still.
 	InFlight bool `json:"in_flight,omitempty"`
 	// Record is the file that remembers the call.
-	Record string `json:"record"`
+	Record string `json:"record" redact:"place"`
 }
 
 // ListCheck counts the entries of a checksum list. Those that no count covers were not reached.
 type ListCheck struct {
-	File    string `json:"file"`
+	File    string `json:"file" redact:"file"`
 	Entries int    `json:"entries"`
 	Matched int    `json:"matched"`
 	// Wrong files have another digest or gave an error, and Unread ones could not be opened.
@@ -202,7 +202,7 @@ type ListCheck struct {
 	Unread int   `json:"unread,omitempty"`
 	Bytes  int64 `json:"bytes,omitempty"`
 	// WrongFiles and UnreadFiles name the first thousand of each.
-	WrongFiles  []string     `json:"wrong_files,omitempty"`
+	WrongFiles  []string     `json:"wrong_files,omitempty" redact:"place"`
 	UnreadFiles []UnreadFile `json:"unread_files,omitempty"`
 	// BadLines counts the lines that are neither an entry nor a comment.
 	BadLines     int `json:"bad_lines,omitempty"`
@@ -211,7 +211,7 @@ type ListCheck struct {
 
 // UnreadFile is a listed file that was not checked.
 type UnreadFile struct {
-	Path   string `json:"path"`
+	Path   string `json:"path" redact:"place"`
 	Reason string `json:"reason"`
 }
 
@@ -219,7 +219,7 @@ type UnreadFile struct {
 type Operation struct {
 	Call Call `json:"call"`
 	// Path is empty for a transfer of the verification's own File.
-	Path   string `json:"path,omitempty"`
+	Path   string `json:"path,omitempty" redact:"file"`
 	Offset int64  `json:"offset,omitempty"`
 	Length int    `json:"length,omitempty"`
 	// Buffered says that a read went through the page cache, which was emptied first.
@@ -233,7 +233,7 @@ type Operation struct {
 // Hang is a call that did not return in time, or that a soft mount gave up with Errno.
 type Hang struct {
 	Operation
-	// TCP and RDMA are the own client's tries afterwards: the same read, or for another call a look at the export.
+	// TCP and RDMA are the built-in client's tries afterwards: the same read, or for another call a look at the export.
 	TCP  Reading `json:"tcp,omitzero"`
 	RDMA Reading `json:"rdma,omitzero"`
 }
@@ -248,7 +248,7 @@ type Checksum struct {
 	AlsoTried []string `json:"also_tried,omitempty"`
 	// NotLoaded is the error that the mount gave for the file of checksums.
 	NotLoaded string `json:"not_loaded,omitempty"`
-	// OverTCP is the own client's digest, taken after a mismatch. NotCompared says why there is none.
+	// OverTCP is the built-in client's digest, taken after a mismatch. NotCompared says why there is none.
 	OverTCP     string `json:"over_tcp,omitempty"`
 	NotCompared string `json:"not_compared,omitempty"`
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/builtinclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probe"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/verify"
 )
@@ -54,7 +54,7 @@ func Verify(ctx context.Context, target facts.Target, options VerifyOptions, pub
 		helpers.PortCounters = func() facts.Counters { return counters.Read("/", path.Device, path.Port) }
 	}
 	if target.Mount != nil && target.Address.IsValid() {
-		tcp, rdma := verify.NewOwnClient(ownclient.OverTCP(&target)), verify.NewOwnClient(ownclient.OverRDMA(&target))
+		tcp, rdma := verify.NewBuiltInClient(builtinclient.OverTCP(&target)), verify.NewBuiltInClient(builtinclient.OverRDMA(&target))
 		helpers.TCP, helpers.RDMA, helpers.ProveReads = tcp, rdma, probe.ProveReads
 		defer func() {
 			var closing sync.WaitGroup

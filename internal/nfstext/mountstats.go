@@ -34,49 +34,6 @@ const (
 // These limits are far above what a kernel prints, and bound the memory that damaged text takes.
 const maxTransports, maxCounters = 256, 1024
 
-// NewTransport names the numbers of an "xprt:" line. Numbers past the known ones are dropped.
-func NewTransport(protocol string, values []uint64, seen facts.Source) facts.Transport {
-	names := transportFields[protocol]
-	t := facts.Transport{Protocol: protocol, Counters: make(facts.Counters, len(names)), Source: seen}
-	for i := range min(len(names), len(values)) {
-		t.Counters[names[i]] = values[i]
-	}
-	return t
-}
-
-// Operation is a line of the per-operation statistics.
-type Operation struct {
-	Name                                        string
-	Ops, Transmissions, Timeouts, RTTms, Errors uint64
-}
-
-// AddOperation keeps the figures of an operation that was used. READ and WRITE are always kept, so
-// that their first use shows as a change.
-func AddOperation(m *facts.Mount, op Operation) {
-	if op.Ops == 0 && op.Name != "READ" && op.Name != "WRITE" {
-		return
-	}
-	count(m, op.Name+".ops", op.Ops)
-	count(m, op.Name+".transmissions", op.Transmissions)
-	count(m, op.Name+".timeouts", op.Timeouts)
-	count(m, op.Name+".rtt_ms", op.RTTms)
-	count(m, op.Name+".errors", op.Errors)
-}
-
-// SetBytes records the totals of the "bytes:" line.
-func SetBytes(m *facts.Mount, directRead, directWrite, serverRead, serverWrite uint64) {
-	count(m, "direct_read_bytes", directRead)
-	count(m, "direct_write_bytes", directWrite)
-	count(m, "server_read_bytes", serverRead)
-	count(m, "server_write_bytes", serverWrite)
-}
-
-// SetShortTransfers records how many replies carried less than was asked for.
-func SetShortTransfers(m *facts.Mount, reads, writes uint64) {
-	count(m, "short_reads", reads)
-	count(m, "short_writes", writes)
-}
-
 func count(m *facts.Mount, name string, value uint64) {
 	if m.Counters == nil {
 		m.Counters = facts.Counters{}
@@ -117,11 +74,15 @@ func StatsLine(m *facts.Mount, line string, seen facts.Source) bool {
 		}
 	case "events":
 		if n := numbers(rest); len(n) > eventShortWrite {
-			SetShortTransfers(m, n[eventShortRead], n[eventShortWrite])
+			count(m, "short_reads", n[eventShortRead])
+			count(m, "short_writes", n[eventShortWrite])
 		}
 	case "bytes":
 		if n := numbers(rest); len(n) > bytesServerWrite {
-			SetBytes(m, n[bytesDirectRead], n[bytesDirectWrite], n[bytesServerRead], n[bytesServerWrite])
+			count(m, "direct_read_bytes", n[bytesDirectRead])
+			count(m, "direct_write_bytes", n[bytesDirectWrite])
+			count(m, "server_read_bytes", n[bytesServerRead])
+			count(m, "server_write_bytes", n[bytesServerWrite])
 		}
 	case "xprt":
 		return transportLine(m, strings.TrimSpace(rest), seen)
@@ -132,33 +93,48 @@ func StatsLine(m *facts.Mount, line string, seen facts.Source) bool {
 	return true
 }
 
+// transportLine names the numbers of an "xprt:" line, and drops those past the known ones.
 func transportLine(m *facts.Mount, rest string, seen facts.Source) bool {
 	protocol, rest, _ := strings.Cut(rest, " ")
-	values := numbers(rest)
-	if transportFields[protocol] == nil || len(values) == 0 || len(m.Transports) == maxTransports {
+	names, values := transportFields[protocol], numbers(rest)
+	if names == nil || len(values) == 0 || len(m.Transports) == maxTransports {
 		return false
 	}
-	m.Transports = append(m.Transports, NewTransport(protocol, values, seen))
+	counters := make(facts.Counters, len(names))
+	for i := range min(len(names), len(values)) {
+		counters[names[i]] = values[i]
+	}
+	m.Transports = append(m.Transports, facts.Transport{Protocol: protocol, Counters: counters, Source: seen})
 	if m.Protocol == "" {
 		m.Protocol = protocol
 	}
 	return true
 }
 
+// operationLine keeps an operation that was used. READ and WRITE are always kept, so that their first use
+// shows as a change.
 func operationLine(m *facts.Mount, name, rest string) bool {
 	foreign := func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' }
 	if name == "" || len(m.Counters) > maxCounters || strings.ContainsFunc(name, foreign) {
 		return false
 	}
-	if strings.HasPrefix(rest, " 0 0 0 0") && name != "READ" && name != "WRITE" {
+	alwaysKept := name == "READ" || name == "WRITE"
+	if !alwaysKept && strings.HasPrefix(rest, " 0 0 0 0") { // Most lines end here, unparsed.
 		return true
 	}
 	n := numbers(rest)
 	if len(n) < 8 {
 		return false
 	}
+	if !alwaysKept && n[0] == 0 {
+		return true
+	}
 	n = append(n, 0) // Kernels before 5.3 count no errors.
-	AddOperation(m, Operation{Name: name, Ops: n[0], Transmissions: n[1], Timeouts: n[2], RTTms: n[6], Errors: n[8]})
+	count(m, name+".ops", n[0])
+	count(m, name+".transmissions", n[1])
+	count(m, name+".timeouts", n[2])
+	count(m, name+".rtt_ms", n[6])
+	count(m, name+".errors", n[8])
 	return true
 }
 

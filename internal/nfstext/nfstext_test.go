@@ -114,9 +114,10 @@ func TestExportsLine(t *testing.T) {
 
 func TestChangesNeedTheSameMount(t *testing.T) {
 	reading := func(age, connects, commits uint64) *facts.Mount {
-		m := &facts.Mount{Age: &age, Transports: []facts.Transport{NewTransport("rdma", []uint64{0, 0, connects}, facts.Source{})}}
-		AddOperation(m, Operation{Name: "READ"})
-		AddOperation(m, Operation{Name: "COMMIT", Ops: commits})
+		m := &facts.Mount{Age: &age}
+		StatsLine(m, fmt.Sprint("xprt: rdma 0 0 ", connects), facts.Source{})
+		StatsLine(m, "READ: 0 0 0 0 0 0 0 0", facts.Source{})
+		StatsLine(m, fmt.Sprintf("COMMIT: %d 0 0 0 0 0 0 0", commits), facts.Source{})
 		return m
 	}
 	later := reading(130, 5, 2)

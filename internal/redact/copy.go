@@ -26,16 +26,16 @@ type original struct {
 	of reflect.Type
 }
 
-func (c *copier) copy(to, from reflect.Value, field string) {
+func (c *copier) copy(to, from reflect.Value, tag kind) {
 	switch from.Kind() {
 	case reflect.String:
-		to.SetString(c.text(from.String(), kinds[field]))
+		to.SetString(c.text(from.String(), tag))
 	case reflect.Pointer:
-		c.copyPointer(to, from, field)
+		c.copyPointer(to, from, tag)
 	case reflect.Slice:
-		c.copySlice(to, from, field)
+		c.copySlice(to, from, tag)
 	case reflect.Map:
-		c.copyMap(to, from, field)
+		c.copyMap(to, from, tag)
 	case reflect.Struct:
 		c.copyStruct(to, from)
 	default:
@@ -45,7 +45,7 @@ func (c *copier) copy(to, from reflect.Value, field string) {
 	}
 }
 
-func (c *copier) copyPointer(to, from reflect.Value, field string) {
+func (c *copier) copyPointer(to, from reflect.Value, tag kind) {
 	if from.IsNil() {
 		return
 	}
@@ -54,10 +54,10 @@ func (c *copier) copyPointer(to, from reflect.Value, field string) {
 		return
 	}
 	to.Set(reflect.New(from.Type().Elem()))
-	c.copy(to.Elem(), from.Elem(), field)
+	c.copy(to.Elem(), from.Elem(), tag)
 }
 
-func (c *copier) copySlice(to, from reflect.Value, field string) {
+func (c *copier) copySlice(to, from reflect.Value, tag kind) {
 	element := from.Type().Elem()
 	if from.IsNil() || element.Kind() == reflect.Uint8 {
 		return
@@ -65,19 +65,19 @@ func (c *copier) copySlice(to, from reflect.Value, field string) {
 	to.Set(reflect.MakeSlice(from.Type(), from.Len(), from.Len()))
 	for i := range from.Len() {
 		c.copied[original{from.Index(i).Addr().Pointer(), element}] = to.Index(i).Addr()
-		c.copy(to.Index(i), from.Index(i), field)
+		c.copy(to.Index(i), from.Index(i), tag)
 	}
 }
 
-func (c *copier) copyMap(to, from reflect.Value, field string) {
+func (c *copier) copyMap(to, from reflect.Value, tag kind) {
 	if from.IsNil() {
 		return
 	}
 	to.Set(reflect.MakeMapWithSize(from.Type(), from.Len()))
 	for fromKey, fromValue := range from.Seq2() {
 		key, value := reflect.New(fromKey.Type()).Elem(), reflect.New(fromValue.Type()).Elem()
-		c.copy(key, fromKey, field+" keys")
-		c.copy(value, fromValue, field+"["+fromKey.String()+"]")
+		c.copy(key, fromKey, tag.of("keys"))
+		c.copy(value, fromValue, tag.of("["+fromKey.String()+"]"))
 		to.SetMapIndex(key, value)
 	}
 }
@@ -93,7 +93,7 @@ func (c *copier) copyStruct(to, from reflect.Value) {
 	default:
 		for i := range t.NumField() {
 			if to.Field(i).CanSet() && !from.Field(i).IsZero() {
-				c.copy(to.Field(i), from.Field(i), t.Name()+"."+t.Field(i).Name)
+				c.copy(to.Field(i), from.Field(i), kind(t.Field(i).Tag.Get("redact")))
 			}
 		}
 	}

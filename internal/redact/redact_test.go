@@ -15,8 +15,7 @@ import (
 )
 
 // plant puts a secret into every string, map key and address that a value of this type can hold.
-func plant(v reflect.Value, field string, seen map[string]bool) {
-	seen[field] = true
+func plant(t *testing.T, v reflect.Value, tag kind) {
 	secret := netip.MustParseAddr("10.77.88.5")
 	switch v.Interface().(type) {
 	case netip.Addr:
@@ -31,33 +30,41 @@ func plant(v reflect.Value, field string, seen map[string]bool) {
 	}
 	switch v.Kind() {
 	case reflect.String:
-		if kinds[field] != public {
+		if tag != public {
 			v.SetString("zanzibar.corp.example:/srv/zanzibar 10.77.88.5")
 		}
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
-		plant(v.Elem(), field, seen)
+		plant(t, v.Elem(), tag)
 	case reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		plant(v.Index(0), field, seen)
+		plant(t, v.Index(0), tag)
 	case reflect.Map:
 		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		plant(key, field+" keys", seen)
-		plant(value, field+"[*]", seen)
+		plant(t, key, tag.of("keys"))
+		plant(t, value, "")
 		v.Set(reflect.MakeMap(v.Type()))
 		v.SetMapIndex(key, value)
 	case reflect.Struct:
 		for f, value := range v.Fields() {
+			tag := f.Tag.Get("redact")
+			syntax := `^(place|file|release|public)?$`
+			if f.Type.Kind() == reflect.Map {
+				syntax = `^((keys|\[\w+\])=(place|file|release|public),?)*$`
+			}
+			if !regexp.MustCompile(syntax).MatchString(tag) {
+				t.Errorf("%s.%s has the unknown tag %q", v.Type(), f.Name, tag)
+			}
 			if f.IsExported() {
-				plant(value, v.Type().Name()+"."+f.Name, seen)
+				plant(t, value, kind(tag))
 			}
 		}
 	}
 }
 
 func TestNoFieldKeepsASecret(t *testing.T) {
-	host, seen := &facts.Host{}, map[string]bool{}
-	plant(reflect.ValueOf(host).Elem(), "", seen)
+	host := &facts.Host{}
+	plant(t, reflect.ValueOf(host).Elem(), "")
 	encoded, err := json.Marshal(New("").Hosts(host))
 	if err != nil {
 		t.Fatal(err)
@@ -65,11 +72,6 @@ func TestNoFieldKeepsASecret(t *testing.T) {
 	bundletest.WantNone(t, string(encoded), "zanzibar", "corp", "10.77.88")
 	if !strings.Contains(host.Name, "zanzibar") {
 		t.Error("the original was changed")
-	}
-	for field := range kinds {
-		if whole, _, _ := strings.Cut(field, "["); !seen[whole] {
-			t.Errorf("%s is listed, and is no field of the facts", field)
-		}
 	}
 }
 

@@ -58,10 +58,10 @@ func targetLadder(t *facts.Target) *ladderPicture {
 	l := &ladderPicture{Caption: t.Name}
 	if p := t.Probe; p != nil {
 		for _, step := range p.ToServer.Steps {
-			l.add("Own client, to the server", step.Size, !step.Arrived())
+			l.add("Built-in client, to the server", step.Size, !step.Arrived())
 		}
 		for _, step := range p.FromServer.Steps {
-			l.add("Own client, from the server", step.Size, !step.Arrived())
+			l.add("Built-in client, from the server", step.Size, !step.Arrived())
 		}
 	}
 	if v := t.Verification; v != nil {

@@ -94,7 +94,7 @@ func taskName(task *facts.Task) string {
 
 // probeTimeline gives a run of like calls that succeeded one bar, and each failure its own.
 func probeTimeline(target string, p *facts.Probe) timelinePicture {
-	picture := timelinePicture{Caption: target + ": the own client's calls over RDMA, laid end to end"}
+	picture := timelinePicture{Caption: target + ": the built-in client's calls over RDMA, laid end to end"}
 	var clock time.Duration
 	for _, series := range []struct {
 		label    string

@@ -1,7 +1,6 @@
 package mounts
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,27 +37,18 @@ func writeTree(t *testing.T, files map[string]string) string {
 
 const oneMount = "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n30 20 0:40 / /mnt/a ro,relatime - nfs4 nas:/srv " + overRDMA + "\n"
 
-// procfs gives the later fields of the line the wrong names, so both readers are held to the kernel's order.
-func TestBothReadersOfMountstatsNameTheFieldsAlike(t *testing.T) {
+func TestMountstatsFieldsAreNamedInTheKernelsOrder(t *testing.T) {
 	places := map[int]int{}
 	for place := 1; place <= 27; place++ {
 		places[place] = place
 	}
 	entry := stats("4.2", 90, places, 0)
-	var readings []facts.Counters
-	for _, text := range []string{entry, "a line that procfs gives up on\n" + strings.Replace(entry, "age:\t90", "age:\t90\n\tbytes:\t1", 1)} {
+	for _, text := range []string{entry, "an odd line\n" + strings.Replace(entry, "age:\t90", "age:\t90\n\tbytes:\t1", 1)} {
 		m := observe(t, map[string]string{"/proc/self/mountinfo": oneMount, mountstats: text})[0]
 		c := m.Transports[0].Counters
 		if c["total_rdma_reply"] != 15 || c["failed_marshal_count"] != 19 || c["bad_reply_count"] != 20 || *m.Age != 90 || m.Counters["READ.ops"] != 400 {
 			t.Errorf("got %+v", m)
 		}
-		readings = append(readings, c)
-		if byProcfs := m.Transports[0].Source.Line == 0; byProcfs != (text == entry) {
-			t.Errorf("read by procfs: %v", byProcfs)
-		}
-	}
-	if !maps.Equal(readings[0], readings[1]) {
-		t.Errorf("got %v", readings)
 	}
 }
 

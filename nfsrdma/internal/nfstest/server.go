@@ -1,4 +1,4 @@
-// Package nfstest is a tiny NFS server on loopback TCP, for tests of the own client. It exports
+// Package nfstest is a tiny NFS server on loopback TCP, for tests of the built-in client. It exports
 // /export with the files "big" and "dir/small", and serves rpcbind, mountd and NFS on one port.
 // No search may read the larger ".hidden", "on-tape", or the many files in "archive", which nobody has read for years.
 package nfstest

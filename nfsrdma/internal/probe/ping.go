@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/builtinclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/xdr"
@@ -17,7 +17,7 @@ import (
 func Ping(ctx context.Context, target *facts.Target, size int, interval time.Duration) iter.Seq[facts.Attempt] {
 	size = max(size&^(xdr.Unit-1), rpcrdma.HeaderSize+rpc.NullCallSize)
 	return func(yield func(facts.Attempt) bool) {
-		client := ownclient.OverRDMA(target)
+		client := builtinclient.OverRDMA(target)
 		client.RPC.Timeout = firstTimeout
 		defer client.RPC.Close()
 		for {

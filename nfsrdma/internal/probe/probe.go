@@ -1,4 +1,4 @@
-// Package probe tests a server with the product's own NFS client. It needs nothing on the server,
+// Package probe tests a server with the built-in NFS client. It needs nothing on the server,
 // writes nothing, and judges nothing: it fills a facts.Probe.
 package probe
 
@@ -13,8 +13,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/builtinclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
 )
 
@@ -44,9 +44,9 @@ type prober struct {
 
 func newProber(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) *prober {
 	p := &prober{target: target, started: time.Now(), publish: publish}
-	dialer := ownclient.Dialer(target)
+	dialer := builtinclient.Dialer(target)
 	dialer.Observe = func(conn *rpcrdma.Conn, took time.Duration, err error) { p.recordConnect(ctx, conn, took, err) }
-	config := ownclient.Config(target)
+	config := builtinclient.Config(target)
 	config.Dial = dialer.Dial
 	p.client = nfs.New(config)
 	return p
@@ -141,7 +141,7 @@ func (p *prober) null(ctx context.Context) facts.Attempt {
 }
 
 func (p *prober) recordConnect(ctx context.Context, conn *rpcrdma.Conn, took time.Duration, err error) {
-	connect := facts.Attempt{Took: took, Failure: ownclient.Failure(err)}
+	connect := facts.Attempt{Took: took, Failure: builtinclient.Failure(err)}
 	p.record(ctx, func(r *facts.Probe) {
 		switch {
 		case err == nil:
@@ -200,7 +200,7 @@ func snapshot(r *facts.Probe) *facts.Probe {
 func attempt(size int, call func() error) facts.Attempt {
 	started := time.Now()
 	err := call()
-	return facts.Attempt{Size: size, Took: time.Since(started), Failure: ownclient.Failure(err)}
+	return facts.Attempt{Size: size, Took: time.Since(started), Failure: builtinclient.Failure(err)}
 }
 
 func endpointOf(err error) *facts.Endpoint {

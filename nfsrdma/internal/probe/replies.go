@@ -8,8 +8,8 @@ import (
 	"math/bits"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/builtinclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpcrdma"
 )
@@ -38,7 +38,7 @@ func (p *prober) climbFromServer(ctx context.Context) bool {
 	}
 	found, err := p.client.Search(ctx, uint64(p.limits().Read))
 	if err != nil {
-		p.stop(ctx, fromServer, "the search for a file to read failed: "+ownclient.Failure(err).Message)
+		p.stop(ctx, fromServer, "the search for a file to read failed: "+builtinclient.Failure(err).Message)
 		return true
 	}
 	if found.File != nil {
@@ -96,7 +96,7 @@ func (p *prober) climbListing(ctx context.Context, directory *nfs.File) bool {
 
 // passesOverTCP tells storage that hangs from a reply that is lost.
 func (p *prober) passesOverTCP(ctx context.Context, file *nfs.File, call func(*nfs.File) error) bool {
-	config := ownclient.Config(p.target)
+	config := builtinclient.Config(p.target)
 	config.Version, config.Timeout = p.client.Version(), firstTimeout
 	tcp := nfs.New(config)
 	defer p.close(ctx, tcp)
@@ -135,7 +135,7 @@ func ProveReads(ctx context.Context, target *facts.Target, path string, publish 
 		// Storage that is slow to start must not look like a lost reply.
 		_, err = file.ReadAt(ctx, make([]byte, 1), 0)
 	}
-	if failure := ownclient.Failure(err); failure != nil {
+	if failure := builtinclient.Failure(err); failure != nil {
 		p.stop(ctx, fromServer, cmp.Or(failure.Obstacle, failure.Message))
 	} else {
 		p.stop(ctx, fromServer, "")

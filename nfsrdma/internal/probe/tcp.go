@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/builtinclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/nfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/ownclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
 )
 
@@ -21,7 +21,7 @@ const (
 )
 
 func (p *prober) overTCP(ctx context.Context) {
-	config := ownclient.Config(p.target)
+	config := builtinclient.Config(p.target)
 	client := nfs.New(config)
 	defer p.close(ctx, client)
 
@@ -52,7 +52,7 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 		started := time.Now()
 		if err := echo(echoCtx, p.target.Address); !errors.Is(err, errNoEcho) {
 			p.record(echoCtx, func(r *facts.Probe) {
-				r.TCP.Echo = &facts.Attempt{Took: time.Since(started), Failure: ownclient.Failure(err)}
+				r.TCP.Echo = &facts.Attempt{Took: time.Since(started), Failure: builtinclient.Failure(err)}
 			})
 		}
 	})
@@ -75,7 +75,7 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 // reachExport does what a mount does. If a version that no mount uses is not offered, it looks for one that is.
 func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.ExportAccess {
 	err := client.Attach(ctx)
-	failure := ownclient.Failure(err)
+	failure := builtinclient.Failure(err)
 	if failure != nil && !failure.Answered() && !failure.Connecting && !failure.TimedOut && failure.Obstacle == "" {
 		err = client.Attach(ctx) // One broken connection may be chance.
 	}
@@ -83,7 +83,7 @@ func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.Exp
 		_ = client.AttachAny(ctx) // Its outcome is the version below.
 	}
 	limits := client.Limits()
-	return &facts.ExportAccess{Version: client.Version(), Failure: ownclient.Failure(err), MaxRead: limits.Read, MaxWrite: limits.Write}
+	return &facts.ExportAccess{Version: client.Version(), Failure: builtinclient.Failure(err), MaxRead: limits.Read, MaxWrite: limits.Write}
 }
 
 // listExports asks what the server does export, if it turned down the export that was named.
@@ -96,7 +96,7 @@ func (p *prober) listExports(ctx context.Context) {
 	}
 	listCtx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	exports, err := ownclient.OverTCP(p.target).Exports(listCtx)
+	exports, err := builtinclient.OverTCP(p.target).Exports(listCtx)
 	if err != nil || len(exports) > maxExports {
 		return // A server that speaks only NFSv4 has no such list.
 	}

@@ -58,7 +58,7 @@ func (e *engine) compareSums(sums digest.Sums) {
 	e.sums, checksum.Got = sums, sums.Hex(checksum.Algorithm)
 }
 
-// crossCheck holds a file of unknown content against the own client's reads over TCP: a sample of it,
+// crossCheck holds a file of unknown content against the built-in client's reads over TCP: a sample of it,
 // or all of it if its checksum was wrong.
 func (e *engine) crossCheck() error {
 	v := &e.result

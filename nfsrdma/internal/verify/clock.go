@@ -72,7 +72,7 @@ func (c *clock) startCleanup() {
 	}
 }
 
-// helperContext bounds a call of the own client.
+// helperContext bounds a call of the built-in client.
 func (c *clock) helperContext() (context.Context, context.CancelFunc) {
 	return context.WithDeadline(c.ctx, c.lastWait)
 }

@@ -14,7 +14,7 @@ const (
 	maxFaults = 16
 )
 
-// examineError narrows a failed read down to a bad range or to a size, and has the own client read the same.
+// examineError narrows a failed read down to a bad range or to a size, and has the built-in client read the same.
 // A size that fails leaves nothing to go on with, and ends the run.
 func (e *engine) examineError(failed facts.Operation) (facts.ReadFault, error) {
 	switch errno := syscall.Errno(failed.Errno); errno {

@@ -44,7 +44,7 @@ func TestThreeWaysOfReadingNameTheCulprit(t *testing.T) {
 		"client fails":          {randomBytes, failing(0, fileSize), nil, nil, "rpc.client-read-error", likely, "EIO for every read"},
 		"client fails by size":  {randomBytes, large, nil, nil, "rpc.client-read-error", likely, "reads of 701 bytes or more"},
 		"no own RDMA":           {randomBytes, large, nil, denied, "rpc.client-read-error", possible, "701 bytes"},
-		"no own client":         {randomBytes, eio, denied, denied, "nfs.io-error", possible, "offset 2,097,152"},
+		"no built-in client":    {randomBytes, eio, denied, denied, "nfs.io-error", possible, "offset 2,097,152"},
 		"passing error":         {randomBytes, once(at, eio), nil, nil, "nfs.io-error", possible, "not each time"},
 		"stored wrongly":        {patternBytes, zeros, zeros, zeros, "data.corrupt", likely, "zeros in place of 4 KiB at offset 2,097,152"},
 		"written wrongly":       {nil, zeros, zeros, zeros, "data.corrupt", possible, "4 KiB at offset 2,097,152"},

@@ -47,7 +47,7 @@ func (e *engine) danger() string {
 	return ""
 }
 
-// proveReads lets the own client carry each size before the mount does.
+// proveReads lets the built-in client carry each size before the mount does.
 func (e *engine) proveReads() error {
 	probe := e.probe()
 	if probe != nil && probe.Connected() && e.ProveReads != nil && e.exported != nil {
@@ -79,11 +79,11 @@ func (e *engine) unproven() string {
 	case mount == nil || !mount.OverRDMA():
 		return ""
 	case probe == nil:
-		return "the own client did not run"
+		return "the built-in client did not run"
 	case !probe.Connected():
-		return cmp.Or(probe.NotRun, "the own client got no answer over RDMA")
+		return cmp.Or(probe.NotRun, "the built-in client got no answer over RDMA")
 	case int64(probe.ProvenFromServer) < min(int64(mount.RSize), e.result.Size) && !e.readLimit().capped:
-		return cmp.Or(probe.FromServer.Stopped, "the server gave the own client no reply that large")
+		return cmp.Or(probe.FromServer.Stopped, "the server gave the built-in client no reply that large")
 	}
 	return ""
 }
@@ -112,7 +112,7 @@ func (e *engine) writeLimit() limit {
 	return e.limit(func(m *facts.Mount) int { return m.WSize }, func(p *facts.Probe) (facts.Climb, int) { return p.ToServer, p.ProvenToServer })
 }
 
-// limit stays within what was proven if the path held the own client back. If something else did, such
+// limit stays within what was proven if the path held the built-in client back. If something else did, such
 // as the memlock limit or a server that refuses its calls, the mount climbs on by itself.
 func (e *engine) limit(ofMount func(*facts.Mount) int, ofProbe func(*facts.Probe) (facts.Climb, int)) limit {
 	l := limit{single: maxTransfer}

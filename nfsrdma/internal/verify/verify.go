@@ -35,7 +35,7 @@ type Options struct {
 type Helpers struct {
 	// TCP and RDMA read the export without the kernel's client.
 	TCP, RDMA Witness
-	// ProveReads has the own client read the file at rising sizes, and returns the extended probe.
+	// ProveReads has the built-in client read the file at rising sizes, and returns the extended probe.
 	ProveReads func(ctx context.Context, target *facts.Target, path string, publish func(*facts.Probe)) *facts.Probe
 	// MountCounters reads the counters of the mount and its connections, and PortCounters those of its port.
 	MountCounters, PortCounters func() facts.Counters

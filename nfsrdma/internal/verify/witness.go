@@ -20,7 +20,7 @@ type Witness interface {
 
 func notTried(reason string) facts.Reading { return facts.Reading{Reason: reason} }
 
-// secondOpinions has the own client make a read both ways. want is nil if any bytes will do.
+// secondOpinions has the built-in client make a read both ways. want is nil if any bytes will do.
 func (e *engine) secondOpinions(r request, want, mounts []byte) (tcp, rdma facts.Reading) {
 	if want == nil && e.content != nil {
 		want = e.expected(r)
@@ -63,7 +63,7 @@ func (e *engine) whyNotRDMA(tcp facts.Reading) string {
 	return ""
 }
 
-// fetch reads the file under test, having made sure that the path leads the own client to the same one.
+// fetch reads the file under test, having made sure that the path leads the built-in client to the same one.
 func (e *engine) fetch(witness Witness, r request) ([]byte, facts.Reading) {
 	if e.exported == nil && witness != nil {
 		return nil, notTried("the file's path in the export is not known")
@@ -87,7 +87,7 @@ func (e *engine) lookUp(witness Witness, path string) (uint64, facts.Reading) {
 	ctx, cancel := e.clock.helperContext()
 	defer cancel()
 	id, failure := witness.FileID(ctx, path)
-	// The mount has done this, so a refusal is meant for the own client.
+	// The mount has done this, so a refusal is meant for the built-in client.
 	return id, opinionOf(ctx, failure, failure != nil && failure.Answered())
 }
 

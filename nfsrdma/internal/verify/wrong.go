@@ -11,7 +11,7 @@ import (
 // maxDamage is how many runs of wrong bytes a fault details.
 const maxDamage = 8
 
-// examineBytes describes a read that did not bring want, repeats it, and has the own client read the same.
+// examineBytes describes a read that did not bring want, repeats it, and has the built-in client read the same.
 func (e *engine) examineBytes(r reading, want []byte) error {
 	got := r.data[:min(len(r.data), len(want))]
 	damage := pattern.Compare(got, want, r.offset)

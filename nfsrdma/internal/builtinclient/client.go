@@ -1,5 +1,5 @@
-// Package ownclient points the product's own NFS client at a target, and turns its errors into facts.
-package ownclient
+// Package builtinclient points the built-in NFS client at a target, and turns its errors into facts.
+package builtinclient
 
 import (
 	"cmp"
@@ -64,7 +64,7 @@ func Config(target *facts.Target) nfs.Config {
 	return config
 }
 
-// Failure describes an error of the own client. It is nil for nil.
+// Failure describes an error of the built-in client. It is nil for nil.
 func Failure(err error) *facts.CallFailure {
 	if err == nil {
 		return nil
