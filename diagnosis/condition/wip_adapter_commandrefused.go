@@ -7,8 +7,10 @@ var CommandRefused = declare(spec{
 		"more than it has. One such line is often harmless. It matters if a connection or a registration failed " +
 		"at the same time.",
 	Fix: steps{
-		do("Update the firmware to the release that the vendor pairs with this driver"),
-		do("The vendor can look the syndrome up"),
+		do("Update the firmware to the release that the vendor pairs with this driver. The vendor can look a " +
+			"syndrome up"),
+		do("If a queue pair was refused, see the adapter's limits and the one on locked memory",
+			"ibv_devinfo -v | grep max_; ulimit -l"),
 	},
 	CausedBy: causes{StartFailed},
 })

@@ -3,8 +3,8 @@ package condition
 var DriverError = declare(spec{
 	Code: "adapter.driver-error", Severity: warning, Confidence: possible, Symptom: true,
 	Summary: "The RDMA driver logged an error",
-	Explanation: "This message is not one that is known here. It may be harmless; it matters if trouble " +
-		"began at the same time.",
+	Explanation: "This program does not know the message. It may be harmless, and matters if trouble began at the " +
+		"same time.",
 	Fix: steps{
 		do("Read the driver's lines around it, and compare the firmware and driver versions with the vendor's " +
 			"list"),

@@ -8,7 +8,14 @@ var IOMMUFault = declare(spec{
 		"too early.",
 	Fix: steps{
 		do("Update the adapter's firmware, the BIOS and the kernel"),
-		do("To confirm, and as a workaround, boot with iommu=pt (pass-through), which gives up the IOMMU's " +
-			"protection"),
+		do("To confirm, and as a workaround, boot with iommu=pt (on Arm, iommu.passthrough=1), which gives up the " +
+			"IOMMU's protection"),
+	},
+})
+
+var _ = IOMMUFault.Variant("bounce-buffers", spec{
+	Explanation: "DMA goes through the software IOMMU, whose pool is too small for RDMA's long-lived mappings.",
+	Fix: steps{
+		do("Switch the hardware IOMMU on, in pass-through (iommu=pt), or enlarge the pool with swiotlb=262144"),
 	},
 })

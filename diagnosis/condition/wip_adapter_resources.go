@@ -10,3 +10,10 @@ var AdapterResources = declare(spec{
 		do("Lower the number of virtual functions, or the BAR size, in the adapter's firmware"),
 	},
 })
+
+var _ = AdapterResources.Variant("no-interrupts", spec{
+	Fix: steps{
+		do("Update the BIOS and the adapter's firmware. In a virtual machine, switch on interrupt remapping on its " +
+			"host"),
+	},
+})

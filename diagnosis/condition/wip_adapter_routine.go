@@ -2,6 +2,6 @@ package condition
 
 var AdapterRoutine = declare(spec{
 	Code: "adapter.routine", Severity: note,
-	Summary:     "The adapter's driver logged only routine messages",
-	Explanation: "Drivers print these lines on healthy hosts.",
+	Summary:     "A routine message or result about the adapter",
+	Explanation: "This is a note, and no fault.",
 })

@@ -12,3 +12,9 @@ var StartFailed = declare(spec{
 	},
 	CausedBy: causes{FirmwareFailure, AdapterResources, FirmwareMismatch, AdapterPower},
 })
+
+var _ = StartFailed.Variant("virtual-function", spec{
+	Explanation: "A virtual function starts only when the hypervisor's driver has set the adapter up, and is of a " +
+		"release that fits the guest's.",
+	Fix: steps{do("Read dmesg on the hypervisor, and use one driver release there and in the guest")},
+})

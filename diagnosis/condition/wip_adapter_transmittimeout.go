@@ -7,7 +7,8 @@ var TransmitTimeout = declare(spec{
 		"or the fabric holds the port paused.",
 	Fix: steps{
 		do("Update the driver and the firmware"),
-		do("Look for a pause storm or for congestion", "ethtool -S {interface} | grep -i pause; perfquery"),
+		do("Look for a pause storm", "ethtool -S {interface} | grep -i pause").On(roce, iwarp),
+		do("Look for congestion (PortXmitWait)", "perfquery").On(infiniBand),
 	},
 	CausedBy: causes{FirmwareFailure},
 })

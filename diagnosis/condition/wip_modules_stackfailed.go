@@ -11,3 +11,15 @@ var StackFailed = declare(spec{
 	},
 	CausedBy: causes{RPCRDMAMissing, InUse, NoDevice},
 })
+
+var _ = StackFailed.Variant("no-core", spec{
+	Explanation: "The rdma command talks to ib_core, which comes with the first RDMA driver. This kernel has " +
+		"loaded none, or was built without RDMA.",
+	Fix: steps{do("Load it and the adapter's driver, and read dmesg if that fails", "modprobe ib_core")},
+})
+
+var _ = StackFailed.Variant("no-ipoib", spec{
+	Explanation: "ib_ipoib makes an interface for each InfiniBand port. It may also have another name, such as " +
+		"ibp3s0, or the port may be in Ethernet mode.",
+	Fix: steps{do("Load it, and look for the interface", "modprobe ib_ipoib; ip -br link; ibstat")},
+})

@@ -7,7 +7,7 @@ var IPoIBError = declare(spec{
 		"new connections may fail.",
 	Fix: steps{
 		do("Look at the port, and for the adapter's errors before this line", "ibstat"),
-		do("If it is in connected mode, try datagram mode", "cat /sys/class/net/{device}/mode"),
+		do("If it is in connected mode, try datagram mode", "cat /sys/class/net/{interface}/mode"),
 	},
 	CausedBy: causes{NoCarrier, LinkLost},
 })

@@ -2,6 +2,6 @@ package condition
 
 var NetworkRoutine = declare(spec{
 	Code: "network.routine", Severity: note,
-	Summary:     "IPoIB logged only routine messages",
-	Explanation: "IPoIB prints these lines on healthy hosts.",
+	Summary:     "A routine message or result about the network",
+	Explanation: "This is a note, and no fault.",
 })

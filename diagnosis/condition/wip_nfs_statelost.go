@@ -10,3 +10,8 @@ var StateLost = declare(spec{
 	},
 	CausedBy: causes{NotResponding},
 })
+
+var _ = StateLost.Variant("same-identity", spec{
+	Explanation: "Two clients with one host name take each other's lease away.",
+	Fix:         steps{do("Give each client its own host name, or its own nfs.nfs4_unique_id")},
+})

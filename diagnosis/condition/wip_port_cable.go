@@ -10,3 +10,9 @@ var PortCable = declare(spec{
 		do("Read what the adapter sees", "ethtool -m {interface}"),
 	},
 })
+
+var _ = PortCable.Variant("too-hot", spec{
+	Explanation: "Optical modules and active cables overheat in a cage with little airflow, and the adapter then " +
+		"takes the link down.",
+	Fix: steps{do("Cool the card's cages with more airflow, or use a passive copper cable (DAC)")},
+})

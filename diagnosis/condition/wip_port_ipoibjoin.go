@@ -13,3 +13,18 @@ var IPoIBJoin = declare(spec{
 	},
 	CausedBy: append(causes{LinkLost}, deadLink...),
 })
+
+var _ = IPoIBJoin.Variant("no-partition", spec{
+	Fix: steps{
+		do("See the port's first P_Key, which must not be 0x0000 or 0x8000",
+			"cat /sys/class/infiniband/*/ports/*/pkeys/0"),
+		do("Add the port to a partition in the subnet manager. For a virtual function, map a P_Key to it on the " +
+			"hypervisor"),
+	},
+})
+
+var _ = IPoIBJoin.Variant("no-subnet-manager", spec{
+	Explanation: "The join timed out or could not be sent. No subnet manager is running, or it is restarting or " +
+		"overloaded.",
+	Fix: steps{do("See whether one answers, and start opensm on one host if not", "sminfo")},
+})

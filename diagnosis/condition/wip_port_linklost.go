@@ -7,7 +7,9 @@ var LinkLost = declare(spec{
 		"port, or somebody who took the interface down.",
 	Fix: steps{
 		do("Check the cable and the switch port, and the switch's log at that time"),
-		do("See the state now", "ibstat; ip -br link"),
+		do("See the state now", "rdma link; ip -br link"),
+		do("Look at the port. Down means the cable, and Initializing that no subnet manager (opensm) runs",
+			"ibstat").On(infiniBand),
 	},
 	CausedBy: causes{AdapterUnresponsive, AdapterPower, TransmitTimeout, StartFailed, PortCable},
 })

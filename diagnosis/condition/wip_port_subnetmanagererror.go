@@ -7,14 +7,29 @@ var SubnetManagerError = declare(spec{
 		"the fabric.",
 	Fix: steps{
 		do("See whether one is master", "sminfo"),
+		do("Check the fabric's links, and replace the cable of a port that has errors or does not answer",
+			"ibqueryerrors; iblinkinfo"),
 	},
 })
 
-var SubnetManagerComplains = SubnetManagerError.Variant("unknown", spec{
-	Symptom:  true,
-	CausedBy: causes{PortDown},
+var _ = SubnetManagerError.Variant("unknown", spec{
+	Symptom: true, CausedBy: causes{PortDown},
+	Explanation: "This program does not know the message. opensm logs errors whenever a node leaves or joins, so " +
+		"it matters only if it goes on.",
 })
 
-// TWIN port.subnet-manager-complains: The subnet manager logged an error
-// TWIN   This message is not one that is known here. opensm logs errors whenever a node leaves or joins; it matters if it goes on.
-// TWIN   - Check the fabric's links and routes:  ibqueryerrors; iblinkinfo
+var _ = SubnetManagerError.Variant("own-port", spec{
+	Fix: steps{
+		do("opensm needs ib_umad, and a cabled InfiniBand port (not one in Ethernet mode) with no other opensm on "+
+			"it. Its option -g names the port's GUID",
+			"modprobe ib_umad; ibstat; pgrep -a opensm"),
+	},
+})
+
+var _ = SubnetManagerError.Variant("duplicate-guid", spec{
+	Fix: steps{do("Give each adapter and virtual function a GUID of its own")},
+})
+
+var _ = SubnetManagerError.Variant("keys-differ", spec{
+	Fix: steps{do("Find both subnet managers, and stop one or give them one sm_key", "saquery -s")},
+})

@@ -6,6 +6,7 @@ var OutOfMemory = declare(spec{
 	Explanation: "A connection needs large contiguous buffers, and memory was short or fragmented. The " +
 		"connection or the call fails and is tried again.",
 	Fix: steps{
-		do("Keep more memory free, and upgrade the kernel, which needs smaller pieces", "sysctl vm.min_free_kbytes"),
+		do("Upgrade the kernel, which needs smaller pieces, or raise the memory that is kept free",
+			"sysctl vm.min_free_kbytes"),
 	},
 })
