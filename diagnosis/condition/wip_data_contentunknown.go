@@ -9,6 +9,3 @@ var ContentUnknown = declare(spec{
 		do("Give the file's known checksum with --checksum"),
 	},
 })
-
-// TWIN data.untested: No file was read
-// TWIN   The run was passive, or had no mount or server to test.

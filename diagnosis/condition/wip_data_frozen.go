@@ -1,20 +1,40 @@
 package condition
 
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+)
+
 var DataFrozen = declare(spec{
 	Code: "data.frozen", Side: server,
-	Summary: "The server answers, but its file system does not",
-	Explanation: "The server answers look-ups at once, and never a call that writes. The file system is " +
-		"frozen, as by a snapshot or a backup that did not finish, or its disk has stalled. Each waiting call " +
-		"ties up one of the server's threads.",
-	Fix: steps{
-		onServer("See what nfsd waits for, and thaw the file system if it is frozen"),
-	},
+	Summary: "The exported file system is frozen, or its disk has stalled",
+	Explanation: "A snapshot or a backup that does not finish leaves a file system frozen, and a failing disk stalls " +
+		"it. The transport is not at fault. On a server each waiting call holds a thread, and with none left NFS " +
+		"hangs for all clients, over TCP too.",
+	Fix: slices.Concat(
+		whereStored(
+			do("See who waits for what", "ps -eo stat,wchan:32,comm | grep ^D"),
+			do("If it is frozen and no snapshot is under way, thaw it at its mount point",
+				"fsfreeze --unfreeze {stored_mount|DIRECTORY}"),
+			lookAtDisk,
+			do("Look for a slow disk", "iostat -x 1 5"),
+		),
+		steps{
+			do("If it takes writes again, let this host forget the waiting call", "rm {record}").If(known("record")),
+		},
+	),
 })
 
-// TWIN data.server-frozen: The server's threads wait for a frozen file system
-// TWIN   A snapshot or a backup freezes a file system, normally for a moment. Until it is thawed each write holds a thread, and when none is left NFS hangs for all clients, over TCP too.
-// TWIN   - If no snapshot is being taken, thaw the exported file system:  fsfreeze --unfreeze DIRECTORY
+var lookAtDisk = do("Look for disk and file system errors", "dmesg --level=err,warn | tail -50")
 
-// TWIN data.server-blocked: nfsd waits for the server's storage
-// TWIN   The server's threads are stuck in the exported file system or below it, so clients get no answers. The transport is not at fault.
-// TWIN   - On the server, look for a slow or failed disk, or a frozen file system:  iostat -x 1; dmesg | tail -50
+// whereStored puts steps on the server or, if the scene has the name "local", on the host that was judged.
+func whereStored(all ...diagnosis.Step) steps {
+	var placed steps
+	for _, step := range all {
+		remote := step.If(unknown("local"))
+		remote.Host = server
+		placed = append(placed, remote, step.If(known("local")))
+	}
+	return placed
+}

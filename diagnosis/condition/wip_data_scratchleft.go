@@ -6,6 +6,6 @@ var ScratchLeft = declare(spec{
 	Explanation: "It holds only a test pattern. If the server was still to create it, it appears when the " +
 		"server recovers.",
 	Fix: steps{
-		do("Remove it when the mount works again"),
+		do("Remove it when the file system works again", "rm -f {file}"),
 	},
 })

@@ -6,6 +6,7 @@ var ServerAddressNotRDMA = declare(spec{
 	Explanation: "An RDMA connection can end only on the device of the interface that has the address. TCP " +
 		"and ping work through any interface, which hides the mistake.",
 	Fix: steps{
-		do("Mount the address of the server's RDMA interface. See which that is, on the server", "rdma link"),
+		onServer("See which interface has the RDMA device, and mount that one's address", "rdma link",
+			"ip -br address"),
 	},
 })

@@ -2,27 +2,41 @@ package condition
 
 var ExportDenied = declare(spec{
 	Code: "nfs.export-denied", Side: server,
-	Summary: "The server does not let this host use the export",
-	Explanation: "The transport works, and the server turns the request down. Exports go by the client's " +
-		"address, and the address of an RDMA interface is often not the one that the host's name stands for.",
+	Summary: "The server does not let this client use the export",
+	Explanation: "The transport works, and the server turns the request down. Exports go by the client's address, " +
+		"and that of an RDMA interface is often not the one that the host's name stands for. The export may also " +
+		"have been withdrawn, be read-only, or want another sec= option.",
 	Fix: steps{
-		onServer("Add this host's address to the export in /etc/exports, and then", "exportfs -ra"),
+		onServer("See who may use the export, and with which options", "exportfs -v"),
+		onServer("Add {client|the client's RDMA address} to the export's line in /etc/exports, and load that",
+			"exportfs -ra"),
+		do("If it is listed already: with an fsid=0 export, NFSv4 paths start at that export, so leave its path out"),
 	},
 	CausedBy: causes{ExportInvalid},
 })
 
-// TWIN nfs.access-denied: The server denies this client what it allowed before
-// TWIN   The export was withdrawn or no longer names this client, or it now wants another sec= option. The path to the server works, since the server says so itself.
-// TWIN   - On the server, see that the export still names this client's address:  exportfs -v
+var ExportWantsLowPort = ExportDenied.Variant("privileged-port", spec{
+	Explanation: "The same request passes over TCP. RDMA connections have no privileged source port, which some " +
+		"servers insist on.",
+	Fix: steps{
+		onServer("Add the option insecure to the export in /etc/exports, and load that", "exportfs -ra"),
+	},
+})
 
-// TWIN nfs.trace-denied: The server refuses this client
-// TWIN   The transport works, since the server answered. The path is not exported to the client's address on the RDMA network, or the export needs another sec= option, or it is read-only.
-// TWIN   - On the server, compare the export's clients and options with the client's RDMA address:  exportfs -v
+var NothingExported = ExportDenied.Variant("no-exports", spec{
+	Confidence:  certain,
+	Summary:     "The NFS server exports nothing",
+	Explanation: "nfsd runs and accepts connections, and refuses every mount.",
+	Fix: steps{
+		onServer("Name the directory and its clients in /etc/exports, and load that", "exportfs -rav"),
+	},
+})
 
-// TWIN nfs.server-not-exported: The server does not export the path to this client
-// TWIN   The server goes by the address that the connection comes from. Over RDMA that is the address of the client's RDMA interface, which is often not the one that its name resolves to.
-// TWIN   - Add the client's RDMA address to /etc/exports, then load that:  exportfs -rav
-
-// TWIN nfs.server-no-exports: The NFS server exports nothing
-// TWIN   nfsd runs and accepts connections, and refuses every mount.
-// TWIN   - Name the directory and its clients in /etc/exports, then load that:  exportfs -rav
+var FileDenied = ExportDenied.Variant("one-file", spec{
+	Severity:    warning,
+	Summary:     "The server denies access to one file",
+	Explanation: "The mount itself is sound. The file's mode, its owner or the export's options changed meanwhile.",
+	Fix: steps{
+		onServer("See the file's mode and the export's options", "ls -ld {stored_subject|FILE}", "exportfs -v"),
+	},
+})

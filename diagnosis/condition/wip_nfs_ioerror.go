@@ -2,13 +2,16 @@ package condition
 
 var IOError = declare(spec{
 	Code: "nfs.io-error", Confidence: possible, Side: eitherSide, Symptom: true,
-	Summary: "A program got an I/O error",
+	Summary: "Calls on the mount fail with an error",
 	Explanation: "On an NFS mount an I/O error comes from the server's storage, from an RPC-over-RDMA " +
 		"error, from a soft mount's timeout, or from a reply that the client could not use. If only large files " +
 		"fail, suspect the transport's chunks.",
 	Fix: steps{
-		do("Read the file three ways to tell these apart", "nfsrdma-doctor diagnose --file FILE"),
-		do("Read dmesg on the client and on the server"),
+		onClient("Read the file three ways to tell these apart",
+			"nfsrdma-doctor diagnose --file FILE").If(unknown("stored_subject")),
+		onServer("Repeat the test without NFS; if it passes, the storage is sound",
+			"nfsrdma-doctor verify {stored_subject}").If(known("stored_subject")),
+		onBoth("Read the kernel log", "dmesg | tail -50"),
 	},
 	CausedBy: causes{
 		PacketLoss, RPCReconnects, TransportError, CallGivenUp, ClientWrongBytes, ServerWrongBytes,
@@ -17,11 +20,11 @@ var IOError = declare(spec{
 	},
 })
 
-// TWIN nfs.call-failed: A call on the mount returns an error, and the evidence does not say whose
-// TWIN   The server's storage, either host's RPC-over-RDMA code and a connection that broke under a soft mount can all cause this. If the same test passes on the server's own disk, the storage is sound.
-// TWIN   - Repeat the test on the server's own disk
-// TWIN   - Read the kernel log of both hosts:  dmesg | tail -50
-
-// TWIN nfs.failing-operations: A notable share of the mount's reads or writes failed or timed out
-// TWIN   mountstats counts them since the mount was made, and does not say when or why.
-// TWIN   - Test the mount:  nfsrdma-doctor diagnose MOUNTPOINT
+var ErrorInClient = IOError.Variant("in-client", spec{
+	Side:        client,
+	Explanation: "The error arose inside this client, before the server was asked.",
+	Fix: steps{
+		onClient("Read the kernel log", "dmesg | tail -50"),
+		onClient("Unmount {mount|the mount} and mount it again"),
+	},
+})

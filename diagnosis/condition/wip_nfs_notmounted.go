@@ -6,7 +6,8 @@ var NotMounted = declare(spec{
 	Explanation: "Its mount failed, or it was unmounted. Programs find an empty directory there, and what " +
 		"they write goes to the local disk.",
 	Fix: steps{
-		do("Mount it, and see what mount says", "mount -v {mount}"),
+		do("Mount it, and see what that says", "{mount_command|mount -v} {mount}"),
+		do("If it is meant to stay unmounted, {retire|give it the option noauto in /etc/fstab}"),
 	},
 	CausedBy: causes{MountFailed, NoMountHelper},
 })

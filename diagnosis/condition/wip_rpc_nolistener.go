@@ -1,38 +1,47 @@
 package condition
 
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+)
+
 var NoListener = declare(spec{
 	Code: "rpc.no-listener", Side: server,
 	Summary: "The NFS server has no RDMA listener on the mount's port",
-	Explanation: "The server's adapter answers that nothing listens there, so the fabric works. nfsd " +
-		"listens for RDMA only when told to, and forgets it at each restart. mount retries for two minutes and " +
-		"then says \"Connection refused\".",
-	Fix: steps{
-		onServer("Add the listener", "echo 'rdma 20049' > /proc/fs/nfsd/portlist"),
-		do("Keep it: set rdma=y under [nfsd] in /etc/nfs.conf"),
-	},
+	Explanation: "The fabric works, but nothing listens for RDMA on that port, so mount retries for two minutes and " +
+		"then says \"Connection refused\". Linux's nfsd listens for RDMA only when told to, at each start. Any other " +
+		"NFS server has a setting of its own.",
+	Fix: slices.Concat(
+		steps{
+			onClient("Port {rdma_port} is unusual for NFS over RDMA. Try the mount option " +
+				"port=20049").If(hasUnusualPort),
+			onServer("Look for a line that starts with rdma, and mount with port= set to its number",
+				"cat /proc/fs/nfsd/portlist"),
+			onServer("If that list is empty, start nfsd", "systemctl start nfs-server").If(unknown("nfsd_runs")),
+			addListener,
+		},
+		keepListener,
+	),
 	CausedBy: causes{
 		ServerAddressNotRDMA, NFSDDown, ListenerFailed, ServerOtherPort, AcceptFailed,
 	},
 })
 
-// TWIN rpc.server-no-listener: The NFS server has no RDMA listener
-// TWIN   nfsd listens for RDMA only when it is told to. Until then it rejects every RDMA connection, and mount retries for two minutes before it says "Connection refused".
-// TWIN   - Add the listener now:  echo rdma 20049 > /proc/fs/nfsd/portlist
-// TWIN   - Keep it across restarts, in /etc/nfs.conf:  nfsconf --set nfsd rdma y && nfsconf --set nfsd rdma-port 20049
+func hasUnusualPort(s diagnosis.Scene) bool {
+	return s.Has("rdma_port") && s.Names.Get("rdma_port") != "20049"
+}
 
-// TWIN rpc.mount-refused: The server refuses the connection
-// TWIN   The refusal came from the server, so the network works. Nothing listens for NFS/RDMA on that port, or the mount named the wrong one.
-// TWIN   - On the server, look for the line 'rdma 20049':  cat /proc/fs/nfsd/portlist
-// TWIN   - If it is missing, set rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf. Until the next restart:  echo 'rdma 20049' > /proc/fs/nfsd/portlist
-// TWIN   - Mount with port=20049, which old kernels do not assume.
+var addListener = onServer("Add the missing listener", "modprobe rpcrdma",
+	"echo 'rdma {rdma_port|20049}' > /proc/fs/nfsd/portlist")
 
-// TWIN rpc.tool-rejected: A test finds no listener on the NFS/RDMA port
-// TWIN   The server's RDMA stack answered, so the fabric works, but nfsd does not listen for RDMA on port 20049.
-// TWIN   - On the server, look for "rdma 20049":  cat /proc/fs/nfsd/portlist
-// TWIN   - Add the listener, with nfsd running:  echo 'rdma 20049' > /proc/fs/nfsd/portlist
-// TWIN   - To keep it, set rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf.
-
-// TWIN rpc.trace-rejected: The server rejects RDMA connections
-// TWIN   The fabric carried the request and the answer. Nearly always nfsd has no RDMA listener on that port, or is not running. The flushed receives after the reject are its effect.
-// TWIN   - On the server, look for "rdma 20049":  cat /proc/fs/nfsd/portlist
-// TWIN   - If it is missing, set rdma=y and rdma-port=20049 under [nfsd] in /etc/nfs.conf, and then:  systemctl restart nfs-server
+// keepListener gives the form that the server's nfs-utils understands, where its version is known.
+var keepListener = steps{
+	onServer("End the file with a newline", "echo >> {unterminated_file}").If(known("unterminated_file")),
+	onServer("Keep the listener across restarts, under [nfsd] in /etc/nfs.conf",
+		"nfsconf --set nfsd rdma y && nfsconf --set nfsd rdma-port {rdma_port|20049}").If(unknown("old_utils")),
+	onServer("Keep the listener across restarts: write rdma={rdma_port} under [nfsd] in /etc/nfs.conf").
+		If(known("old_utils")).If(unknown("no_nfs_conf")),
+	onServer("Keep the listener across restarts: give rpc.nfsd the option --rdma={rdma_port} in the distribution's " +
+		"NFS settings").If(known("no_nfs_conf")),
+}

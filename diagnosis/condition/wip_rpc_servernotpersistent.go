@@ -5,8 +5,5 @@ var ServerNotPersistent = declare(spec{
 	Summary: "The RDMA listener will not survive a restart",
 	Explanation: "A listener that was added by hand, or once at boot, goes when nfsd stops. After the next " +
 		"restart or reboot, every RDMA mount hangs.",
-	Fix: steps{
-		do("Keep it across restarts, in /etc/nfs.conf",
-			"nfsconf --set nfsd rdma y && nfsconf --set nfsd rdma-port 20049"),
-	},
+	Fix: keepListener,
 })

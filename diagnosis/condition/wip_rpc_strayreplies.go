@@ -5,8 +5,6 @@ var StrayReplies = declare(spec{
 	Summary: "Replies arrive for calls that no longer wait",
 	Explanation: "bad_xids rises when a reply matches no call: the call timed out or was interrupted " +
 		"first, or the server answered twice.",
-	Fix: steps{
-		do("Catch it in the act, while the mount is in use", "nfsrdma-doctor diagnose --trace {mount}"),
-	},
+	Fix:      steps{traceWhileInUse},
 	CausedBy: causes{PacketLoss, RPCReconnects},
 })

@@ -3,16 +3,14 @@ package condition
 var TransportHangs = declare(spec{
 	Code:    "rpc.transport-hangs",
 	Summary: "A kernel thread is stuck inside the RPC-over-RDMA transport",
-	Explanation: "The transport waits for completions that never come. Either the adapter or the peer " +
-		"stopped answering, or it is a kernel bug.",
+	Explanation: "The transport waits for completions that never come: the adapter or the peer stopped answering, or " +
+		"it is a kernel bug. One client that large packets cannot reach can tie up every thread of a server, and " +
+		"then NFS hangs for all clients, over TCP too.",
 	Fix: steps{
-		do("Look for the adapter's errors before it, and check the path to the peer"),
-		do("If there are none, upgrade the kernel. Only a reboot frees the thread"),
+		do("Look for the adapter's errors before it", "dmesg --level=err,warn | tail -50"),
+		onBoth("Compare the MTU, and that of the switches", "ip link"),
+		onClient("Test the path", "nfsrdma-doctor ping {server}"),
+		do("If all that is sound, upgrade the kernel. Only a reboot frees the thread"),
 	},
 	CausedBy: causes{IOMMUContention, RetryExceeded},
 })
-
-// TWIN rpc.server-threads-stuck: The server's threads are blocked in the RDMA transport
-// TWIN   A thread waits until the adapter has delivered its reply. One client that cannot be reached with large packets can tie up every thread, and then NFS hangs for all clients, over TCP too.
-// TWIN   - Compare the MTU here with the clients' and the switches':  ip link
-// TWIN   - Then test from each client:  nfsrdma-doctor ping SERVER
