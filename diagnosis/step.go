@@ -71,15 +71,21 @@ func (s Step) String() string {
 	return s.Words() + "  " + s.Command
 }
 
-// ParseSteps reads steps that are written as one line each, with the command after a colon and two spaces.
-func ParseSteps(lines []string) []Step {
+// ParseStep reads a step that was stored as one line, with the command after a colon and two spaces.
+// The words may quote a name that holds those, and [Shell] keeps them out of the command.
+func ParseStep(line string) Step {
 	const separator = ":  "
+	if at := strings.LastIndex(line, separator); at >= 0 {
+		return Step{Text: line[:at], Command: line[at+len(separator):]}
+	}
+	return Step{Text: line}
+}
+
+// ParseSteps is [ParseStep] for each line.
+func ParseSteps(lines []string) []Step {
 	steps := make([]Step, len(lines))
 	for i, line := range lines {
-		steps[i].Text = line
-		if at := strings.LastIndex(line, separator); at >= 0 {
-			steps[i] = Step{Text: line[:at], Command: line[at+len(separator):]}
-		}
+		steps[i] = ParseStep(line)
 	}
 	return steps
 }

@@ -24,3 +24,11 @@ func TestAdviceFitsTheScene(t *testing.T) {
 		}
 	}
 }
+
+func TestANameCannotBecomeTheCommandOfAStep(t *testing.T) {
+	const name = "/mnt/a:  reboot"
+	step := ParseStep(Step{Text: "Unmount " + name, Command: "umount " + Shell(name)}.String())
+	if step.Text != "Unmount /mnt/a:  reboot" || step.Command != `umount '/mnt/a:''  reboot'` {
+		t.Errorf("got %+v", step)
+	}
+}

@@ -1,5 +1,7 @@
 package facts
 
+import "cmp"
+
 // Stage is the step of an RDMA exchange at which something failed.
 type Stage string
 
@@ -14,6 +16,20 @@ const (
 	StagePost         Stage = "post"
 	StageComplete     Stage = "complete"
 )
+
+var stageWords = map[Stage]string{
+	StageSelect:       "choosing an RDMA port",
+	StageOpen:         "setting up RDMA",
+	StageResolveAddr:  "finding the peer's RDMA address",
+	StageResolveRoute: "finding an RDMA route",
+	StageConnect:      "the RDMA connect",
+	StageRegister:     "locking memory for RDMA",
+	StagePost:         "starting the RDMA transfer",
+	StageComplete:     "the RDMA transfer",
+}
+
+// Words names the stage in a sentence.
+func (s Stage) Words() string { return cmp.Or(stageWords[s], string(s)) }
 
 // RDMAFailure holds the raw numbers of a failed verbs or connection manager step.
 type RDMAFailure struct {

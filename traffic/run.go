@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -103,6 +104,8 @@ func notReached(err error) *facts.TrafficHalt {
 		halt.Reason = facts.HaltBadName
 	case errors.Is(err, syscall.ECONNREFUSED):
 		halt.Reason = facts.HaltRefused
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
+		halt.Message = "no answer to a TCP connect in time"
 	}
 	return halt
 }

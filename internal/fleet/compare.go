@@ -80,10 +80,11 @@ func groupByCause(members []Member) []Group {
 		g := Group{Verdict: speaker.Report.Verdict, Hosts: namesOf(alike), Also: otherFaults(alike)}
 		g.Host = speaker.Name
 		if findings := speaker.Report.Findings; len(findings) > 0 && findings[0].Code == string(g.Code) {
-			g.Explanation, g.Fix = findings[0].Explanation, findings[0].Fix
+			g.Explanation, g.Steps = findings[0].Explanation, findings[0].Steps
 		} else if unseen := speaker.Report.Unseen; len(unseen) > 0 && unseen[0].Next != "" {
-			g.Fix = []string{unseen[0].Next}
+			g.Steps = []diagnosis.Step{diagnosis.ParseStep(unseen[0].Next)}
 		}
+		g.Fix = diagnosis.StepLines(g.Steps)
 		groups = append(groups, g)
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int {

@@ -55,9 +55,10 @@ type Verdict struct {
 type Group struct {
 	// Verdict.Host is the host that speaks for the group.
 	diagnosis.Verdict
-	Hosts       Hosts    `json:"hosts"`
-	Explanation string   `json:"explanation,omitempty"`
-	Fix         []string `json:"fix,omitempty"`
+	Hosts       Hosts            `json:"hosts"`
+	Explanation string           `json:"explanation,omitempty"`
+	Fix         []string         `json:"fix,omitempty"`
+	Steps       []diagnosis.Step `json:"steps,omitempty"`
 	// Shared lists what all these hosts have and no sound host has, such as "firmware 20.31.1014".
 	Shared []string `json:"shared,omitempty"`
 	// Also lists the faults on these hosts that the root cause does not explain.

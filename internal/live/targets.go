@@ -133,6 +133,9 @@ func resolve(ctx context.Context, server string, ipv6 bool) (netip.Addr, error) 
 	ctx, cancel := context.WithTimeout(ctx, min(5*time.Second, timeLeft(ctx)/2))
 	defer cancel()
 	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", server)
+	if err != nil && ctx.Err() != nil {
+		return netip.Addr{}, errors.New("the name service did not answer in time")
+	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		return netip.Addr{}, errors.New(dns.Err)
 	}

@@ -29,8 +29,16 @@ type Finding struct {
 	Summary     string             `json:"summary"`
 	Explanation string             `json:"explanation"`
 	Fix         []string           `json:"fix,omitempty"`
+	Steps       []diagnosis.Step   `json:"steps,omitempty"`
+	Variants    []Variant          `json:"variants,omitempty"`
 	Runbook     string             `json:"runbook,omitempty"`
 	Messages    []parsers.Message  `json:"messages,omitempty"`
+}
+
+// Variant is a form of a finding that takes other steps.
+type Variant struct {
+	Summary string           `json:"summary"`
+	Steps   []diagnosis.Step `json:"steps"`
 }
 
 // New returns the whole reference, with the layers bottom-up.
@@ -40,7 +48,8 @@ func New(rules parsers.Rules, runbook map[string]string) Book {
 		explanation, fix := c.Advice(diagnosis.Scene{})
 		book.Findings = append(book.Findings, Finding{
 			Code: c.Code, Layer: c.Layer(), Severity: cmp.Or(c.Severity, diagnosis.Fault), Summary: c.Summary,
-			Explanation: explanation, Fix: diagnosis.StepLines(fix), Runbook: runbook[c.Code], Messages: messages[c.Code],
+			Explanation: explanation, Fix: diagnosis.StepLines(fix), Steps: fix, Variants: variantsOf(c, fix),
+			Runbook: runbook[c.Code], Messages: messages[c.Code],
 		})
 	}
 	layers := append(diagnosis.Layers(), diagnosis.Tool)
@@ -48,6 +57,25 @@ func New(rules parsers.Rules, runbook map[string]string) Book {
 		return cmp.Or(slices.Index(layers, a.Layer)-slices.Index(layers, b.Layer), strings.Compare(a.Code, b.Code))
 	})
 	return book
+}
+
+// variantsOf leaves out those whose steps have been shown.
+func variantsOf(c *diagnosis.Condition, usual []diagnosis.Step) []Variant {
+	var variants []Variant
+	shown := map[string]bool{fmt.Sprint(usual): true}
+	for _, v := range c.Variants() {
+		_, steps := v.Advice(diagnosis.Scene{})
+		if len(steps) == 0 || shown[fmt.Sprint(steps)] {
+			continue
+		}
+		shown[fmt.Sprint(steps)] = true
+		summary := v.Summary
+		if summary == c.Summary {
+			summary += " (" + strings.ReplaceAll(v.VariantName, "-", " ") + ")"
+		}
+		variants = append(variants, Variant{summary, steps})
+	}
+	return variants
 }
 
 // Word answers with the finding of that code, the findings of a layer, a table of numbers, or what
@@ -83,7 +111,8 @@ func (b Book) Word(word string) (Book, error) {
 func (b Book) Number(key, number string) (Book, error) {
 	var keys []string
 	for _, table := range b.Numbers {
-		if keys = append(keys, table.Key); !strings.EqualFold(table.Key, key) {
+		keys = append(keys, table.Key)
+		if !strings.EqualFold(table.Key, key) {
 			continue
 		}
 		entry, ok := table.Parse(number)

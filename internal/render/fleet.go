@@ -80,7 +80,7 @@ func (t *fleetReport) group(g fleet.Group, verdicts map[string]fleet.Host) {
 		t.indented(indent, plain, g.Explanation)
 	}
 	if t.Verbose || g.Status != diagnosis.StatusWarning {
-		t.fix(g.Fix, indent)
+		t.fix(g.Steps, indent)
 	}
 }
 

@@ -52,10 +52,7 @@ func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 		"title":       func(f *diagnosis.Finding) string { return titleOf(r, f) },
 		"tableTitle":  func(t diagnosis.Table) string { return tableTitle(r, t) },
 		"groupUnseen": func(unseen []diagnosis.Unseen) []unseenGroup { return groupUnseen(r, unseen) },
-		"step": func(step string) (parts struct{ Words, Command string }) {
-			parts.Words, parts.Command = splitStep(step)
-			return parts
-		},
+		"parseStep":   diagnosis.ParseStep,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

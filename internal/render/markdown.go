@@ -17,7 +17,7 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	m.paragraph(prose(r.Notice))
 	if root == nil {
 		for _, summary := range summaryLines(r) {
-			m.step("", summary)
+			m.step("", diagnosis.ParseStep(summary))
 		}
 	} else {
 		m.finding(r, root)
@@ -75,7 +75,7 @@ func (m *markdown) finding(r *diagnosis.Report, f *diagnosis.Finding) {
 		quoted = append(quoted, place(source)+": "+source.Text)
 	}
 	m.paragraph(codeBlock("", quoted...))
-	for i, step := range f.Fix {
+	for i, step := range f.Steps {
 		m.step(fmt.Sprintf("%d. ", i+1), step)
 	}
 	if f.Runbook != "" {
@@ -92,7 +92,7 @@ func (m *markdown) unseen(r *diagnosis.Report, options Options) {
 		}
 		m.paragraph(strings.Join(items, "\n"))
 		if group.Next != "" {
-			m.step("", "Next: "+group.Next)
+			m.step("", diagnosis.ParseStep("Next: "+group.Next))
 		}
 	}
 	if len(folded) > 0 {
@@ -100,11 +100,10 @@ func (m *markdown) unseen(r *diagnosis.Report, options Options) {
 	}
 }
 
-func (m *markdown) step(lead, step string) {
-	words, command := splitStep(step)
-	m.paragraph(lead + prose(words))
-	if command != "" {
-		m.paragraph(codeBlock(strings.Repeat(" ", len(lead)), command))
+func (m *markdown) step(lead string, step diagnosis.Step) {
+	m.paragraph(lead + prose(step.Words()))
+	if step.Command != "" {
+		m.paragraph(codeBlock(strings.Repeat(" ", len(lead)), step.Command))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -87,15 +88,6 @@ func place(s facts.Source) string {
 	return s.Name
 }
 
-// splitStep parts a step of a fix into its words and the command at its end, if there is one.
-func splitStep(step string) (words, command string) {
-	// The words may quote a name that holds the separator, and diagnosis.Shell keeps it out of the command.
-	if at := strings.LastIndex(step, ":  "); at >= 0 {
-		return step[:at+1], step[at+len(":  "):]
-	}
-	return step, ""
-}
-
 // rootCause parts the findings into the verdict's own, which may be nil, its consequences, and the rest.
 func rootCause(r *diagnosis.Report) (root *diagnosis.Finding, consequences, others []diagnosis.Finding) {
 	if len(r.Findings) == 0 || r.Findings[0].Code != string(r.Verdict.Code) {
@@ -121,6 +113,9 @@ func describeCircumstances(f *diagnosis.Finding) string {
 	var parts []string
 	if repeats := describeRepeats(f); repeats != "" {
 		parts = append(parts, repeats)
+	}
+	if len(f.AlsoSeenOn) > 0 {
+		parts = append(parts, "also seen on "+hostlist.Fold(f.AlsoSeenOn))
 	}
 	if f.Accepted != "" {
 		parts = append(parts, "accepted: "+f.Accepted)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/reference"
 )
@@ -48,7 +49,12 @@ func (t *textReport) entry(f reference.Finding) {
 	t.line(t.paint(bold, f.Code), t.paint(faint, fmt.Sprintf("  (%s)", f.Severity)))
 	t.indented(0, bold, f.Summary)
 	t.indented(0, plain, f.Explanation)
-	t.fix(f.Fix, 2)
+	t.fix(f.Steps, 2)
+	for _, v := range f.Variants {
+		t.gap()
+		t.indented(0, bold, v.Summary)
+		t.fix(v.Steps, 2)
+	}
 	if f.Runbook != "" {
 		t.line("  Runbook: ", t.paint(cyan, f.Runbook))
 	}
@@ -84,6 +90,7 @@ func ReferenceMarkdown(w io.Writer, book reference.Book, _ Options) error {
 	m.paragraph("# Findings and numbers")
 	m.paragraph("`nfsrdma-doctor explain -o markdown` writes this page from the records that the program judges by. " +
 		"The severity is the usual one: a finding that recovered, or that a passing test outranks, counts for less.")
+	m.paragraph(prose(book.Notice))
 	for i, f := range book.Findings {
 		if i == 0 || f.Layer != book.Findings[i-1].Layer {
 			m.paragraph("## " + string(f.Layer))
@@ -105,15 +112,12 @@ func ReferenceMarkdown(w io.Writer, book reference.Book, _ Options) error {
 func (m *markdown) entry(f reference.Finding) {
 	m.paragraph("### " + f.Code)
 	m.paragraph(fmt.Sprintf("**%s** (%s). %s", prose(f.Summary), f.Severity, prose(f.Explanation)))
-	var steps, examples []string
-	for i, step := range f.Fix {
-		words, command := splitStep(step)
-		if step = fmt.Sprintf("%d. %s", i+1, prose(words)); command != "" {
-			step += " " + codeSpan(command)
-		}
-		steps = append(steps, step)
+	m.briefSteps(f.Steps)
+	for _, v := range f.Variants {
+		m.paragraph("*" + prose(v.Summary) + "*")
+		m.briefSteps(v.Steps)
 	}
-	m.paragraph(strings.Join(steps, "\n"))
+	var examples []string
 	for _, message := range f.Messages {
 		if message.Meaning == "" {
 			examples = append(examples, strings.Split(message.Example, "\n")...)
@@ -126,6 +130,18 @@ func (m *markdown) entry(f reference.Finding) {
 			m.paragraph(codeBlock("", strings.Split(message.Example, "\n")...))
 		}
 	}
+}
+
+// briefSteps gives each step one line.
+func (m *markdown) briefSteps(steps []diagnosis.Step) {
+	lines := make([]string, len(steps))
+	for i, step := range steps {
+		lines[i] = fmt.Sprintf("%d. %s", i+1, prose(step.Words()))
+		if step.Command != "" {
+			lines[i] += " " + codeSpan(step.Command)
+		}
+	}
+	m.paragraph(strings.Join(lines, "\n"))
 }
 
 // ReferenceJSON writes everything in full, for programs.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/hostlist"
 )
 
 // otherFindings lists what the verdict does not rest on: a line each, or in full when verbose.
@@ -65,12 +66,15 @@ func (t *textReport) verdict(root *diagnosis.Finding, consequences []diagnosis.F
 	if repeats := describeRepeats(root); repeats != "" {
 		t.indented(0, plain, "Seen "+repeats+".")
 	}
+	if len(root.AlsoSeenOn) > 0 {
+		t.indented(0, plain, "Also seen on "+hostlist.Fold(root.AlsoSeenOn)+".")
+	}
 	t.indented(0, plain, root.Explanation)
 	t.evidence(root.Evidence, 2)
 	if !t.Verbose {
 		t.unlistedConsequences(consequences)
 	}
-	t.fix(root.Fix, 2)
+	t.fix(root.Steps, 2)
 	t.runbook(root, 2)
 }
 
@@ -92,7 +96,7 @@ func (t *textReport) unlistedConsequences(consequences []diagnosis.Finding) {
 func (t *textReport) details(f *diagnosis.Finding, indent int) {
 	t.indented(indent, plain, f.Explanation)
 	t.evidence(f.Evidence, indent)
-	t.fix(f.Fix, indent)
+	t.fix(f.Steps, indent)
 	t.runbook(f, indent)
 }
 
@@ -111,19 +115,19 @@ func (t *textReport) evidence(sources []facts.Source, indent int) {
 	t.more(indent+2, len(sources)-shown, "lines")
 }
 
-func (t *textReport) fix(steps []string, indent int) {
+func (t *textReport) fix(steps []diagnosis.Step, indent int) {
 	for i, step := range steps {
 		t.step(fmt.Sprintf("%*s%d. ", indent, "", i+1), step)
 	}
 }
 
 // step never wraps a command, so that it can be copied.
-func (t *textReport) step(lead, step string) {
-	words, command := splitStep(step)
+func (t *textReport) step(lead string, step diagnosis.Step) {
+	words, command := step.Words(), step.Command
 	switch {
 	case command == "":
 		t.hang(lead, len(lead), plain, words)
-	case t.fits(len(lead) + width(step)):
+	case t.fits(len(lead) + width(step.String())):
 		t.line(lead, t.paint(plain, words), "  ", t.paint(cyan, command))
 	default:
 		t.hang(lead, len(lead), plain, words)

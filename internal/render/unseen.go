@@ -55,7 +55,7 @@ func (t *textReport) unseen() {
 			t.hang(mark, indent, plain, reason)
 		}
 		if group.Next != "" {
-			t.step(strings.Repeat(" ", indent)+"Next: ", group.Next)
+			t.step(strings.Repeat(" ", indent)+"Next: ", diagnosis.ParseStep(group.Next))
 		}
 	}
 	t.more(0, len(folded), "that were not seen")

@@ -41,7 +41,7 @@ type Error struct {
 	cause error
 }
 
-func (e *Error) Error() string { return string(e.Stage) + ": " + e.Message }
+func (e *Error) Error() string { return e.Stage.Words() + " failed: " + e.Message }
 
 func (e *Error) Unwrap() error { return e.cause }
 
@@ -65,10 +65,10 @@ func stepError(stage facts.Stage, action string, cause error) *Error {
 	switch {
 	case errors.As(cause, &errno):
 		failure.Errno = int(errno)
-		failure.Message = fmt.Sprintf("cannot %s: %s", action, codes.Errno(int(errno)))
+		failure.Message = fmt.Sprintf("cannot %s: error %s", action, codes.Errno(int(errno)))
 	case errors.Is(cause, context.DeadlineExceeded):
 		failure.TimedOut = true
-		failure.Message = "no answer before the deadline"
+		failure.Message = "no answer in time"
 	case errors.Is(cause, context.Canceled):
 		failure.Message = "interrupted"
 	}
@@ -76,20 +76,20 @@ func stepError(stage facts.Stage, action string, cause error) *Error {
 }
 
 func eventError(stage facts.Stage, event, status int) *Error {
-	message := codes.CMEvent(event).String()
+	message := "event " + codes.CMEvent(event).String()
 	switch {
 	case status < 0:
-		message += ": " + codes.Errno(-status).String()
+		message += ", error " + codes.Errno(-status).String()
 	case status > 0 && event == eventRejected:
-		message += ": " + codes.Reject(status).String()
+		message += ", reason " + codes.Reject(status).String()
 	case status > 0:
-		message += fmt.Sprintf(": status %d", status)
+		message += fmt.Sprintf(", status %d", status)
 	}
 	return &Error{RDMAFailure: facts.RDMAFailure{Stage: stage, Event: &event, EventStatus: status, Message: message}}
 }
 
 func completionError(status int, vendorError uint32) *Error {
-	message := codes.Completion(status).String()
+	message := "status " + codes.Completion(status).String()
 	if vendorError != 0 {
 		message += fmt.Sprintf(", vendor error %#x", vendorError)
 	}

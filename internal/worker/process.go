@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -51,7 +52,7 @@ func start(ctx context.Context, job string, o order) (*process, error) {
 				p.finish()
 			}
 		}()
-		return nil, ctx.Err()
+		return nil, errors.New("the run was interrupted, or its time ran out")
 	}
 }
 

@@ -49,7 +49,7 @@ func (j Job[Request, State]) Run(ctx context.Context, request Request, options O
 	deadline, _ := ctx.Deadline()
 	p, err := start(ctx, j.name, order{Request: encoded, Deadline: deadline, Label: options.Label})
 	if err != nil {
-		return Outcome[State]{Err: fmt.Errorf("cannot start a worker: %w", err), Abandoned: ctx.Err() != nil}
+		return Outcome[State]{Err: fmt.Errorf("cannot start a child process: %w", err), Abandoned: ctx.Err() != nil}
 	}
 
 	last, done := follow(ctx, p, options, &outcome)

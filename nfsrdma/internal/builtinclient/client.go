@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/netip"
 	"os"
 	"strconv"
@@ -70,8 +71,8 @@ func Failure(err error) *facts.CallFailure {
 		return nil
 	}
 	f := &facts.CallFailure{
-		Message:   err.Error(),
-		TimedOut:  errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded),
+		Message:   describe(err),
+		TimedOut:  timedOut(err),
 		Malformed: errors.Is(err, xdr.ErrMalformed),
 	}
 	_, f.Connecting = errors.AsType[*rpc.DialError](err)
@@ -83,8 +84,6 @@ func Failure(err error) *facts.CallFailure {
 		f.RDMA, f.TimedOut = &failure, failure.TimedOut
 	} else if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		f.Errno = int(errno)
-	} else if f.TimedOut {
-		f.Message = strings.TrimPrefix(f.Operation+": no answer in time", ": ")
 	}
 	if status, ok := errors.AsType[nfs.Status](err); ok {
 		f.NFSStatus = int(status)
@@ -97,6 +96,29 @@ func Failure(err error) *facts.CallFailure {
 	}
 	f.Obstacle = obstacle(err, f)
 	return f
+}
+
+// describe words an error for an admin, to whom the NULL procedure and Go's own errors mean nothing.
+func describe(err error) string {
+	var call string
+	if e, ok := errors.AsType[*nfs.OpError](err); ok && e.Op != "NULL" {
+		call = e.Op + ": "
+	}
+	_, ofRDMA := errors.AsType[*verbs.Error](err)
+	switch {
+	case ofRDMA:
+	case timedOut(err):
+		return call + "no answer in time"
+	case errors.Is(err, context.Canceled):
+		return call + "the run was interrupted"
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return call + "the server closed the connection"
+	}
+	return strings.TrimPrefix(err.Error(), "NULL: ")
+}
+
+func timedOut(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded)
 }
 
 func obstacle(err error, f *facts.CallFailure) string {

@@ -70,7 +70,7 @@ func Transfer(t facts.Transfer) string {
 
 // Failure names the stage and the decoded status.
 func Failure(f *facts.RDMAFailure) string {
-	return fmt.Sprintf("failed at stage %q: %s", f.Stage, f.Message)
+	return "failed in " + f.Stage.Words() + ": " + f.Message
 }
 
 // Corruption says where a payload differs.
