@@ -3,12 +3,23 @@ package condition
 var NoAnswer = declare(spec{
 	Code: "traffic.no-answer", Side: eitherSide,
 	Summary: "RDMA connect requests to the server get no answer",
-	Explanation: "A server without a listener would reject the request. Silence means that the request or " +
-		"its answer is dropped on the way (RoCE v2 uses UDP port 4791), or that the server has no working RDMA " +
-		"device behind this address. The client alone cannot tell which.",
+	Explanation: "A server with a working RDMA device answers, if only to reject. So a firewall or a switch drops " +
+		"the request or its answer (RoCE v2 is UDP port 4791), the ends differ in RoCE version or VLAN, or the " +
+		"server is down or has no working RDMA device behind this address.",
+	ExplanationOn: map[string]string{
+		infiniBand: "A server with a working RDMA device answers, if only to reject. So the ports share no " +
+			"partition, the subnet manager's routes are stale, or the server is down or its adapter is stuck.",
+		iwarp: "A server with a working RDMA device answers, if only to reject. iWARP runs over TCP, so a " +
+			"firewall drops its port, or the server is down or has no iWARP device behind this address.",
+	},
 	Fix: steps{
+		allowRoCE,
 		onServer("Check that the interface with this address has an ACTIVE RDMA port", "rdma link"),
-		do("Let RDMA through every firewall and switch ACL"),
+		allowIWARP,
+		checkQP1,
+		compareRoCE,
+		comparePKeys,
+		do("Look for a break in the fabric", "iblinkinfo").On(infiniBand),
 	},
 	CausedBy: append(causes{
 		DriverCrash, QP1NotReady, NoPathRecord, ServerUnreachable, NoNeighbour, NoGID, RouteNotRDMA, ARPFlux,
@@ -17,26 +28,39 @@ var NoAnswer = declare(spec{
 })
 
 var MountTimedOut = NoAnswer.Variant("mount-timed-out", spec{
-	Symptom:  true,
+	Symptom: true,
+	Explanation: "The mount timed out. The server is down, a filter drops the traffic, the ends differ in VLAN, " +
+		"or the server has no RDMA listener and the client kept trying.",
+	Fix: steps{
+		do("Tell these apart", "nfsrdma-doctor diagnose {server}:{export|/EXPORT}"),
+		onServer("Look for 'rdma {rdma_port|20049}'", "cat /proc/fs/nfsd/portlist"),
+		allowRoCE,
+	},
 	CausedBy: causes{NoListener, SetupFailed, PathMTU},
 })
 
-// TWIN traffic.connect-stuck: The connection manager waits for a peer that does not answer
-// TWIN   Connection messages go unanswered. The peer is down, a filter drops RDMA traffic (UDP 4791 on RoCE v2), or the fabric has no path.
-// TWIN   - Test the path:  nfsrdma-doctor ping SERVER
+var SlowToAccept = NoAnswer.Variant("slow-to-accept", spec{
+	Severity: warning, Confidence: possible, Side: server,
+	Summary: "The server answers an existing mount, but no new connect request",
+	Explanation: "The path is open. The server is too busy to accept a connection in time, or its connection " +
+		"manager is stuck. The mount would hang if it had to reconnect.",
+	Fix: steps{
+		onServer("Look at the load, and run this again when it is lower", "uptime"),
+		checkQP1,
+	},
+})
 
-// TWIN traffic.connect-unanswered: A test's RDMA connection timed out
-// TWIN   Address and route resolved, but the connect request got no answer; a peer with no listener would have rejected it. Its packets are dropped on the way (a firewall on UDP 4791, a VLAN, priority or partition that differs), the ends use different RoCE versions, or the peer's address has no working RDMA device.
-// TWIN   - Run the server with debugging, to see whether the request arrives:  rping -s -d
-// TWIN   - On RoCE, let UDP port 4791 through, and compare the RoCE version at both ends:  cma_roce_mode -d DEVICE
-// TWIN   - On the server, see that the address's interface has an active RDMA port:  rdma link
+var allowRoCE = do("Allow UDP port 4791 both ways, in the switches' access lists and in each host's firewall",
+	"nft list ruleset").On(roce)
 
-// TWIN traffic.mount-timeout: The mount's connection was never answered
-// TWIN   The mount timed out with no answer. The server is down, a filter drops the traffic (UDP 4791 for RoCE v2), the ends differ in RoCE version or VLAN, or the server has no RDMA listener and the client kept trying.
-// TWIN   - Tell these apart:  nfsrdma-doctor diagnose SERVER:/EXPORT
-// TWIN   - On the server, look for 'rdma 20049':  cat /proc/fs/nfsd/portlist
+var allowIWARP = do("Allow TCP port {rdma_port|20049}, and UDP port 3935 for the port " +
+	"mapper, in every firewall on the way").On(iwarp).If(unknown("peer"))
 
-// TWIN traffic.trace-no-answer: An RDMA connection request was never answered
-// TWIN   A server with a working RDMA device answers, if only to reject. So a firewall or a switch drops the request (RoCE v2 is UDP port 4791), the link is down, or the server has no RDMA device on that address.
-// TWIN   - On the server, tell a missing device from a filter:  nfsrdma-doctor diagnose
-// TWIN   - Let UDP port 4791 through on both hosts and on the way.
+var compareRoCE = onBoth("Check that the VLAN and the RoCE version are the same",
+	"grep -r . /sys/class/infiniband/*/ports/*/gid_attrs 2>/dev/null").On(roce)
+
+var comparePKeys = onBoth("Check that the ports share a partition (P_Key), one as a full member",
+	"grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*").On(infiniBand)
+
+var checkQP1 = onBoth("Check that queue pair 1, which carries connect requests, is in state RTS, or else reload the "+
+	"driver", "rdma resource show qp type GSI").On(roce, infiniBand)
