@@ -3,9 +3,8 @@ package condition
 var NoRDMAUCM = declare(spec{
 	Code: "modules.no-rdma-ucm", Confidence: possible,
 	Summary: "Programs cannot reach the RDMA connection manager",
-	Explanation: "librdmacm needs /dev/infiniband/rdma_cm, which the rdma_ucm module creates, and at least " +
-		"one RDMA device. Either the module is not loaded, the device node is not passed into this container, or " +
-		"libibverbs has no provider for any device.",
+	Explanation: "librdmacm needs an RDMA device and /dev/infiniband/rdma_cm, which the rdma_ucm module " +
+		"creates. The kernel's NFS does not use that file.",
 	Fix: steps{
 		do("Load the module", "modprobe rdma_ucm"),
 		do("Look for the device node; a container must be given it", "ls -l /dev/infiniband/rdma_cm"),

@@ -1,13 +1,11 @@
 package condition
 
 var NoUmad = declare(spec{
-	Code:    "modules.no-umad",
-	Summary: "The InfiniBand management interface is not loaded",
-	Explanation: "opensm and the InfiniBand diagnostics talk to the fabric through the ib_umad module, and " +
-		"it is not loaded. NFS does not use it, but a subnet manager cannot run on this host without it.",
+	Code:        "modules.no-umad",
+	Summary:     "The InfiniBand management interface is not loaded",
+	Explanation: "opensm and the InfiniBand diagnostics need the ib_umad module. NFS does not.",
 	Fix: steps{
-		do("Load it", "modprobe ib_umad"),
-		do("Install rdma-core, which loads it at boot"),
+		do("Load it, and install rdma-core, which does so at boot", "modprobe ib_umad"),
 	},
 	CausedBy: causes{NoDriver},
 })

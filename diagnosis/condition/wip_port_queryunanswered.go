@@ -8,9 +8,7 @@ var QueryUnanswered = declare(spec{
 		"not send such queries, and RoCE has none.",
 	Fix: steps{
 		do("See whether the port is Active, with a LID and an SM lid", "ibstat"),
-		do("See whether a subnet manager answers, and start opensm on one host or enable it on a switch if none "+
-			"does",
-			"sminfo"),
+		askSubnetManager,
 		do("Look for links that are down, and check their cables", "iblinkinfo"),
 	},
 	CausedBy: deadLink,

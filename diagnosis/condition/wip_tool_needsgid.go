@@ -6,7 +6,8 @@ var NeedsGID = declare(spec{
 	Explanation: "A RoCE port has no LID, and is addressed by GID alone. The pingpongs and old perftest " +
 		"use a GID only when told to, so this run says nothing about the network.",
 	Fix: steps{
-		do("Give both ends a GID index, with -g (pingpong) or -x (perftest). List them with", "show_gids"),
+		chooseGID,
+		testByRoute,
 	},
 	CausedBy: causes{FabricsDiffer, NeedsRDMACM},
 })

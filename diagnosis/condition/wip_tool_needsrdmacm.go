@@ -6,6 +6,6 @@ var NeedsRDMACM = declare(spec{
 	Explanation: "An iWARP connection is a TCP connection, which only rdma_cm can set up. The pingpongs " +
 		"never use it, and perftest only when told to, so this run says nothing about the network.",
 	Fix: steps{
-		do("Use rping, or give both ends of perftest the option -R", "ib_write_bw -R {server}"),
+		testByRoute,
 	},
 })
