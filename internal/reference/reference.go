@@ -71,7 +71,7 @@ func variantsOf(c *diagnosis.Condition, usual []diagnosis.Step) []Variant {
 		shown[fmt.Sprint(steps)] = true
 		summary := v.Summary
 		if summary == c.Summary {
-			summary += " (" + strings.ReplaceAll(v.VariantName, "-", " ") + ")"
+			summary = strings.ReplaceAll(v.VariantName, "-", " ")
 		}
 		variants = append(variants, Variant{summary, steps})
 	}

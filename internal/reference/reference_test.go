@@ -11,7 +11,7 @@ func TestOnlyVariantsWithOtherStepsAreShown(t *testing.T) {
 	c.Variant("inferred", diagnosis.Condition{Confidence: diagnosis.Possible})
 	c.Variant("switched-off", diagnosis.Condition{Fix: []diagnosis.Step{{Text: "Enable it", Command: "ibportstate"}}})
 	got := variantsOf(c, c.Fix)
-	if len(got) != 1 || got[0].Summary != "The port is down (switched off)" || got[0].Steps[0].Command != "ibportstate" {
+	if len(got) != 1 || got[0].Summary != "switched off" || got[0].Steps[0].Command != "ibportstate" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/reference"
 )
 
+const variantLead = "Special case: "
+
 // ReferenceText writes one finding in full, and several as a line each.
 func ReferenceText(w io.Writer, book reference.Book, options Options) error {
 	t := &textReport{page: page{Options: options}}
@@ -52,7 +54,7 @@ func (t *textReport) entry(f reference.Finding) {
 	t.fix(f.Steps, 2)
 	for _, v := range f.Variants {
 		t.gap()
-		t.indented(0, bold, v.Summary)
+		t.indented(0, bold, variantLead+v.Summary)
 		t.fix(v.Steps, 2)
 	}
 	if f.Runbook != "" {
@@ -114,7 +116,7 @@ func (m *markdown) entry(f reference.Finding) {
 	m.paragraph(fmt.Sprintf("**%s** (%s). %s", prose(f.Summary), f.Severity, prose(f.Explanation)))
 	m.briefSteps(f.Steps)
 	for _, v := range f.Variants {
-		m.paragraph("*" + prose(v.Summary) + "*")
+		m.paragraph("*" + prose(variantLead+v.Summary) + "*")
 		m.briefSteps(v.Steps)
 	}
 	var examples []string
