@@ -123,7 +123,7 @@ func (t *tester) verify(ctx context.Context, target *facts.Target, sharers int) 
 	if target.Mount != nil {
 		label = target.Mount.DeviceNumber
 		if stuck := worker.Stuck(label); len(stuck) > 0 {
-			target.Verification = &facts.Verification{Finished: true, NotRun: "a worker of an earlier run still waits on this mount"}
+			target.Verification = &facts.Verification{Finished: true, NotRun: "a process of an earlier run still waits on this mount"}
 			t.noteStuck(facts.StuckWorker{PID: stuck[0], MountPoint: target.Name, Earlier: true})
 			return
 		}

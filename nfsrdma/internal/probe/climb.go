@@ -68,11 +68,11 @@ func (p *prober) climbToServer(ctx context.Context) bool {
 	const slightlyPadded = 128
 	limit := p.limits().Write
 	if !p.takes(ctx, func() error { return p.client.Null(ctx, slightlyPadded, false) }) {
-		p.stop(ctx, toServer, "the server does not take padded NULL calls")
+		p.stop(ctx, toServer, "the server refuses larger test calls")
 		return p.reconnect(ctx)
 	}
 	if !p.takes(ctx, func() error { return p.client.Null(ctx, slightlyPadded, true) }) {
-		p.stop(ctx, toServer, "the server does not take a NULL call in a Read chunk")
+		p.stop(ctx, toServer, "the server refuses test calls that it must fetch by RDMA Read")
 		if limit = p.inlineToServer; !p.reconnect(ctx) {
 			return false
 		}

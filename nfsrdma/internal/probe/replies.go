@@ -17,7 +17,7 @@ import (
 // climbFromServer draws large replies: by TEST_STATEID, which involves no storage, or else from a file.
 func (p *prober) climbFromServer(ctx context.Context) bool {
 	if export := p.result.ExportOverRDMA; export != nil && export.Failure != nil && export.Failure.TimedOut {
-		p.stop(ctx, fromServer, "the server answers only NULL calls")
+		p.stop(ctx, fromServer, "the server answers only empty test calls")
 		return true
 	}
 	limit, err := p.client.EchoLimit(ctx)

@@ -21,7 +21,7 @@ const (
 )
 
 // ErrNotRegistered says that rpcbind answered and does not know the program.
-var ErrNotRegistered = errors.New("the program is not registered with rpcbind")
+var ErrNotRegistered = errors.New("the service is not registered with the server's rpcbind")
 
 // LookupPort asks rpcbind (RFC 1833) for a program's TCP port. Version 2, which every server has, knows only IPv4.
 func LookupPort(ctx context.Context, rpcbind *Client, program, version uint32, ipv6 bool) (uint16, error) {

@@ -90,7 +90,7 @@ func (e *HeaderError) Error() string {
 	if e.Code == errorVersion {
 		return "the server does not speak RPC-over-RDMA version 1 (ERR_VERS)"
 	}
-	return fmt.Sprintf("the server refused the call's chunks (ERR_CHUNK, code %d)", e.Code)
+	return fmt.Sprintf("the server refused the call's RDMA buffers (ERR_CHUNK, code %d)", e.Code)
 }
 
 // received is a decoded reply.

@@ -54,7 +54,7 @@ func (e *engine) proveReads() error {
 		if err := e.mayCall(); err != nil {
 			return err
 		}
-		e.begin("proving the path", 0)
+		e.begin("trying each size before the mount does", 0)
 		ctx, cancel := context.WithDeadline(e.ctx, e.clock.lastStart)
 		defer cancel()
 		target := e.target

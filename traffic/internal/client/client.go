@@ -152,7 +152,7 @@ func (c *client) haltFor(err error) *facts.TrafficHalt {
 	case errors.Is(err, wire.ErrMalformed), c.terms.Newest == 0:
 		halt.Reason = facts.HaltStranger
 	case wire.HungUp(err):
-		halt.Reason, halt.Message = facts.HaltPeerClosed, "the server closed the TCP side channel"
+		halt.Reason, halt.Message = facts.HaltPeerClosed, "the server closed the test's TCP connection"
 	}
 	return halt
 }
