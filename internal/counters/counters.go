@@ -30,7 +30,8 @@ const (
 // names lists the port's standard counters, then those of mlx5, mlx4, rxe, bnxt_re and irdma.
 var names = map[Signal][]string{
 	Loss: {
-		"out_of_sequence", "duplicate_request", "packet_seq_err", "implied_nak_seq_err", "roce_adp_retrans", "local_ack_timeout_err", "rx_discards_phy",
+		"out_of_sequence", "duplicate_request", "packet_seq_err", "implied_nak_seq_err", "roce_adp_retrans",
+		"local_ack_timeout_err", "rx_discards_phy",
 		"rq_num_oos", "sq_num_oos", "rq_num_dup", "sq_num_to",
 		"out_of_seq_request", "rcvd_seq_err", "completer_retry_err",
 		"oos_drop_count", "dup_req", "seq_err_naks_rcvd", "missing_resp", "to_retransmits", "rx_roce_discards",
@@ -42,8 +43,10 @@ var names = map[Signal][]string{
 		"send_rnr_err", "rcvd_rnr_err", "retry_rnr_exceeded_err", "rnr_naks_rcvd", "rx_out_of_buffer",
 	},
 	Damage: {
-		"symbol_error", "port_rcv_errors", "local_link_integrity_errors", "link_error_recovery", "port_rcv_remote_physical_errors",
-		"rx_icrc_encapsulated", "rx_crc_errors_phy", "rx_symbol_err_phy", "ip4InTruncatedPkts", "ip6InTruncatedPkts", "tcpInProtoErrors", "InProtoErrors",
+		"symbol_error", "port_rcv_errors", "local_link_integrity_errors", "link_error_recovery",
+		"port_rcv_remote_physical_errors",
+		"rx_icrc_encapsulated", "rx_crc_errors_phy", "rx_symbol_err_phy", "ip4InTruncatedPkts", "ip6InTruncatedPkts",
+		"tcpInProtoErrors", "InProtoErrors",
 	},
 	LinkDowned: {"link_downed", "link_down_events_phy"},
 	Discards:   {"port_xmit_discards", "excessive_buffer_overrun_errors"},
@@ -53,17 +56,21 @@ var names = map[Signal][]string{
 		"rx_ecn_marked_pkts", "tx_cnp_pkts", "rx_cnp_pkts", "RxECNMrkd", "cnpSent", "cnpHandled", "cnpIgnored",
 	},
 	BadRequest: {
-		"req_remote_access_errors", "resp_remote_access_errors", "resp_local_length_error", "req_remote_invalid_request",
+		"req_remote_access_errors", "resp_remote_access_errors", "resp_local_length_error",
+		"req_remote_invalid_request",
 		"rq_num_rae", "sq_num_rae", "rq_num_rire", "sq_num_rire", "rq_num_lle",
 		"remote_access_err", "res_rx_invalid_rkey", "res_rx_range_err", "res_exceeds_wqe", "remote_invalid_req_err",
 	},
-	LocalFault: {"send_err", "unrecoverable_err", "res_tx_pci_err", "res_rx_pci_err", "ip4OutNoRoutes", "ip6OutNoRoutes", "rxVlanErrors"},
+	LocalFault: {
+		"send_err", "unrecoverable_err", "res_tx_pci_err", "res_rx_pci_err", "ip4OutNoRoutes", "ip6OutNoRoutes",
+		"rxVlanErrors",
+	},
 }
 
 // widths gives the bits of the counters that stop at their maximum.
 var widths = map[string]uint{
-	"symbol_error": 16, "port_rcv_errors": 16, "local_link_integrity_errors": 4, "link_error_recovery": 8, "link_downed": 8,
-	"port_rcv_remote_physical_errors": 16, "port_rcv_switch_relay_errors": 16, "port_xmit_discards": 16,
+	"symbol_error": 16, "port_rcv_errors": 16, "local_link_integrity_errors": 4, "link_error_recovery": 8,
+	"link_downed": 8, "port_rcv_remote_physical_errors": 16, "port_rcv_switch_relay_errors": 16, "port_xmit_discards": 16,
 	"excessive_buffer_overrun_errors": 4, "port_xmit_constraint_errors": 8, "port_rcv_constraint_errors": 8,
 	"VL15_dropped": 16, "port_xmit_wait": 32,
 }

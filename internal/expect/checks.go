@@ -5,34 +5,17 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 )
 
-const orCorrectTheFile = "If the host is right, correct the --expect file."
-
 // Checks compares hosts with the expectations. Their findings are symptoms, so that a cause that
 // another check finds becomes the verdict.
 func (e *Expectations) Checks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.ExpectedDevice, PerHost: true,
-		Run: e.eachPortRule(missingDevice),
-	}, {
-		For: condition.ExpectedFirmware, PerHost: true,
-		Run: e.eachPort(otherFirmware),
-	}, {
-		For: condition.ExpectedActive, PerHost: true,
-		Run: e.eachPortRule(noActivePort),
-	}, {
-		For: condition.ExpectedRate, PerHost: true,
-		Run: e.eachPort(lowerRate),
-	}, {
-		For: condition.ExpectedMTU, PerHost: true,
-		Run: e.eachPort(otherMTU),
-	}, {
-		For: condition.ExpectedMount, PerHost: true,
-		Run: e.missingMounts,
-	}, {
-		For: condition.ExpectedOptions, PerHost: true,
-		Run: e.otherOptions,
-	}, {
-		For: condition.ExpectedBandwidth,
-		Run: e.lowerBandwidth,
-	}}
+	return []diagnosis.Check{
+		{For: condition.ExpectedDevice, PerHost: true, Run: e.eachPortRule(missingDevice)},
+		{For: condition.ExpectedFirmware, PerHost: true, Run: e.eachPort(otherFirmware)},
+		{For: condition.ExpectedActive, PerHost: true, Run: e.eachPortRule(noActivePort)},
+		{For: condition.ExpectedRate, PerHost: true, Run: e.eachPort(lowerRate)},
+		{For: condition.ExpectedMTU, PerHost: true, Run: e.eachPort(otherMTU)},
+		{For: condition.ExpectedMount, PerHost: true, Run: e.missingMounts},
+		{For: condition.ExpectedOptions, PerHost: true, Run: e.otherOptions},
+		{For: condition.ExpectedBandwidth, Run: e.lowerBandwidth},
+	}
 }

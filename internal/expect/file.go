@@ -3,6 +3,7 @@ package expect
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -63,7 +64,8 @@ func Parse(name string, text []byte, conditions []*diagnosis.Condition) (*Expect
 		Rest    map[string]any `yaml:",inline"`
 	}
 	if e.file.Decode(&header) == nil && header.Version > formatVersion {
-		e.file.Mistake(yamlfile.Path{"version"}, "format %d needs a newer nfsrdma-doctor; this one reads format %d", header.Version, formatVersion)
+		e.file.Mistake(yamlfile.Path{"version"}, "format %d needs a newer nfsrdma-doctor; this one reads format %d",
+			header.Version, formatVersion)
 		return nil, e.file.Err()
 	}
 	if err := e.file.Decode(&e.declared); err != nil {
@@ -147,12 +149,8 @@ func (e *Expectations) validateCodes() {
 
 // runbookPatterns puts the more particular first: a code, then "port.*", then "*".
 func (e *Expectations) runbookPatterns() []string {
-	var patterns []string
-	for pattern := range e.declared.Runbook {
-		patterns = append(patterns, pattern)
-	}
+	patterns := slices.Sorted(maps.Keys(e.declared.Runbook))
 	fixed := func(pattern string) int { return len(strings.ReplaceAll(pattern, "*", "")) }
-	slices.Sort(patterns)
 	slices.SortStableFunc(patterns, func(a, b string) int {
 		return cmp.Or(generality(a)-generality(b), fixed(b)-fixed(a))
 	})
@@ -192,7 +190,8 @@ func (e *Expectations) Policy() diagnosis.Policy {
 	for _, pattern := range slices.Backward(e.runbookPatterns()) {
 		for _, code := range e.codesOf(pattern) {
 			layer, _, _ := strings.Cut(code, ".")
-			policy.Runbook[code] = strings.NewReplacer("{code}", code, "{layer}", layer).Replace(e.declared.Runbook[pattern])
+			names := strings.NewReplacer("{code}", code, "{layer}", layer)
+			policy.Runbook[code] = names.Replace(e.declared.Runbook[pattern])
 		}
 	}
 	return policy

@@ -16,8 +16,10 @@ func (e *Expectations) missingMounts(p *diagnosis.Pass) {
 		return
 	}
 	for i, rule := range e.declared.Mounts {
-		if rule.Path != "" && !slices.ContainsFunc(p.Host.Mounts, func(m facts.Mount) bool { return !m.Covered && matches(rule.Path, m.MountPoint) }) {
-			e.report(p, "mounts", i, &deviation{title: "No NFS mount is at " + rule.Path + ", where one is expected", key: "path", wanted: rule.Path})
+		isMounted := func(m facts.Mount) bool { return !m.Covered && matches(rule.Path, m.MountPoint) }
+		if rule.Path != "" && !slices.ContainsFunc(p.Host.Mounts, isMounted) {
+			title := "No NFS mount is at " + rule.Path + ", where one is expected"
+			e.report(p, "mounts", i, &deviation{title: title, key: "path", wanted: rule.Path})
 		}
 	}
 }
@@ -26,8 +28,8 @@ func (r *mountRule) covers(host *facts.Host, m *facts.Mount) bool {
 	if r.Path != "" {
 		return matches(r.Path, m.MountPoint)
 	}
-	return slices.ContainsFunc(host.Targets, func(t facts.Target) bool { return t.Mount != nil && t.Mount.MountPoint == m.MountPoint }) ||
-		len(host.Targets) == 0 && m.OverRDMA()
+	isTarget := func(t facts.Target) bool { return t.Mount != nil && t.Mount.MountPoint == m.MountPoint }
+	return slices.ContainsFunc(host.Targets, isTarget) || len(host.Targets) == 0 && m.OverRDMA()
 }
 
 func (e *Expectations) otherOptions(p *diagnosis.Pass) {
@@ -81,7 +83,8 @@ func (e *Expectations) lowerBandwidth(p *diagnosis.Pass) {
 		default:
 			e.report(p, "mounts", i, &deviation{
 				fmt.Sprintf("%s reads at %s, below the expected %s", p.Target.Name, units.ByteRate(v.ReadRate), least),
-				"least_bandwidth", least, facts.Source{Name: "verification", Text: "measured over " + units.About(v.BytesRead)},
+				"least_bandwidth", least, facts.Source{Name: "verification",
+					Text: "measured over " + units.About(v.BytesRead)},
 			})
 		}
 	}

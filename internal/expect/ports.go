@@ -66,7 +66,8 @@ func missingDevice(r *portRule, host *facts.Host) *deviation {
 		present = append(present, device.Name)
 	}
 	return &deviation{
-		fmt.Sprintf("%s is expected, but this host has %s", r.name(), cmp.Or(diagnosis.List(present), "no RDMA device")),
+		fmt.Sprintf("%s is expected, but this host has %s", r.name(),
+			cmp.Or(diagnosis.List(present), "no RDMA device")),
 		"device", r.Device, *host.DeviceList,
 	}
 }
@@ -81,20 +82,24 @@ func (r *portRule) name() string {
 // noActivePort is content with one active port among those that a rule names.
 func noActivePort(r *portRule, host *facts.Host) *deviation {
 	ports := r.ports(host)
-	if r.Device == "" || len(ports) == 0 || slices.ContainsFunc(ports, func(p portuse.Port) bool { return p.State == "" || p.State == facts.PortActive }) {
+	mayBeActive := func(p portuse.Port) bool { return p.State == "" || p.State == facts.PortActive }
+	if r.Device == "" || len(ports) == 0 || slices.ContainsFunc(ports, mayBeActive) {
 		return nil
 	}
-	return &deviation{fmt.Sprintf("%s is %s, and is expected to be ACTIVE", ports[0], ports[0].State), "device", r.Device, ports[0].Source}
+	title := fmt.Sprintf("%s is %s, and is expected to be ACTIVE", ports[0], ports[0].State)
+	return &deviation{title, "device", r.Device, ports[0].Source}
 }
 
 func otherFirmware(r *portRule, p portuse.Port) *deviation {
 	// Some drivers add the board's identifier after a space.
 	version, _, _ := strings.Cut(p.Device.Firmware, " ")
-	if len(r.Firmware) == 0 || version == "" || slices.ContainsFunc(r.Firmware, func(pattern string) bool { return matches(pattern, version) }) {
+	allows := func(pattern string) bool { return matches(pattern, version) }
+	if len(r.Firmware) == 0 || version == "" || slices.ContainsFunc(r.Firmware, allows) {
 		return nil
 	}
 	return &deviation{
-		fmt.Sprintf("%s runs firmware %s, not the expected %s", p.Device.Name, version, strings.Join(r.Firmware, " or ")),
+		fmt.Sprintf("%s runs firmware %s, not the expected %s", p.Device.Name, version,
+			strings.Join(r.Firmware, " or ")),
 		"firmware", strings.Join(r.Firmware, ", "), p.Device.Source,
 	}
 }
@@ -103,7 +108,8 @@ func lowerRate(r *portRule, p portuse.Port) *deviation {
 	if p.State != facts.PortActive || p.Rate == 0 || p.Rate >= float64(r.Rate) {
 		return nil
 	}
-	return &deviation{fmt.Sprintf("%s runs at %g Gb/s, below the expected %g", p, p.Rate, r.Rate), "rate", fmt.Sprint(r.Rate), p.Source}
+	title := fmt.Sprintf("%s runs at %g Gb/s, below the expected %g", p, p.Rate, r.Rate)
+	return &deviation{title, "rate", fmt.Sprint(r.Rate), p.Source}
 }
 
 func otherMTU(r *portRule, p portuse.Port) *deviation {
@@ -115,7 +121,8 @@ func otherMTU(r *portRule, p portuse.Port) *deviation {
 			"interface_mtu", fmt.Sprint(r.InterfaceMTU), p.Carrier.Source,
 		}
 	case r.MTU != 0 && p.ActiveMTU != 0 && p.ActiveMTU != r.MTU:
-		return &deviation{fmt.Sprintf("%s has RDMA MTU %d, not the expected %d", p, p.ActiveMTU, r.MTU), "mtu", fmt.Sprint(r.MTU), p.Source}
+		title := fmt.Sprintf("%s has RDMA MTU %d, not the expected %d", p, p.ActiveMTU, r.MTU)
+		return &deviation{title, "mtu", fmt.Sprint(r.MTU), p.Source}
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func (o *options) UnmarshalYAML(node *yaml.Node) error {
 	if err := node.Decode(&entries); err != nil {
 		return err
 	}
-	for text := range strings.FieldsFuncSeq(strings.Join(entries, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
+	for text := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(entries, " "), ",", " ")) {
 		name, value, _ := strings.Cut(text, "=")
 		switch name {
 		case "rdma", "tcp", "udp":
@@ -61,7 +61,8 @@ func (o *options) UnmarshalYAML(node *yaml.Node) error {
 type linkRate float64
 
 func (r *linkRate) UnmarshalYAML(node *yaml.Node) error {
-	match := regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:G|Gb|GbE|Gbit|Gbps|Gb/s|Gb/sec|Gbit/s)?$`).FindStringSubmatch(node.Value)
+	syntax := regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:G|Gb|GbE|Gbit|Gbps|Gb/s|Gb/sec|Gbit/s)?$`)
+	match := syntax.FindStringSubmatch(node.Value)
 	if match == nil {
 		return yamlfile.Invalid(node, "%q is no link rate; write it as 100 or 100 Gb/s", node.Value)
 	}
@@ -82,7 +83,8 @@ func (b *bandwidth) UnmarshalYAML(node *yaml.Node) error {
 	if err != nil {
 		return yamlfile.Invalid(node, "%q is too large", node.Value)
 	}
-	if *b = bandwidth(amount); match[2] != "B" {
+	*b = bandwidth(amount)
+	if match[2] != "B" {
 		*b /= 8
 	}
 	return nil

@@ -24,7 +24,9 @@ func (p Port) String() string { return fmt.Sprintf("%s port %d", p.Device.Name, 
 
 // Of returns every port of the host.
 func Of(host *facts.Host) (ports []Port) {
-	routed := slices.ContainsFunc(host.Targets, func(t facts.Target) bool { return t.Path != nil && t.Path.Device != "" })
+	routed := slices.ContainsFunc(host.Targets, func(t facts.Target) bool {
+		return t.Path != nil && t.Path.Device != ""
+	})
 	for i := range host.Devices {
 		device := &host.Devices[i]
 		for j := range device.Ports {

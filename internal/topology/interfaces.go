@@ -35,9 +35,11 @@ func Isolated(host *facts.Host) bool {
 	if host.System.Container == nil {
 		return false // the list of interfaces may be partial
 	}
-	return *host.System.Container || len(host.Network.Interfaces) > 0 && !slices.ContainsFunc(host.Network.Interfaces, func(iface facts.Interface) bool {
+	isPhysical := func(iface facts.Interface) bool {
 		return iface.Kind == "ipoib" || iface.Kind == "device" && iface.Name != "lo"
-	})
+	}
+	interfaces := host.Network.Interfaces
+	return *host.System.Container || len(interfaces) > 0 && !slices.ContainsFunc(interfaces, isPhysical)
 }
 
 // ARPSetting returns the key in Network.Sysctls of an interface's setting. Like sysctl, it writes a
@@ -102,7 +104,7 @@ func PortUnder(host *facts.Host, name string, address netip.Addr) (Port, bool) {
 // descend returns the interfaces from name down to a port, and that port if there is one.
 func descend(host *facts.Host, name string, address netip.Addr) ([]string, Port) {
 	ports, ways := Ports(host), chains(host, nil, name)
-	// The kernel goes by the GID table, so a port that has the address beats one that merely should.
+	// The kernel goes by the GID table, so a port with a GID for the address is preferred.
 	hasAddress := func(host *facts.Host, port Port, chain []string) bool {
 		return address.IsValid() && serves(host, port, chain) && GIDFor(port.Port, address, name) != nil
 	}
@@ -139,7 +141,8 @@ func servesThroughGIDs(host *facts.Host, port Port, chain []string) bool {
 	lowest := host.Interface(chain[len(chain)-1])
 	sameCard := lowest != nil && lowest.PCIAddress != "" && Slot(lowest.PCIAddress) == Slot(port.Device.PCIAddress)
 	return slices.ContainsFunc(port.GIDs, func(gid facts.GID) bool {
-		return slices.Contains(chain, gid.Interface) && (sameCard || port.Interface == "" || !strings.HasPrefix(gid.Value, "fe80:"))
+		return slices.Contains(chain, gid.Interface) &&
+			(sameCard || port.Interface == "" || !strings.HasPrefix(gid.Value, "fe80:"))
 	})
 }
 
@@ -149,7 +152,7 @@ func Slot(address string) string {
 	return slot
 }
 
-// sharesFunction finds a device that would not say which interface is its own.
+// sharesFunction matches by PCI address a port that does not name its interface.
 func sharesFunction(host *facts.Host, port Port, chain []string) bool {
 	lowest := host.Interface(chain[len(chain)-1])
 	return port.Interface == "" && port.GUID == "" &&

@@ -18,7 +18,8 @@ func LookUp(host *facts.Host, server netip.Addr) *facts.Path {
 	for i := range host.Network.Routes {
 		route := &host.Network.Routes[i]
 		known = known || route.Destination.Addr().Is4() == server.Is4()
-		if !route.Destination.Contains(plain) || host.Interface(server.Zone()) != nil && route.Interface != server.Zone() {
+		otherZone := host.Interface(server.Zone()) != nil && route.Interface != server.Zone()
+		if !route.Destination.Contains(plain) || otherZone {
 			continue
 		}
 		if best == nil || route.Destination.Bits() > best.Destination.Bits() ||
@@ -31,7 +32,10 @@ func LookUp(host *facts.Host, server netip.Addr) *facts.Path {
 		return nil
 	case best == nil:
 		const unreachable = "network is unreachable"
-		return &facts.Path{RouteError: unreachable, Source: facts.Source{Name: "routing table", Text: "no entry covers " + server.String()}}
+		return &facts.Path{
+			RouteError: unreachable,
+			Source:     facts.Source{Name: "routing table", Text: "no entry covers " + server.String()},
+		}
 	}
 	path := &facts.Path{Interfaces: []string{best.Interface}, Gateway: best.Gateway, Source: best.Source}
 	if iface := host.Interface(best.Interface); iface != nil {
@@ -44,12 +48,13 @@ func LookUp(host *facts.Host, server netip.Addr) *facts.Path {
 // existing mount was made from, if any.
 func Follow(host *facts.Host, path *facts.Path, server, mountSource netip.Addr) {
 	server = server.WithZone("")
+	intended := intendedInterface(host, server, mountSource)
 	if path.Local {
 		// The connection manager binds to the interface that holds the address, not to lo.
 		if holder := HolderOf(host, server); holder != nil {
 			path.Interfaces, path.SourceAddress = []string{holder.Name}, server
 		}
-	} else if intended := intendedInterface(host, server, mountSource); intended != nil && lostRoute(host, path, intended) {
+	} else if intended != nil && lostRoute(host, path, intended) {
 		if len(path.Interfaces) > 0 {
 			path.Detour = path.Interfaces[0]
 		}
@@ -61,8 +66,9 @@ func Follow(host *facts.Host, path *facts.Path, server, mountSource netip.Addr) 
 	}
 
 	top := path.Interfaces[0]
-	var port Port
-	if path.Interfaces, port = descend(host, top, path.SourceAddress); port.Port == nil {
+	chain, port := descend(host, top, path.SourceAddress)
+	path.Interfaces = chain
+	if port.Port == nil {
 		return
 	}
 	path.Device, path.Port, path.Fabric = port.Device.Name, port.Number, port.Fabric()
@@ -80,7 +86,7 @@ func Follow(host *facts.Host, path *facts.Path, server, mountSource netip.Addr) 
 	}
 }
 
-// lostRoute reports whether intended would carry the path, were it not down or without its route.
+// lostRoute reports whether the path avoids the intended interface only because that is down or lacks its route.
 func lostRoute(host *facts.Host, path *facts.Path, intended *facts.Interface) bool {
 	if path.RouteError != "" {
 		return true
@@ -98,7 +104,9 @@ func intendedInterface(host *facts.Host, server, mountSource netip.Addr) *facts.
 	if holder := HolderOf(host, mountSource.WithZone("")); holder != nil {
 		return holder
 	}
-	return FindInterface(host, func(p netip.Prefix) bool { return !p.Addr().IsLinkLocalUnicast() && p.Contains(server) })
+	return FindInterface(host, func(p netip.Prefix) bool {
+		return !p.Addr().IsLinkLocalUnicast() && p.Contains(server)
+	})
 }
 
 // HolderOf returns the interface that has an address, or nil.

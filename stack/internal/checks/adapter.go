@@ -14,42 +14,34 @@ import (
 )
 
 var noDevice = diagnosis.Check{
-	For: condition.NoDevice,
+	For: condition.NoDevice, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		if !hasNoDevice(p.Host) {
 			vouchForDevices(p)
 			return
 		}
-		f := diagnosis.Sighting{Evidence: evidence(*p.Host.DeviceList)}
+		f := diagnosis.Sighting{Evidence: evidence(*p.Host.DeviceList), Names: diagnosis.Names{}}
 		if p.Target == nil && p.Host.Server != nil {
 			if servesRDMA(p.Host.Server) {
-				return // adapter.server-no-device says what that means for the listener
+				return // the server's checks report it, with the listener
 			}
 			f.Severity = diagnosis.Warning
 		}
 		if path := pathOf(p); path != nil && len(path.Interfaces) > 0 && !path.Local {
-			f.Fix = noDeviceFix(diagnosis.Shell(path.Interfaces[len(path.Interfaces)-1]))
+			f.Names["interface"] = path.Interfaces[len(path.Interfaces)-1]
 		}
 		if inContainer(p.Host) {
-			f.Title = "This container sees no RDMA device"
-			f.Fix = append([]string{"The host may have one that is hidden from here: run this on the host too."}, noDeviceFix("INTERFACE")...)
+			f.Title, f.Names["container"] = "This container sees no RDMA device", true
 		}
-		reportUnreachable(p, f)
+		reportUnreachable(p, f, condition.NoDeviceInContainer)
 	},
-}
-
-func noDeviceFix(iface string) []string {
-	return []string{
-		"If an adapter is fitted, see whether it has a driver:  lspci -k | grep -A3 -iE 'mellanox|infiniband|ethernet'",
-		"See what that driver says of the firmware:  dmesg | grep -iE 'mlx|bnxt|rdma'",
-		"Without an adapter, Soft-RoCE works on any Ethernet:  modprobe rdma_rxe && rdma link add rxe0 type rxe netdev " + iface,
-	}
 }
 
 func vouchForDevices(p *diagnosis.Pass) {
 	for _, d := range devicesInScope(p) {
 		// Counters alone, as perfquery prints them, say nothing of an adapter.
-		if d.Unresponsive == nil && (d.Driver != "" || d.Firmware != "" || d.Model != "" || d.NodeGUID != "" || drivers.OfDevice(d).Module != "") {
+		identity := cmp.Or(d.Driver, d.Firmware, d.Model, d.NodeGUID, drivers.OfDevice(d).Module)
+		if d.Unresponsive == nil && identity != "" {
 			p.Vouch("%s", describeDevice(d))
 		}
 	}
@@ -65,10 +57,10 @@ func describeDevice(d *facts.Device) string {
 }
 
 var noDriver = diagnosis.Check{
-	For: condition.NoDriver,
+	For: condition.NoDriver, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		_, served := pathPort(p)
-		if served && rdmaWorks(p) {
+		if served && p.Proven(diagnosis.Connecting) {
 			return
 		}
 		for i := range p.Host.PCI {
@@ -79,8 +71,9 @@ var noDriver = diagnosis.Check{
 			f := describeMissingDriver(p.Host, function)
 			switch {
 			case function.FabricOnly && len(p.Host.Devices) > 0 && awaitsOwnDriver(function):
-				// With it went its IPoIB interface, so the route may have fallen to another adapter.
-				f.Severity, f.Confidence, f.Suspicion = diagnosis.Warning, diagnosis.Possible, p.Target == nil || served
+				// Its IPoIB interface is gone too, so the route may have moved to another adapter.
+				f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Possible
+				f.Suspicion = p.Target == nil || served
 			case served:
 				continue
 			case carriesPath(p, function):
@@ -94,7 +87,7 @@ var noDriver = diagnosis.Check{
 			default:
 				continue // an adapter that is used for plain Ethernet, or belongs to a guest
 			}
-			reportObstacle(p, f)
+			reportRDMAOnly(p, f)
 		}
 	},
 }
@@ -103,7 +96,7 @@ func servesRDMA(server *facts.Server) bool {
 	return slices.ContainsFunc(server.Listeners, func(l facts.Listener) bool { return l.Protocol == "rdma" })
 }
 
-// lacksDevice needs either no driver, or proof that no RDMA device sits on the function.
+// lacksDevice reports whether the function is known to have no driver, or no RDMA device.
 func lacksDevice(host *facts.Host, function *facts.PCIDevice) bool {
 	switch {
 	case function.Driver == nil:
@@ -132,35 +125,25 @@ func carriesPath(p *diagnosis.Pass, function *facts.PCIDevice) bool {
 
 func describeMissingDriver(host *facts.Host, function *facts.PCIDevice) diagnosis.Sighting {
 	name, driver := describeFunction(function), *function.Driver
-	log := "See what the kernel said of it (firmware, power, resources):  dmesg | grep -F " + word(function.Address, "ADDRESS")
-	f := diagnosis.Sighting{Evidence: evidence(function.Source)}
-	family := drivers.OfDriver(driver)
+	rdma := drivers.OfDriver(driver).Module
+	module := moduleOf(host, rdma)
+	f := diagnosis.Sighting{
+		Title:    fmt.Sprintf("%s has the driver %s but no RDMA device", name, driver),
+		Evidence: evidence(function.Source), Names: diagnosis.Names{"pci": function.Address, "module": rdma},
+	}
+	mark(f.Names, "container", inContainer(host))
 	switch {
 	case driver == "":
-		f.Title = name + " has no driver"
-		f.Fix = []string{log, "Find its module in the line \"Kernel modules\", and load it:  lspci -k -s " + word(function.Address, "ADDRESS")}
-	case family.Module == "":
+		f.Condition, f.Title = condition.DriverUnbound, name+" has no driver"
+	case rdma == "":
+		f.Condition = condition.DriverForGuest
 		f.Title = fmt.Sprintf("%s is bound to %s, which offers no RDMA device", name, driver)
-		f.Fix = []string{"If it is not meant for a guest, give it back to its own driver:  driverctl unset-override " + word(function.Address, "ADDRESS")}
-	default:
-		f.Title = fmt.Sprintf("%s has the driver %s but no RDMA device", name, driver)
-		switch module := moduleOf(host, family.Module); module.State {
-		case facts.ModuleLoaded, facts.ModuleBuiltIn:
-			f.Title += ", although " + family.Module + " is loaded"
-		case facts.ModuleMissing:
-			f.Title += ": this kernel lacks " + family.Module
-			f.Fix = []string{"Install the package that has " + family.Module + " (linux-modules-extra or kernel-modules-extra), or the vendor's driver."}
-			f.Evidence = append(f.Evidence, module.Source)
-		default:
-			f.Fix = []string{"Load the RDMA driver:  modprobe " + family.Module}
-		}
-		if family.Enable != "" {
-			f.Fix = append(f.Fix, family.Enable)
-		}
-		f.Fix = append(f.Fix, log)
-	}
-	if inContainer(host) {
-		f.Fix = append([]string{"In a container the device may exist and be hidden: run this on the host too."}, f.Fix...)
+	case isRunning(module):
+		f.Title += ", although " + rdma + " is loaded"
+		f.Names["loaded"] = true
+	case module.State == facts.ModuleMissing:
+		f.Title += ": this kernel lacks " + rdma
+		f.Condition, f.Evidence = condition.DriverAbsent, append(f.Evidence, module.Source)
 	}
 	return f
 }
@@ -174,21 +157,23 @@ func describeFunction(function *facts.PCIDevice) string {
 }
 
 var unsupported = diagnosis.Check{
-	For: condition.AdapterUnsupported,
+	For: condition.AdapterUnsupported, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		devices := devicesInScope(p)
-		if len(devices) == 0 || slices.ContainsFunc(devices, func(d *facts.Device) bool { return !drivers.OfDevice(d).NoKernelVerbs }) {
+		usable := func(d *facts.Device) bool { return !drivers.OfDevice(d).NoKernelVerbs }
+		if len(devices) == 0 || slices.ContainsFunc(devices, usable) {
 			return
 		}
 		d := devices[0]
-		reportObstacle(p, diagnosis.Sighting{
-			Title: fmt.Sprintf("%s (%s) cannot carry NFS", d.Name, drivers.OfDevice(d).Label), Evidence: evidence(d.Source),
+		reportRDMAOnly(p, diagnosis.Sighting{
+			Title:    fmt.Sprintf("%s (%s) cannot carry NFS", d.Name, drivers.OfDevice(d).Label),
+			Evidence: evidence(d.Source),
 		})
 	},
 }
 
 var virtualFunction = diagnosis.Check{
-	For: condition.VFNoGUID,
+	For: condition.VFNoGUID, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		ports := portsInScope(p)
 		if slices.ContainsFunc(ports, isActive) {
@@ -200,9 +185,10 @@ var virtualFunction = diagnosis.Check{
 			zero := d.NodeGUID != "" && strings.Trim(d.NodeGUID, "0x:") == ""
 			// A zero GUID on a physical adapter is damaged firmware, which is another matter.
 			if zero && port.LinkLayer == facts.LinkInfiniBand && function != nil && function.VirtualFunction {
-				reportObstacle(p, diagnosis.Sighting{
+				guid := facts.Source{Name: d.Source.Name, Text: "node_guid " + d.NodeGUID}
+				reportRDMAOnly(p, diagnosis.Sighting{
 					Title:    fmt.Sprintf("%s is a virtual function whose GUID was never set", d.Name),
-					Evidence: evidence(function.Source, facts.Source{Name: d.Source.Name, Text: "node_guid " + d.NodeGUID}),
+					Evidence: evidence(function.Source, guid),
 				})
 			}
 		}

@@ -10,16 +10,13 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
-// addressStep says how to give the first active port an address.
-func addressStep(host *facts.Host) string {
-	port := topology.Port{Port: &facts.Port{}, Device: &facts.Device{}}
+// nameUnaddressedPort points the step that adds an address at the first active port.
+func nameUnaddressedPort(host *facts.Host, names diagnosis.Names) {
 	if ports := topology.Ports(host); len(ports) > 0 {
-		port = ports[max(0, slices.IndexFunc(ports, isActive))]
+		port := ports[max(0, slices.IndexFunc(ports, isActive))]
+		names["rdma_interface"] = port.Interface
+		mark(names, "no_ipoib", port.Interface == "" && port.Fabric() == topology.InfiniBand)
 	}
-	if port.Interface == "" && port.Fabric() == topology.InfiniBand {
-		return "On InfiniBand it comes from IPoIB:  modprobe ib_ipoib && ip addr add ADDRESS/BITS dev ib0 && ip link set ib0 up"
-	}
-	return "Give one an address in the subnet that it shares with the other host:  ip addr add ADDRESS/BITS dev " + word(port.Interface, "INTERFACE")
 }
 
 var noAddress = diagnosis.Check{
@@ -35,9 +32,10 @@ var noAddress = diagnosis.Check{
 			return
 		}
 		f := diagnosis.Sighting{
-			Title: fmt.Sprintf("%v is active, but no RDMA interface has an IP address", ports[i]), Evidence: evidence(ports[i].Source),
-			Fix: []string{addressStep(p.Host)},
+			Title:    fmt.Sprintf("%v is active, but no RDMA interface has an IP address", ports[i]),
+			Evidence: evidence(ports[i].Source), Names: diagnosis.Names{},
 		}
+		nameUnaddressedPort(p.Host, f.Names)
 		// A container sees the host's devices without their interfaces.
 		f.Suspicion = topology.Isolated(p.Host)
 		p.Report(f)
@@ -58,9 +56,10 @@ var noNeighbour = diagnosis.Check{
 		}
 		for _, n := range p.Host.Network.Neighbours {
 			if n.Address == next && n.Interface == path.Interfaces[0] && n.State == "FAILED" {
+				line := fmt.Sprintf("%v dev %s FAILED", next, n.Interface)
 				p.Report(diagnosis.Sighting{
 					Title:    fmt.Sprintf("%v does not answer ARP on %s", next, n.Interface),
-					Evidence: evidence(facts.Source{Name: "ip neigh", Text: fmt.Sprintf("%v dev %s FAILED", next, n.Interface)}),
+					Evidence: evidence(facts.Source{Name: "ip neigh", Text: line}),
 				})
 			}
 		}

@@ -16,55 +16,63 @@ var arpFlux = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		attachments := slices.DeleteFunc(topology.Attachments(p.Host), func(a topology.Attachment) bool {
 			return !isActive(a.Port) || topology.IsDown(a.Interface) ||
-				!slices.ContainsFunc(a.Interface.Addresses, func(prefix netip.Prefix) bool { return prefix.Addr().Is4() })
+				!hasPrefix(a, func(prefix netip.Prefix) bool { return prefix.Addr().Is4() })
 		})
 		if reportWrongAnswer(p, attachments) {
 			return
 		}
-		wholeHost := len(p.Host.Targets) == 0 || p.Host.Server != nil
-		var mildest *diagnosis.Sighting
+		var note *diagnosis.Sighting
 		for _, own := range attachments {
-			if !wholeHost && !onAnyPath(p.Host, own.Port) {
+			if !judgesAllPorts(p.Host) && !onAnyPath(p.Host, own.Port) {
 				continue
 			}
 			for _, other := range attachments {
 				if other.Port == own.Port || !answersForOthers(p.Host, other.Interface.Name) {
 					continue
 				}
-				f := diagnosis.Sighting{Evidence: evidence(own.Interface.Source, other.Interface.Source), Suspicion: true}
+				f := diagnosis.Sighting{
+					Evidence: evidence(own.Interface.Source, other.Interface.Source), Suspicion: true,
+				}
+				const risk = ", and with arp_ignore=0 either may answer ARP for the other"
 				names := own.Interface.Name + " and " + other.Interface.Name
 				if shareSubnet(own.Interface, other.Interface) {
-					f.Title = names + " are in one subnet, and with arp_ignore=0 either may answer ARP for the other"
+					f.Title = names + " are in one subnet" + risk
 					p.Report(f)
 					return
 				}
-				if mildest == nil && sameFabric(own.Port, other.Port) && samePartition(p.Host, own, other) && !checksSenders(p.Host, other.Interface.Name) {
-					f.Title = names + " seem to share an InfiniBand fabric, and with arp_ignore=0 either may answer ARP for the other"
+				if note == nil && sameFabric(own.Port, other.Port) && samePartition(p.Host, own, other) &&
+					!checksSenders(p.Host, other.Interface.Name) {
+					f.Title = names + " seem to share an InfiniBand fabric" + risk
 					// Separate fabrics look the same from here, since each subnet manager tends to take LID 1.
-					f.Severity, mildest = diagnosis.Info, &f
+					f.Severity, note = diagnosis.Info, &f
 				}
 			}
 		}
-		if mildest != nil {
-			p.Report(*mildest)
+		if note != nil {
+			p.Report(*note)
 		}
 	},
 }
 
-// effective is the value that the kernel goes by: the larger of the interface's and that of "all".
-func effective(host *facts.Host, iface, setting string) int {
-	return max(host.Network.Sysctls[topology.ARPSetting("all", setting)], host.Network.Sysctls[topology.ARPSetting(iface, setting)])
+func hasPrefix(a topology.Attachment, matches func(netip.Prefix) bool) bool {
+	return slices.ContainsFunc(a.Interface.Addresses, matches)
+}
+
+// arpSetting returns the value that the kernel goes by: the larger of the interface's and that of "all".
+func arpSetting(host *facts.Host, iface, setting string) int {
+	sysctls := host.Network.Sysctls
+	return max(sysctls[topology.ARPSetting("all", setting)], sysctls[topology.ARPSetting(iface, setting)])
 }
 
 // answersForOthers is false where the settings were not seen.
 func answersForOthers(host *facts.Host, iface string) bool {
 	_, seen := host.Network.Sysctls[topology.ARPSetting("all", "arp_ignore")]
-	return seen && effective(host, iface, "arp_ignore") == 0 && effective(host, iface, "arp_filter") == 0
+	return seen && arpSetting(host, iface, "arp_ignore") == 0 && arpSetting(host, iface, "arp_filter") == 0
 }
 
 // checksSenders reports whether an interface ignores ARP from subnets that are routed elsewhere.
 func checksSenders(host *facts.Host, iface string) bool {
-	return effective(host, iface, "rp_filter") == 1
+	return arpSetting(host, iface, "rp_filter") == 1
 }
 
 func samePartition(host *facts.Host, a, b topology.Attachment) bool {
@@ -78,18 +86,21 @@ func reportWrongAnswer(p *diagnosis.Pass, attachments []topology.Attachment) boo
 	for _, peer := range p.Peers {
 		for _, n := range peer.Network.Neighbours {
 			owner := slices.IndexFunc(attachments, func(a topology.Attachment) bool {
-				return slices.ContainsFunc(a.Interface.Addresses, func(prefix netip.Prefix) bool { return prefix.Addr() == n.Address })
+				return hasPrefix(a, func(prefix netip.Prefix) bool { return prefix.Addr() == n.Address })
 			})
 			answered := slices.IndexFunc(attachments, func(a topology.Attachment) bool {
-				return a.Port.HasGUID(topology.GUIDOf(n.HardwareAddress)) || n.HardwareAddress != "" && n.HardwareAddress == a.Interface.HardwareAddress
+				return a.Port.HasGUID(topology.GUIDOf(n.HardwareAddress)) ||
+					n.HardwareAddress != "" && n.HardwareAddress == a.Interface.HardwareAddress
 			})
 			if owner < 0 || answered < 0 || attachments[owner].Port == attachments[answered].Port {
 				continue
 			}
+			line := fmt.Sprintf("%v lladdr %s", n.Address, n.HardwareAddress)
 			p.Report(diagnosis.Sighting{
-				Title:    fmt.Sprintf("%v belongs to %v, but the other host learnt %v for it by ARP", n.Address, attachments[owner].Port, attachments[answered].Port),
+				Title: fmt.Sprintf("%v belongs to %v, but the other host learnt %v for it by ARP",
+					n.Address, attachments[owner].Port, attachments[answered].Port),
 				Severity: diagnosis.Fault, Confidence: diagnosis.Likely,
-				Evidence: evidence(facts.Source{Name: "ip neigh on " + peer.Name, Text: fmt.Sprintf("%v lladdr %s", n.Address, n.HardwareAddress)}),
+				Evidence: evidence(facts.Source{Name: "ip neigh on " + peer.Name, Text: line}),
 			})
 			return true
 		}

@@ -26,8 +26,8 @@ var bondDegraded = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		eachBond(p, func(_ topology.Attachment, bond *facts.Interface) {
 			var down []string
-			// It is certain, but it explains nothing, and must not stand before what does.
-			f := diagnosis.Sighting{Suspicion: true}
+			// As a suspicion it ranks behind any finding that could explain a failure.
+			f := diagnosis.Sighting{Suspicion: true, Names: diagnosis.Names{"bond": bond.Name}}
 			for _, name := range bond.Bond.Slaves {
 				if slave := p.Host.Interface(name); topology.IsDown(slave) {
 					down, f.Evidence = append(down, name), append(f.Evidence, slave.Source)
@@ -35,9 +35,11 @@ var bondDegraded = diagnosis.Check{
 			}
 			if len(down) > 0 && len(down) < len(bond.Bond.Slaves) {
 				if topology.SwitchedOff(p.Host.Interface(down[0])) {
-					f.Fix = []string{"It is switched off; bring it up:  ip link set " + diagnosis.Shell(down[0]) + " up"}
+					f.Names["switched_off"] = down[0]
 				}
-				f.Title = fmt.Sprintf("%s runs on %d of its %d slaves: %s %s down", bond.Name, len(bond.Bond.Slaves)-len(down), len(bond.Bond.Slaves), few(down), isAre(down))
+				all := len(bond.Bond.Slaves)
+				f.Title = fmt.Sprintf("%s runs on %d of its %d slaves: %s down",
+					bond.Name, all-len(down), all, listIs(down))
 				p.Report(f)
 			}
 		})
@@ -45,10 +47,12 @@ var bondDegraded = diagnosis.Check{
 }
 
 var bondWithoutLAG = diagnosis.Check{
-	For: condition.BondNoLAG,
+	// One connection that got through says little: the next may be hashed to the other port.
+	For: condition.BondNoLAG, Weight: unlessReads,
 	Run: func(p *diagnosis.Pass) {
 		eachBond(p, func(a topology.Attachment, bond *facts.Interface) {
-			if a.Port.Fabric() != topology.RoCE || !slices.Contains([]string{"802.3ad", "balance-xor", "balance-rr"}, bond.Bond.Mode) {
+			balances := slices.Contains([]string{"802.3ad", "balance-xor", "balance-rr"}, bond.Bond.Mode)
+			if a.Port.Fabric() != topology.RoCE || !balances {
 				return
 			}
 			var ports []string
@@ -60,12 +64,11 @@ var bondWithoutLAG = diagnosis.Check{
 				}
 			}
 			if len(ports) > 1 {
-				f.Title = fmt.Sprintf("%s (%s) spreads packets over %s, without hardware LAG", bond.Name, bond.Bond.Mode, few(ports))
-				// One connection that got through says little: the next may be hashed to the other port.
-				f.Suspicion = p.Proven(diagnosis.Reading)
+				f.Title = fmt.Sprintf("%s (%s) spreads packets over %s, without hardware LAG",
+					bond.Name, bond.Bond.Mode, shortList(ports))
 				switch {
 				case p.Target == nil && hasOtherPort(p.Host, a.Port):
-					f.Severity = diagnosis.Info // most likely the management network, on adapters that happen to have RoCE
+					f.Severity = diagnosis.Info // most likely the management network
 				case p.Target == nil || overTCP(p):
 					f.Severity = diagnosis.Warning
 				}
@@ -88,9 +91,9 @@ var benchmarkPort = diagnosis.Check{
 				return
 			}
 			p.Report(diagnosis.Sighting{
-				Title:    fmt.Sprintf("%s uses %s (%v), but perftest would take %s port 1", bond.Name, bond.Bond.ActiveSlave, a.Port, first),
-				Fix:      []string{fmt.Sprintf("Test the port in use:  ib_write_bw -R -d %s -i %d", diagnosis.Shell(a.Port.Device.Name), a.Port.Number)},
-				Evidence: evidence(bond.Source),
+				Title: fmt.Sprintf("%s uses %s (%v), but perftest would take %s port 1",
+					bond.Name, bond.Bond.ActiveSlave, a.Port, first),
+				Evidence: evidence(bond.Source), Names: portNames(a.Port),
 			})
 		})
 	},

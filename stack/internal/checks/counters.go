@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
@@ -32,7 +31,8 @@ func notableTotals(port topology.Port, signals ...counters.Signal) facts.Counter
 	totals := counters.Of(port.Counters, signals...)
 	maps.DeleteFunc(totals, func(name string, value uint64) bool {
 		events := name == "link_downed" || name == "link_error_recovery"
-		return value < manyErrorsSinceBoot && !counters.Saturated(name, value) && (!events || value < manyFlapsSinceBoot)
+		many := value >= manyErrorsSinceBoot || events && value >= manyFlapsSinceBoot
+		return !many && !counters.Saturated(name, value)
 	})
 	return totals
 }
@@ -52,7 +52,7 @@ func describeTotals(port topology.Port, totals facts.Counters) (string, []facts.
 		}
 		parts, sources = append(parts, part), append(sources, source)
 	}
-	return few(parts), sources
+	return shortList(parts), sources
 }
 
 // reportTotals reports counts since boot. On a live host they are history unless they were seen to move.
@@ -80,13 +80,14 @@ var portErrors = diagnosis.Check{
 					Title:    fmt.Sprintf("%v has link errors right now: %s", port, counters.DescribeChanges(risen)),
 					Evidence: evidence(counterChanges(port, risen)),
 				}
-				if symbols := risen["symbol_error"]; symbols == counters.Sum(risen) && symbols <= straySymbolErrors {
+				symbols := risen["symbol_error"]
+				if symbols == counters.Sum(risen) && symbols <= straySymbolErrors {
 					f.Severity = diagnosis.Info
 				}
 				p.Report(f)
-			case len(totals) > 0 && (p.Host.Run == nil || len(stuckCounters(port)) == 0):
+			case len(totals) > 0 && (p.Host.Run == nil || len(saturatedCounters(port)) == 0):
 				reportTotals(p, port, "link errors", totals)
-			case len(stuckCounters(port)) > 0:
+			case len(saturatedCounters(port)) > 0:
 			case p.Host.Run != nil && port.Counters != nil && !p.Host.Run.Passive && isActive(port):
 				p.Vouch("no new link errors")
 			case p.Host.Run == nil && port.Counters != nil && port.State == "":
@@ -118,7 +119,7 @@ var portDrops = diagnosis.Check{
 						Title:    fmt.Sprintf("%v is counting %s: %s", port, s.what, counters.DescribeChanges(risen)),
 						Evidence: evidence(counterChanges(port, risen)), Suspicion: true,
 					}
-					if tested(p.Host) { // the tests say more, and their own failures are counted here too
+					if sentTraffic(p.Host) { // the tests say more, and their own failures are counted here too
 						f.Severity = diagnosis.Info
 					}
 					p.Report(f)
@@ -130,16 +131,16 @@ var portDrops = diagnosis.Check{
 	},
 }
 
-// tested reports whether this run sent RDMA traffic of its own.
-func tested(host *facts.Host) bool {
+// sentTraffic reports whether this run sent RDMA traffic of its own.
+func sentTraffic(host *facts.Host) bool {
 	return len(host.Traffic) > 0 || host.Run != nil && !host.Run.Passive && len(host.Targets) > 0
 }
 
-// stuckCounters returns the error counters that stand at their maximum.
-func stuckCounters(port topology.Port) facts.Counters {
-	stuck := counters.Of(port.Counters, counters.Damage, counters.LinkDowned, counters.Discards, counters.Partition)
-	maps.DeleteFunc(stuck, func(name string, value uint64) bool { return !counters.Saturated(name, value) })
-	return stuck
+// saturatedCounters returns the error counters that stand at their maximum.
+func saturatedCounters(port topology.Port) facts.Counters {
+	full := counters.Of(port.Counters, counters.Damage, counters.LinkDowned, counters.Discards, counters.Partition)
+	maps.DeleteFunc(full, func(name string, value uint64) bool { return !counters.Saturated(name, value) })
+	return full
 }
 
 var saturated = diagnosis.Check{
@@ -149,96 +150,14 @@ var saturated = diagnosis.Check{
 			return // the totals are all there is, and port.errors judges them
 		}
 		for _, port := range portsInScope(p) {
-			if stuck := stuckCounters(port); len(stuck) > 0 {
-				_, sources := describeTotals(port, stuck)
+			if full := saturatedCounters(port); len(full) > 0 {
+				_, sources := describeTotals(port, full)
 				p.Report(diagnosis.Sighting{
-					Title:    fmt.Sprintf("Whether %v has new errors is unknown: %s can count no higher", port, few(slices.Sorted(maps.Keys(stuck)))),
-					Fix:      []string{"As root, reset the counters and run this again:  perfquery -R" + selectPort(port)},
-					Evidence: sources, Suspicion: true,
+					Title: fmt.Sprintf("Whether %v has new errors is unknown: %s can count no higher",
+						port, shortList(slices.Sorted(maps.Keys(full)))),
+					Evidence: sources, Suspicion: true, Names: portNames(port),
 				})
 			}
 		}
 	},
-}
-
-var lossy = diagnosis.Check{
-	For: condition.PacketLoss, Weight: diagnosis.Weight{Confidence: diagnosis.Possible},
-	Run: func(p *diagnosis.Pass) {
-		const stray, manySinceBoot = 10, 10000 // an idle, healthy link repeats a packet now and then
-		for _, port := range portsInScope(p) {
-			if port.Fabric() == topology.InfiniBand || port.Fabric() == topology.IWARP {
-				continue
-			}
-			lost := counters.Of(port.CounterChanges, counters.Loss)
-			if totals := counters.Of(port.Counters, counters.Loss); p.Host.Run == nil && len(lost) == 0 && counters.Sum(totals) >= manySinceBoot {
-				reportTotals(p, port, "lost packets", totals)
-			}
-			if counters.Sum(lost) < stray {
-				continue
-			}
-			settings, unprotected := describeFlowControl(p.Host.Interface(port.Interface))
-			f := diagnosis.Sighting{
-				Title:    fmt.Sprintf("%v saw packets lost and sent again", port),
-				Evidence: evidence(counterChanges(port, lost), settings), Suspicion: true,
-			}
-			if pressure := backPressure(port.CounterChanges); len(pressure) > 0 {
-				f.Evidence = append(f.Evidence, counterChanges(port, pressure))
-			}
-			if unprotected {
-				f.Title += fmt.Sprintf(", and %s has neither PFC nor pause frames on", port.Interface)
-			}
-			// The tests judge whether the loss hurts; this only adds what the link is doing about it.
-			if tested(p.Host) && (!unprotected || !ownTransfersSuffered(p)) {
-				f.Severity = diagnosis.Info
-			}
-			p.Report(f)
-		}
-	},
-}
-
-func ownTransfersSuffered(p *diagnosis.Pass) bool {
-	return p.Target != nil && p.Target.Probe != nil && p.Target.Probe.Stalls() > 0
-}
-
-// backPressure returns the counts of pause frames and congestion notices.
-func backPressure(changes facts.Counters) facts.Counters {
-	pressure := counters.Of(changes, counters.Congestion)
-	for name, value := range changes {
-		if strings.Contains(name, "pause") || strings.Contains(name, "pfc") || strings.Contains(name, "xoff") {
-			pressure[name] = value
-		}
-	}
-	return pressure
-}
-
-func describeFlowControl(iface *facts.Interface) (settings facts.Source, unprotected bool) {
-	if iface == nil || iface.FlowControl == nil {
-		return facts.Source{}, false
-	}
-	c := iface.FlowControl
-	var parts []string
-	if c.PFC != nil {
-		parts = append(parts, "PFC "+priorities(*c.PFC))
-	}
-	if c.Pause != nil {
-		parts = append(parts, "pause frames "+map[bool]string{true: "on", false: "off"}[*c.Pause])
-	}
-	if c.ECN != nil {
-		parts = append(parts, "ECN "+priorities(*c.ECN))
-	}
-	return facts.Source{Name: "flow control of " + iface.Name, Text: strings.Join(parts, "; ")},
-		c.PFC != nil && *c.PFC == 0 && c.Pause != nil && !*c.Pause
-}
-
-func priorities(mask uint8) string {
-	var on []string
-	for priority := range 8 {
-		if mask&(1<<priority) != 0 {
-			on = append(on, fmt.Sprint(priority))
-		}
-	}
-	if on == nil {
-		return "off"
-	}
-	return "on priority " + strings.Join(on, ", ")
 }

@@ -10,11 +10,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
-// consequencesOfADeadAdapter are the findings that follow when an adapter stops.
-var consequencesOfADeadAdapter = []string{"port.*", "network.interface-down", "network.no-*", "network.route-not-rdma"}
-
 var unresponsive = diagnosis.Check{
-	For: condition.AdapterUnresponsive,
+	For: condition.AdapterUnresponsive, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		port, onPath := pathPort(p)
 		othersWork := slices.ContainsFunc(topology.Ports(p.Host), isActive)
@@ -23,7 +20,9 @@ var unresponsive = diagnosis.Check{
 			if d.Unresponsive == nil {
 				continue
 			}
-			f := diagnosis.Sighting{Title: d.Name + " answers a query with an error", Evidence: evidence(*d.Unresponsive)}
+			f := diagnosis.Sighting{
+				Title: d.Name + " answers a query with an error", Evidence: evidence(*d.Unresponsive),
+			}
 			if d.Blocked {
 				f.Title = d.Name + " does not answer: a query of it hangs"
 			}
@@ -33,7 +32,7 @@ var unresponsive = diagnosis.Check{
 			} else if !onPath && othersWork && !d.Blocked {
 				f.Suspicion = true
 			}
-			reportObstacle(p, f)
+			reportRDMAOnly(p, f)
 		}
 		reportBlockedKernel(p)
 	},
@@ -45,7 +44,8 @@ func reportBlockedKernel(p *diagnosis.Pass) {
 		return
 	}
 	for _, gap := range p.Host.Gaps {
-		if gap.Blocked && slices.Contains([]diagnosis.Layer{diagnosis.Adapter, diagnosis.Verbs, diagnosis.Network}, diagnosis.Layer(gap.Layer)) {
+		layer := diagnosis.Layer(gap.Layer)
+		if gap.Blocked && (layer == diagnosis.Adapter || layer == diagnosis.Verbs || layer == diagnosis.Network) {
 			p.Report(diagnosis.Sighting{
 				Title: "The kernel hangs when asked about " + gap.What, Confidence: diagnosis.Possible, Suspicion: true,
 				Evidence: evidence(facts.Source{Name: gap.What, Text: gap.Reason}),
@@ -55,31 +55,28 @@ func reportBlockedKernel(p *diagnosis.Pass) {
 }
 
 var firmwareHealth = diagnosis.Check{
-	For: condition.FirmwareFailure,
+	For: condition.FirmwareFailure, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		for _, function := range functionsInScope(p) {
 			for _, r := range function.Health {
+				name := nameFunction(p.Host, function)
 				f := diagnosis.Sighting{
-					Evidence: evidence(r.Source),
-					Fix: []string{
-						fmt.Sprintf("As root, see what it recorded:  devlink health dump show %s reporter %s",
-							diagnosis.Shell("pci/"+function.Address), diagnosis.Shell(r.Name)),
-						"Check the adapter's cooling and update its firmware. If it has not recovered, reload the driver or reboot.",
-					},
+					Evidence: evidence(r.Source), Names: diagnosis.Names{"pci": function.Address, "reporter": r.Name},
 				}
 				switch {
 				case r.Failed:
-					f.Title = fmt.Sprintf("The firmware of %s has failed and not recovered (%s)", nameFunction(p.Host, function), r.Name)
+					f.Title = fmt.Sprintf("The firmware of %s has failed and not recovered (%s)", name, r.Name)
 					// mlx5's "fw" reporter has no recovery, so it stays failed after a mere warning.
 					f.Suspicion = r.Name != "fw_fatal" && hasActivePort(p.Host, function)
 				case r.Errors > 0:
-					f.Title = fmt.Sprintf("The firmware of %s has reported errors since boot (%s: %d)", nameFunction(p.Host, function), r.Name, r.Errors)
+					f.Title = fmt.Sprintf("The firmware of %s has reported errors since boot (%s: %d)",
+						name, r.Name, r.Errors)
 					f.Suspicion = true
 				default:
 					p.Clear("%s: %s is healthy", function.Address, r.Name)
 					continue
 				}
-				reportObstacle(p, f)
+				reportRDMAOnly(p, f)
 			}
 		}
 	},

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"fmt"
 	"net/netip"
 	"slices"
 
@@ -16,43 +15,45 @@ import (
 // lostAddress returns the address that a target was mounted from over RDMA, if no interface has it any
 // more and the route has no RDMA port.
 func lostAddress(host *facts.Host, target *facts.Target) (netip.Addr, bool) {
-	if target == nil || target.Mount == nil || !target.Mount.OverRDMA() || target.Path == nil || target.Path.Device != "" {
+	if target == nil || target.Mount == nil || !target.Mount.OverRDMA() ||
+		target.Path == nil || target.Path.Device != "" {
 		return netip.Addr{}, false
 	}
 	address := target.Mount.ClientAddress.WithZone("")
-	return address, address.IsValid() && !address.IsUnspecified() && topology.HolderOf(host, address) == nil && !topology.Isolated(host)
+	known := address.IsValid() && !address.IsUnspecified()
+	return address, known && topology.HolderOf(host, address) == nil && !topology.Isolated(host)
 }
 
-// mayHaveCarried reports whether a port that is not working is the likeliest owner of a lost address.
-func mayHaveCarried(host *facts.Host, target *facts.Target, port topology.Port) bool {
+// mayOwnLostAddress reports whether a port that is not working is the likeliest owner of a lost address.
+func mayOwnLostAddress(host *facts.Host, target *facts.Target, port topology.Port) bool {
 	_, lost := lostAddress(host, target)
-	return lost && !hasAddress(host, port) && len(vacantInterfaces(host)) == 0 &&
-		!slices.ContainsFunc(host.PCI, func(f facts.PCIDevice) bool { return f.FabricOnly && lacksDevice(host, &f) && awaitsOwnDriver(&f) })
+	return lost && !hasAddress(host, port) && len(unaddressedInterfaces(host)) == 0 &&
+		!slices.ContainsFunc(host.PCI, func(f facts.PCIDevice) bool {
+			return f.FabricOnly && lacksDevice(host, &f) && awaitsOwnDriver(&f)
+		})
 }
 
-// vacantInterfaces returns the uppermost interfaces of active ports that have no address.
-func vacantInterfaces(host *facts.Host) (vacant []*facts.Interface) {
+// unaddressedInterfaces returns the uppermost interfaces of active ports that have no address.
+func unaddressedInterfaces(host *facts.Host) (found []*facts.Interface) {
 	all := host.Network.Interfaces
 	for i, iface := range all {
-		if iface.Master != "" || len(topology.Routable(&iface)) > 0 || slices.ContainsFunc(all, func(upper facts.Interface) bool { return upper.Parent == iface.Name }) {
+		isParent := func(upper facts.Interface) bool { return upper.Parent == iface.Name }
+		if iface.Master != "" || len(topology.Routable(&iface)) > 0 || slices.ContainsFunc(all, isParent) {
 			continue
 		}
 		if port, ok := topology.PortUnder(host, iface.Name, netip.Addr{}); ok && isActive(port) {
-			vacant = append(vacant, &all[i])
+			found = append(found, &all[i])
 		}
 	}
-	return vacant
+	return found
 }
 
-func restoreSteps(host *facts.Host, address netip.Addr) []string {
-	seen := fmt.Sprintf("The mount was made from %v, which is on no working interface now. ", address)
-	vacant, name := vacantInterfaces(host), "INTERFACE"
-	if len(vacant) == 1 {
-		name = diagnosis.Shell(vacant[0].Name)
+// nameLostAddress points the steps that restore an address at the interface that should have it.
+func nameLostAddress(host *facts.Host, address netip.Addr, names diagnosis.Names) {
+	candidates := unaddressedInterfaces(host)
+	names["lost_address"] = address
+	mark(names, "switched_off", slices.ContainsFunc(candidates, topology.SwitchedOff))
+	if len(candidates) == 1 {
+		names["rdma_interface"] = candidates[0].Name
 	}
-	give := fmt.Sprintf("ip addr add %v/BITS dev %s", address.WithZone(""), name)
-	if slices.ContainsFunc(vacant, topology.SwitchedOff) {
-		return []string{seen + "Bring its interface up:  ip link set " + name + " up", "If the address does not come back with it:  " + give}
-	}
-	return []string{seen + "Give it back:  " + give}
 }

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
@@ -17,7 +18,8 @@ var pcieLink = diagnosis.Check{
 			if link.Speed == 0 || link.Width == 0 || function.VirtualFunction {
 				continue
 			}
-			name, carries, needs := nameFunction(p.Host, function), linkCapacity(link), fastestPort(p.Host, function)
+			name := nameFunction(p.Host, function)
+			carries, needs := linkCapacity(link), fastestPort(p.Host, function)
 			ports := portsOn(p.Host, function)
 			if len(ports) > 0 && ports[0].Device.Slots > 1 {
 				needs /= float64(ports[0].Device.Slots)
@@ -25,7 +27,7 @@ var pcieLink = diagnosis.Check{
 			downgraded := link.Downgraded || link.Width < best.Width || link.Speed < best.Speed
 			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("The PCIe link of %s runs at %s", name, describeLink(link)),
-				Evidence: evidence(link.Source, best.Source),
+				Evidence: slices.Compact(evidence(link.Source, best.Source)),
 			}
 			if downgraded && best.Width > 0 {
 				f.Title += ", not " + describeLink(best)
@@ -36,7 +38,7 @@ var pcieLink = diagnosis.Check{
 			case carries < needs:
 				f.Title += fmt.Sprintf(": %.0f Gb/s for a port of %.0f Gb/s", carries, needs)
 				if !downgraded {
-					f.Severity, f.Explanation, f.Fix = diagnosis.Info, "The adapter was built that way: its port is faster than its PCIe link.", []string{}
+					f.Condition = condition.PCIeLinkByDesign
 				}
 			case !downgraded || needs > 0:
 				if len(p.Host.Devices) == 0 {
@@ -47,9 +49,6 @@ var pcieLink = diagnosis.Check{
 				continue
 			case p.Host.DeviceList != nil && !hasActivePort(p.Host, function):
 				continue // an idle adapter may slow its link to save power, and nothing needs it
-			}
-			if f.Evidence[0] == f.Evidence[1] {
-				f.Evidence = f.Evidence[:1]
 			}
 			p.Report(f)
 		}
@@ -74,7 +73,7 @@ func linkCapacity(link facts.PCIeLink) float64 {
 func fastestPort(host *facts.Host, function *facts.PCIDevice) (fastest float64) {
 	for _, port := range portsOn(host, function) {
 		rate := port.Rate
-		if port.Fabric() == topology.InfiniBand && (port.Speed == "SDR" || port.Speed == "DDR" || port.Speed == "QDR") {
+		if port.Fabric() == topology.InfiniBand && slices.Contains([]string{"SDR", "DDR", "QDR"}, port.Speed) {
 			rate *= 0.8 // these count the bits of 8b/10b coding
 		}
 		if isActive(port) {
@@ -94,7 +93,8 @@ var pcieErrors = diagnosis.Check{
 			case e == nil:
 			case e.Fatal > 0 || e.NonFatal >= manyNonFatal || e.Correctable >= manyCorrectable:
 				p.Report(diagnosis.Sighting{
-					Title: fmt.Sprintf("The PCIe link of %s has had %d fatal, %d non-fatal and %d corrected errors since boot",
+					Title: fmt.Sprintf("The PCIe link of %s has had %d fatal, %d non-fatal "+
+						"and %d corrected errors since boot",
 						nameFunction(p.Host, function), e.Fatal, e.NonFatal, e.Correctable),
 					Evidence: evidence(e.Source), Suspicion: true,
 				})
@@ -106,11 +106,14 @@ var pcieErrors = diagnosis.Check{
 }
 
 var offBus = diagnosis.Check{
-	For: condition.PCIError, PerHost: true,
+	For: condition.PCIError, Weight: unlessConnects, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		for i := range p.Host.PCI {
 			if function := &p.Host.PCI[i]; function.Unreadable != nil {
-				reportObstacle(p, diagnosis.Sighting{Title: describeFunction(function) + " has dropped off the PCI bus", Evidence: evidence(*function.Unreadable)})
+				reportRDMAOnly(p, diagnosis.Sighting{
+					Title:    describeFunction(function) + " has dropped off the PCI bus",
+					Evidence: evidence(*function.Unreadable),
+				})
 			}
 		}
 	},

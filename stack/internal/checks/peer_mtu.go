@@ -14,7 +14,8 @@ import (
 
 // mtusDiffer is for text that shows two hosts and no mount between them.
 var mtusDiffer = diagnosis.Check{
-	For: condition.MTUMismatch, Weight: diagnosis.Weight{Confidence: diagnosis.Possible, Side: diagnosis.Fabric}, PerHost: true,
+	For: condition.MTUMismatch, PerHost: true,
+	Weight: diagnosis.Weight{Confidence: diagnosis.Possible, Side: diagnosis.Fabric},
 	Run: func(p *diagnosis.Pass) {
 		if p.Host.Run != nil || p.Host.Server != nil || p.Host.Role == facts.RoleServer {
 			return // A live run tests the sizes, and a server's larger MTU does no harm.
@@ -22,14 +23,18 @@ var mtusDiffer = diagnosis.Check{
 		ours := roceEnds(p.Host)
 		for _, peer := range p.Peers {
 			if peer.Server != nil && len(p.Host.Targets)+len(p.Host.Mounts) > 0 {
-				continue // network.mtu-mismatch follows the mount's own path.
+				continue // The server's checks follow the mount's own path.
 			}
 			theirs := roceEnds(peer)
 			onlyPair := len(p.Peers) == 1 && len(ours) == 1 && len(theirs) == 1
 			for _, a := range ours {
-				if i := slices.IndexFunc(theirs, func(b roceEnd) bool { return b.packet < a.packet && a.faces(b, onlyPair) }); i >= 0 {
+				i := slices.IndexFunc(theirs, func(b roceEnd) bool {
+					return b.packet < a.packet && a.talksTo(b, onlyPair)
+				})
+				if i >= 0 {
+					other := cmp.Or(peer.Name, "the other host")
 					p.Report(diagnosis.Sighting{
-						Title:    fmt.Sprintf("%s, but on %s %s", a.text, cmp.Or(peer.Name, "the other host"), theirs[i].text),
+						Title:    fmt.Sprintf("%s, but on %s %s", a.text, other, theirs[i].text),
 						Evidence: evidence(a.source, theirs[i].source),
 					})
 					return
@@ -56,16 +61,18 @@ func roceEnds(host *facts.Host) []roceEnd {
 		switch {
 		case port.Fabric() != topology.RoCE && !ethernet, port.State != "" && !isActive(port):
 		case iface != nil && topology.RoCEMTU(iface.MTU) > 0 && !topology.IsDown(iface):
-			ends = append(ends, roceEnd{topology.RoCEMTU(iface.MTU), iface, fmt.Sprintf("%s has MTU %d", iface.Name, iface.MTU), iface.Source})
+			text := fmt.Sprintf("%s has MTU %d", iface.Name, iface.MTU)
+			ends = append(ends, roceEnd{topology.RoCEMTU(iface.MTU), iface, text, iface.Source})
 		case port.ActiveMTU > 0:
-			ends = append(ends, roceEnd{port.ActiveMTU, iface, fmt.Sprintf("%v has an active MTU of %d", port, port.ActiveMTU), port.MTUSource})
+			text := fmt.Sprintf("%v has an active MTU of %d", port, port.ActiveMTU)
+			ends = append(ends, roceEnd{port.ActiveMTU, iface, text, port.MTUSource})
 		}
 	}
 	return ends
 }
 
-// faces reports whether two ends talk to each other: by their addresses, or else if there are no others.
-func (e roceEnd) faces(other roceEnd, onlyPair bool) bool {
+// talksTo reports whether two ends talk to each other: by their addresses, or else if there are no others.
+func (e roceEnd) talksTo(other roceEnd, onlyPair bool) bool {
 	if e.addressed() && other.addressed() {
 		return shareSubnet(e.iface, other.iface)
 	}

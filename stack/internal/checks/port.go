@@ -12,17 +12,16 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
-// standing says how much a port that is not working matters.
-type standing int
+// importance says how much a port that is not working matters.
+type importance int
 
 const (
-	spare  standing = iota // nothing is known to need it, and another port works
-	wanted                 // someone means to use it, though another port works
-	needed                 // it is on the path, or no port works
+	spare  importance = iota // nothing is known to need it, and another port works
+	wanted                   // someone means to use it, though another port works
+	needed                   // it is on the path, or no port works
 )
 
-// standingOf takes a port from portsInScope.
-func standingOf(p *diagnosis.Pass, port topology.Port) standing {
+func importanceOf(p *diagnosis.Pass, port topology.Port) importance {
 	if _, onPath := pathPort(p); onPath {
 		return needed
 	}
@@ -34,7 +33,7 @@ func standingOf(p *diagnosis.Pass, port topology.Port) standing {
 		}
 		return needed
 	}
-	if isTraining(port) || p.Target == nil && hasAddress(p.Host, port) || mayHaveCarried(p.Host, p.Target, port) {
+	if isTraining(port) || p.Target == nil && hasAddress(p.Host, port) || mayOwnLostAddress(p.Host, p.Target, port) {
 		return wanted
 	}
 	return spare
@@ -47,12 +46,16 @@ func hasAddress(host *facts.Host, port topology.Port) bool {
 
 // isTraining reports whether something is plugged in and the link still does not come up.
 func isTraining(port topology.Port) bool {
-	return port.State == facts.PortDown && (port.PhysicalState == "PortConfigurationTraining" || port.PhysicalState == "LinkErrorRecovery")
+	return port.State == facts.PortDown &&
+		(port.PhysicalState == "PortConfigurationTraining" || port.PhysicalState == "LinkErrorRecovery")
 }
 
 func awaitsManager(port topology.Port) bool {
-	unconfigured := isActive(port) && port.Fabric() == topology.InfiniBand && port.LID != nil && *port.LID == 0 && port.SMLID != nil && *port.SMLID == 0
-	return unconfigured || port.LinkLayer != facts.LinkEthernet && (port.State == facts.PortInit || port.State == facts.PortArmed)
+	if isActive(port) {
+		noLID := port.LID != nil && *port.LID == 0 && port.SMLID != nil && *port.SMLID == 0
+		return noLID && port.Fabric() == topology.InfiniBand
+	}
+	return port.LinkLayer != facts.LinkEthernet && (port.State == facts.PortInit || port.State == facts.PortArmed)
 }
 
 // isDown includes an Ethernet port in INIT, which has no subnet manager to wait for.
@@ -61,7 +64,7 @@ func isDown(port topology.Port) bool {
 }
 
 var portDown = diagnosis.Check{
-	For: condition.PortDown,
+	For: condition.PortDown, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		if hasNoDevice(p.Host) && p.Host.Run != nil {
 			p.Skip("there is no RDMA device")
@@ -75,48 +78,38 @@ var portDown = diagnosis.Check{
 			case port.State == "" && onPath:
 				p.Skip("the state of %v could not be read", port)
 			case !isDown(port):
-			case standingOf(p, port) == needed:
+			case importanceOf(p, port) == needed:
 				dead = append(dead, port)
-			case mayHaveCarried(p.Host, p.Target, port):
+			case mayOwnLostAddress(p.Host, p.Target, port):
 				suspects = append(suspects, port)
-			case standingOf(p, port) == wanted:
+			case importanceOf(p, port) == wanted:
 				f := describeDown(p.Host, port)
 				f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Likely
 				p.Report(f)
 			}
 		}
 		if len(suspects) > 0 {
+			address, _ := lostAddress(p.Host, p.Target)
 			f := describeSeveralDown(p.Host, suspects, "")
-			f.Title += fmt.Sprintf("; the mount's address %v may have gone with the link", p.Target.Mount.ClientAddress)
-			f.Fix = append(f.Fix, restoreSteps(p.Host, p.Target.Mount.ClientAddress)...)
+			f.Title += fmt.Sprintf("; the mount's address %v may have gone with the link", address)
+			f.Names["lost_address"] = address
 			f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Possible
-			reportObstacle(p, f)
+			reportRDMAOnly(p, f)
 		}
 		if len(dead) == 0 {
 			return
 		}
 		f := describeSeveralDown(p.Host, dead, "All ")
 		switch {
-		case rdmaWorks(p), dead[0].CameBack:
-			reportObstacle(p, describeDrop(dead[0], f.Evidence))
-		case onPath && overTCP(p):
+		case p.Proven(diagnosis.Connecting), dead[0].CameBack:
+			f.Condition, f.Title = condition.PortCameBack, dead[0].String()+" was down for part of this run"
+		case onPath:
 			p.Report(f) // TCP runs over the same link
-		default:
-			reportObstacle(p, f)
+			return
 		}
+		reportRDMAOnly(p, f)
 	},
 }
-
-// describeDrop is for a port that was read as down in a run whose calls crossed RDMA, or at whose end it was active.
-func describeDrop(port topology.Port, seen []facts.Source) diagnosis.Sighting {
-	return diagnosis.Sighting{
-		Title: port.String() + " was down for part of this run", Evidence: seen, Confidence: diagnosis.Likely,
-		Explanation: "The link came back, or the traffic moved to another port. A link that comes and goes stalls the mount each time.",
-		Fix:         []string{cableStep, "Catch the next drop:  nfsrdma-doctor watch --save drop.tar.gz"},
-	}
-}
-
-const cableStep = "Check the cable and its transceivers at both ends, and that the switch port is enabled."
 
 func describeActive(port topology.Port, alone bool) string {
 	text := "ACTIVE"
@@ -151,9 +144,9 @@ func describeSeveralDown(host *facts.Host, ports []topology.Port, prefix string)
 	return f
 }
 
-// whyDown returns the interface to look at when a port's own is down: the bond that a hardware LAG
-// follows, or a slave of the bond that a software device sits on.
-func whyDown(host *facts.Host, iface *facts.Interface) *facts.Interface {
+// interfaceToBlame returns what keeps a port's interface down: a bond above it that is switched off, a slave
+// if it is a bond itself, or else the interface.
+func interfaceToBlame(host *facts.Host, iface *facts.Interface) *facts.Interface {
 	switch {
 	case iface == nil:
 		return nil
@@ -166,46 +159,31 @@ func whyDown(host *facts.Host, iface *facts.Interface) *facts.Interface {
 }
 
 func describeDown(host *facts.Host, port topology.Port) diagnosis.Sighting {
-	f := diagnosis.Sighting{Title: port.String() + " is down", Evidence: evidence(port.Source)}
-	iface, name := whyDown(host, host.Interface(port.Interface)), word(port.Interface, "INTERFACE")
+	f := diagnosis.Sighting{Evidence: evidence(port.Source), Names: portNames(port)}
+	iface := interfaceToBlame(host, host.Interface(port.Interface))
 	if iface != nil {
-		name = diagnosis.Shell(iface.Name)
-		f.Evidence = append(f.Evidence, iface.Source)
+		f.Names["interface"], f.Evidence = iface.Name, append(f.Evidence, iface.Source)
 	}
-	bringUp := "Bring the interface up:  ip link set " + name + " up"
-	ethernet := port.LinkLayer == facts.LinkEthernet
+	ethernet, why := port.LinkLayer == facts.LinkEthernet, ""
 	switch {
 	case ethernet && topology.SwitchedOff(iface):
-		f.Title += ": " + iface.Name + " is administratively down"
-		f.Fix = []string{bringUp}
+		f.Condition, why = condition.PortSwitchedOff, ": "+iface.Name+" is administratively down"
 	case ethernet && topology.IsDown(iface):
-		f.Title += ": " + iface.Name + " has no carrier"
-		f.Fix = []string{cableStep, "See that both ends agree on speed and FEC:  ethtool " + name}
+		f.Condition, why = condition.PortUnplugged, ": "+iface.Name+" has no carrier"
 	case ethernet:
-		f.Title += ": its Ethernet interface is switched off or has no link"
-		f.Fix = []string{bringUp, cableStep}
+		why = ": its Ethernet interface is switched off or has no link"
 	case isTraining(port):
-		f.Title += ": something is plugged in, but the link is stuck in " + port.PhysicalState
-		f.Fix = []string{"Reseat or swap the cable, and try another switch port.", "See that the adapter, the cable and the switch have a speed in common."}
+		f.Condition = condition.PortTraining
+		why = ": something is plugged in, but the link is stuck in " + port.PhysicalState
 	case port.PhysicalState == "LinkUp":
-		f.Title += ", although its cable has a link"
-		f.Explanation = "The port is most likely a virtual one. It comes up only when it has a GUID and the subnet manager supports virtualization."
-		f.Fix = []string{
-			"Have the subnet manager support virtual ports (opensm: virt_enabled 2; on a switch: ib sm virt enable), and restart it.",
-			"For a virtual function, on the machine that owns it:  ip link set PARENT vf NUMBER node_guid GUID port_guid GUID state auto",
-		}
+		f.Condition, why = condition.PortVirtual, ", although its cable has a link"
+		f.Detail = "It is most likely a virtual port, which needs a GUID and the subnet manager's support."
 	case port.PhysicalState == "Disabled":
-		f.Title += " and disabled"
-		f.Fix = []string{
-			"Some adapters disable a port that has no cable, or one that they do not support. " + cableStep,
-			fmt.Sprintf("If it was switched off, enable it:  ibportstate%s -D 0 %d enable", selectPort(port), max(port.Number, 1)),
-		}
-	default:
-		if port.PhysicalState == "Polling" {
-			f.Title += ": it is polling, and hears nothing from the other end"
-		}
-		f.Fix = []string{cableStep, "See that the other end is powered, and set to InfiniBand and not to Ethernet."}
+		f.Condition, why = condition.PortDisabled, " and disabled"
+	case port.PhysicalState == "Polling":
+		why = ": it is polling, and hears nothing from the other end"
 	}
+	f.Title = port.String() + " is down" + why
 	return f
 }
 
@@ -216,21 +194,22 @@ var sparePort = diagnosis.Check{
 		if !slices.ContainsFunc(ports, isActive) {
 			return
 		}
-		wholeHost := len(p.Host.Targets) == 0 || p.Host.Server != nil
 		var names []string
 		var f diagnosis.Sighting
 		for _, port := range ports {
 			if port.State == "" || isActive(port) {
 				continue
 			}
-			suspected := slices.ContainsFunc(p.Host.Targets, func(t facts.Target) bool { return mayHaveCarried(p.Host, &t, port) })
-			judged := onAnyPath(p.Host, port) || suspected || wholeHost && (awaitsManager(port) || isDown(port) && standingOf(p, port) != spare)
-			if !judged {
+			suspected := slices.ContainsFunc(p.Host.Targets, func(t facts.Target) bool {
+				return mayOwnLostAddress(p.Host, &t, port)
+			})
+			matters := judgesAllPorts(p.Host) && (awaitsManager(port) || importanceOf(p, port) != spare)
+			if !onAnyPath(p.Host, port) && !suspected && !matters {
 				names, f.Evidence = append(names, port.String()), append(f.Evidence, port.Source)
 			}
 		}
 		if names != nil {
-			f.Title = fmt.Sprintf("%s %s down, but not in use", few(names), isAre(names))
+			f.Title = listIs(names) + " down, but not in use"
 			f.Evidence = f.Evidence[:min(len(names), 8)]
 			p.Report(f)
 		}

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
@@ -14,7 +13,7 @@ import (
 // These checks are of a port that has a link and still cannot connect.
 
 var noSubnetManager = diagnosis.Check{
-	For: condition.NoSubnetManager,
+	For: condition.NoSubnetManager, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		var names []string
 		f := diagnosis.Sighting{Severity: diagnosis.Warning}
@@ -23,11 +22,11 @@ var noSubnetManager = diagnosis.Check{
 			if !awaitsManager(port) {
 				continue
 			}
-			standing := standingOf(p, port)
-			if standing == spare && !isActive(port) && p.Target != nil {
+			importance := importanceOf(p, port)
+			if importance == spare && !isActive(port) && p.Target != nil {
 				continue
 			}
-			if standing == needed || isActive(port) {
+			if importance == needed || isActive(port) {
 				f.Severity = diagnosis.Fault
 			}
 			if names == nil {
@@ -38,15 +37,15 @@ var noSubnetManager = diagnosis.Check{
 		if names == nil {
 			return
 		}
-		f.Title = fmt.Sprintf("%s %s %s: the link is up, but no subnet manager has configured it", few(names), isAre(names), stateWords(first))
-		if drivers.OfDevice(first.Device).Module == drivers.OmniPath {
-			f.Fix = []string{"Omni-Path has a fabric manager of its own. Enable it on a switch, or start it on one host:  systemctl enable --now opafm"}
-		}
+		why := "the link is up, but no subnet manager has configured it"
 		if first.SMLID != nil && *first.SMLID != 0 {
-			f.Title = fmt.Sprintf("%s %s %s: the subnet manager that it last knew (LID %d) has not activated it",
-				few(names), isAre(names), stateWords(first), *first.SMLID)
+			why = fmt.Sprintf("the subnet manager that it last knew (LID %d) has not activated it", *first.SMLID)
 		}
-		reportObstacle(p, f)
+		f.Title = fmt.Sprintf("%s %s: %s", listIs(names), stateWords(first), why)
+		if drivers.OfDevice(first.Device).Module == drivers.OmniPath {
+			f.Condition = condition.NoFabricManager
+		}
+		reportRDMAOnly(p, f)
 	},
 }
 
@@ -58,7 +57,7 @@ func stateWords(port topology.Port) string {
 }
 
 var qp1NotReady = diagnosis.Check{
-	For: condition.QP1NotReady,
+	For: condition.QP1NotReady, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
 			// The kernel itself brings a queue pair back from SQE, which one failed send causes.
@@ -73,18 +72,16 @@ var qp1NotReady = diagnosis.Check{
 			if port.QP1 != "ERR" && !drivers.OfDevice(port.Device).Software {
 				continue
 			}
+			line := fmt.Sprintf("link %s/%d lqpn 1 type GSI state %s", port.Device.Name, port.Number, port.QP1)
 			f := diagnosis.Sighting{
-				Title:    fmt.Sprintf("%v is ACTIVE but cannot set up connections: its QP 1 is in %s, not RTS", port, port.QP1),
-				Evidence: evidence(facts.Source{Name: "rdma resource show qp", Text: fmt.Sprintf("link %s/%d lqpn 1 type GSI state %s", port.Device.Name, port.Number, port.QP1)}),
+				Title: fmt.Sprintf("%v is ACTIVE but cannot set up connections: its QP 1 is in %s, not RTS",
+					port, port.QP1),
+				Evidence: evidence(facts.Source{Name: "rdma resource show qp", Text: line}), Names: portNames(port),
 			}
 			if drivers.OfDevice(port.Device).Module == drivers.SoftRoCE {
-				device := diagnosis.Shell(port.Device.Name)
-				f.Fix = []string{
-					"Unmount what uses it, or on a server stop nfsd.",
-					strings.Join([]string{"Make the device again:  rdma link delete", device, "&& rdma link add", device, "type rxe netdev", word(port.Interface, "INTERFACE")}, " "),
-				}
+				f.Condition = condition.SoftRoCENotReady
 			}
-			reportObstacle(p, f)
+			reportRDMAOnly(p, f)
 		}
 	},
 }

@@ -21,7 +21,7 @@ func ownAddress(p *diagnosis.Pass, a topology.Attachment) netip.Addr {
 }
 
 var noGID = diagnosis.Check{
-	For: condition.NoGID,
+	For: condition.NoGID, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			if a.Port.RoCEOff {
@@ -31,51 +31,50 @@ var noGID = diagnosis.Check{
 			address := ownAddress(p, a)
 			// Pasted text shows a part of the table, if any; the observer's GIDs name their interface.
 			tableSeen := len(a.Port.GIDs) > 0 && (p.Host.Run != nil || a.Port.GIDs[0].Interface != "")
-			if a.Port.Fabric() != topology.RoCE || !isActive(a.Port) || !tableSeen || !address.IsValid() || topology.IsDown(a.Interface) {
+			if a.Port.Fabric() != topology.RoCE || !isActive(a.Port) || !tableSeen ||
+				!address.IsValid() || topology.IsDown(a.Interface) {
 				continue
 			}
 			if gid := topology.GIDFor(a.Port.Port, address, a.Interface.Name); gid != nil {
 				p.Clear("%v has GID %d for %v", a.Port, gid.Index, address)
 				continue
 			}
-			f := diagnosis.Sighting{Title: fmt.Sprintf("%v has no GID for %v on %s", a.Port, address, a.Interface.Name), Evidence: evidence(a.Interface.Source)}
+			f := diagnosis.Sighting{
+				Title:    fmt.Sprintf("%v has no GID for %v on %s", a.Port, address, a.Interface.Name),
+				Evidence: evidence(a.Interface.Source), Names: portNames(a.Port), Suspicion: p.Target == nil,
+			}
 			for _, gid := range a.Port.GIDs[:min(len(a.Port.GIDs), 6)] {
 				f.Evidence = append(f.Evidence, gid.Source)
 			}
-			f.Suspicion = p.Target == nil
-			reportObstacle(p, f)
+			reportRDMAOnly(p, f)
 		}
 	},
 }
 
 func reportRoCEOff(p *diagnosis.Pass, port topology.Port) {
+	const seen = "the GID table is empty, and cap_mask lacks the connection manager"
 	f := diagnosis.Sighting{
-		Title:       fmt.Sprintf("%v has no GIDs at all: RoCE is switched off on it", port),
-		Explanation: "With RoCE off, and in switchdev mode, an mlx5 device stays in the list for raw Ethernet programs. It takes no connections.",
-		Evidence:    evidence(facts.Source{Name: port.String(), Text: "the GID table is empty, and cap_mask lacks the connection manager"}),
-		Fix: []string{fmt.Sprintf("Switch it on, which resets the adapter:  devlink dev param set %s name enable_roce value true cmode driverinit && devlink dev reload %[1]s",
-			"pci/"+word(port.Device.PCIAddress, "ADDRESS"))},
+		Condition: condition.RoCEOff, Title: port.String() + " has no GIDs at all: RoCE is switched off on it",
+		Evidence: evidence(facts.Source{Name: port.String(), Text: seen}),
+		Names:    diagnosis.Names{"pci": port.Device.PCIAddress},
 	}
 	if p.Target == nil && hasOtherPort(p.Host, port) {
 		f.Severity = diagnosis.Info
 	}
-	reportObstacle(p, f)
+	reportRDMAOnly(p, f)
 }
 
 var roceV1 = diagnosis.Check{
-	For: condition.RoCEV1,
+	For: condition.RoCEV1, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		path := pathOf(p)
 		port, ok := pathPort(p)
 		if !ok || path.Fabric != topology.RoCE || path.GID == nil || path.GID.Type != facts.GIDRoCEv1 {
 			return
 		}
-		f := diagnosis.Sighting{Evidence: evidence(path.GID.Source, path.Source)}
+		f := diagnosis.Sighting{Evidence: evidence(path.GID.Source, path.Source), Names: portNames(port)}
 		hasV2 := offers(port.Port, facts.GIDRoCEv2)
-		if hasV2 {
-			f.Fix = []string{fmt.Sprintf("Choose v2:  echo 'RoCE v2' > %s",
-				diagnosis.Shell(fmt.Sprintf("/sys/kernel/config/rdma_cm/%s/ports/%d/default_roce_mode", port.Device.Name, port.Number)))}
-		}
+		mark(f.Names, "only_v1", !hasV2)
 		switch {
 		case path.Gateway.IsValid() && hasV2:
 			return // behind a router the kernel takes v2, whatever the default
@@ -84,12 +83,13 @@ var roceV1 = diagnosis.Check{
 		case serverLacksV1(p):
 			f.Title = fmt.Sprintf("%v connects with RoCE v1, and the server has only v2", port)
 		default:
-			f.Title, f.Severity = fmt.Sprintf("%v connects with RoCE v1, which the server must offer too", port), diagnosis.Info
-			if p.Target.Probe != nil && p.Target.Probe.NotRun == "" && !rdmaWorks(p) {
+			f.Title = fmt.Sprintf("%v connects with RoCE v1, which the server must offer too", port)
+			f.Severity = diagnosis.Info
+			if probeFailed(p) {
 				f.Severity, f.Confidence, f.Suspicion = diagnosis.Warning, diagnosis.Possible, true
 			}
 		}
-		reportObstacle(p, f)
+		reportRDMAOnly(p, f)
 	},
 }
 
@@ -109,7 +109,7 @@ func serverLacksV1(p *diagnosis.Pass) bool {
 }
 
 var interfaceMTU = diagnosis.Check{
-	For: condition.InterfaceMTU,
+	For: condition.InterfaceMTU, Weight: unlessReads,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			if a.Port.Fabric() != topology.RoCE || a.Interface.MTU == 0 {
@@ -117,11 +117,13 @@ var interfaceMTU = diagnosis.Check{
 			}
 			packet := topology.RoCEMTU(a.Interface.MTU)
 			for _, name := range a.Chain[1:] {
-				if lower := p.Host.Interface(name); lower != nil && lower.MTU > 0 && topology.RoCEMTU(lower.MTU) < packet {
+				lower := p.Host.Interface(name)
+				if lower != nil && lower.MTU > 0 && topology.RoCEMTU(lower.MTU) < packet {
 					p.Report(diagnosis.Sighting{
-						Title:    fmt.Sprintf("%s has MTU %d, but %s under it only %d: large RoCE packets do not fit", a.Interface.Name, a.Interface.MTU, name, lower.MTU),
-						Fix:      []string{fmt.Sprintf("Raise it:  ip link set %s mtu %d", diagnosis.Shell(name), a.Interface.MTU)},
-						Evidence: evidence(a.Interface.Source, lower.Source), Suspicion: p.Proven(diagnosis.Reading),
+						Title: fmt.Sprintf("%s has MTU %d, but %s under it only %d: large RoCE packets do not fit",
+							a.Interface.Name, a.Interface.MTU, name, lower.MTU),
+						Evidence: evidence(a.Interface.Source, lower.Source),
+						Names:    diagnosis.Names{"interface": name, "mtu": a.Interface.MTU},
 					})
 				}
 			}
@@ -131,6 +133,7 @@ var interfaceMTU = diagnosis.Check{
 					Title: fmt.Sprintf("%s has MTU %d, which leaves RoCE packets of %d bytes; %d would allow %d",
 						a.Interface.Name, a.Interface.MTU, packet, next+topology.RoCEHeaders, next),
 					Evidence: evidence(a.Interface.Source), Severity: diagnosis.Info,
+					Names: diagnosis.Names{"interface": a.Interface.Name, "mtu": next + topology.RoCEHeaders},
 				})
 			}
 		}
@@ -138,7 +141,7 @@ var interfaceMTU = diagnosis.Check{
 }
 
 var softRoCEBelow = diagnosis.Check{
-	For: condition.SoftRoCEMisplaced,
+	For: condition.SoftRoCEMisplaced, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		for _, a := range attachmentsInScope(p) {
 			receiver := a.Interface.Name
@@ -146,13 +149,14 @@ var softRoCEBelow = diagnosis.Check{
 				receiver = a.Interface.Parent
 			}
 			own := a.Port.Interface
-			if drivers.OfDevice(a.Port.Device).Module != drivers.SoftRoCE || !slices.Contains(a.Chain[1:], own) || own == receiver {
+			soft := drivers.OfDevice(a.Port.Device).Module == drivers.SoftRoCE
+			if !soft || !slices.Contains(a.Chain[1:], own) || own == receiver {
 				continue
 			}
-			reportObstacle(p, diagnosis.Sighting{
-				Title: fmt.Sprintf("%s is Soft-RoCE on %s, but packets arrive on %s above it", a.Port.Device.Name, own, receiver),
-				Fix: []string{fmt.Sprintf("Make the device again there:  rdma link delete %s && rdma link add %[1]s type rxe netdev %s",
-					diagnosis.Shell(a.Port.Device.Name), diagnosis.Shell(receiver))},
+			reportRDMAOnly(p, diagnosis.Sighting{
+				Title: fmt.Sprintf("%s is Soft-RoCE on %s, but packets arrive on %s above it",
+					a.Port.Device.Name, own, receiver),
+				Names:     diagnosis.Names{"device": a.Port.Device.Name, "interface": receiver},
 				Evidence:  evidence(a.Interface.Source),
 				Suspicion: p.Target == nil && len(attachmentsInScope(p)) > 1,
 			})

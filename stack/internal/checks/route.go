@@ -12,11 +12,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
-// portFaults leave the interfaces above the port without a link.
-var portFaults = []string{"port.down", "port.no-subnet-manager", "port.pkey"}
-
 var noRoute = diagnosis.Check{
-	For: condition.NoRoute,
+	For: condition.NoRoute, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		path := pathOf(p)
 		switch {
@@ -24,91 +21,49 @@ var noRoute = diagnosis.Check{
 			p.Skip("the route to %v is not known", p.Target.Address)
 		case path == nil:
 		case path.RouteError != "":
-			f := diagnosis.Sighting{Title: fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError), Evidence: evidence(path.Source)}
-			if address, lost := lostAddress(p.Host, p.Target); lost {
-				f.Fix = restoreSteps(p.Host, address)
-			} else if step, overruled := overruledStep(p); overruled {
-				f.Fix = []string{step}
+			f := diagnosis.Sighting{
+				Title:    fmt.Sprintf("There is no route to %v: %s", p.Target.Address, path.RouteError),
+				Evidence: evidence(path.Source), Names: diagnosis.Names{},
 			}
+			explainRoute(p, &f, condition.NoRouteAddressLost, condition.NoRouteOverruled)
 			if overTCP(p) && !topology.Isolated(p.Host) {
 				p.Report(f) // TCP needs the route too
 			} else {
-				reportUnreachable(p, f)
+				reportUnreachable(p, f, condition.NoRouteInContainer)
 			}
 		case path.Detour != "":
-			reportObstacle(p, diagnosis.Sighting{
-				Title:    fmt.Sprintf("The route to %v has left %s for %s, which has no RDMA device", p.Target.Address, path.Interfaces[0], path.Detour),
+			reportRDMAOnly(p, diagnosis.Sighting{
+				Title: fmt.Sprintf("The route to %v has left %s for %s, which has no RDMA device",
+					p.Target.Address, path.Interfaces[0], path.Detour),
 				Evidence: evidence(path.Source),
 			})
 		}
 	},
 }
 
-// overruledStep is the fix where the server lies in the subnet of a working RDMA interface, and the
-// routing table says otherwise.
-func overruledStep(p *diagnosis.Pass) (string, bool) {
-	server := p.Target.Address
-	for _, a := range topology.Attachments(p.Host) {
-		if !topology.IsDown(a.Interface) && slices.ContainsFunc(a.Interface.Addresses, func(prefix netip.Prefix) bool { return prefix.Contains(server) }) {
-			ip := "ip"
-			if server.Is6() {
-				ip = "ip -6"
-			}
-			return fmt.Sprintf("%v is in the subnet of %s (%v), whose route is missing or loses to another route or rule. Find and correct that:  %s rule; %[4]s route show table all match %[1]v",
-				server, a.Interface.Name, a.Port, ip), true
-		}
+// explainRoute chooses a variant where the cause of a missing or wrong route shows: the mount's address is
+// gone, or the server is in the subnet of a working RDMA interface and the routing table says otherwise.
+func explainRoute(p *diagnosis.Pass, f *diagnosis.Sighting, addressLost, overruled *diagnosis.Condition) {
+	if address, lost := lostAddress(p.Host, p.Target); lost {
+		f.Condition = addressLost
+		nameLostAddress(p.Host, address, f.Names)
+		return
 	}
-	return "", false
-}
-
-var interfaceDown = diagnosis.Check{
-	For: condition.InterfaceDown,
-	Run: func(p *diagnosis.Pass) {
-		if path := pathOf(p); path != nil {
-			port, _ := pathPort(p)
-			if f, down := describeLowestDown(p.Host, path.Interfaces, port); down {
-				f.Suspicion = p.Proven(diagnosis.Reading)
-				p.Report(f)
+	server := p.Target.Address
+	inSubnet := func(prefix netip.Prefix) bool { return prefix.Contains(server) }
+	for _, a := range topology.Attachments(p.Host) {
+		if !topology.IsDown(a.Interface) && hasPrefix(a, inSubnet) {
+			f.Condition, f.Names["rdma_interface"] = overruled, a.Interface.Name
+			if server.Is6() {
+				f.Names["ip"] = []string{"ip", "-6"}
 			}
 			return
 		}
-		attachments := attachmentsInScope(p)
-		for _, a := range attachments {
-			if f, down := describeLowestDown(p.Host, a.Chain, a.Port); down {
-				if len(attachments) > 1 {
-					f.Severity = diagnosis.Warning
-				}
-				p.Report(f)
-			}
-		}
-	},
-}
-
-func describeLowestDown(host *facts.Host, chain []string, port topology.Port) (diagnosis.Sighting, bool) {
-	if port.Port != nil && isDown(port) {
-		return diagnosis.Sighting{}, false // port.down names the interface too
 	}
-	for _, name := range slices.Backward(chain) {
-		iface := host.Interface(name)
-		if !topology.IsDown(iface) {
-			continue
-		}
-		f := diagnosis.Sighting{Title: name + " is down: it has no carrier", Evidence: evidence(iface.Source), Fix: []string{cableStep}}
-		if topology.SwitchedOff(iface) {
-			f.Title, f.Fix = name+" is administratively down", []string{"Bring it up:  ip link set " + diagnosis.Shell(name) + " up"}
-		} else if iface.IPoIB != nil {
-			f.Fix = []string{
-				"IPoIB has a carrier once it has joined its broadcast group; see why that failed:  dmesg | grep -i 'multicast join'",
-				"On the subnet manager, the partition needs the ipoib flag, and a rate and MTU that this port can meet.",
-			}
-		}
-		return f, true
-	}
-	return diagnosis.Sighting{}, false
 }
 
 var routeNotRDMA = diagnosis.Check{
-	For: condition.RouteNotRDMA,
+	For: condition.RouteNotRDMA, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		path := pathOf(p)
 		switch {
@@ -119,19 +74,25 @@ var routeNotRDMA = diagnosis.Check{
 			vouchForAttachments(p)
 		case hasNoDevice(p.Host):
 			p.Skip("there is a route through %s, but no RDMA device", path.Interfaces[0])
-		case p.Host.DeviceList == nil || slices.ContainsFunc(p.Host.Devices, func(d facts.Device) bool { return mayServe(p.Host, &d, path) }):
+		case p.Host.DeviceList == nil || unreadDeviceMayServe(p.Host, path):
 			p.Skip("which RDMA device serves %s is not known", path.Interfaces[0])
 		default:
-			reportUnreachable(p, describeWrongRoute(p, path))
+			reportUnreachable(p, describeWrongRoute(p, path), condition.RouteInContainer)
 		}
 	},
 }
 
-// mayServe reports whether a device whose ports could not all be read might be the one under a path.
-func mayServe(host *facts.Host, d *facts.Device, path *facts.Path) bool {
-	lowest := host.Interface(path.Interfaces[len(path.Interfaces)-1])
-	elsewhere := lowest != nil && lowest.PCIAddress != "" && d.PCIAddress != "" && lowest.PCIAddress != d.PCIAddress
-	return !elsewhere && (len(d.Ports) == 0 || slices.ContainsFunc(d.Ports, func(port facts.Port) bool { return port.State == "" }))
+// unreadDeviceMayServe reports whether a device whose ports could not all be read might be under the path.
+func unreadDeviceMayServe(host *facts.Host, path *facts.Path) bool {
+	address := ""
+	if lowest := host.Interface(path.Interfaces[len(path.Interfaces)-1]); lowest != nil {
+		address = lowest.PCIAddress
+	}
+	unread := func(port facts.Port) bool { return port.State == "" }
+	return slices.ContainsFunc(host.Devices, func(d facts.Device) bool {
+		elsewhere := address != "" && d.PCIAddress != "" && address != d.PCIAddress
+		return !elsewhere && (len(d.Ports) == 0 || slices.ContainsFunc(d.Ports, unread))
+	})
 }
 
 func vouchForAttachments(p *diagnosis.Pass) {
@@ -153,47 +114,36 @@ func vouchForAttachments(p *diagnosis.Pass) {
 }
 
 func describeWrongRoute(p *diagnosis.Pass, path *facts.Path) diagnosis.Sighting {
-	top, lowest := path.Interfaces[0], path.Interfaces[len(path.Interfaces)-1]
-	f := diagnosis.Sighting{
-		Title:    fmt.Sprintf("The route to %v leaves through %s, which has no RDMA device", p.Target.Address, top),
-		Evidence: evidence(path.Source),
+	way, lowest := path.Interfaces[0], path.Interfaces[len(path.Interfaces)-1]
+	if lowest != way {
+		way += " and then " + lowest
 	}
-	if lowest != top {
-		f.Title = fmt.Sprintf("The route to %v leaves through %s and then %s, which has no RDMA device", p.Target.Address, top, lowest)
+	f := diagnosis.Sighting{
+		Title:    fmt.Sprintf("The route to %v leaves through %s, which has no RDMA device", p.Target.Address, way),
+		Evidence: evidence(path.Source), Names: diagnosis.Names{"interface": lowest},
 	}
 	if standby := standbyWithRDMA(p.Host, lowest); standby != nil {
-		f.Fix = []string{
-			fmt.Sprintf("Make the slave that has one active:  ip link set %s type bond active_slave %s", diagnosis.Shell(standby.Master), diagnosis.Shell(standby.Name)),
-			"Bond only interfaces that all have an RDMA device, or the next failover breaks the mount again.",
-		}
+		f.Condition = condition.RouteWrongSlave
+		f.Names["bond"], f.Names["rdma_interface"] = standby.Master, standby.Name
 		return f
 	}
 
 	var networks []string
 	for _, a := range topology.Attachments(p.Host) {
-		networks = append(networks, fmt.Sprintf("%v on %s", topology.Routable(a.Interface)[0].Masked(), a.Interface.Name))
-		f.Evidence = append(f.Evidence, facts.Source{Name: a.Port.String(), Text: "serves " + networks[len(networks)-1]})
+		network := fmt.Sprintf("%v on %s", topology.Routable(a.Interface)[0].Masked(), a.Interface.Name)
+		networks = append(networks, network)
+		f.Evidence = append(f.Evidence, facts.Source{Name: a.Port.String(), Text: "serves " + network})
 	}
-	if networks == nil {
-		f.Fix = []string{"No RDMA interface has an address. " + addressStep(p.Host)}
-	} else {
-		f.Fix = []string{"Mount the server by its address on the RDMA network (" + few(networks) + "), or route it through there."}
+	f.Names["networks"] = shortList(networks)
+	if function := pathFunction(p); function != nil && function.Driver != nil {
+		f.Names["module"] = drivers.OfDriver(*function.Driver).Module
 	}
-	if address, lost := lostAddress(p.Host, p.Target); lost {
-		f.Fix = restoreSteps(p.Host, address)
-		return f
-	}
-	if step, overruled := overruledStep(p); overruled {
-		f.Fix = []string{step}
-		return f
-	}
-	if function := pathFunction(p); function != nil && function.Driver != nil && drivers.OfDriver(*function.Driver).Module != "" {
-		f.Fix = append(f.Fix, fmt.Sprintf("Or, if %s is meant to carry RDMA, enable that on its adapter and load the driver:  modprobe %s",
-			lowest, drivers.OfDriver(*function.Driver).Module))
-	}
-	soft := slices.ContainsFunc(p.Host.Devices, func(d facts.Device) bool { return drivers.OfDevice(&d).Module == drivers.SoftRoCE })
-	if soft && !p.Target.Address.IsLoopback() {
-		f.Fix = append(f.Fix, "Or put Soft-RoCE on that interface too:  rdma link add NAME type rxe netdev "+diagnosis.Shell(lowest))
+	isSoft := func(d facts.Device) bool { return drivers.OfDevice(&d).Module == drivers.SoftRoCE }
+	mark(f.Names, "soft_roce", slices.ContainsFunc(p.Host.Devices, isSoft) && !p.Target.Address.IsLoopback())
+	explainRoute(p, &f, condition.RouteAddressLost, condition.RouteOverruled)
+	if f.Condition == nil && networks == nil {
+		f.Condition, f.Detail = condition.RouteNoAddress, "No RDMA interface has an address."
+		nameUnaddressedPort(p.Host, f.Names)
 	}
 	return f
 }

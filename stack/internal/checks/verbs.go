@@ -20,8 +20,6 @@ const (
 	errnoNoAccess     = 13
 )
 
-const kernelNeedsNoVerbs = " The kernel's NFS does not depend on it, but rping, perftest and this program's own RDMA tests do."
-
 // reportVerbs keeps trouble in user space from being blamed for a mount's: on a live host it is a
 // suspicion, and so stands behind every other finding.
 func reportVerbs(p *diagnosis.Pass, f diagnosis.Sighting) {
@@ -33,7 +31,9 @@ func reportVerbs(p *diagnosis.Pass, f diagnosis.Sighting) {
 // is given only some of the devices that it sees, so without a path one usable device is enough.
 func nodesInScope(p *diagnosis.Pass) []facts.VerbsNode {
 	port, onPath := pathPort(p)
-	oneIsEnough := inContainer(p.Host) && slices.ContainsFunc(p.Host.Verbs.Nodes, func(n facts.VerbsNode) bool { return n.Device != "" && opens(n) })
+	oneIsEnough := inContainer(p.Host) && slices.ContainsFunc(p.Host.Verbs.Nodes, func(n facts.VerbsNode) bool {
+		return n.Device != "" && opens(n)
+	})
 	return slices.DeleteFunc(slices.Clone(p.Host.Verbs.Nodes), func(n facts.VerbsNode) bool {
 		if onPath {
 			return n.Device != "" && n.Device != port.Device.Name
@@ -60,17 +60,14 @@ var noDeviceNode = diagnosis.Check{
 			p.Skip("%s (%s)", v.Unavailable, v.Advice)
 		}
 		nodes := nodesInScope(p)
-		var f diagnosis.Sighting
+		f := diagnosis.Sighting{Names: diagnosis.Names{"examined": true}}
 		for _, node := range nodes {
 			if opens(node) {
 				continue
 			}
-			problem, fix := describeNode(p.Host, node)
+			problem := describeNode(p.Host, node, f.Names)
 			if f.Title == "" {
 				f.Title = "User-space RDMA is unavailable: " + problem
-			}
-			if !slices.Contains(f.Fix, fix) {
-				f.Fix = append(f.Fix, fix)
 			}
 			f.Evidence = append(f.Evidence, facts.Source{Name: "/dev/infiniband", Text: problem})
 		}
@@ -80,42 +77,50 @@ var noDeviceNode = diagnosis.Check{
 		case len(nodes) > 0 && v.ListSource != nil && len(unlisted(p)) == 0:
 			p.Vouch("device opens%s", describeMemlock(v))
 		case p.Host.Run == nil && v.Nodes == nil && len(v.Listed) > 0:
-			p.Vouch("libibverbs lists %s", few(v.Listed))
+			p.Vouch("libibverbs lists %s", shortList(v.Listed))
 		}
 	},
 }
 
-func describeNode(host *facts.Host, node facts.VerbsNode) (problem, fix string) {
-	const passIn = "Give the container the device files:  --device /dev/infiniband"
-	module, class := "ib_uverbs", "infiniband_verbs"
+// describeNode says what is wrong with a device file, and adds the name that selects the step for it.
+func describeNode(host *facts.Host, node facts.VerbsNode, names diagnosis.Names) string {
+	add := func(name, value string) {
+		values, _ := names[name].([]string)
+		names[name] = slices.Compact(append(values, value))
+	}
+	module := "ib_uverbs"
 	if node.Device == "" {
-		module, class = "rdma_ucm", "misc"
+		module = "rdma_ucm"
 	}
 	refused := node.Errno == errnoNoAccess || node.Errno == errnoNotPermitted
 	switch {
 	case node.Path == "" && !isRunning(moduleOf(host, module)):
-		return module + " is not loaded", "Load " + module + ":  modprobe " + module
+		add("unloaded", module)
+		return module + " is not loaded"
 	case node.Path == "":
-		return module + " is loaded and offers no device file", "See what it says:  dmesg | grep -iE 'uverbs|ucm'"
+		add("failing", module)
+		return module + " is loaded and offers no device file"
 	case node.Errno == errnoNoFile && inContainer(host):
-		return node.Path + " does not exist in this container", passIn
+		add("withheld", node.Path)
+		return node.Path + " does not exist in this container"
 	case node.Errno == errnoNoFile:
-		// The kernel makes a node once, when the device appears, and udev makes none.
-		name := path.Base(node.Path)
-		return node.Path + " does not exist", fmt.Sprintf("Make %s again:  mkdir -p /dev/infiniband && mknod -m 666 %s c $(tr : ' ' < %s)",
-			name, diagnosis.Shell(node.Path), diagnosis.Shell(path.Join("/sys/class", class, name, "dev")))
+		add("deleted", path.Base(node.Path)) // The kernel makes the file only once, and udev never.
+		return node.Path + " does not exist"
 	case node.Errno == errnoNotPermitted && inContainer(host):
-		return "this container may not open " + node.Path, passIn
+		add("withheld", node.Path)
+		return "this container may not open " + node.Path
 	case refused && (host.Run == nil || !host.Run.Root):
-		return "this user may not open " + node.Path,
-			"Run this as root, which adds the RDMA tests. rdma-core's udev rules open the files to everyone."
+		add("root_only", node.Path)
+		return "this user may not open " + node.Path
 	case refused:
-		return "even root may not open " + node.Path, "Look for a device filter (systemd's DevicePolicy) or an SELinux denial."
+		add("filtered", node.Path)
+		return "even root may not open " + node.Path
 	case node.Errno != 0:
-		return fmt.Sprintf("opening %s gives %v", node.Path, codes.Errno(node.Errno)), "See what the driver says:  dmesg | tail"
+		add("failing", node.Path)
+		return fmt.Sprintf("opening %s gives %v", node.Path, codes.Errno(node.Errno))
 	}
-	return fmt.Sprintf("libibverbs cannot open %s: %v", node.Device, codes.Errno(node.OpenErrno)),
-		"Install the rdma-core that belongs to the kernel's drivers: both from the distribution, or both from the vendor."
+	add("mismatched", node.Device)
+	return fmt.Sprintf("libibverbs cannot open %s: %v", node.Device, codes.Errno(node.OpenErrno))
 }
 
 // unlisted returns the devices that the kernel offers to user space and libibverbs passes over.
@@ -140,9 +145,10 @@ var noProvider = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		if names := unlisted(p); len(names) > 0 {
 			f := diagnosis.Sighting{
-				Title: "The kernel has " + few(names) + ", but libibverbs finds no provider for it", Evidence: evidence(*p.Host.Verbs.ListSource),
+				Title:    "The kernel has " + shortList(names) + ", but libibverbs finds no provider for it",
+				Evidence: evidence(*p.Host.Verbs.ListSource),
 			}
-			// Off any path and beside devices that work, it is the board's Ethernet adapter more often than not.
+			// Beside devices that work, one that no mount uses is mostly the board's Ethernet adapter.
 			if _, onPath := pathPort(p); !onPath && len(p.Host.Verbs.Listed) > 0 {
 				f.Severity = diagnosis.Info
 			}
@@ -166,12 +172,15 @@ var memlock = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		const enough = 4 << 20 // a few buffers of NFS's largest transfer; current kernels allow 8 MiB
 		v := p.Host.Verbs
-		if v == nil || v.Memlock == nil || v.MemlockExempt || *v.Memlock < 0 || *v.Memlock >= enough || hasNoDevice(p.Host) {
+		if v == nil || v.Memlock == nil || v.MemlockExempt ||
+			*v.Memlock < 0 || *v.Memlock >= enough || hasNoDevice(p.Host) {
 			return
 		}
+		limit := units.Bytes(*v.Memlock)
+		ulimit := facts.Source{Name: "ulimit -l", Text: fmt.Sprint(*v.Memlock >> 10)}
 		reportVerbs(p, diagnosis.Sighting{
-			Title:    "This user may lock only " + units.Bytes(*v.Memlock) + " of memory, too little for RDMA programs",
-			Evidence: evidence(cmp.Or(v.MemlockSource, facts.Source{Name: "ulimit -l", Text: fmt.Sprint(*v.Memlock >> 10)})),
+			Title:    "This user may lock only " + limit + " of memory, too little for RDMA programs",
+			Evidence: evidence(cmp.Or(v.MemlockSource, ulimit)),
 		})
 	},
 }

@@ -22,8 +22,6 @@ type Family struct {
 	NoKernelVerbs bool
 	// Ethernet marks adapters that are mostly bought, or come on the board, for plain Ethernet.
 	Ethernet bool
-	// Enable says what else may be needed before the RDMA device appears.
-	Enable string
 
 	// vendor and devices pick out the PCI functions that can do RDMA. No devices means all of them.
 	vendor  int
@@ -31,21 +29,23 @@ type Family struct {
 }
 
 var families = []Family{
-	{
-		Module: "mlx5_ib", Base: []string{"mlx5_core"}, Prefix: "mlx5_", Label: "Mellanox ConnectX", vendor: mellanox,
-		Enable: "See that RoCE is not switched off (enable_roce):  devlink dev param show",
-	},
+	{Module: "mlx5_ib", Base: []string{"mlx5_core"}, Prefix: "mlx5_", Label: "Mellanox ConnectX", vendor: mellanox},
 	{Module: "mlx4_ib", Base: []string{"mlx4_core"}, Prefix: "mlx4_", Label: "Mellanox ConnectX"},
 	{Module: "ib_mthca", Base: []string{"ib_mthca"}, Prefix: "mthca", Label: "Mellanox InfiniHost"},
 	{
-		Module: "bnxt_re", Base: []string{"bnxt_en"}, Prefix: "bnxt_re", Label: "Broadcom NetXtreme", Ethernet: true, vendor: 0x14e4,
-		devices: []int{0x1614, 0x16d6, 0x16d7, 0x16d8, 0x16d9, 0x16e2, 0x16e3, 0x1750, 0x1751, 0x1752, 0x1760, 0x1761, 0x1762, 0x1763},
-		Enable:  "Many Broadcom adapters ship with RDMA switched off: enable it in the adapter's firmware set-up.",
+		Module: "bnxt_re", Base: []string{"bnxt_en"}, Prefix: "bnxt_re", Label: "Broadcom NetXtreme", Ethernet: true,
+		vendor: 0x14e4,
+		devices: []int{
+			0x1614, 0x16d6, 0x16d7, 0x16d8, 0x16d9, 0x16e2, 0x16e3,
+			0x1750, 0x1751, 0x1752, 0x1760, 0x1761, 0x1762, 0x1763,
+		},
 	},
 	{
-		Module: "irdma", Base: []string{"ice", "i40e"}, Prefix: "irdma", Label: "Intel Ethernet", Ethernet: true, vendor: 0x8086,
-		devices: []int{0x1591, 0x1592, 0x1593, 0x1599, 0x159a, 0x159b, 0x37ce, 0x37cf, 0x37d0, 0x37d1, 0x37d2, 0x37d3},
-		Enable:  "See that enable_roce or enable_iwarp is true:  devlink dev param show",
+		Module: "irdma", Base: []string{"ice", "i40e"}, Prefix: "irdma", Label: "Intel Ethernet", Ethernet: true,
+		vendor: 0x8086,
+		devices: []int{
+			0x1591, 0x1592, 0x1593, 0x1599, 0x159a, 0x159b, 0x37ce, 0x37cf, 0x37d0, 0x37d1, 0x37d2, 0x37d3,
+		},
 	},
 	{Module: OmniPath, Base: []string{"hfi1"}, Prefix: "hfi1_", Label: "Omni-Path"},
 	{Module: "ib_qib", Base: []string{"ib_qib"}, Prefix: "qib", Label: "TrueScale"},
@@ -99,7 +99,8 @@ func OfPCI(vendor, device int) Family {
 
 // IsVirtualFunction knows ConnectX's by their identifiers. In a guest nothing else shows what they are.
 func IsVirtualFunction(vendor, device int) bool {
-	return vendor == mellanox && slices.Contains([]int{0x1002, 0x1004, 0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e, 0xa2d3}, device)
+	virtual := []int{0x1002, 0x1004, 0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e, 0xa2d3}
+	return vendor == mellanox && slices.Contains(virtual, device)
 }
 
 func find(matches func(*Family) bool) Family {

@@ -93,14 +93,16 @@ func parseReporter(pciAddress, name string, reply []byte) facts.HealthReporter {
 	}
 	r.Source = facts.Source{
 		Name: "devlink health",
-		Text: fmt.Sprintf("pci/%s: reporter %s state %s error %d recover %d", pciAddress, name, state, r.Errors, r.Recoveries),
+		Text: fmt.Sprintf("pci/%s: reporter %s state %s error %d recover %d", pciAddress, name, state, r.Errors,
+			r.Recoveries),
 	}
 	return r
 }
 
 // pauseCounter matches the counts of pause frames of mlx5, mlx4, bnxt_en and ice, and not their durations.
 var pauseCounter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[rt]x_(pause_ctrl_phy|prio\d_pause|pause(_prio_\d|_frames)?|pfc_ena_frames_pri\d)$|xoff`)
+	return regexp.MustCompile(
+		`^[rt]x_(pause_ctrl_phy|prio\d_pause|pause(_prio_\d|_frames)?|pfc_ena_frames_pri\d)$|xoff`)
 })
 
 // FlowControl returns an Ethernet interface's pause and PFC settings, and its counts of pause frames.

@@ -45,7 +45,8 @@ func Interfaces() ([]facts.Interface, []facts.Neighbour, error) {
 // dump asks again when a change interrupted the answer, and in the end takes what it got.
 func dump[T any](list func() ([]T, error)) (all []T, err error) {
 	for range 3 {
-		if all, err = list(); !errors.Is(err, netlink.ErrDumpInterrupted) {
+		all, err = list()
+		if !errors.Is(err, netlink.ErrDumpInterrupted) {
 			return all, err
 		}
 	}
@@ -57,8 +58,9 @@ var stackedKinds = []string{"vlan", "ipoib", "macvlan", "macvtap", "ipvlan", "ma
 func describeLink(link netlink.Link, names map[int]string) facts.Interface {
 	a := link.Attrs()
 	described := facts.Interface{
-		Name: a.Name, Kind: link.Type(), MTU: a.MTU, HardwareAddress: a.HardwareAddr.String(), Master: names[a.MasterIndex],
-		Up: new(a.RawFlags&unix.IFF_UP != 0), Carrier: new(a.RawFlags&unix.IFF_LOWER_UP != 0),
+		Name: a.Name, Kind: link.Type(), MTU: a.MTU, HardwareAddress: a.HardwareAddr.String(),
+		Master: names[a.MasterIndex],
+		Up:     new(a.RawFlags&unix.IFF_UP != 0), Carrier: new(a.RawFlags&unix.IFF_LOWER_UP != 0),
 	}
 	// A veth's "parent" is its peer, RDMA does not pass through a tunnel to its parent, and an index of
 	// another namespace means nothing in this one.
@@ -72,14 +74,17 @@ func describeLink(link netlink.Link, names map[int]string) facts.Interface {
 	case *netlink.Vlan:
 		described.VLAN = link.VlanId
 	case *netlink.Bond:
-		described.Bond = &facts.Bond{Mode: link.Mode.String(), ActiveSlave: names[link.ActiveSlave], Primary: names[link.Primary]}
+		described.Bond = &facts.Bond{
+			Mode: link.Mode.String(), ActiveSlave: names[link.ActiveSlave], Primary: names[link.Primary],
+		}
 	}
 	return described
 }
 
 var neighbourStates = map[int]string{
 	netlink.NUD_INCOMPLETE: "INCOMPLETE", netlink.NUD_REACHABLE: "REACHABLE", netlink.NUD_STALE: "STALE",
-	netlink.NUD_DELAY: "DELAY", netlink.NUD_PROBE: "PROBE", netlink.NUD_FAILED: "FAILED", netlink.NUD_PERMANENT: "PERMANENT",
+	netlink.NUD_DELAY: "DELAY", netlink.NUD_PROBE: "PROBE", netlink.NUD_FAILED: "FAILED",
+	netlink.NUD_PERMANENT: "PERMANENT",
 }
 
 func neighbours(names map[int]string) []facts.Neighbour {
@@ -88,7 +93,8 @@ func neighbours(names map[int]string) []facts.Neighbour {
 	for _, entry := range entries {
 		if state := neighbourStates[entry.State]; state != "" && address(entry.IP).IsValid() {
 			all = append(all, facts.Neighbour{
-				Address: address(entry.IP), Interface: names[entry.LinkIndex], HardwareAddress: entry.HardwareAddr.String(), State: state,
+				Address: address(entry.IP), Interface: names[entry.LinkIndex],
+				HardwareAddress: entry.HardwareAddr.String(), State: state,
 			})
 		}
 	}
@@ -115,7 +121,8 @@ func RouteTo(destination netip.Addr) (Route, error) {
 		return Route{}, fmt.Errorf("name interface %d: %w", route.LinkIndex, err)
 	}
 	return Route{
-		Interface: link.Attrs().Name, Source: address(route.Src), Gateway: address(route.Gw), Local: route.Type == unix.RTN_LOCAL,
+		Interface: link.Attrs().Name, Source: address(route.Src), Gateway: address(route.Gw),
+		Local: route.Type == unix.RTN_LOCAL,
 	}, nil
 }
 

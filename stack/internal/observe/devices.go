@@ -35,7 +35,8 @@ func (o *observer) devices() {
 
 // cardOf returns the GUID that the physical functions of one card share, or "".
 func cardOf(device hostfs.Dir) string {
-	if guid := device.Text("sys_image_guid"); strings.Trim(guid, "0:") != "" && device.Sub("device").Link("physfn") == "" {
+	guid := device.Text("sys_image_guid")
+	if strings.Trim(guid, "0:") != "" && device.Sub("device").Link("physfn") == "" {
 		return guid
 	}
 	return ""
@@ -61,7 +62,7 @@ func countSlots(devices []facts.Device, cards *sync.Map) {
 	}
 }
 
-// query replaces a device by what read makes of a copy of it, or marks it as blocked.
+// query lets read fill in a copy of the device and keeps the result. If read hangs, it marks the device as blocked.
 func (o *observer) query(device *facts.Device, what string, read func(root hostfs.Dir, d *facts.Device)) {
 	scratch := *device
 	scratch.Ports = slices.Clone(device.Ports)

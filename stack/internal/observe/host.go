@@ -30,7 +30,8 @@ func Host(ctx context.Context, root string) *facts.Host {
 	o := &observer{ctx: ctx, root: hostfs.Open(root), host: host}
 	if o.root.Live() && runtime.GOOS != "linux" {
 		o.addGap(facts.Gap{
-			Layer: string(diagnosis.Adapter), What: "RDMA devices", Reason: "only Linux hosts can be examined", Advice: "run it on the NFS client",
+			Layer: string(diagnosis.Adapter), What: "RDMA devices", Reason: "only Linux hosts can be examined",
+			Advice: "run it on the NFS client",
 		})
 		return host
 	}
@@ -90,11 +91,15 @@ func together(steps ...func()) {
 func (o *observer) system() {
 	seen, _ := attempt(o, diagnosis.Modules, "the kernel's version", func(root hostfs.Dir) facts.Host {
 		kernel := root.Sub("proc/sys/kernel")
-		system := facts.System{Kernel: kernel.Text("osrelease"), Distribution: root.Value("etc/os-release", "PRETTY_NAME")}
+		system := facts.System{
+			Kernel: kernel.Text("osrelease"), Distribution: root.Value("etc/os-release", "PRETTY_NAME"),
+		}
 		if system.Kernel != "" {
 			system.KernelSource = kernel.Source("osrelease", system.Kernel)
 		}
-		markers := []string{".dockerenv", "run/.containerenv", "run/systemd/container", "run/secrets/kubernetes.io", ".singularity.d"}
+		markers := []string{
+			".dockerenv", "run/.containerenv", "run/systemd/container", "run/secrets/kubernetes.io", ".singularity.d",
+		}
 		if marked := slices.ContainsFunc(markers, root.Has); marked || root.Live() {
 			system.Container = &marked
 		}

@@ -113,7 +113,8 @@ func openStore(root hostfs.Dir, system facts.System) moduleStore {
 		dir: dir, files: parseIndex(dir.Text("modules.dep")), builtIn: parseIndex(dir.Text("modules.builtin")),
 		whole: root.Live() || dir.Has("kernel"),
 		// The kernel loads its modules from the host's files, whatever a container's image holds.
-		gone: root.Live() && (system.Container == nil || !*system.Container) && len(all.Names()) > 0 && !all.Has(release),
+		gone: root.Live() && (system.Container == nil || !*system.Container) && len(all.Names()) > 0 &&
+			!all.Has(release),
 	}
 }
 
@@ -136,13 +137,18 @@ func (s moduleStore) find(name string) facts.Module {
 	case s.builtIn[name] != "":
 		return facts.Module{State: facts.ModuleBuiltIn, Source: s.dir.Source("modules.builtin", s.builtIn[name])}
 	case s.gone:
-		return facts.Module{State: facts.ModuleMissing, Source: s.dir.Source("", "does not exist: the running kernel's modules were removed")}
+		return facts.Module{
+			State:  facts.ModuleMissing,
+			Source: s.dir.Source("", "does not exist: the running kernel's modules were removed"),
+		}
 	case len(s.files) == 0:
 		return facts.Module{State: facts.ModuleNotLoaded}
 	case file == "":
 		return facts.Module{State: facts.ModuleMissing, Source: s.dir.Source("modules.dep", "does not list "+name)}
 	case s.whole && !s.dir.Has(file):
-		return facts.Module{State: facts.ModuleMissing, Source: s.dir.Source(file, "is listed in modules.dep and does not exist")}
+		return facts.Module{
+			State: facts.ModuleMissing, Source: s.dir.Source(file, "is listed in modules.dep and does not exist"),
+		}
 	}
 	return facts.Module{
 		State: facts.ModuleLoadable, File: s.dir.Path(file), OutOfTree: !strings.HasPrefix(file, "kernel/"),
@@ -158,7 +164,8 @@ func forbidden(root hostfs.Dir, name string) *facts.Source {
 		return new(root.Source(disabled, "1"))
 	}
 	for option := range strings.FieldsSeq(root.Text("proc/cmdline")) {
-		if list, ok := strings.CutPrefix(option, "module_blacklist="); ok && slices.Contains(strings.Split(list, ","), name) {
+		list, ok := strings.CutPrefix(option, "module_blacklist=")
+		if ok && slices.Contains(strings.Split(list, ","), name) {
 			return new(root.Source("proc/cmdline", option))
 		}
 	}
@@ -170,7 +177,8 @@ func forbidden(root hostfs.Dir, name string) *facts.Source {
 			}
 			for line := range strings.Lines(dir.Text(file)) {
 				f := strings.Fields(line)
-				if len(f) == 3 && f[0] == "install" && f[1] == name && slices.Contains([]string{"true", "false"}, path.Base(f[2])) {
+				if len(f) == 3 && f[0] == "install" && f[1] == name &&
+					slices.Contains([]string{"true", "false"}, path.Base(f[2])) {
 					return new(dir.Source(file, strings.Join(f, " ")))
 				}
 			}

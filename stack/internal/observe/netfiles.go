@@ -60,7 +60,8 @@ func readInterface(dir hostfs.Dir, name string) facts.Interface {
 	case mode != "":
 		iface.Kind = "bond"
 		iface.Bond = &facts.Bond{
-			Mode: mode, Slaves: strings.Fields(bonding.Text("slaves")), ActiveSlave: bonding.Text("active_slave"), Primary: bonding.Text("primary"),
+			Mode: mode, Slaves: strings.Fields(bonding.Text("slaves")), ActiveSlave: bonding.Text("active_slave"),
+			Primary: bonding.Text("primary"),
 		}
 	case dir.Number("type") == typeInfiniBand:
 		iface.Kind, iface.Parent = "ipoib", dir.Text("parent")
@@ -93,7 +94,8 @@ func addVLANs(host *facts.Host, config string) {
 
 // bondModes maps the start of a description in /proc/net/bonding to the mode's name.
 var bondModes = map[string]string{
-	"fault-tolerance (active-backup)": "active-backup", "IEEE 802.3ad": "802.3ad", "load balancing (xor)": "balance-xor",
+	"fault-tolerance (active-backup)": "active-backup", "IEEE 802.3ad": "802.3ad",
+	"load balancing (xor)":         "balance-xor",
 	"load balancing (round-robin)": "balance-rr", "fault-tolerance (broadcast)": "broadcast",
 	"transmit load": "balance-tlb", "adaptive load": "balance-alb",
 }
@@ -101,9 +103,10 @@ var bondModes = map[string]string{
 // addBond serves a copy that has /proc/net/bonding and not the bond's directory in /sys, as sos makes.
 func addBond(host *facts.Host, iface *facts.Interface, bonding hostfs.Dir) {
 	if iface.Bond == nil {
-		if iface.Bond = parseBond(bonding.Text(iface.Name)); iface.Bond == nil {
-			return
-		}
+		iface.Bond = parseBond(bonding.Text(iface.Name))
+	}
+	if iface.Bond == nil {
+		return
 	}
 	iface.Kind = "bond"
 	for _, name := range iface.Bond.Slaves {
@@ -153,7 +156,8 @@ func readIPv4Routes(root hostfs.Dir) []facts.Route {
 	for _, line := range lines {
 		if line.Iface != "blackhole" {
 			destination := netip.PrefixFrom(address(line.Destination), bits.OnesCount32(line.Mask))
-			routes = append(routes, newRoute("/proc/net/route", destination, address(line.Gateway), line.Iface, int(line.Metric)))
+			routes = append(routes, newRoute("/proc/net/route", destination, address(line.Gateway), line.Iface,
+				int(line.Metric)))
 		}
 	}
 	return routes
@@ -168,7 +172,8 @@ func parseIPv6Routes(table string) []facts.Route {
 			continue
 		}
 		if destination := netip.PrefixFrom(hexAddress(f[0]), hexNumber(f[1])); destination.IsValid() {
-			routes = append(routes, newRoute("/proc/net/ipv6_route", destination, hexAddress(f[4]), f[9], hexNumber(f[5])))
+			routes = append(routes, newRoute("/proc/net/ipv6_route", destination, hexAddress(f[4]), f[9],
+				hexNumber(f[5])))
 		}
 	}
 	return routes

@@ -68,7 +68,9 @@ func completeInterfaces(root hostfs.Dir, network *facts.Network) {
 	// A large subnet has thousands of neighbours, and only those that did not answer are judged live.
 	const plenty = 256
 	if len(network.Neighbours) > plenty {
-		network.Neighbours = slices.DeleteFunc(network.Neighbours, func(n facts.Neighbour) bool { return n.State != "FAILED" })
+		network.Neighbours = slices.DeleteFunc(network.Neighbours, func(n facts.Neighbour) bool {
+			return n.State != "FAILED"
+		})
 	}
 }
 

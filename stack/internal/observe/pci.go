@@ -29,7 +29,8 @@ func (o *observer) pci() {
 	o.host.PCI, _ = attempt(o, diagnosis.Adapter, "PCI devices", listAdapters)
 	each(o.host.PCI, func(function *facts.PCIDevice) {
 		listed := *function
-		detailed, err := attempt(o, diagnosis.Adapter, "PCI device "+listed.Address, func(root hostfs.Dir) facts.PCIDevice {
+		what := "PCI device " + listed.Address
+		detailed, err := attempt(o, diagnosis.Adapter, what, func(root hostfs.Dir) facts.PCIDevice {
 			return withLinkAndHealth(root.Sub(pciDevices, listed.Address), listed)
 		})
 		if err == nil {
@@ -109,7 +110,9 @@ func readLink(dir hostfs.Dir, which string) facts.PCIeLink {
 	if err != nil || !(rate > 0 && rate < 1000) || width <= 0 || width > widest {
 		return facts.PCIeLink{}
 	}
-	return facts.PCIeLink{Speed: rate, Width: width, Source: dir.Source(which+"_link_*", fmt.Sprintf("%s, x%d", speed, width))}
+	return facts.PCIeLink{
+		Speed: rate, Width: width, Source: dir.Source(which+"_link_*", fmt.Sprintf("%s, x%d", speed, width)),
+	}
 }
 
 func readPCIeErrors(dir hostfs.Dir) *facts.PCIeErrors {

@@ -21,7 +21,7 @@ import (
 )
 
 // A port's tables have up to 1,024 entries and fill from the front, and each P_Key costs a call to the
-// firmware. Reading stops after a run of unused entries, unless something that should be there was not.
+// firmware. So reading stops after several unused entries in a row, unless an expected entry is missing.
 const (
 	shortRun   = 8
 	wholeTable = math.MaxInt
@@ -61,7 +61,8 @@ func readPort(root hostfs.Dir, d *facts.Device, port *facts.Port) {
 			port.RoCEOff = capabilities != nil && *capabilities&takesConnections == 0
 		}
 		// The directory exists only where someone made it, in order to choose a version.
-		port.DefaultGIDType = root.Sub("sys/kernel/config/rdma_cm", d.Name, "ports", strconv.Itoa(port.Number)).Text("default_roce_mode")
+		config := root.Sub("sys/kernel/config/rdma_cm", d.Name, "ports", strconv.Itoa(port.Number))
+		port.DefaultGIDType = config.Text("default_roce_mode")
 		return
 	}
 	port.PKeys = readPKeys(dir, shortRun)
@@ -112,7 +113,7 @@ func parseRate(text string) (rate float64, width int, speed string) {
 	return rate, width, cmp.Or(speed, "SDR")
 }
 
-// scanTable offers use a table's entries until the table, or a run of unused ones, ends.
+// scanTable calls use for each entry of a table, and stops after run entries in a row that use declines.
 func scanTable(table hostfs.Dir, run int, use func(index int, entry string) bool) {
 	for index, unused := 0, 0; unused < run; index++ {
 		entry, err := table.Read(strconv.Itoa(index))
@@ -120,7 +121,8 @@ func scanTable(table hostfs.Dir, run int, use func(index int, entry string) bool
 		if err != nil && unused >= shortRun {
 			return
 		}
-		if unused++; err == nil && use(index, entry) {
+		unused++
+		if err == nil && use(index, entry) {
 			unused = 0
 		}
 	}
@@ -132,7 +134,8 @@ func readGIDs(port hostfs.Dir, run int) []facts.GID {
 	scanTable(table, run, func(index int, entry string) bool {
 		value, err := netip.ParseAddr(entry)
 		// Unused entries are zero, on InfiniBand after the subnet's prefix.
-		if err != nil || strings.HasSuffix(entry, ":0000:0000:0000:0000") && (value.IsUnspecified() || value.IsLinkLocalUnicast()) {
+		zeroEnd := strings.HasSuffix(entry, ":0000:0000:0000:0000")
+		if err != nil || zeroEnd && (value.IsUnspecified() || value.IsLinkLocalUnicast()) {
 			return false
 		}
 		name := strconv.Itoa(index)
