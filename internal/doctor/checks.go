@@ -31,7 +31,8 @@ var stuckWorker = diagnosis.Check{
 				Severity: diagnosis.Info,
 			}
 			if w.Earlier {
-				f.Title = fmt.Sprintf("Process %d of an earlier run still waits on %s, so the mount has not recovered", w.PID, w.MountPoint)
+				f.Title = fmt.Sprintf("Process %d of an earlier run still waits on %s, so the mount has not recovered",
+					w.PID, w.MountPoint)
 				f.Severity = diagnosis.Fault
 			}
 			p.Report(f)
@@ -39,7 +40,7 @@ var stuckWorker = diagnosis.Check{
 	},
 }
 
-// untested says why a live run made no test in a layer, where the reason lies in the run's own terms.
+// untested says why a live run made no test in the condition's layer, if its flags or targets are the reason.
 func untested(about *diagnosis.Condition) diagnosis.Check {
 	layer := about.Layer()
 	return diagnosis.Check{

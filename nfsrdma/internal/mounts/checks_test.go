@@ -81,7 +81,7 @@ func TestPastedMounts(t *testing.T) {
 		"old bad replies":        {"warning rpc.protocol-error; since it was mounted", stats("4.2", day, map[int]int{badReplies: 2}, 0)},
 		"new bad replies":        {"fault rpc.protocol-error; 2 bad replies", stats("4.2", 10, nil, 0) + stats("4.2", 20, map[int]int{badReplies: 2}, 0)},
 		"a few of everything":    {"ok", stats("4.2", day, map[int]int{badXIDs: 30, failedMarshals: 12, recycled: 5}, 1)},
-		"failed marshals":        {"warning rpc.marshal-failures; 5,000", stats("4.2", day, map[int]int{failedMarshals: 5000}, 0)},
+		"unprepared calls":       {"warning rpc.marshal-failures; 5,000", stats("4.2", day, map[int]int{failedMarshals: 5000}, 0)},
 		"recovered regions":      {"warning rpc.region-recovery; 5,000", stats("4.2", day, map[int]int{recycled: 5000}, 0)},
 		"stray replies":          {"warning rpc.stray-replies; 500", stats("4.2", 10, nil, 0) + stats("4.2", 20, map[int]int{badXIDs: 500}, 0)},
 		"failing reads":          {"warning nfs.io-error; 40 of the 400 READ", stats("4.2", day, nil, 40)},
@@ -131,7 +131,8 @@ func TestTheSuggestedCommandIsSafeAndKeepsWhatMatters(t *testing.T) {
 	}
 	const at = `'/mnt/it'\''s $HOME'`
 	want := "umount " + at + " && mount -t nfs -o vers=4.1,proto=rdma6,port=20049,ro,sec=krb5 '[2001:db8::4]:/srv' " + at
-	if got := remount(&hosts[0].Mounts[0]); got != want {
+	steps := diagnosis.Judge(Checks(), hosts...).Findings[0].Steps
+	if got := steps[len(steps)-1].Command; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -7,47 +7,12 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // idleClose is how long a connection lasts without a call, in seconds. The next call makes a new one.
 const idleClose = 300
-
-var lowerFaults = []string{"adapter.*", "modules.*", "port.*", "network.*", "traffic.*", "rpc.*"}
-
-const captureTrace = "Catch it in the act, while the mount is in use:  nfsrdma-doctor diagnose --trace MOUNTPOINT"
-
-func counterChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.RPCReconnects,
-		Run: eachRDMAMount(reconnects),
-	}, {
-		For: condition.ProtocolError, Weight: diagnosis.Weight{Side: diagnosis.UnknownSide},
-		Run: eachRDMAMount(errorCounter{names: []string{"bad_reply_count"}, what: "bad replies", inRun: 1, sinceMount: 1}.judge),
-	}, {
-		For: condition.MarshalFailures,
-		Run: eachRDMAMount(errorCounter{names: []string{"failed_marshal_count"}, what: "failed marshals", inRun: 100, sinceMount: 1000}.judge),
-	}, {
-		For: condition.RegionRecovery,
-		Run: eachRDMAMount(errorCounter{
-			names: []string{"mrs_recycled", "mrs_orphaned"}, what: "recovered or lost memory regions", inRun: 10, sinceMount: 1000,
-		}.judge),
-	}, {
-		For: condition.StrayReplies,
-		Run: eachRDMAMount(errorCounter{names: []string{"bad_xids"}, what: "replies that matched no call", inRun: 100, sinceMount: 100_000}.judge),
-	}, {
-		For: condition.CallsWaiting,
-		Run: eachRDMAMount(callsWaiting),
-	}, {
-		For: condition.IOError, Weight: diagnosis.Weight{Severity: diagnosis.Warning},
-		Run: eachRDMAMount(failingOperations),
-	}, {
-		For: condition.RPCRoutine,
-		Run: eachRDMAMount(showConnections),
-	}}
-}
 
 // errorCounter judges counters that should stay near zero. The thresholds are for one connection.
 type errorCounter struct {
@@ -56,6 +21,13 @@ type errorCounter struct {
 	inRun, sinceMount uint64
 }
 
+var (
+	badReplies       = errorCounter{[]string{"bad_reply_count"}, "bad replies", 1, 1}
+	unpreparedCalls  = errorCounter{[]string{"failed_marshal_count"}, "calls that it could not prepare", 100, 1000}
+	recoveredRegions = errorCounter{[]string{"mrs_recycled", "mrs_orphaned"}, "failed memory regions", 10, 1000}
+	strayReplies     = errorCounter{[]string{"bad_xids"}, "replies that matched no call", 100, 100_000}
+)
+
 func (e errorCounter) sum(c facts.Counters) (n uint64) {
 	for _, name := range e.names {
 		n += c[name]
@@ -63,12 +35,16 @@ func (e errorCounter) sum(c facts.Counters) (n uint64) {
 	return n
 }
 
-func (e errorCounter) judge(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
-	if n, seen := tally(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.CounterChanges), e.inRun) }); n > 0 {
-		return fresh(p, fmt.Sprintf("%s counted %s %s %s", name(m), units.Count(n), e.what, lately(m)), seen)
+func (e errorCounter) check(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+	n, seen := sumUp(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.CounterChanges), e.inRun) })
+	if n > 0 {
+		title := fmt.Sprintf("%s counted %s %s %s", name(m), units.Count(n), e.what, lately(m))
+		return &diagnosis.Sighting{Title: title, Evidence: seen}
 	}
-	if n, seen := tally(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.Counters), e.sinceMount) }); n > 0 {
-		return undated(p, fmt.Sprintf("%s has counted %s %s since it was mounted", name(m), units.Count(n), e.what), seen)
+	n, seen = sumUp(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.Counters), e.sinceMount) })
+	if n > 0 {
+		title := fmt.Sprintf("%s has counted %s %s since it was mounted", name(m), units.Count(n), e.what)
+		return undated(p, title, seen)
 	}
 	return nil
 }
@@ -80,23 +56,15 @@ func atLeast(n, threshold uint64) uint64 {
 	return n
 }
 
-// tally adds a figure up over a mount's connections, and quotes those for which it is not zero.
-func tally(m *facts.Mount, figure func(*facts.Transport) uint64) (total uint64, seen []facts.Source) {
+// sumUp adds a figure up over a mount's connections, and quotes those for which it is not zero.
+func sumUp(m *facts.Mount, figure func(*facts.Transport) uint64) (total uint64, seen []facts.Source) {
 	for i := range m.Transports {
 		if n := figure(&m.Transports[i]); n > 0 {
-			total, seen = total+n, append(seen, m.Transports[i].Source)
+			total += n
+			seen = append(seen, m.Transports[i].Source)
 		}
 	}
 	return total, seen
-}
-
-// fresh makes the finding for something that happened between two readings.
-func fresh(p *diagnosis.Pass, title string, seen []facts.Source) *diagnosis.Sighting {
-	f := &diagnosis.Sighting{Title: title, Evidence: seen}
-	if p.Proven(diagnosis.Reading) {
-		f.Severity = diagnosis.Warning
-	}
-	return f
 }
 
 // undated makes the finding for a count since mounting, which outlasts the cure. A live run judges the
@@ -127,8 +95,8 @@ func inState(s *facts.TransportState, flag string) bool {
 	return s != nil && slices.Contains(s.Flags, flag)
 }
 
-func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
-	n, seen := tally(m, func(t *facts.Transport) uint64 {
+func checkReconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+	n, seen := sumUp(m, func(t *facts.Transport) uint64 {
 		excused := m.ChangeSeconds / idleClose
 		if !inState(t.EarlierState, "CONNECTED") {
 			excused++ // It may have been idle, and our own test woke it.
@@ -136,7 +104,8 @@ func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 		return atLeast(t.CounterChanges["connect_count"], excused+1)
 	})
 	if n > 0 {
-		f := fresh(p, fmt.Sprintf("%s lost its connection and made a new one %s %s", name(m), times(n), lately(m)), seen)
+		f := &diagnosis.Sighting{Evidence: seen}
+		f.Title = fmt.Sprintf("%s lost its connection and made a new one %s %s", name(m), times(n), lately(m))
 		if n == 1 {
 			f.Severity = diagnosis.Warning
 		}
@@ -147,8 +116,8 @@ func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	const handful, many = 10, 1000
 	threshold, period := uint64(many), "since it was mounted"
 	if m.Age != nil {
-		if n, _ := tally(m, func(t *facts.Transport) uint64 { return atLeast(t.Counters["connect_count"], handful) }); n == 0 {
-			return nil
+		if n, _ := connects(m, handful); n == 0 {
+			return nil // This spares most mounts the search through all the others.
 		}
 		age := connectionAge(p.Host, m)
 		threshold, period = handful+age/idleClose, "in "+span(age)
@@ -156,10 +125,16 @@ func reconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 			threshold = handful + age/(24*60*60) // Renewing the lease keeps it from ever being idle.
 		}
 	}
-	if n, seen = tally(m, func(t *facts.Transport) uint64 { return atLeast(t.Counters["connect_count"], threshold) }); n == 0 {
+	n, seen = connects(m, threshold)
+	if n == 0 {
 		return nil
 	}
 	return undated(p, fmt.Sprintf("%s has had to connect %s %s", name(m), times(n), period), seen)
+}
+
+// connects counts the connects since mounting, of those connections that reach the threshold.
+func connects(m *facts.Mount, threshold uint64) (uint64, []facts.Source) {
+	return sumUp(m, func(t *facts.Transport) uint64 { return atLeast(t.Counters["connect_count"], threshold) })
 }
 
 // connectionAge is the age of the oldest mount that may have made m's connection.
@@ -180,7 +155,7 @@ func times(n uint64) string {
 	return units.Count(n) + " times"
 }
 
-func failingOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+func checkOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if p.Host.Run != nil {
 		return nil // A live run has its own reads and writes to go by.
 	}
@@ -189,7 +164,8 @@ func failingOperations(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 		ops, failed := m.Counters[op+".ops"], max(m.Counters[op+".errors"], m.Counters[op+".timeouts"])
 		if failed > 0 && failed > ops/100 {
 			return &diagnosis.Sighting{
-				Title:    fmt.Sprintf("%s of the %s %s calls on %s failed or timed out", units.Count(failed), units.Count(ops), op, name(m)),
+				Title: fmt.Sprintf("%s of the %s %s calls on %s failed or timed out",
+					units.Count(failed), units.Count(ops), op, name(m)),
 				Evidence: []facts.Source{m.Source}, Suspicion: true,
 			}
 		}

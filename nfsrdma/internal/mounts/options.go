@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -16,29 +15,7 @@ import (
 // smallestUsefulSize is the most that the oldest RDMA clients could do, so nobody needs less.
 const smallestUsefulSize = 32 << 10
 
-func optionChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.SmallRsize,
-		Run: eachRDMAMount(smallSizes),
-	}, {
-		For: condition.TLSOverRDMA,
-		Run: eachRDMAMount(tlsOverRDMA),
-	}, {
-		For: condition.SoftMount,
-		Run: eachRDMAMount(softMount),
-	}, {
-		For: condition.SlowOptions,
-		Run: eachRDMAMount(slowOptions),
-	}, {
-		For: condition.NconnectIgnored,
-		Run: eachRDMAMount(nconnectIgnored),
-	}, {
-		For: condition.ServerOtherPort, Weight: diagnosis.Weight{Confidence: diagnosis.Possible, Side: diagnosis.Client}, PerHost: true,
-		Run: tcpPortRequested,
-	}}
-}
-
-func smallSizes(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+func checkSizes(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	var small, wrong []string
 	if m.RSize != 0 && m.RSize < smallestUsefulSize {
 		small = append(small, "reads only "+units.Bytes(m.RSize)+" (rsize)")
@@ -51,19 +28,26 @@ func smallSizes(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if small == nil {
 		return nil
 	}
-	lead := "Mount again without " + strings.Join(wrong, "= and ") + "=, in /etc/fstab and /etc/nfsmount.conf too"
+	names := remountNames(m, wrong...)
+	names["small_sizes"] = strings.Join(wrong, "= and ") + "="
 	return &diagnosis.Sighting{
 		Title:    fmt.Sprintf("%s %s at a time", name(m), diagnosis.List(small)),
 		Evidence: optionEvidence(m),
-		Fix: append(
-			remountSteps(m, lead, wrong...),
-			"If the sizes stay small, the limit is the server's. See it there:  cat /proc/fs/nfsd/max_block_size"),
+		Names:    names,
 	}
 }
 
-func tlsOverRDMA(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
-	policy := m.Options["xprtsec"]
-	if policy != "tls" && policy != "mtls" {
+// tlsPolicy is the value of xprtsec= if that asks for TLS, and else empty.
+func tlsPolicy(m *facts.Mount) string {
+	if policy := m.Options["xprtsec"]; policy == "tls" || policy == "mtls" {
+		return policy
+	}
+	return ""
+}
+
+func checkTLS(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+	policy := tlsPolicy(m)
+	if policy == "" {
 		return nil
 	}
 	return &diagnosis.Sighting{
@@ -72,11 +56,12 @@ func tlsOverRDMA(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	}
 }
 
-func softMount(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+func checkSoft(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if !has(m.Options, "soft") && !has(m.Options, "softerr") || has(m.Options, "ro") {
 		return nil
 	}
-	f := &diagnosis.Sighting{Title: name(m) + " is soft, so a passing outage can lose writes", Evidence: optionEvidence(m)}
+	f := &diagnosis.Sighting{Evidence: optionEvidence(m)}
+	f.Title = name(m) + " is soft, so a passing outage can lose writes"
 	const oneReconnect = 50 // in tenths of a second, like timeo
 	if timeo, err := strconv.Atoi(m.Options["timeo"]); err == nil && timeo < oneReconnect {
 		f.Severity = diagnosis.Warning
@@ -85,7 +70,7 @@ func softMount(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	return f
 }
 
-func slowOptions(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+func checkSlowOptions(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	var costs []string
 	switch {
 	case has(m.Options, "noac"):
@@ -105,7 +90,7 @@ func slowOptions(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	return &diagnosis.Sighting{Title: "On " + name(m) + ", " + strings.Join(costs, "; "), Evidence: optionEvidence(m)}
 }
 
-func nconnectIgnored(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+func checkNconnect(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	asked, _ := strconv.Atoi(m.Requested["nconnect"])
 	shown, _ := strconv.Atoi(m.Options["nconnect"])
 	asked, made := max(asked, shown), max(shown, 1)
@@ -124,14 +109,17 @@ func nconnectIgnored(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	}
 }
 
-func tcpPortRequested(p *diagnosis.Pass) {
+func checkRequestedPorts(p *diagnosis.Pass) {
 	if p.Host.Run != nil {
 		return // A live run tries the port instead.
 	}
 	for _, r := range p.Host.Client.Requests {
 		if r.AsksForRDMA() && r.Options["port"] == "2049" &&
 			!slices.ContainsFunc(p.Host.Mounts, func(m facts.Mount) bool { return nfstext.Fulfils(&m, &r) }) {
-			p.Report(diagnosis.Sighting{Evidence: []facts.Source{r.Source}})
+			p.Report(diagnosis.Sighting{
+				Title: "An RDMA mount names port 2049, which is the one for TCP", Evidence: []facts.Source{r.Source},
+				Confidence: diagnosis.Possible, Side: diagnosis.Client,
+			})
 		}
 	}
 }

@@ -27,29 +27,8 @@ var (
 	alternatives = [][]string{{"ro", "rw"}, {"hard", "soft", "softerr"}, {"sync", "async"}}
 )
 
-// remountSteps tells how to mount m afresh over RDMA, with all its options but those in without. No
-// "mount -o remount" can change the transport or the sizes.
-func remountSteps(m *facts.Mount, lead string, without ...string) []string {
-	var steps []string
-	if policy := m.Options["xprtsec"]; overTCP(m) && (policy == "tls" || policy == "mtls") {
-		steps = append(steps, fmt.Sprintf("Decide first: RDMA would end the encryption of %s, since xprtsec=%s "+
-			"works over TCP only. If the data must stay encrypted, keep TCP, or use sec=krb5p", name(m), policy))
-	}
-	if mayHideFlags(m) {
-		steps = append(steps, "Add nosuid, nodev and noexec below if the mount has them, "+
-			"which this input does not show:  findmnt "+diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT")))
-	}
-	return append(steps, lead+":  "+remount(m, without...))
-}
-
-// mayHideFlags is true of options that come from mountstats, which leaves out the flags of the mount point.
-func mayHideFlags(m *facts.Mount) bool {
-	shown := func(flag string) bool { return has(m.Options, flag) }
-	return m.Options == nil || strings.HasPrefix(m.Source.Text, "opts:") &&
-		!slices.ContainsFunc([]string{"nosuid", "nodev", "noexec", "relatime"}, shown)
-}
-
-func remount(m *facts.Mount, without ...string) string {
+// remountNames fills the steps that mount m afresh over RDMA, with all its options but those in without.
+func remountNames(m *facts.Mount, without ...string) diagnosis.Names {
 	server, address := cmp.Or(m.Server, "SERVER"), m.Address
 	if m.RequestedServer != "" {
 		server = m.RequestedServer
@@ -58,10 +37,24 @@ func remount(m *facts.Mount, without ...string) string {
 	if strings.Contains(server, ":") {
 		server = "[" + server + "]"
 	}
-	options := slices.Concat(transportOptions(m, address), keptOptions(m, without))
-	at := diagnosis.Shell(cmp.Or(m.MountPoint, "MOUNTPOINT"))
-	return fmt.Sprintf("umount %s && mount -t nfs -o %s %s %s",
-		at, diagnosis.Shell(strings.Join(options, ",")), diagnosis.Shell(server+":"+cmp.Or(m.Export, "/EXPORT")), at)
+	names := diagnosis.Names{
+		"options": strings.Join(slices.Concat(transportOptions(m, address), keptOptions(m, without)), ","),
+		"source":  server + ":" + cmp.Or(m.Export, "/EXPORT"),
+	}
+	if overTCP(m) {
+		names["xprtsec"] = tlsPolicy(m)
+	}
+	if mayHideFlags(m) {
+		names["flags_hidden"] = true
+	}
+	return names
+}
+
+// mayHideFlags is true of options that come from mountstats, which leaves out the flags of the mount point.
+func mayHideFlags(m *facts.Mount) bool {
+	shown := func(flag string) bool { return has(m.Options, flag) }
+	return m.Options == nil || strings.HasPrefix(m.Source.Text, "opts:") &&
+		!slices.ContainsFunc([]string{"nosuid", "nodev", "noexec", "relatime"}, shown)
 }
 
 func transportOptions(m *facts.Mount, server netip.Addr) []string {

@@ -12,31 +12,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-const sharing = "Linux keeps one connection for all NFSv4 mounts of a server that have the same minor version, " +
-	"whatever address, export and transport each of them names. The first mount decides, and the others follow it without a word."
-
-func transportChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.SharesTCP,
-		Run: fewOfEachKind(sharesTCP),
-	}, {
-		For: condition.TCPMount,
-		Run: fewOfEachKind(tcpMount),
-	}, {
-		For: condition.SharesRDMA,
-		Run: eachRDMAMount(sharesRDMA),
-	}, {
-		For: condition.SharesTCP, Weight: diagnosis.Weight{Severity: diagnosis.Info},
-		Run: wouldShareTCP,
-	}, {
-		For: condition.NoMountHelper,
-		Run: noMountHelper,
-	}}
-}
-
 // fewOfEachKind is eachMount for a judge that compares a mount with all the others. Of thousands that
 // are alike in transport and request, it judges only as many as can be reported.
-func fewOfEachKind(judge func(*diagnosis.Pass, *facts.Mount) *diagnosis.Sighting) func(*diagnosis.Pass) {
+func fewOfEachKind(judge mountCheck) func(*diagnosis.Pass) {
 	type kind struct {
 		server, protocol, version, askedProtocol string
 		port                                     int
@@ -65,8 +43,8 @@ func choseTCP(m *facts.Mount) bool { return strings.HasPrefix(nfstext.Protocol(m
 // meantForRDMA also counts the port, which outlives the rest of the request on some kernels.
 func meantForRDMA(m *facts.Mount) bool { return m.AskedForRDMA() || m.Port == nfstext.RDMAPort }
 
-// matters tells a TCP mount that somebody is asking about from a home directory beside the RDMA mounts.
-func matters(p *diagnosis.Pass, m *facts.Mount) bool {
+// shouldUseRDMA is false for a TCP mount that nobody asked about, such as a home directory beside RDMA mounts.
+func shouldUseRDMA(p *diagnosis.Pass, m *facts.Mount) bool {
 	if p.Target != nil || meantForRDMA(m) {
 		return true
 	}
@@ -84,7 +62,8 @@ func usesRDMA(host *facts.Host) bool {
 
 // sameConnection goes by the socket's local port where mountstats was seen.
 func sameConnection(a, b *facts.Mount) bool {
-	if a.MountPoint == b.MountPoint || a.Protocol != b.Protocol || a.Version != b.Version || !strings.HasPrefix(a.Version, "4") {
+	if a.MountPoint == b.MountPoint || a.Protocol != b.Protocol || a.Version != b.Version ||
+		!strings.HasPrefix(a.Version, "4") {
 		return false
 	}
 	if a.Address.IsValid() && a.Address == b.Address {
@@ -104,7 +83,8 @@ func sharers(host *facts.Host, m *facts.Mount) (others []*facts.Mount, earlier i
 		other := &host.Mounts[i]
 		passed = passed || other.MountPoint == m.MountPoint
 		if sameConnection(m, other) {
-			if others = append(others, other); !passed {
+			others = append(others, other)
+			if !passed {
 				earlier++
 			}
 		}
@@ -112,27 +92,48 @@ func sharers(host *facts.Host, m *facts.Mount) (others []*facts.Mount, earlier i
 	return others, earlier
 }
 
-// rides reports whether m is on TCP because of another mount, as far as can be told.
-func rides(m *facts.Mount, others []*facts.Mount, earlier int) bool {
-	return len(others) > 0 && (meantForRDMA(m) || m.Requested == nil && earlier > 0)
-}
-
-func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
-	if !overTCP(m) || !matters(p, m) {
+func checkTransport(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+	if m.OverRDMA() {
+		p.Vouch("%s", describe(m))
+	}
+	if !overTCP(m) {
 		return nil
+	}
+	if !shouldUseRDMA(p, m) {
+		return &diagnosis.Sighting{
+			Title:    "NFS mounts of " + serverOf(m) + " run over TCP",
+			Severity: diagnosis.Info, Evidence: []facts.Source{m.Source},
+		}
 	}
 	others, earlier := sharers(p.Host, m)
-	if !rides(m, others, earlier) {
-		return nil
+	mayHaveWantedRDMA := func(other *facts.Mount) bool { return other.Requested == nil || meantForRDMA(other) }
+	var f *diagnosis.Sighting
+	switch {
+	case len(others) > 0 && (meantForRDMA(m) || m.Requested == nil && earlier > 0):
+		f = onSharedTCP(m, others[0])
+	case p.Target == nil && slices.ContainsFunc(others, mayHaveWantedRDMA):
+		return nil // The finding about the other mount covers the whole connection.
+	default:
+		f = onOwnTCP(m)
 	}
-	first := others[0]
+
+	f.Names = remountNames(m)
+	var points []string
+	for _, other := range others[:min(len(others), mostFindings)] {
+		points = append(points, other.MountPoint)
+	}
+	f.Names["other_mounts"] = points
+	if more := len(others) - len(points); more > 0 {
+		f.Names["holders"] = fmt.Sprintf("these and the %d other mounts on", more)
+	}
+	return f
+}
+
+func onSharedTCP(m, first *facts.Mount) *diagnosis.Sighting {
 	f := &diagnosis.Sighting{
-		Title:    fmt.Sprintf("%s runs over TCP, on the connection of %s", name(m), name(first)),
-		Evidence: append(optionEvidence(m), first.Source),
-		Fix: slices.Concat(
-			[]string{unmountOthers(others)},
-			remountSteps(m, "Then mount over RDMA, before anything else mounts that server"),
-			[]string{"To keep a TCP mount beside it, give that one vers=3 or another minor version"}),
+		Condition: condition.SharesTCP,
+		Title:     fmt.Sprintf("%s runs over TCP, on the connection of %s", name(m), name(first)),
+		Evidence:  append(optionEvidence(m), first.Source),
 	}
 	if len(m.Transports) > 0 {
 		f.Evidence = append(f.Evidence, m.Transports[0].Source)
@@ -144,47 +145,14 @@ func sharesTCP(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	return f
 }
 
-func unmountOthers(others []*facts.Mount) string {
-	var points []string
-	for _, other := range others[:min(len(others), mostFindings)] {
-		points = append(points, diagnosis.Shell(other.MountPoint))
-	}
-	what := "what holds the TCP connection"
-	if more := len(others) - len(points); more > 0 {
-		what = fmt.Sprintf("these and the %d other mounts on the TCP connection", more)
-	}
-	return "Unmount " + what + ":  umount " + strings.Join(points, " ")
-}
-
-func tcpMount(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
-	if m.OverRDMA() {
-		p.Vouch("%s", describe(m))
-	}
-	if !overTCP(m) {
-		return nil
-	}
-	if !matters(p, m) {
-		return &diagnosis.Sighting{
-			Title: "NFS mounts of " + serverOf(m) + " run over TCP", Severity: diagnosis.Info, Evidence: []facts.Source{m.Source},
-		}
-	}
-	others, earlier := sharers(p.Host, m)
-	if rides(m, others, earlier) || p.Target == nil && slices.ContainsFunc(others, func(o *facts.Mount) bool { return o.Requested == nil || meantForRDMA(o) }) {
-		return nil // nfs.shares-tcp speaks for the whole connection.
-	}
+func onOwnTCP(m *facts.Mount) *diagnosis.Sighting {
 	protocol := strings.ToUpper(strings.TrimSuffix(m.Protocol, "6"))
-	f := &diagnosis.Sighting{
-		Title:    fmt.Sprintf("%s runs over %s, not RDMA", name(m), protocol),
-		Evidence: optionEvidence(m),
-		Fix:      remountSteps(m, "Mount it again over RDMA; in /etc/fstab, change only the transport and the port"),
-	}
-	if len(others) > 0 {
-		f.Fix = slices.Insert(f.Fix, 0, unmountOthers(others))
-	}
+	f := &diagnosis.Sighting{Evidence: optionEvidence(m)}
+	f.Title = fmt.Sprintf("%s runs over %s, not RDMA", name(m), protocol)
 	if m.AskedForRDMA() {
 		f.Title, f.Severity = fmt.Sprintf("%s should use RDMA but runs over %s", name(m), protocol), diagnosis.Fault
-		f.Explanation = "Either it was mounted with other options than these, or it took over the TCP connection of a mount " +
-			"that cannot be seen from here, such as a container's. " + sharing
+		f.Detail = "Either it was mounted with other options than these, or it shares the TCP connection of an " +
+			"NFSv4 mount that cannot be seen from here, such as a container's."
 	}
 	return f
 }
@@ -200,29 +168,31 @@ func describe(m *facts.Mount) string {
 	return text
 }
 
-func sharesRDMA(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
+func checkTCPRequest(_ *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if !choseTCP(m) {
 		return nil
 	}
 	return &diagnosis.Sighting{Title: name(m) + " asked for TCP but runs over RDMA", Evidence: optionEvidence(m)}
 }
 
-func wouldShareTCP(p *diagnosis.Pass) {
+// checkNewMount looks at what would become of a mount of a server that was named.
+func checkNewMount(p *diagnosis.Pass) {
 	if p.Target == nil || p.Target.Mount != nil || !p.Target.Address.IsValid() {
 		return
 	}
 	for i := range p.Host.Mounts {
 		if m := &p.Host.Mounts[i]; overTCP(m) && m.Address == p.Target.Address && strings.HasPrefix(m.Version, "4") {
 			p.Report(diagnosis.Sighting{
-				Title:    fmt.Sprintf("A new NFSv%s mount of %s would share the TCP connection of %s", m.Version, m.Address, name(m)),
-				Evidence: []facts.Source{m.Source},
+				Title: fmt.Sprintf("A new NFSv%s mount of %s would share the TCP connection of %s",
+					m.Version, m.Address, name(m)),
+				Severity: diagnosis.Info, Evidence: []facts.Source{m.Source},
 			})
 			return
 		}
 	}
 }
 
-func noMountHelper(p *diagnosis.Pass) {
+func checkMountHelper(p *diagnosis.Pass) {
 	if installed := p.Host.Client.MountHelper; installed == nil || *installed {
 		return
 	}

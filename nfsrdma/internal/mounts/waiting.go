@@ -13,11 +13,11 @@ import (
 // leastStall is the shortest wait that says more than that a server is busy.
 const leastStall = 2 * time.Second
 
-func callsWaiting(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
-	if p.Proven(diagnosis.Reading) {
-		return nil
-	}
+func checkWaitingCalls(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if m.Stall != nil && m.Stall.Watched < leastStall {
+		if p.Proven(diagnosis.Reading) {
+			return nil // The read has answered the question.
+		}
 		p.CannotTell("Calls on "+name(m)+" are waiting, and the run was too short to tell whether they hang",
 			"Raise --timeout")
 		return nil
@@ -77,6 +77,5 @@ func stalled(m *facts.Mount) *diagnosis.Sighting {
 	for _, task := range tasks[:min(len(tasks), mostFindings)] {
 		f.Evidence = append(f.Evidence, task.Source)
 	}
-	f.Fix = []string{"Find the layer, without --passive:  nfsrdma-doctor diagnose " + diagnosis.Shell(m.MountPoint)}
 	return f
 }

@@ -19,7 +19,7 @@ const (
 	clientKernel
 )
 
-// blame holds the mount's read against the own client's two. It is sure when nothing that could
+// blame compares the mount's read with the test client's two. It is sure when nothing that could
 // change the answer was left untried.
 func (v verified) blame(f facts.ReadFault) (who culprit, sure bool) {
 	rdmaWell, tcpWell := f.RDMA.Outcome == facts.ReadWell, f.TCP.Outcome == facts.ReadWell
@@ -33,7 +33,7 @@ func (v verified) blame(f facts.ReadFault) (who culprit, sure bool) {
 	case serverFails(f.RDMA):
 		return storage, false
 	case !f.Steady():
-		// The own client came too late to say anything about a fault that passes.
+		// A fault that comes and goes may have been gone when the test client read.
 		return undecided, false
 	case rdmaWell && v.overRDMA(), tcpWell && !v.overRDMA():
 		return clientKernel, true
@@ -51,44 +51,53 @@ func garbles(r facts.Reading) bool {
 	return r.Failure != nil && (r.Failure.Answered() || r.Failure.Malformed)
 }
 
-// charge is the faults of one culprit, as a finding that still lacks its words.
-type charge struct {
+// faultGroup is the faults of one kind that have one culprit. Its sighting still lacks a condition and a title.
+type faultGroup struct {
 	diagnosis.Sighting
-	first facts.ReadFault
+	// example is the first fault whose culprit is sure, or else the first.
+	example facts.ReadFault
 	// what describes them all: "EIO for 64 KiB at offset 4,194,304, and 2 more faults".
 	what string
 	sure bool
 }
 
-func isError(f facts.ReadFault) bool  { return f.Errno != 0 }
-func isDamage(f facts.ReadFault) bool { return f.Errno == 0 }
-func anyFault(facts.ReadFault) bool   { return true }
+func isError(f facts.ReadFault) bool         { return f.Errno != 0 }
+func isDamage(f facts.ReadFault) bool        { return f.Errno == 0 }
+func isSteadyDamage(f facts.ReadFault) bool  { return isDamage(f) && f.Steady() }
+func isPassingDamage(f facts.ReadFault) bool { return isDamage(f) && !f.Steady() }
+func anyFault(facts.ReadFault) bool          { return true }
 
-func (v verified) charge(who culprit, kind func(facts.ReadFault) bool) (c charge, found bool) {
-	var faults []facts.ReadFault
+// faultsOf returns nil if there is no such fault.
+func (v verified) faultsOf(who culprit, kind func(facts.ReadFault) bool) *faultGroup {
+	g, count := &faultGroup{}, 0
 	for _, f := range v.Faults {
-		if blamed, sure := v.blame(f); blamed == who && kind(f) {
-			if faults = append(faults, f); len(faults) == 1 || sure && !c.sure {
-				c.first, c.sure = f, sure
-			}
+		blamed, sure := v.blame(f)
+		if blamed != who || !kind(f) {
+			continue
+		}
+		count++
+		if count == 1 || sure && !g.sure {
+			g.example, g.sure = f, sure
 		}
 	}
-	if len(faults) == 0 {
-		return c, false
+	if count == 0 {
+		return nil
 	}
-	switch c.what = v.describeFault(c.first); {
+	g.what = v.describeFault(g.example)
+	switch {
 	case v.Stopped == facts.StopManyFaults:
-		c.what += ", and many more faults"
-	case len(faults) == 2:
-		c.what += ", and one more fault"
-	case len(faults) > 2:
-		c.what += fmt.Sprintf(", and %d more faults", len(faults)-1)
+		g.what += ", and many more faults"
+	case count == 2:
+		g.what += ", and one more fault"
+	case count > 2:
+		g.what += fmt.Sprintf(", and %d more faults", count-1)
 	}
-	if c.Confidence = diagnosis.Likely; !c.sure {
-		c.Confidence = diagnosis.Possible
+	g.Confidence = diagnosis.Possible
+	if g.sure {
+		g.Confidence = diagnosis.Likely
 	}
-	c.Evidence = slices.Concat(v.faultEvidence(c.first), v.circumstances())
-	return c, true
+	g.Evidence = slices.Concat(v.faultEvidence(g.example), v.circumstances())
+	return g
 }
 
 func (v verified) faultEvidence(f facts.ReadFault) []facts.Source {
@@ -102,8 +111,9 @@ func (v verified) faultEvidence(f facts.ReadFault) []facts.Source {
 	if !v.local() {
 		evidence = append(evidence, readingLine("TCP", f.TCP), readingLine("RDMA", f.RDMA))
 	}
-	if i := slices.IndexFunc(v.Ladder, func(step facts.Operation) bool { return step.WrongBytes }); i >= 0 && f.Errno == 0 {
-		evidence = append(evidence, line("the first to go wrong among the rising sizes: %s", describeCall(v.Ladder[i])))
+	i := slices.IndexFunc(v.Ladder, func(step facts.Operation) bool { return step.WrongBytes })
+	if i >= 0 && f.Errno == 0 {
+		evidence = append(evidence, line("the smallest to go wrong: %s", describeCall(v.Ladder[i])))
 	}
 	if len(f.Damage) > 1 {
 		for _, d := range f.Damage {

@@ -4,10 +4,12 @@ package readcheck
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 )
@@ -15,10 +17,17 @@ import (
 // Checks returns the checks of facts.Verification.
 func Checks() []diagnosis.Check {
 	return []diagnosis.Check{
-		largeTransfersHang,
-		clientReadError, clientWrongBytes, serverWrongBytes,
-		mountHangs, serverDefers, staleHandle, accessDenied, callFailed,
-		serverIOError, corrupt, checksumMismatch, full, frozen, scratchLeft, contentUnknown, diskUntested,
+		{For: condition.NotResponding, Run: onVerification(verified.checkHang)},
+		{For: condition.DataFrozen, Run: onVerification(verified.checkEarlierWrite)},
+		{For: condition.ClientReadError, Run: onVerification(verified.checkReadErrors)},
+		{For: condition.DataCorrupt, Run: onVerification(verified.checkWrongBytes)},
+		{For: condition.ServerWrongBytes, Run: onVerification(verified.checkServerTransport)},
+		{For: condition.IOError, Run: onVerification(verified.checkFailedCall)},
+		{For: condition.ChecksumMismatch, Run: onVerification(verified.checkChecksum)},
+		{For: condition.DataFull, Run: onVerification(verified.checkSpace)},
+		{For: condition.ScratchLeft, Run: onVerification(verified.checkLeftFile)},
+		{For: condition.ContentUnknown, Run: onVerification(verified.checkCoverage)},
+		{For: condition.DiskUntested, Run: onVerification(verified.checkDiskCoverage)},
 	}
 }
 
@@ -46,6 +55,26 @@ func onVerification(judge func(verified)) func(*diagnosis.Pass) {
 	}
 }
 
+// report adds the names that all advice about a verification may use.
+func (v verified) report(s diagnosis.Sighting) {
+	testFile := path.Join(v.directory(), "pattern.test")
+	names := diagnosis.Names{
+		"subject": v.subject(), "stored_subject": v.asStored(v.subject()),
+		"test_file": testFile, "stored_test_file": v.asStored(testFile),
+		"directory": v.directory(), "stored_file": v.asStored(v.File), "stored_mount": v.asStored(v.Target.Name),
+		"kernel": v.Host.System.Kernel,
+	}
+	if v.local() {
+		names["local"] = true
+	} else if !v.overRDMA() {
+		names["over_tcp"] = true
+	}
+	maps.Copy(names, s.Names)
+	s.Names = names
+	v.Report(s)
+}
+
+// local reports whether the file is on this host's own storage.
 func (v verified) local() bool { return v.Target.Mount == nil }
 
 func (v verified) overRDMA() bool { return !v.local() && v.Target.Mount.OverRDMA() }
@@ -65,14 +94,6 @@ func (v verified) storageSide() diagnosis.Side {
 	return diagnosis.Server
 }
 
-// onStorageHost starts a step of a fix.
-func (v verified) onStorageHost() string {
-	if v.local() {
-		return "On this host"
-	}
-	return "On the server"
-}
-
 // fileName names the file in a sentence.
 func (v verified) fileName() string {
 	if v.Origin == facts.FileScratch {
@@ -81,12 +102,12 @@ func (v verified) fileName() string {
 	return v.File
 }
 
-// atStorage is a path as the server most likely spells it, as a word of a command.
-func (v verified) atStorage(name string) string {
+// asStored is a path as the host that stores it most likely spells it.
+func (v verified) asStored(name string) string {
 	if mount := v.Target.Mount; mount != nil {
 		name = path.Join(mount.Export, strings.TrimPrefix(name, mount.MountPoint))
 	}
-	return diagnosis.Shell(name)
+	return name
 }
 
 // directory holds the file, or is where one was to be written.
@@ -97,28 +118,27 @@ func (v verified) directory() string {
 	return v.Target.Name
 }
 
-// separateWritesFromReads is the test that leaves the mount's write path out.
-func (v verified) separateWritesFromReads() []string {
-	file := path.Join(v.directory(), "pattern.test")
-	return []string{
-		"Write a known file on the server's own disk, which also reads it back there:  nfsrdma-doctor verify --create " + v.atStorage(file) + " --size 1GiB",
-		"Then read it here; if both pass, the fault is in writing through the mount:  nfsrdma-doctor verify " + diagnosis.Shell(file),
+// subject is the argument that repeats the verification.
+func (v verified) subject() string {
+	if v.Origin == facts.FileGiven || v.Origin == facts.FileFound || v.Origin == facts.FileCreated && v.Failed == nil {
+		return v.File
 	}
-}
-
-func (v verified) repeatOnServer(subject string) string {
-	return "Repeat it on the server's own disk:  nfsrdma-doctor verify " + v.atStorage(subject)
+	return v.directory()
 }
 
 func line(format string, args ...any) facts.Source {
 	return facts.Source{Name: "verification", Text: fmt.Sprintf(format, args...)}
 }
 
+var errorCounters = []string{
+	"connect_count", "bad_xids", "bad_reply_count", "short_reads", "READ.errors", "WRITE.errors", "COMMIT.errors",
+}
+
 // circumstances quotes the counters that rose, and what the kernel logged, during the run.
 func (v verified) circumstances() []facts.Source {
 	var evidence []facts.Source
 	troubles := facts.Counters{}
-	for _, name := range []string{"connect_count", "bad_xids", "bad_reply_count", "short_reads", "READ.errors", "WRITE.errors", "COMMIT.errors"} {
+	for _, name := range errorCounters {
 		if n := v.MountChanges[name]; n > 0 {
 			troubles[name] = n
 		}

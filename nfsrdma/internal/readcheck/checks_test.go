@@ -11,7 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// The own client's readings.
+// The test client's readings.
 var (
 	works    = facts.Reading{Outcome: facts.ReadWell}
 	untried  = facts.Reading{Reason: "the export wants Kerberos"}

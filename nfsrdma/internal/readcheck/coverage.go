@@ -5,47 +5,41 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-var scratchLeft = diagnosis.Check{
-	For: condition.ScratchLeft,
-	Run: onVerification(func(v verified) {
-		if v.LeftFile != "" {
-			v.Report(diagnosis.Sighting{
-				Title: "The test file " + v.LeftFile + " may be left behind",
-				Fix:   []string{"Remove it when the file system works again:  rm -f " + diagnosis.Shell(v.LeftFile)},
-			})
-		}
-	}),
+func (v verified) checkLeftFile() {
+	if v.LeftFile != "" {
+		v.report(diagnosis.Sighting{
+			Title: "The test file " + v.LeftFile + " may be left behind", Names: diagnosis.Names{"file": v.LeftFile},
+		})
+	}
 }
 
-// contentUnknown speaks for the data layer: how much was read, and what that cannot show.
-var contentUnknown = diagnosis.Check{
-	For: condition.ContentUnknown,
-	Run: onVerification(func(v verified) {
-		v.showLadder()
-		v.showFaults()
-		v.measure()
-		v.showList()
-		v.showDigest()
-		if !v.Passed() {
-			v.skipUnread()
-			return
-		}
-		if v.BytesRead < min(v.Size, wellSized) {
-			v.Skip("only %s of %s were read", units.About(v.BytesRead), units.About(v.Size))
-			v.skipUntested()
-			return
-		}
-		v.vouch()
+// checkCoverage gives the data layer its line: how much was read, and what that cannot show.
+func (v verified) checkCoverage() {
+	v.showLadder()
+	v.showFaults()
+	v.measure()
+	v.showList()
+	v.showDigest()
+	if !v.Passed() {
+		v.skipUnread()
+		return
+	}
+	if v.BytesRead < min(v.Size, wellSized) {
+		v.Skip("only %s of %s were read", units.About(v.BytesRead), units.About(v.Size))
 		v.skipUntested()
-		if !v.Pattern && v.Checksum == nil && v.List == nil {
-			v.Report(diagnosis.Sighting{Title: fmt.Sprintf("Without a checksum, damage that the server holds in %s would go unnoticed", v.File)})
-		}
-	}),
+		return
+	}
+	v.vouch()
+	v.skipUntested()
+	if !v.Pattern && v.Checksum == nil && v.List == nil {
+		v.report(diagnosis.Sighting{
+			Title: fmt.Sprintf("Without a checksum, damage that the server holds in %s would go unnoticed", v.File),
+		})
+	}
 }
 
 func (v verified) skipUnread() {
@@ -59,7 +53,8 @@ func (v verified) skipUnread() {
 	case v.Hang != nil:
 		v.Skip("the mount hangs")
 	case v.Overdue != nil:
-		v.Skip("%s had no answer in %s, when the time ran out", describeCall(*v.Overdue), units.Duration(v.Overdue.Took))
+		v.Skip("%s had no answer in %s, when the time ran out",
+			describeCall(*v.Overdue), units.Duration(v.Overdue.Took))
 	case v.Failed != nil:
 		v.Skip("%s fails", describeCall(*v.Failed))
 	case len(v.Faults) > 0 || v.Checksum.Mismatch():
@@ -107,10 +102,10 @@ func (v verified) vouch() {
 	}
 	v.Vouch("%s", amount)
 	if v.CrossChecked > 0 {
-		v.Clear("the own client read the same %s over TCP", units.Bytes(v.CrossChecked))
+		v.Clear("the test client read the same %s over TCP", units.Bytes(v.CrossChecked))
 	}
 	if v.Unproven != "" {
-		v.Clear("the mount tried the rising sizes without the own client ahead of it: %s", v.Unproven)
+		v.Clear("the mount tried the rising sizes without the test client ahead of it: %s", v.Unproven)
 	}
 }
 
@@ -162,9 +157,12 @@ func (v verified) measure() {
 }
 
 func (v verified) showLadder() {
-	table := diagnosis.Table{Title: "Transfers of rising size, by the kernel", Columns: []string{"size", "call", "offset", "time", "result"}, Detail: true}
+	table := diagnosis.Table{Title: "Transfers of rising size, by the kernel", Detail: true}
+	table.Columns = []string{"size", "call", "offset", "time", "result"}
 	add := func(step facts.Operation, result string) {
-		table.Rows = append(table.Rows, []string{units.Exact(step.Length), transferKind(step), units.Count(step.Offset), units.Duration(step.Took), result})
+		table.Rows = append(table.Rows, []string{
+			units.Exact(step.Length), transferKind(step), units.Count(step.Offset), units.Duration(step.Took), result,
+		})
 	}
 	for _, step := range v.Ladder {
 		switch {

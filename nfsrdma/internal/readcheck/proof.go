@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -14,33 +13,31 @@ func (v verified) compared() bool {
 	return !v.Changed && (v.Pattern || v.List != nil || v.Checksum != nil && v.Checksum.Got != "")
 }
 
-var diskUntested = diagnosis.Check{
-	For: condition.DiskUntested,
-	Run: onVerification(func(v verified) {
-		if v.local() || !v.Passed() || !v.compared() {
-			return
-		}
-		there := v.atStorage(v.File)
-		switch {
-		case v.Origin == facts.FileScratch:
-			there = v.atStorage(v.directory()) + " --size 1GiB"
-		case v.List != nil:
-			there += " --checksum " + v.atStorage(v.List.File)
-		case v.Digest != "":
-			there += " --checksum " + diagnosis.Shell(v.Digest)
-		case v.Checksum != nil && v.Checksum.Want != "":
-			there += " --checksum " + diagnosis.Shell(v.Checksum.Want)
-		}
-		// A brief report shows only a note's title.
-		step := "run on the server:  nfsrdma-doctor verify " + there
-		v.Report(diagnosis.Sighting{
-			Title: fmt.Sprintf("To test the disk behind the cache of %s, %s", v.server(), step),
-			Side:  diagnosis.Server, Fix: []string{capitalise(step)},
-		})
-	}),
+func (v verified) checkDiskCoverage() {
+	if v.local() || !v.Passed() || !v.compared() {
+		return
+	}
+	arguments := []string{v.asStored(v.File)}
+	switch {
+	case v.Origin == facts.FileScratch:
+		arguments = []string{v.asStored(v.directory()), "--size", "1GiB"}
+	case v.List != nil:
+		arguments = append(arguments, "--checksum", v.asStored(v.List.File))
+	case v.Digest != "":
+		arguments = append(arguments, "--checksum", v.Digest)
+	case v.Checksum != nil && v.Checksum.Want != "":
+		arguments = append(arguments, "--checksum", v.Checksum.Want)
+	}
+	names := diagnosis.Names{"arguments": arguments}
+	v.report(diagnosis.Sighting{
+		// The command is in the title, since a brief report shows no more of a note.
+		Title: fmt.Sprintf("To test the disk behind the cache of %s, run on the server:  %s",
+			v.server(), names.FillCommand("nfsrdma-doctor verify {arguments}")),
+		Side: diagnosis.Server, Names: names,
+	})
 }
 
-// showDigest gives what a later check needs, since a pattern file that has lost all its sectors looks like any other.
+// showDigest gives the checksum for a later check, since a wholly damaged pattern file is not recognised as one.
 func (v verified) showDigest() {
 	if v.Digest == "" {
 		return
@@ -52,7 +49,7 @@ func (v verified) showDigest() {
 	})
 }
 
-// showList names the listed files that are wrong or were not checked. Without the latter the question is not answered.
+// showList names the listed files that are wrong or were not checked. An unchecked one makes the verdict unknown.
 func (v verified) showList() {
 	list := v.List
 	if list == nil {

@@ -29,7 +29,8 @@ func describeCall(o facts.Operation) string {
 	}
 	verbs := map[facts.Call]string{
 		facts.CallStatfs: "statfs of", facts.CallStat: "stat of", facts.CallList: "listing", facts.CallOpen: "opening",
-		facts.CallCreate: "creating", facts.CallRead: "reading", facts.CallClose: "closing", facts.CallRemove: "removing",
+		facts.CallCreate: "creating", facts.CallRead: "reading", facts.CallClose: "closing",
+		facts.CallRemove: "removing",
 	}
 	return verbs[o.Call] + " " + o.Path
 }
@@ -105,7 +106,7 @@ func readingLine(transport string, r facts.Reading) facts.Source {
 	default:
 		result = "the " + string(r.Outcome)
 	}
-	return line("own client over %s: %s", transport, result)
+	return line("test client over %s: %s", transport, result)
 }
 
 func capitalise(sentence string) string {

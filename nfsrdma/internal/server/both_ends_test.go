@@ -52,6 +52,9 @@ func TestBothEnds(t *testing.T) {
 			e.port.State = facts.PortDown
 			e.server.Devices[0].Ports = append(e.server.Devices[0].Ports, facts.Port{Number: 2, State: facts.PortActive, Interface: "eth0"})
 		}},
+		"no subnet manager": {"fault port.no-subnet-manager; mlx5_0 port 1 is INIT", func(e ends) {
+			e.port.State, e.port.LinkLayer = facts.PortInit, facts.LinkInfiniBand
+		}},
 		"a spare port is down": {"ok", func(e ends) {
 			e.server.Devices[0].Ports = append(e.server.Devices[0].Ports, facts.Port{Number: 2, State: facts.PortDown, Interface: "eth0"})
 		}},
@@ -66,7 +69,7 @@ func TestBothEnds(t *testing.T) {
 		"the same packet size":  {"ok", func(e ends) { e.server.Network.Interfaces[1].MTU = 4200 }},
 		"the MTU of IPoIB":      {"ok", func(e ends) { e.server.Network.Interfaces[1].MTU, e.target.Path.Fabric = 2044, "InfiniBand" }},
 		"a switch's MTU":        {"fault network.path-mtu; jumbo", func(e ends) { e.target.Probe.FromServer.Lost = 2048 }},
-		"a path not exported":   {"fault nfs.export-denied; not among", func(e ends) { e.target.Export = "/srv/my" }},
+		"a path not exported":   {"fault nfs.export-missing; not among", func(e ends) { e.target.Export = "/srv/my" }},
 		"the NFSv4 pseudo-root": {"ok", func(e ends) { e.target.Export = "/" }},
 		"a path below fsid=0":   {"ok", func(e ends) { e.target.Export, e.server.Server.Exports[0].Options = "/a", []string{"fsid=0"} }},
 		"another network's export": {"fault nfs.export-denied; not to 198.51.100.9", func(e ends) {

@@ -1,24 +1,42 @@
 package server
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 )
 
 // Checks returns the checks of an NFS server, alone and beside its clients.
 func Checks() []diagnosis.Check {
-	checks := slices.Concat(listenerChecks(), deviceChecks(), exportChecks(), serviceChecks(), pathChecks())
+	serverSide := diagnosis.Weight{Side: diagnosis.Server}
+	certain := diagnosis.Weight{Confidence: diagnosis.Certain}
+	checks := []diagnosis.Check{
+		{For: condition.NFSDDown, Weight: certain, Run: onServer(checkRunning)},
+		{For: condition.NFSDDown, Run: checkRPCInfo},
+		{For: condition.NoListener, Weight: certain, Run: onServer(checkListener)},
+		{For: condition.ServerOtherPort, Run: onServer(checkListenerPort)},
+		{For: condition.ListenerFailed, Run: onServer(checkConfig)},
+		{For: condition.ServerNotPersistent, Run: onServer(checkRestart)},
+		{For: condition.NoDevice, Weight: serverSide, Run: onServer(checkDevices)},
+		{For: condition.PortDown, Weight: serverSide, Run: onServer(checkPorts)},
+		{For: condition.ServerAddressNotRDMA, Run: onServer(checkAddresses)},
+		{For: condition.ExportDenied, Run: onServer(checkExportList)},
+		{For: condition.ExportDenied, Run: onServer(checkExportAccess)},
+		{For: condition.TransportHangs, Weight: serverSide, Run: onServer(checkThreadsInRDMA)},
+		{For: condition.DataFrozen, Run: onServer(checkFrozenThreads)},
+		{For: condition.ServerFewThreads, Run: onServer(checkThreadCount)},
+		{For: condition.ServerQueues, Run: onServer(checkQueues)},
+		{For: condition.ServerClients, Run: onServer(checkLeases)},
+		{For: condition.MTUMismatch, Run: onServer(checkMTUs)},
+		{For: condition.TrafficFiltered, Run: onServer(checkUnansweredConnects)},
+		{For: condition.OtherServer, Run: onServer(checkClientsUseIt)},
+	}
 	for i := range checks {
 		checks[i].PerHost = true
-		if checks[i].Side == "" {
-			checks[i].Side = diagnosis.Server
-		}
 	}
 	return checks
 }
@@ -50,7 +68,8 @@ func stopped(s *facts.Server) bool {
 func rdmaPorts(s *facts.Server) (ports []int, seen []facts.Source) {
 	for _, l := range s.Listeners {
 		if l.Protocol == "rdma" && !slices.Contains(ports, l.Port) {
-			ports, seen = append(ports, l.Port), append(seen, l.Source)
+			ports = append(ports, l.Port)
+			seen = append(seen, l.Source)
 		}
 	}
 	return ports, seen
@@ -69,30 +88,24 @@ func portList(ports []int) string {
 	return "port " + strings.Join(words, " and ")
 }
 
-// incidental reports whether the host is an RDMA client that happens to export something too, with
+// mainlyClient reports whether the host is an RDMA client that happens to export something too, with
 // no sign that it is meant to do so over RDMA.
-func incidental(p *diagnosis.Pass, s *facts.Server) bool {
+func mainlyClient(p *diagnosis.Pass, s *facts.Server) bool {
 	hooked := len(s.StartupHooks)+len(s.BootHooks)+len(s.IgnoredHooks) > 0
-	if listens(s) || hooked || planListener(s).intended || len(visitors(p)) > 0 {
+	if listens(s) || hooked || planListener(s).intended || len(clientsOf(p)) > 0 {
 		return false
 	}
-	return len(p.Host.Targets) > 0 || slices.ContainsFunc(p.Host.Mounts, func(m facts.Mount) bool { return m.OverRDMA() })
+	overRDMA := func(m facts.Mount) bool { return m.OverRDMA() }
+	return len(p.Host.Targets) > 0 || slices.ContainsFunc(p.Host.Mounts, overRDMA)
 }
 
-// report lowers a finding about an incidental server to information.
+// report makes only a note on a host that is mainly a client.
 func report(p *diagnosis.Pass, s *facts.Server, f diagnosis.Sighting) {
-	if incidental(p, s) {
+	if mainlyClient(p, s) {
 		f.Severity = diagnosis.Info
 	}
 	p.Report(f)
 }
 
-func addListener(port int) string {
-	return fmt.Sprintf("Add the listener now:  echo rdma %d > /proc/fs/nfsd/portlist", port)
-}
-
-func configure(port int) string {
-	return fmt.Sprintf("Keep it across restarts, in /etc/nfs.conf:  nfsconf --set nfsd rdma y && nfsconf --set nfsd rdma-port %d", port)
-}
-
-var listenerFix = []string{addListener(nfstext.RDMAPort), configure(nfstext.RDMAPort)}
+// firstFew keeps a finding's evidence short.
+func firstFew[T any](all []T) []T { return all[:min(len(all), 4)] }

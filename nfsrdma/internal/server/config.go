@@ -62,7 +62,8 @@ func (r *configReader) read(name, section string) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	if r.files++; err != nil || r.files > maxConfigFiles {
+	r.files++
+	if err != nil || r.files > maxConfigFiles {
 		r.server.ConfigComplete = false
 		return
 	}
@@ -81,7 +82,8 @@ func (r *configReader) read(name, section string) {
 				r.server.DroppedSetting = &facts.Setting{Value: value, Source: line}
 			}
 		case key == "include":
-			if value = strings.TrimPrefix(value, "-"); !path.IsAbs(value) {
+			value = strings.TrimPrefix(value, "-")
+			if !path.IsAbs(value) {
 				value = path.Join(path.Dir(name), value)
 			}
 			r.read(value, section)
@@ -96,12 +98,15 @@ func (r *configReader) read(name, section string) {
 // expandVariables replaces $NAME from the [environment] section. An unknown name unsets the key.
 func (r *configReader) expandVariables() {
 	for key, setting := range r.server.Config {
-		if name, ok := strings.CutPrefix(setting.Value, "$"); ok {
-			if setting.Value = r.environment[strings.ToLower(name)]; setting.Value == "" {
-				delete(r.server.Config, key)
-			} else {
-				r.server.Config[key] = setting
-			}
+		name, isVariable := strings.CutPrefix(setting.Value, "$")
+		if !isVariable {
+			continue
+		}
+		setting.Value = r.environment[strings.ToLower(name)]
+		if setting.Value == "" {
+			delete(r.server.Config, key)
+		} else {
+			r.server.Config[key] = setting
 		}
 	}
 }

@@ -10,35 +10,17 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
-// silences are the ways in which a client sees a server whose RDMA side is dead.
-var silences = []string{
-	"traffic.no-answer", "traffic.connect-failed", "traffic.trace-no-answer", "traffic.retry-exceeded",
-	"nfs.mount-hangs", "nfs.not-responding",
-}
+const listenerProvesNothing = "nfsd accepts an RDMA listener with no working device behind it, so portlist " +
+	"looks right while RDMA clients get no answer."
 
-const listenerProvesNothing = "nfsd accepts an RDMA listener whether or not a device is behind it, so portlist looks right " +
-	"and TCP works while RDMA clients get no answer."
-
-func deviceChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.NoDevice, Weight: diagnosis.Weight{Side: diagnosis.Server},
-		Run: onServer(noDevice),
-	}, {
-		For: condition.PortDown, Weight: diagnosis.Weight{Side: diagnosis.Server},
-		Run: onServer(noActivePort),
-	}, {
-		For: condition.ServerAddressNotRDMA,
-		Run: onServer(addressNotRDMA),
-	}}
-}
-
-func noDevice(p *diagnosis.Pass, s *facts.Server) {
-	if p.Host.DeviceList == nil || len(p.Host.Devices) > 0 || !listens(s) && len(visitors(p)) == 0 {
+func checkDevices(p *diagnosis.Pass, s *facts.Server) {
+	if p.Host.DeviceList == nil || len(p.Host.Devices) > 0 || !listens(s) && len(clientsOf(p)) == 0 {
 		return
 	}
 	_, seen := rdmaPorts(s)
 	p.Report(diagnosis.Sighting{
-		Title: "There is no RDMA device behind nfsd on " + hostName(p.Host), Evidence: append(seen, *p.Host.DeviceList),
+		Title:  "There is no RDMA device behind nfsd on " + hostName(p.Host),
+		Detail: listenerProvesNothing, Evidence: append(seen, *p.Host.DeviceList),
 	})
 }
 
@@ -50,7 +32,8 @@ func portsUnder(host *facts.Host, top *facts.Interface) []topology.Port {
 	for i := 0; i < len(names); i++ {
 		upper := host.Interface(names[i])
 		for _, lower := range host.Network.Interfaces {
-			if (lower.Master == names[i] || upper != nil && upper.Parent == lower.Name) && !slices.Contains(names, lower.Name) {
+			isBelow := lower.Master == names[i] || upper != nil && upper.Parent == lower.Name
+			if isBelow && !slices.Contains(names, lower.Name) {
 				names = append(names, lower.Name)
 			}
 		}
@@ -61,41 +44,60 @@ func portsUnder(host *facts.Host, top *facts.Interface) []topology.Port {
 	})
 }
 
-func noActivePort(p *diagnosis.Pass, s *facts.Server) {
+func checkPorts(p *diagnosis.Pass, s *facts.Server) {
 	if !listens(s) || p.Host.DeviceList == nil {
 		return
 	}
-	// A spare port that is down is nobody's business, so judge those that clients use where that is known.
+	// A spare port may be down. One must be active on the host, and one under each address that clients use.
 	groups := [][]topology.Port{topology.Ports(p.Host)}
-	for _, v := range visitors(p) {
-		if own := interfaceWith(p.Host, v.address); own != nil && !v.works() {
+	for _, c := range unprovenClients(p) {
+		if own := interfaceWith(p.Host, c.address); own != nil {
 			groups = append(groups, portsUnder(p.Host, own))
 		}
 	}
+	mayWork := func(port topology.Port) bool { return isActive(port) || port.State == "" }
 	for _, ports := range groups {
-		if len(ports) > 0 && !slices.ContainsFunc(ports, func(d topology.Port) bool { return isActive(d) || d.State == "" }) {
-			p.Report(diagnosis.Sighting{
-				Title:    fmt.Sprintf("nfsd on %s listens for RDMA, but %s is %s", hostName(p.Host), ports[0], ports[0].State),
-				Evidence: []facts.Source{ports[0].Source},
-			})
-			return
+		if len(ports) == 0 || slices.ContainsFunc(ports, mayWork) {
+			continue
 		}
+		// A port that has a link and waits for the subnet manager is the nearest to working.
+		waiting := slices.IndexFunc(ports, func(port topology.Port) bool {
+			hasLink := port.State == facts.PortInit || port.State == facts.PortArmed
+			return hasLink && port.Fabric() == topology.InfiniBand
+		})
+		port := ports[max(waiting, 0)]
+		f := diagnosis.Sighting{
+			Title:  fmt.Sprintf("nfsd on %s listens for RDMA, but %s is %s", hostName(p.Host), port, port.State),
+			Detail: listenerProvesNothing, Evidence: []facts.Source{port.Source}, Names: portNames(port),
+		}
+		if waiting >= 0 {
+			f.Condition = condition.NoSubnetManager
+		}
+		p.Report(f)
+		return
 	}
 }
 
-func addressNotRDMA(p *diagnosis.Pass, _ *facts.Server) {
+func portNames(port topology.Port) diagnosis.Names {
+	return diagnosis.Names{
+		"device": port.Device.Name, "port": port.Number, "interface": port.Interface, "fabric": port.Fabric(),
+	}
+}
+
+func checkAddresses(p *diagnosis.Pass, _ *facts.Server) {
 	// Only a live run ties every port to its interface.
 	if p.Host.Run == nil || len(p.Host.Devices) == 0 {
 		return
 	}
-	for _, v := range visitors(p) {
-		own := interfaceWith(p.Host, v.address)
-		if own == nil || own.IPoIB != nil || len(portsUnder(p.Host, own)) > 0 || v.works() || v.probe().Connected() {
+	for _, c := range unprovenClients(p) {
+		own := interfaceWith(p.Host, c.address)
+		if own == nil || own.IPoIB != nil || len(portsUnder(p.Host, own)) > 0 || c.probe().Connected() {
 			continue
 		}
 		p.Report(diagnosis.Sighting{
-			Title:    fmt.Sprintf("%s is on %s of %s, which no RDMA device serves", v.address, own.Name, hostName(p.Host)),
-			Evidence: []facts.Source{own.Source, v.source},
+			Title: fmt.Sprintf("%s is on %s of %s, which no RDMA device serves",
+				c.address, own.Name, hostName(p.Host)),
+			Evidence: []facts.Source{own.Source, c.source},
 		})
 	}
 }

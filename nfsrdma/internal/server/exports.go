@@ -15,22 +15,13 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-var refusals = []string{"nfs.export-denied", "nfs.export-missing", "nfs.access-denied", "nfs.stale-handle", "nfs.trace-denied", "nfs.trace-stale"}
-
-func exportChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.ExportDenied, Weight: diagnosis.Weight{Confidence: diagnosis.Certain},
-		Run: onServer(noExports),
-	}, {
-		For: condition.ExportDenied,
-		Run: onServer(notExported),
-	}}
-}
-
-func noExports(p *diagnosis.Pass, s *facts.Server) {
+func checkExportList(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.Exports) == 0 {
 		if s.ExportList != nil && !stopped(s) {
-			report(p, s, diagnosis.Sighting{Title: "nfsd on " + hostName(p.Host) + " exports nothing", Evidence: []facts.Source{*s.ExportList}})
+			report(p, s, diagnosis.Sighting{
+				Condition: condition.NothingExported,
+				Title:     "nfsd on " + hostName(p.Host) + " exports nothing", Evidence: []facts.Source{*s.ExportList},
+			})
 		}
 		return
 	}
@@ -38,34 +29,36 @@ func noExports(p *diagnosis.Pass, s *facts.Server) {
 	for _, e := range s.Exports {
 		table.Rows = append(table.Rows, []string{e.Path, e.Clients, strings.Join(e.Options, ",")})
 	}
-	if p.Show(table); s.ExportList != nil {
+	p.Show(table)
+	if s.ExportList != nil {
 		p.Vouch("%s", units.Plural(len(s.Exports), "export"))
 	}
 }
 
-func notExported(p *diagnosis.Pass, s *facts.Server) {
+func checkExportAccess(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.Exports) == 0 {
 		return
 	}
-	for _, v := range visitors(p) {
-		if access := v.probe().ExportOverRDMA; v.export == "" || v.works() || access != nil && access.Failure == nil {
+	for _, c := range unprovenClients(p) {
+		if access := c.probe().ExportOverRDMA; c.export == "" || access != nil && access.Failure == nil {
 			continue
 		}
-		offers := offersOf(s.Exports, v.export)
-		from := v.from
-		if own := v.leavesBy(); !from.IsValid() && own != nil && len(own.Addresses) == 1 {
+		offers, from := offersOf(s.Exports, c.export), c.from
+		if own := c.leavesBy(); !from.IsValid() && own != nil && len(own.Addresses) == 1 {
 			from = own.Addresses[0].Addr()
 		}
-		f := diagnosis.Sighting{Evidence: []facts.Source{v.source}}
+		admits := func(e facts.Export) bool { return mayAdmit(e.Clients, from) }
+		f := diagnosis.Sighting{Evidence: []facts.Source{c.source}, Names: diagnosis.Names{"export": c.export}}
 		switch {
 		case len(offers) == 0 && s.ExportList != nil:
-			f.Title = fmt.Sprintf("%s is not among the exports of %s", v.export, hostName(p.Host))
-			f.Explanation = "No export is that directory, above it or below it."
+			f.Condition = condition.ExportMissing
+			f.Title = fmt.Sprintf("%s is not among the exports of %s", c.export, hostName(p.Host))
+			f.Detail = "No export is that directory, above it or below it."
 			f.Evidence = append(f.Evidence, s.Exports[0].Source)
-		case len(offers) > 0 && from.IsValid() && !slices.ContainsFunc(offers, func(e facts.Export) bool { return mayAdmit(e.Clients, from) }):
-			f.Title = fmt.Sprintf("%s is exported to %s, and not to %s", v.export, offers[0].Clients, from)
-			f.Fix = []string{fmt.Sprintf("Add %s to the line of %s in /etc/exports, then load that:  exportfs -rav", from, offers[0].Path)}
-			for _, e := range offers[:min(len(offers), 4)] {
+		case len(offers) > 0 && from.IsValid() && !slices.ContainsFunc(offers, admits):
+			f.Title = fmt.Sprintf("%s is exported to %s, and not to %s", c.export, offers[0].Clients, from)
+			f.Names["client"] = from.String()
+			for _, e := range firstFew(offers) {
 				f.Evidence = append(f.Evidence, e.Source)
 			}
 		default:
@@ -88,18 +81,20 @@ func offersOf(exports []facts.Export, wanted string) []facts.Export {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(exports), func(e facts.Export) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return within(name, e.Path) || within(e.Path, name) })
+		related := func(name string) bool { return within(name, e.Path) || within(e.Path, name) }
+		return !slices.ContainsFunc(names, related)
 	})
 }
 
-// mayAdmit gives names, wildcards and netgroups the benefit of the doubt: only the server can resolve them.
+// mayAdmit is true of any name, wildcard or netgroup, since only the server can resolve those.
 func mayAdmit(clients string, client netip.Addr) bool {
 	host, mask, isNetwork := strings.Cut(clients, "/")
 	network, err := netip.ParseAddr(strings.Trim(host, "[]"))
 	if err != nil {
 		return true
 	}
-	if client = client.WithZone("").Unmap(); !isNetwork {
+	client = client.WithZone("").Unmap()
+	if !isNetwork {
 		return network == client
 	}
 	length, err := strconv.Atoi(mask)

@@ -52,7 +52,8 @@ func readThreads(tree *hosttree.Tree, s *facts.Server) {
 	if lines, _ := tree.Lines("/proc/fs/nfsd/threads"); len(lines) == 1 {
 		setThreads(s, lines[0].Text, lines[0])
 	}
-	if s.Threads == nil && tree.Live() && tree.Value("/proc/filesystems") != "" && tree.List("/sys/module", "nfsd") == nil {
+	if s.Threads == nil && tree.Live() && tree.Value("/proc/filesystems") != "" &&
+		tree.List("/sys/module", "nfsd") == nil {
 		s.Threads, s.ThreadsSource = new(0), facts.Source{Name: "/sys/module", Text: "the nfsd module is not loaded"}
 	}
 }
@@ -91,7 +92,8 @@ func readListeners(tree *hosttree.Tree, s *facts.Server) {
 // configuration is what shows that this host is meant to be one.
 func readExports(tree *hosttree.Tree, s *facts.Server) {
 	lines, err := tree.Lines(etab)
-	if s.Exports = exportsIn(lines); err == nil && (running(s) || s.Exports != nil) {
+	s.Exports = exportsIn(lines)
+	if err == nil && (running(s) || s.Exports != nil) {
 		s.ExportList = &facts.Source{Name: etab, Text: strconv.Itoa(len(s.Exports)) + " in effect"}
 		return
 	}

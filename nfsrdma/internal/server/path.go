@@ -11,99 +11,62 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
-// largeLosses are the ways in which either end sees large packets vanish.
-var largeLosses = []string{
-	"network.path-mtu", "traffic.transfer-failed", "traffic.retry-exceeded", "traffic.trace-large-lost", "traffic.trace-unacknowledged",
-	"nfs.mount-hangs", "nfs.not-responding",
-}
-
-func pathChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.MTUMismatch,
-		Run: onServer(mtuMismatch),
-	}, {
-		For: condition.PathMTU,
-		Run: onServer(mtuBetween),
-	}, {
-		For: condition.TrafficFiltered,
-		Run: onServer(filtered),
-	}, {
-		For: condition.OtherServer,
-		Run: onServer(otherServer),
-	}}
-}
-
-// roceEnds returns the two interfaces of a visitor's connection, if it is RoCE and both MTUs are known.
-func roceEnds(p *diagnosis.Pass, v visitor) (client, server *facts.Interface, ok bool) {
-	client, server = v.leavesBy(), interfaceWith(p.Host, v.address)
-	if client == nil || server == nil || client.MTU == 0 || server.MTU == 0 {
+// roceEnds returns the two interfaces of a client's connection, if it is RoCE and both MTUs are known.
+func roceEnds(p *diagnosis.Pass, c client) (onClient, onServer *facts.Interface, ok bool) {
+	onClient, onServer = c.leavesBy(), interfaceWith(p.Host, c.address)
+	if onClient == nil || onServer == nil || onClient.MTU == 0 || onServer.MTU == 0 {
 		return nil, nil, false
 	}
-	if v.target != nil && v.target.Path != nil && v.target.Path.Fabric != "" {
-		return client, server, v.target.Path.Fabric == topology.RoCE
+	if c.target != nil && c.target.Path != nil && c.target.Path.Fabric != "" {
+		return onClient, onServer, c.target.Path.Fabric == topology.RoCE
 	}
 	// Text may show no more than the names. IPoIB's MTU has no bearing on RDMA, and iWARP's TCP adapts.
 	ipoib := func(i *facts.Interface) bool {
 		return i.IPoIB != nil || i.Kind == "ipoib" || strings.HasPrefix(i.Name, "ib")
 	}
-	other := slices.ContainsFunc(portsUnder(p.Host, server), func(d topology.Port) bool { return d.Device.IWARP || d.LinkLayer == facts.LinkInfiniBand })
-	return client, server, !ipoib(client) && !ipoib(server) && !other
+	otherFabric := slices.ContainsFunc(portsUnder(p.Host, onServer), func(port topology.Port) bool {
+		return port.Device.IWARP || port.LinkLayer == facts.LinkInfiniBand
+	})
+	return onClient, onServer, !ipoib(onClient) && !ipoib(onServer) && !otherFabric
 }
 
-func lostLargeMessages(v visitor) bool {
-	return v.probe().ToServer.Lost > 0 || v.probe().FromServer.Lost > 0
-}
-
-func mtuMismatch(p *diagnosis.Pass, _ *facts.Server) {
-	for _, v := range visitors(p) {
-		client, server, ok := roceEnds(p, v)
+func checkMTUs(p *diagnosis.Pass, _ *facts.Server) {
+	const standardMTU = 1500
+	for _, c := range clientsOf(p) {
+		onClient, onServer, ok := roceEnds(p, c)
 		if !ok {
 			continue
 		}
-		if topology.RoCEMTU(client.MTU) <= topology.RoCEMTU(server.MTU) {
-			p.Clear("MTU %d on %s and %d on %s", client.MTU, v.name(), server.MTU, hostName(p.Host))
-			continue
-		}
+		packet := topology.RoCEMTU(onClient.MTU)
+		lost := max(c.probe().ToServer.Lost, c.probe().FromServer.Lost)
 		f := diagnosis.Sighting{
-			Title: fmt.Sprintf("The MTU is %d on %s of %s, but only %d on %s of %s",
-				client.MTU, client.Name, v.name(), server.MTU, server.Name, hostName(p.Host)),
-			Evidence: []facts.Source{client.Source, server.Source},
-			Fix: []string{
-				fmt.Sprintf("Raise it on the server, if the switches allow:  ip link set %s mtu %d", diagnosis.Shell(server.Name), client.MTU),
-				fmt.Sprintf("Or lower it on the client, and mount again:  ip link set %s mtu %d", diagnosis.Shell(client.Name), server.MTU),
+			Evidence: []facts.Source{onClient.Source, onServer.Source},
+			Names: diagnosis.Names{
+				"fabric": topology.RoCE, "interface": onClient.Name, "mtu": onClient.MTU,
+				"server_interface": onServer.Name, "server_mtu": onServer.MTU,
 			},
 		}
-		if lostLargeMessages(v) {
-			f.Severity, f.Confidence = diagnosis.Fault, diagnosis.Certain
-		}
-		p.Report(f)
-	}
-}
-
-func mtuBetween(p *diagnosis.Pass, _ *facts.Server) {
-	const standardMTU = 1500
-	for _, v := range visitors(p) {
-		client, server, ok := roceEnds(p, v)
-		if !ok || topology.RoCEMTU(client.MTU) > topology.RoCEMTU(server.MTU) || client.MTU <= standardMTU {
+		if packet > topology.RoCEMTU(onServer.MTU) {
+			f.Title = fmt.Sprintf("The MTU is %d on %s of %s, but only %d on %s of %s",
+				onClient.MTU, onClient.Name, c.name(), onServer.MTU, onServer.Name, hostName(p.Host))
+			if lost > 0 {
+				f.Severity, f.Confidence = diagnosis.Fault, diagnosis.Certain
+			}
+			p.Report(f)
 			continue
 		}
+		both := fmt.Sprintf("%d on %s and %d on %s", onClient.MTU, c.name(), onServer.MTU, hostName(p.Host))
+		p.Clear("MTU %s", both)
 		// A size that is lost only after several full packets have crossed has some other cause.
-		if lost := max(v.probe().ToServer.Lost, v.probe().FromServer.Lost); lost == 0 || lost > 2*topology.RoCEMTU(client.MTU) {
-			continue
+		if onClient.MTU > standardMTU && lost > 0 && lost <= 2*packet {
+			f.Condition = condition.PathMTU
+			f.Title = "The MTU is " + both + ", but the path between them drops jumbo frames"
+			p.Report(f)
 		}
-		p.Report(diagnosis.Sighting{
-			Title: fmt.Sprintf("The MTU is %d on %s and %d on %s, but the path between them drops jumbo frames",
-				client.MTU, v.name(), server.MTU, hostName(p.Host)),
-			Evidence: []facts.Source{client.Source, server.Source},
-			Fix: []string{
-				fmt.Sprintf("Set an MTU of at least %d on every switch and router port on the way", client.MTU),
-				fmt.Sprintf("Or lower it on the client, and mount again:  ip link set %s mtu %d", diagnosis.Shell(client.Name), standardMTU),
-			},
-		})
 	}
 }
 
-// unanswered reports whether every connection request went out and met with silence.
+// unanswered reports whether every connection request was sent and got no answer.
 func unanswered(probe *facts.Probe) bool {
 	const unreachable = 7 // RDMA_CM_EVENT_UNREACHABLE
 	return len(probe.Connects) > 0 && !slices.ContainsFunc(probe.Connects, func(a facts.Attempt) bool {
@@ -115,10 +78,10 @@ func unanswered(probe *facts.Probe) bool {
 	})
 }
 
-func filtered(p *diagnosis.Pass, s *facts.Server) {
+func checkUnansweredConnects(p *diagnosis.Pass, s *facts.Server) {
 	_, seen := rdmaPorts(s)
-	for _, v := range visitors(p) {
-		own, probe := interfaceWith(p.Host, v.address), v.probe()
+	for _, c := range clientsOf(p) {
+		own, probe := interfaceWith(p.Host, c.address), c.probe()
 		if own == nil || !listens(s) || !unanswered(probe) || probe.TCP.NFS == nil || !probe.TCP.NFS.Arrived() {
 			continue
 		}
@@ -129,24 +92,21 @@ func filtered(p *diagnosis.Pass, s *facts.Server) {
 		}
 		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("%s of %s is active and nfsd listens, so something drops the RDMA packets of %s",
-				ports[i], hostName(p.Host), v.name()),
-			Evidence: append(slices.Clone(seen), ports[i].Source),
+				ports[i], hostName(p.Host), c.name()),
+			Evidence: append(slices.Clone(seen), ports[i].Source), Names: portNames(ports[i]),
 		}
-		switch {
-		case ports[i].Device.IWARP:
-			f.Fix = []string{fmt.Sprintf("Allow TCP port %d, which iWARP uses, on both hosts and on the way:  nft list ruleset", v.port)}
-		case ports[i].LinkLayer == facts.LinkInfiniBand:
+		f.Names["rdma_port"] = c.port
+		if ports[i].LinkLayer == facts.LinkInfiniBand {
 			f.Confidence = diagnosis.Possible
-			f.Explanation = "Both ends are sound and IPoIB gets through, yet connection requests are never answered. " +
-				"InfiniBand has no firewall, so suspect the partitions, or ARP answered by a port of another adapter."
-			f.Fix = []string{"Compare the partition keys of both ports:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*"}
+			f.Detail = "InfiniBand has no firewall, so suspect the partitions, or ARP answered by another adapter."
 		}
 		p.Report(f)
 	}
 }
 
-func otherServer(p *diagnosis.Pass, _ *facts.Server) {
-	if p.Host.Run != nil && len(visitors(p)) == 0 && slices.ContainsFunc(p.Peers, func(h *facts.Host) bool { return len(h.Targets) > 0 }) {
+func checkClientsUseIt(p *diagnosis.Pass, _ *facts.Server) {
+	hasTargets := func(h *facts.Host) bool { return len(h.Targets) > 0 }
+	if p.Host.Run != nil && len(clientsOf(p)) == 0 && slices.ContainsFunc(p.Peers, hasTargets) {
 		p.Report(diagnosis.Sighting{Title: "No client in the evidence uses an address of " + hostName(p.Host)})
 	}
 }

@@ -17,13 +17,14 @@ type plan struct {
 	intended bool
 	// port is 0 if there will be no listener, or if that cannot be told.
 	port int
-	// off says that no listener is asked for, and trap why one that is asked for will not appear.
-	off  bool
-	trap string
-	seen []facts.Source
+	// off says that no listener is asked for.
+	off bool
+	// mistake says why a listener that is asked for will not appear.
+	mistake string
+	seen    []facts.Source
 }
 
-// The words that conf_get_bool knows.
+// The words that nfs-utils takes for true and false, in conf_get_bool.
 var (
 	trueWords  = []string{"1", "t", "true", "y", "yes", "on"}
 	falseWords = []string{"0", "f", "false", "n", "no", "off"}
@@ -37,17 +38,26 @@ func planListener(s *facts.Server) plan {
 	}
 	return plan{
 		intended: true, seen: append(p.seen, dropped.Source),
-		trap: "nfs-utils drops the last line of " + dropped.Source.Name + ", which has no newline",
+		mistake: "nfs-utils drops the last line of " + dropped.Source.Name + ", which has no newline",
 	}
 }
 
-// configSteps mend the configuration, so that each start adds the listener.
-func configSteps(s *facts.Server, port int) []string {
-	if s.DroppedSetting == nil {
-		return []string{configFix(s, port)}
+// listenerNames lets the advice name the port, and fit the server's version of nfs-utils.
+func listenerNames(s *facts.Server, port int) diagnosis.Names {
+	names := diagnosis.Names{"rdma_port": port}
+	if running(s) || len(s.Listeners) > 0 {
+		names["nfsd_runs"] = true
 	}
-	file := diagnosis.Shell(s.DroppedSetting.Source.Name)
-	return []string{"End the file with a newline:  echo >> " + file, configFix(s, port)}
+	if s.DroppedSetting != nil {
+		names["unterminated_file"] = s.DroppedSetting.Source.Name
+	}
+	if olderThan(s.UtilsVersion, 2, 4, 2) {
+		names["old_utils"] = true
+	}
+	if olderThan(s.UtilsVersion, 2, 1, 1) {
+		names["no_nfs_conf"] = true
+	}
+	return names
 }
 
 // planFromConfig follows main in nfs-utils' nfsd.c, and nfssvc_set_rdmaport.
@@ -57,42 +67,32 @@ func planFromConfig(s *facts.Server) plan {
 	value := strings.ToLower(rdma.Value)
 	switch on := slices.Contains(trueWords, value); {
 	case value == "" && rdmaPort.Value != "":
-		p.trap = "rdma-port= does nothing without rdma=y"
+		p.mistake = "rdma-port= does nothing without rdma=y"
 	case value == "" || slices.Contains(falseWords, value):
 		p.off, p.intended = true, false
 	case on && olderThan(s.UtilsVersion, 2, 4, 2):
-		p.trap = fmt.Sprintf("nfs-utils %s takes the %s of rdma=%[2]s for a port's name", s.UtilsVersion, rdma.Value)
+		p.mistake = fmt.Sprintf("nfs-utils %s takes the %s of rdma=%[2]s for a port's name", s.UtilsVersion, rdma.Value)
 	case on && rdmaPort.Value != "":
 		p.resolve(s, rdmaPort.Value, "rdma-port="+rdmaPort.Value+" names a service that /etc/services lacks")
 	case on:
-		p.resolve(s, defaultService, "rdma="+rdma.Value+" without rdma-port= needs the name nfsrdma, which /etc/services lacks")
+		p.resolve(s, defaultService,
+			"rdma="+rdma.Value+" without rdma-port= needs the name nfsrdma, which /etc/services lacks")
 	case s.StartedByNfsdctl:
-		p.trap = "nfsdctl, which starts this server, ignores the old form rdma=" + rdma.Value
+		p.mistake = "nfsdctl, which starts this server, ignores the old form rdma=" + rdma.Value
 	default:
 		p.resolve(s, rdma.Value, "rdma="+rdma.Value+" is neither y, a number nor a name in /etc/services")
 	}
 	return p
 }
 
-func (p *plan) resolve(s *facts.Server, name, trap string) {
+func (p *plan) resolve(s *facts.Server, name, mistake string) {
 	if port, err := strconv.ParseUint(name, 10, 16); err == nil {
 		p.port = int(port)
 	} else if port, known := s.Services[name]; known && port == 0 {
-		p.trap = trap
+		p.mistake = mistake
 	} else {
 		p.port = port
 	}
-}
-
-// configFix gives the form that this version of nfs-utils understands.
-func configFix(s *facts.Server, port int) string {
-	switch {
-	case olderThan(s.UtilsVersion, 2, 1, 1):
-		return fmt.Sprintf("Keep it across restarts: give rpc.nfsd the option --rdma=%d in the distribution's NFS settings", port)
-	case olderThan(s.UtilsVersion, 2, 4, 2):
-		return fmt.Sprintf("Keep it across restarts: write rdma=%d under [nfsd] in /etc/nfs.conf", port)
-	}
-	return configure(port)
 }
 
 // swappedPort is 20049 with its bytes swapped, as nfs-utils up to 1.3.3 made of the name nfsrdma.

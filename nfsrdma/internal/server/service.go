@@ -6,38 +6,19 @@ import (
 	"strconv"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-func serviceChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.TransportHangs, Weight: diagnosis.Weight{Side: diagnosis.Server},
-		Run: onServer(threadsStuck),
-	}, {
-		For: condition.DataFrozen,
-		Run: onServer(threadsFrozen),
-	}, {
-		For: condition.ServerFewThreads,
-		Run: onServer(fewThreads),
-	}, {
-		For: condition.ServerQueues,
-		Run: onServer(queues),
-	}, {
-		For: condition.ServerClients,
-		Run: onServer(clients),
-	}}
-}
-
-func threadsStuck(p *diagnosis.Pass, s *facts.Server) {
+func checkThreadsInRDMA(p *diagnosis.Pass, s *facts.Server) {
 	// It takes two readings, with no call served between them, to tell stuck from busy.
 	if len(s.ThreadsInRDMA) == 0 || s.Threads == nil || s.CounterChanges == nil || s.CounterChanges["rpc_calls"] > 0 {
 		return
 	}
 	f := diagnosis.Sighting{
-		Title:    fmt.Sprintf("%d of the %d nfsd threads are blocked, waiting for the RDMA adapter", len(s.ThreadsInRDMA), *s.Threads),
-		Evidence: s.ThreadsInRDMA[:min(len(s.ThreadsInRDMA), 4)],
+		Title: fmt.Sprintf("%d of the %d nfsd threads are blocked, waiting for the RDMA adapter",
+			len(s.ThreadsInRDMA), *s.Threads),
+		Evidence: firstFew(s.ThreadsInRDMA),
 	}
 	if len(s.ThreadsInRDMA) < *s.Threads {
 		f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Possible
@@ -45,16 +26,17 @@ func threadsStuck(p *diagnosis.Pass, s *facts.Server) {
 	p.Report(f)
 }
 
-func threadsFrozen(p *diagnosis.Pass, s *facts.Server) {
+func checkFrozenThreads(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.ThreadsFrozen) > 0 && s.Threads != nil {
 		p.Report(diagnosis.Sighting{
-			Title:    fmt.Sprintf("A frozen file system holds %d of the %d nfsd threads", len(s.ThreadsFrozen), *s.Threads),
-			Evidence: s.ThreadsFrozen[:min(len(s.ThreadsFrozen), 4)],
+			Title: fmt.Sprintf("A frozen file system holds %d of the %d nfsd threads",
+				len(s.ThreadsFrozen), *s.Threads),
+			Evidence: firstFew(s.ThreadsFrozen),
 		})
 	}
 }
 
-func fewThreads(p *diagnosis.Pass, s *facts.Server) {
+func checkThreadCount(p *diagnosis.Pass, s *facts.Server) {
 	if !running(s) {
 		return
 	}
@@ -69,7 +51,7 @@ func fewThreads(p *diagnosis.Pass, s *facts.Server) {
 	})
 }
 
-func queues(p *diagnosis.Pass, s *facts.Server) {
+func checkQueues(p *diagnosis.Pass, s *facts.Server) {
 	const (
 		starved = "rdma_stat_sq_starve"
 		// fewestCredits is the default of the oldest kernels.
@@ -80,38 +62,46 @@ func queues(p *diagnosis.Pass, s *facts.Server) {
 	}
 	if credits, seen := s.Settings["max_requests"]; seen && credits < fewestCredits && listens(s) {
 		p.Report(diagnosis.Sighting{
-			Title: fmt.Sprintf("The server allows each connection only %s at a time", units.Plural(int(credits), "call")), Evidence: quote("max_requests", credits),
+			Title: fmt.Sprintf("The server allows each connection only %s at a time",
+				units.Plural(int(credits), "call")),
+			Evidence: quote("max_requests", credits),
 		})
 	}
 	switch total, seen := s.Counters[starved]; {
 	case s.CounterChanges[starved] > 0:
 		p.Report(diagnosis.Sighting{
-			Title: "Replies had to wait for a full send queue during the run, " + units.Count(s.CounterChanges[starved]) + " in all", Evidence: quote(starved, total),
+			Title: "Replies had to wait for a full send queue during the run, " +
+				units.Count(s.CounterChanges[starved]) + " in all",
+			Evidence: quote(starved, total),
 		})
 	case total > 0:
 		p.Report(diagnosis.Sighting{
-			Title: "Replies have had to wait for a full send queue since boot, " + units.Count(total) + " in all", Evidence: quote(starved, total),
-			Severity: diagnosis.Info,
+			Title:    "Replies have waited for a full send queue since boot, " + units.Count(total) + " in all",
+			Evidence: quote(starved, total), Severity: diagnosis.Info,
 		})
 	case seen:
-		p.Clear("svcrdma has received %s calls, and its send queues were never full", units.Count(s.Counters["rdma_stat_recv"]))
+		p.Clear("svcrdma has received %s calls, and its send queues were never full",
+			units.Count(s.Counters["rdma_stat_recv"]))
 	}
 }
 
-func clients(p *diagnosis.Pass, s *facts.Server) {
+func checkLeases(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.Clients) == 0 {
 		return
 	}
-	table := diagnosis.Table{Title: "NFSv4 clients", Columns: []string{"address", "version", "status", "callback", "last heard"}, Detail: true}
+	table := diagnosis.Table{Title: "NFSv4 clients", Detail: true}
+	table.Columns = []string{"address", "version", "status", "callback", "last heard"}
 	var absent []facts.Source
 	for _, c := range s.Clients {
 		heard := "-"
 		if c.SinceRenewal != nil {
 			heard = strconv.Itoa(*c.SinceRenewal) + " s ago"
 		}
-		table.Rows = append(table.Rows, []string{c.Address.String(), c.Version, cmp.Or(c.Status, "-"), cmp.Or(c.Callback, "-"), heard})
+		row := []string{c.Address.String(), c.Version, cmp.Or(c.Status, "-"), cmp.Or(c.Callback, "-"), heard}
+		table.Rows = append(table.Rows, row)
 		// NFSv4.0 calls back over a TCP connection of its own, which firewalls often stop, to no harm.
-		if c.Status == "courtesy" || c.Status == "expirable" || c.Version != "4.0" && (c.Callback == "DOWN" || c.Callback == "FAULT") {
+		noCallback := c.Version != "4.0" && (c.Callback == "DOWN" || c.Callback == "FAULT")
+		if c.Status == "courtesy" || c.Status == "expirable" || noCallback {
 			absent = append(absent, c.Source)
 		}
 	}
@@ -122,7 +112,8 @@ func clients(p *diagnosis.Pass, s *facts.Server) {
 		return
 	}
 	p.Report(diagnosis.Sighting{
-		Title:    fmt.Sprintf("Out of touch with the server: %d of %s", len(absent), units.Plural(len(s.Clients), "NFSv4 client")),
-		Evidence: absent[:min(len(absent), 4)],
+		Title: fmt.Sprintf("Out of touch with the server: %d of %s",
+			len(absent), units.Plural(len(s.Clients), "NFSv4 client")),
+		Evidence: firstFew(absent),
 	})
 }

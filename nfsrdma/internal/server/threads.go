@@ -10,8 +10,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
 )
 
-// sleeper is an nfsd thread in an uninterruptible wait.
-type sleeper struct {
+// waitingThread is an nfsd thread in an uninterruptible wait.
+type waitingThread struct {
 	waitsIn facts.Source
 	// switches stays the same for as long as the thread does not run.
 	switches string
@@ -19,7 +19,7 @@ type sleeper struct {
 
 func waitsForAdapter(function string) bool { return strings.HasPrefix(function, "svc_rdma_") }
 
-// waitsForThaw knows where sb_start_write sleeps.
+// waitsForThaw matches the functions in which a write to a frozen file system sleeps.
 func waitsForThaw(function string) bool {
 	return function == "percpu_rwsem_wait" || strings.HasSuffix(function, "sb_start_write")
 }
@@ -28,10 +28,10 @@ func waitsForThaw(function string) bool {
 // healthy one passes through the same wait with every reply.
 func readBlockedThreads(tree *hosttree.Tree, s *facts.Server) {
 	const longerThanAnyReply = 250 * time.Millisecond
-	blocked := sleepers(tree)
+	blocked := waitingThreads(tree)
 	if len(blocked) > 0 && tree.Live() {
 		time.Sleep(longerThanAnyReply)
-		blocked = inBoth(blocked, sleepers(tree))
+		blocked = inBoth(blocked, waitingThreads(tree))
 	}
 	for _, thread := range blocked {
 		if waitsForAdapter(thread.waitsIn.Text) {
@@ -42,9 +42,9 @@ func readBlockedThreads(tree *hosttree.Tree, s *facts.Server) {
 	}
 }
 
-// sleepers looks among the children of kthreadd.
-func sleepers(tree *hosttree.Tree) []sleeper {
-	var found []sleeper
+// waitingThreads finds nfsd among the children of kthreadd, where all kernel threads are.
+func waitingThreads(tree *hosttree.Tree) []waitingThread {
+	var found []waitingThread
 	for pid := range strings.FieldsSeq(tree.Value("/proc/2/task/2/children")) {
 		dir := path.Join("/proc", pid)
 		if !strings.Contains(tree.Value(dir+"/stat"), " (nfsd) D ") {
@@ -52,7 +52,7 @@ func sleepers(tree *hosttree.Tree) []sleeper {
 		}
 		if function := tree.Value(dir + "/wchan"); waitsForAdapter(function) || waitsForThaw(function) {
 			_, switches, _ := strings.Cut(tree.Value(dir+"/status"), "voluntary_ctxt_switches:")
-			found = append(found, sleeper{facts.Source{Name: dir + "/wchan", Text: function}, switches})
+			found = append(found, waitingThread{facts.Source{Name: dir + "/wchan", Text: function}, switches})
 		}
 	}
 	return found
