@@ -8,6 +8,10 @@ var MTUMismatch = declare(spec{
 		"hang. The other way round does no harm.",
 	Fix: steps{
 		do("Give both hosts, and every switch port between them, the same MTU, and mount again",
-			"ip link set {interface} mtu {mtu|9000}"),
+			"ip link set {interface} mtu {mtu|9000}").If(unknown("server_interface")),
+		onServer("Raise the MTU, if the switches allow",
+			"ip link set {server_interface} mtu {mtu}").If(known("server_interface")),
+		onClient("Or lower it, and mount again",
+			"ip link set {interface} mtu {server_mtu}").If(known("server_interface")),
 	},
 })

@@ -63,7 +63,7 @@ func TestVerifyEveryKindOfMount(t *testing.T) {
 		if code := o.Verdict.Code; code != "" && (code != "nfs.nconnect-ignored" || l.Kernel != "6.1") {
 			t.Errorf("%s: got\n%s", options, o)
 		}
-		if doubt := regexp.MustCompile(`cache that could not|without the own client`).FindString(o.Stdout); doubt != "" {
+		if doubt := regexp.MustCompile(`cache that could not|without the built-in client`).FindString(o.Stdout); doubt != "" {
 			t.Errorf("%s: the report says %q", options, doubt)
 		}
 		wantBadDisk(t, l.Client.Doctor(t, "verify", lab.BigFile), "TCP: READ: NFS status 5", "RDMA: READ: NFS status 5")
@@ -151,7 +151,7 @@ func TestVerifyServerVanishesInMidRead(t *testing.T) {
 	}
 }
 
-// With no own client to go ahead of it, the mount must find the size by itself, and stop there.
+// With no built-in client to go ahead of it, the mount must find the size by itself, and stop there.
 func TestVerifyWithoutVerbsMeetsASmallMTU(t *testing.T) {
 	l := New(t, "user-verbs-missing", "mtu-switch-small")
 	wantVerdict(t, l.Client.Doctor(t, "verify", lab.BigFile, "--step-timeout=4"), "network.path-mtu", "one of 2,048 bytes hangs")

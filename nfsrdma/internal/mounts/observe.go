@@ -54,7 +54,9 @@ func FromEntry(e *hosttree.Entry) facts.Mount {
 	return m
 }
 
-func readRequests(tree *hosttree.Tree, name string, read func(facts.Source) (facts.MountRequest, bool)) []facts.MountRequest {
+func readRequests(
+	tree *hosttree.Tree, name string, read func(facts.Source) (facts.MountRequest, bool),
+) []facts.MountRequest {
 	lines, _ := tree.Lines(name)
 	var requests []facts.MountRequest
 	for _, line := range lines {
@@ -93,7 +95,8 @@ func ObserveClient(tree *hosttree.Tree) facts.Client {
 // findHelper looks where libmount does. A copy that lacks the helper may simply lack all programs.
 func findHelper(tree *hosttree.Tree) *bool {
 	sure := tree.Live()
-	for _, dir := range []string{"/sbin", "/usr/sbin", "/sbin/fs.d", "/sbin/fs", "/usr/bin", "/run/current-system/sw/bin"} {
+	dirs := []string{"/sbin", "/usr/sbin", "/sbin/fs.d", "/sbin/fs", "/usr/bin", "/run/current-system/sw/bin"}
+	for _, dir := range dirs {
 		_, err := tree.Resolve(dir + "/mount.nfs")
 		if err == nil {
 			return new(true)

@@ -61,7 +61,8 @@ func readSwitch(tree *hosttree.Tree, dir string) []*facts.TransportState {
 	for _, connection := range connections {
 		flags := strings.Fields(strings.TrimPrefix(tree.Value(connection+"/xprt_state"), "state="))
 		state := &facts.TransportState{
-			Flags: flags, Source: facts.Source{Name: connection + "/xprt_state", Text: "state=" + strings.Join(flags, " ")},
+			Flags:  flags,
+			Source: facts.Source{Name: connection + "/xprt_state", Text: "state=" + strings.Join(flags, " ")},
 		}
 		state.Peer, _ = netip.ParseAddr(tree.Value(connection + "/dstaddr"))
 		state.Peer = state.Peer.WithZone("")

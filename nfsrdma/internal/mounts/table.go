@@ -24,7 +24,8 @@ func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if len(m.Transports) == 0 {
 		return nil
 	}
-	table := diagnosis.Table{Title: "Connections of " + name(m) + ", since it was mounted", Columns: []string{"#", "state"}, Detail: true}
+	table := diagnosis.Table{Title: "Connections of " + name(m) + ", since it was mounted", Detail: true}
+	table.Columns = []string{"#", "state"}
 	for _, shown := range shownCounters {
 		table.Columns = append(table.Columns, shown.column)
 	}
@@ -43,7 +44,8 @@ func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 			if rise := t.CounterChanges[shown.counter]; rise > 0 {
 				cell += " (+" + units.Count(rise) + ")"
 			}
-			if row = append(row, cell); seen && p.Target != nil {
+			row = append(row, cell)
+			if seen && p.Target != nil {
 				p.Measure(shown.measurement, float64(value), labels)
 			}
 		}

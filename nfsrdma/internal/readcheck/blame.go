@@ -19,7 +19,7 @@ const (
 	clientKernel
 )
 
-// blame compares the mount's read with the test client's two. It is sure when nothing that could
+// blame compares the mount's read with the built-in client's two. It is sure when nothing that could
 // change the answer was left untried.
 func (v verified) blame(f facts.ReadFault) (who culprit, sure bool) {
 	rdmaWell, tcpWell := f.RDMA.Outcome == facts.ReadWell, f.TCP.Outcome == facts.ReadWell
@@ -33,7 +33,7 @@ func (v verified) blame(f facts.ReadFault) (who culprit, sure bool) {
 	case serverFails(f.RDMA):
 		return storage, false
 	case !f.Steady():
-		// A fault that comes and goes may have been gone when the test client read.
+		// A fault that comes and goes may have been gone when the built-in client read.
 		return undecided, false
 	case rdmaWell && v.overRDMA(), tcpWell && !v.overRDMA():
 		return clientKernel, true

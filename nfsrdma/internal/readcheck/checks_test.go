@@ -11,7 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// The test client's readings.
+// The built-in client's readings.
 var (
 	works    = facts.Reading{Outcome: facts.ReadWell}
 	untried  = facts.Reading{Reason: "the export wants Kerberos"}

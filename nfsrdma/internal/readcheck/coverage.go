@@ -102,10 +102,10 @@ func (v verified) vouch() {
 	}
 	v.Vouch("%s", amount)
 	if v.CrossChecked > 0 {
-		v.Clear("the test client read the same %s over TCP", units.Bytes(v.CrossChecked))
+		v.Clear("the built-in client read the same %s over TCP", units.Bytes(v.CrossChecked))
 	}
 	if v.Unproven != "" {
-		v.Clear("the mount tried the rising sizes without the test client ahead of it: %s", v.Unproven)
+		v.Clear("the mount tried the rising sizes without the built-in client ahead of it: %s", v.Unproven)
 	}
 }
 

@@ -47,7 +47,7 @@ func (v verified) checkFailedCall() {
 	v.report(f)
 }
 
-// serverRefusedWrite reports whether an error came in a sound reply. The test client never writes, so only
+// serverRefusedWrite reports whether an error came in a sound reply. The built-in client never writes, so only
 // the mount's counters can tell.
 func (v verified) serverRefusedWrite() bool {
 	c := v.MountChanges

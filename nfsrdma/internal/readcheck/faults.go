@@ -11,7 +11,7 @@ import (
 
 const (
 	noNFS    = "No NFS is involved."
-	otherWay = "With pNFS, a clustered server or a bond, the mount may take another way than the test client did."
+	otherWay = "With pNFS, a clustered server or a bond, the mount may take another way than the built-in client."
 )
 
 func (v verified) checkReadErrors() {
@@ -36,7 +36,7 @@ func (v verified) checkReadErrors() {
 func (v verified) reportClientKernel(g *faultGroup, ifSure, ifUnsure *diagnosis.Condition) {
 	g.Condition, g.Detail = ifSure, otherWay
 	if !g.sure {
-		g.Condition, g.Detail = ifUnsure, "The test client could not try RDMA."
+		g.Condition, g.Detail = ifUnsure, "The built-in client could not try RDMA."
 	}
 	v.report(g.Sighting)
 }

@@ -51,7 +51,7 @@ func (v verified) checksumEvidence() []facts.Source {
 		evidence = append(evidence, line("nor is it the file's %s", strings.Join(sum.AlsoTried, ", ")))
 	}
 	if overTCP := cmp.Or(sum.OverTCP, sum.NotCompared); overTCP != "" {
-		evidence = append(evidence, line("test client over TCP: %s", overTCP))
+		evidence = append(evidence, line("built-in client over TCP: %s", overTCP))
 	}
 	return evidence
 }

@@ -106,7 +106,7 @@ func readingLine(transport string, r facts.Reading) facts.Source {
 	default:
 		result = "the " + string(r.Outcome)
 	}
-	return line("test client over %s: %s", transport, result)
+	return line("built-in client over %s: %s", transport, result)
 }
 
 func capitalise(sentence string) string {

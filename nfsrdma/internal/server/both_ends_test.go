@@ -64,7 +64,7 @@ func TestBothEnds(t *testing.T) {
 			e.server.Network.Interfaces = append(e.server.Network.Interfaces, facts.Interface{Name: "bond0"}, facts.Interface{Name: "ens1", Master: "bond0"})
 		}},
 		"another port":          {"fault rpc.server-other-port; node7 tries port 2050", func(e ends) { e.target.Port = 2050 }},
-		"a smaller server MTU":  {"warning network.mtu-mismatch; only 1500", func(e ends) { e.server.Network.Interfaces[1].MTU = 1500 }},
+		"a smaller server MTU":  {"warning network.mtu-mismatch; ip link set eth1 mtu 9000", func(e ends) { e.server.Network.Interfaces[1].MTU = 1500 }},
 		"a smaller client MTU":  {"ok", func(e ends) { e.client.Network.Interfaces[0].MTU = 1500 }},
 		"the same packet size":  {"ok", func(e ends) { e.server.Network.Interfaces[1].MTU = 4200 }},
 		"the MTU of IPoIB":      {"ok", func(e ends) { e.server.Network.Interfaces[1].MTU, e.target.Path.Fabric = 2044, "InfiniBand" }},
