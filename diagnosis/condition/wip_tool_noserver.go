@@ -17,3 +17,16 @@ var ToolNoServer = declare(spec{
 		ToolWrongDevice, ToolEndsDiffer,
 	},
 })
+
+var TestPortTaken = ToolNoServer.Variant("other-program", spec{
+	Explanation: "Another program has that TCP port, or the traffic server is frozen. RDMA was not tested.",
+	Fix: steps{
+		onServer("Start the server anew on a free port, and name it here as HOST:PORT",
+			"nfsrdma-doctor traffic serve --listen :PORT"),
+	},
+})
+
+var TestDeclined = ToolNoServer.Variant("declined", spec{
+	Explanation: "RDMA was not tested, and may be sound.",
+	Fix:         steps{do("Remove the server's reason, and try again", "nfsrdma-doctor traffic run {peer}")},
+})

@@ -11,3 +11,9 @@ var VerbsLoopback = declare(spec{
 	},
 	CausedBy: causes{CreateFailed, RegisterFailed, NoAnswer, InterfaceMTU},
 })
+
+var LoopbackCorrupt = VerbsLoopback.Variant("corrupt", spec{
+	Severity: fault, Confidence: certain,
+	Summary:     "Data that this host sends to itself over RDMA arrives corrupted",
+	Explanation: WrongData.Explanation,
+})

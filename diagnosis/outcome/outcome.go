@@ -119,6 +119,18 @@ func (o Outcome) String() string {
 	return o.Phrase + " (" + o.Number + ")"
 }
 
+// Describe words a failure that this program recorded.
+func Describe(f *facts.RDMAFailure) string {
+	o := Of(SignsOf(f))
+	switch {
+	case o.Is(None, SetupFailed, PostFailed), o.Number == "" && !f.TimedOut:
+		return f.Message // Only the message names the call.
+	case f.VendorError != 0:
+		o.Number += fmt.Sprintf(", vendor error %#x", f.VendorError)
+	}
+	return o.String()
+}
+
 // Is reports whether the outcome is of one of the kinds.
 func (o Outcome) Is(kinds ...Kind) bool { return slices.Contains(kinds, o.Kind) }
 

@@ -143,14 +143,16 @@ func TestVerdicts(t *testing.T) {
 		"RoCE is filtered":       {also(connectsEnd(unanswered)), "fault traffic.no-answer", "4791"},
 		"iWARP is filtered":      {also(connectsEnd(unanswered), on("iWARP")), "fault traffic.no-answer", "TCP port 20049"},
 		"InfiniBand is silent":   {also(connectsEnd(event(facts.StageConnect, 7, -110)), on("InfiniBand")), "fault traffic.no-answer", "partition"},
-		"route without a device": {also(connectsEnd(event(facts.StageResolveAddr, 1, -19))), "fault network.route-not-rdma", "No RDMA device"},
-		"no path record":         {also(connectsEnd(event(facts.StageResolveRoute, 3, -110)), on("InfiniBand")), "fault network.route-not-rdma", "sminfo"},
+		"route without a device": {also(connectsEnd(event(facts.StageResolveAddr, 1, -19))), "fault network.route-not-rdma", "no RDMA device"},
+		"no path record":         {also(connectsEnd(event(facts.StageResolveRoute, 3, -110)), on("InfiniBand")), "fault port.no-path-record", "sminfo"},
+		"no ARP for RDMA":        {also(connectsEnd(event(facts.StageResolveAddr, 1, -110))), "fault network.no-neighbour", "ARP"},
 		"another reject":         {also(connectsEnd(event(facts.StageConnect, 8, 12))), "fault traffic.connect-failed", "INVALID_GID"},
 
 		"no listener":               {also(connectsEnd(noListenerReject)), "fault rpc.no-listener", "portlist"},
 		"no listener, with a loss":  {also(connectsEnd(unanswered, noListenerReject)), "fault rpc.no-listener", ""},
 		"no listener on iWARP":      {also(connectsEnd(event(facts.StageConnect, 8, -111)), on("iWARP")), "fault rpc.no-listener", ""},
-		"no listener, TCP filtered": {also(connectsEnd(noListenerReject), tcpEnds(tcpSilent, tcpSilent)), "fault rpc.no-listener", "nfsd runs"},
+		"reset on iWARP":            {also(connectsEnd(event(facts.StageConnect, 8, -104)), on("iWARP")), "fault rpc.no-listener", ""},
+		"no listener, TCP filtered": {also(connectsEnd(noListenerReject), tcpEnds(tcpSilent, tcpSilent)), "fault rpc.no-listener", "start nfsd"},
 		"no listener, mount works":  {also(connectsEnd(noListenerReject), mountWorks), "ok rpc.no-listener", "older connection"},
 		"nfsd stopped":              {also(connectsEnd(noListenerReject), tcpEnds(tcpRefused, quick(0))), "fault rpc.nfsd-down", ""},
 		"nfsd on another TCP port": {
@@ -177,6 +179,11 @@ func TestVerdicts(t *testing.T) {
 		"rejects come and go": {
 			also(func(t *facts.Target) { t.Probe.Connects[0], t.Probe.Connects[2] = noListenerReject, noListenerReject }),
 			"fault traffic.flaky-connects", "2 of 5",
+		},
+
+		"rejects come and go, mount works": {
+			also(mountWorks, func(t *facts.Target) { t.Probe.Connects[0], t.Probe.Connects[2] = noListenerReject, noListenerReject }),
+			"warning traffic.flaky-connects", "2 of 5",
 		},
 
 		"switch MTU":            {also(loses("NULL", 1024, 2048, completion(12)), stalls, resends), "fault network.path-mtu", "mtu 1500"},

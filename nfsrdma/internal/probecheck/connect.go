@@ -1,74 +1,57 @@
 package probecheck
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
-// connectEnd is how an RDMA connect ended, from the least progress to the most.
-type connectEnd int
-
-const (
-	connectNotTried connectEnd = iota
-	connectUnresolved
-	connectSilent
-	connectBroken
-	connectRejected
-	connectNoListener
-	connectEstablished
-)
-
-func endOfConnect(connect facts.Attempt) connectEnd {
-	if connect.Failure == nil {
-		return connectEstablished
+// outcomeOf is of kind None for an attempt that succeeded.
+func (p probed) outcomeOf(a facts.Attempt) outcome.Outcome {
+	if a.Failure == nil {
+		return outcome.Outcome{}
 	}
-	failure := connect.Failure.RDMA
-	if failure == nil {
-		return connectBroken
-	}
-	event := cmEventName(failure)
-	switch {
-	case failure.Stage == facts.StageResolveAddr, failure.Stage == facts.StageResolveRoute:
-		return connectUnresolved
-	case failure.TimedOut, event == "UNREACHABLE":
-		return connectSilent
-	case event != "REJECTED":
-		return connectBroken
-	case failure.EventStatus == -errnoRefused, codes.Reject(failure.EventStatus).Name == "INVALID_SERVICE_ID":
-		return connectNoListener
-	}
-	return connectRejected
+	signs := outcome.SignsOf(cmp.Or(a.Failure.RDMA, &facts.RDMAFailure{Stage: facts.StageConnect}))
+	signs.NFS, signs.Ethernet = true, p.fabric() == topology.RoCE || p.fabric() == topology.IWARP
+	return outcome.Of(signs)
 }
 
-func cmEventName(failure *facts.RDMAFailure) string {
-	if failure.Event == nil {
-		return ""
-	}
-	return codes.CMEvent(*failure.Event).Name
-}
-
-// furthestConnect returns the connect that got furthest. It alone is judged, so that one fault has one finding.
-func (p probed) furthestConnect() (end connectEnd, failure facts.RDMAFailure) {
+func (p probed) countConnects(kind outcome.Kind) (n int) {
 	for _, connect := range p.Connects {
-		if this := endOfConnect(connect); this > end {
-			end = this
-			if connect.Failure != nil && connect.Failure.RDMA != nil {
-				failure = *connect.Failure.RDMA
-			}
+		if p.outcomeOf(connect).Kind == kind {
+			n++
 		}
 	}
-	return end, failure
+	return n
 }
 
-// deadEnds are the faults of this host that keep any packet from the server.
-var deadEnds = []string{"port.down", "port.no-subnet-manager", "port.pkey", "network.no-route", "adapter.firmware-failure"}
+func (p probed) established() int { return p.countConnects(outcome.None) }
+
+// furthestFailure returns the connect that got furthest, if all failed. Judging it alone gives one finding.
+func (p probed) furthestFailure() outcome.Outcome {
+	if len(p.Connects) == 0 || p.established() > 0 {
+		return outcome.Outcome{}
+	}
+	progress := func(a facts.Attempt) outcome.Kind {
+		if kind := p.outcomeOf(a).Kind; kind <= outcome.NoListener {
+			return kind
+		}
+		return outcome.ConnectError
+	}
+	furthest := slices.MaxFunc(p.Connects, func(a, b facts.Attempt) int { return cmp.Compare(progress(a), progress(b)) })
+	return p.outcomeOf(furthest)
+}
+
+func (p probed) serverAnswers() bool {
+	return p.hostAnswers() || p.established() > 0 || p.furthestFailure().Refused()
+}
 
 var nameUnresolved = diagnosis.Check{
 	For: condition.NameUnresolved,
@@ -77,20 +60,15 @@ var nameUnresolved = diagnosis.Check{
 			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("The server's name %q does not resolve", t.Server),
 				Evidence: []facts.Source{{Name: "resolver", Text: t.ResolveError}},
-				Fix: []string{
-					"Check the spelling, /etc/hosts and DNS:  getent ahosts " + diagnosis.Shell(t.Server),
-					"Or give the address of the server's RDMA interface in place of the name",
-				},
 			})
 		}
 	},
 }
 
 var serverUnreachable = diagnosis.Check{
-	For: condition.ServerUnreachable,
+	For: condition.ServerUnreachable, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {
-		end, _ := p.furthestConnect()
-		if p.hostAnswers() || end >= connectRejected {
+		if p.serverAnswers() {
 			p.Clear("%s answers", p.server())
 			return
 		}
@@ -100,42 +78,12 @@ var serverUnreachable = diagnosis.Check{
 		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("The server %s answers neither over RDMA nor over TCP", p.server()),
 			Evidence: p.connectEvidence(),
-			Fix: []string{
-				"On the server's console, check that it is up, has a link and holds this address:  ip -br address",
-				"See whether this host finds it on the wire:  ip neigh show " + diagnosis.Shell(p.server()),
-				"Try from another client. If that works, check this host's switch port, VLAN and firewall",
-			},
 		}
-		if end == connectNotTried {
+		if len(p.Connects) == 0 {
 			f.Title = fmt.Sprintf("The server %s does not answer over TCP; RDMA could not be tried", p.server())
 			f.Confidence = diagnosis.Possible
 		}
-		p.fail(f)
-	}),
-}
-
-var addressError = diagnosis.Check{
-	For: condition.AddressUnresolved, Weight: diagnosis.Weight{Confidence: diagnosis.Likely},
-	Run: onProbe(func(p probed) {
-		end, failure := p.furthestConnect()
-		if end != connectUnresolved {
-			return
-		}
-		route := "See which interface leads there:  ip route get " + diagnosis.Shell(p.server())
-		f := diagnosis.Sighting{
-			Title:    fmt.Sprintf("RDMA cannot resolve the address %s", p.server()),
-			Evidence: p.connectEvidence(),
-			Fix:      []string{route, "See whether the server answers ARP there:  ip neigh show " + diagnosis.Shell(p.server())},
-		}
-		switch {
-		case failure.Errno == errnoNoDevice || failure.EventStatus == -errnoNoDevice:
-			f.Title = fmt.Sprintf("No RDMA device serves the route to %s", p.server())
-			f.Fix = []string{route, "Compare with the interfaces that have an RDMA device, and use the server's address on that network:  rdma link"}
-		case failure.Stage == facts.StageResolveRoute && p.fabric() == topology.InfiniBand:
-			f.Title, f.Side = fmt.Sprintf("The subnet manager gives no path to %s", p.server()), diagnosis.Fabric
-			f.Fix = []string{"Check that a subnet manager answers:  sminfo", "Check in its partitions.conf that both ports share a partition, one as a full member"}
-		}
-		p.fail(f)
+		p.Report(f)
 	}),
 }
 
@@ -148,73 +96,48 @@ func (p probed) mountGetsReplies() bool {
 	return slices.ContainsFunc(mount.Transports, func(t facts.Transport) bool { return t.CounterChanges["recvs"] > 0 })
 }
 
-var connectUnanswered = diagnosis.Check{
-	For: condition.NoAnswer,
+var connectFailure = diagnosis.Check{
+	For: condition.ConnectFailed, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {
-		if end, _ := p.furthestConnect(); end != connectSilent {
+		o := p.furthestFailure()
+		f := diagnosis.Sighting{
+			Condition: o.Condition,
+			Title:     fmt.Sprintf("RDMA cannot connect to %s: %s", p.listener(), o.Phrase),
+			Detail:    o.Detail,
+			Evidence:  p.connectEvidence(),
+		}
+		switch {
+		case o.Is(outcome.None), o.Is(outcome.NoListener) && p.nfsdAbsent():
 			return
-		}
-		f := diagnosis.Sighting{Title: fmt.Sprintf("RDMA connect requests to %s get no answer", p.listener()), Evidence: p.connectEvidence()}
-		if p.hostAnswers() {
-			f.Title += ", though the host is up"
-		}
-		const device = "On the server, check that the interface with this address has an ACTIVE RDMA port:  rdma link"
-		const silence = "A server without a listener would reject the request. "
-		switch fabric := p.fabric(); {
-		case p.mountGetsReplies():
-			f.Severity, f.Confidence, f.Side = diagnosis.Warning, diagnosis.Possible, diagnosis.Server
-			f.Explanation = "The mount's own connection carries calls, so the path is open. The server is too busy to " +
-				"accept a new connection in time, or its connection manager is stuck. The mount would hang if it had to reconnect."
-			f.Fix = []string{
-				"On the server, look at the load, and run this again when it is lower:  uptime",
-				"On the server, check that queue pair 1 (type GSI) is in state RTS:  rdma resource show qp",
+		case o.Is(outcome.NoPath) && p.TCP.NFS != nil && !p.serverAnswers():
+			return // A subnet manager has no path to a host that is down.
+		case o.Is(outcome.NoRDMARoute):
+			f.Condition, f.Confidence = condition.AddressUnresolved, diagnosis.Likely
+		case o.Unresolved():
+			f.Severity, f.Confidence = diagnosis.Fault, diagnosis.Likely
+		case o.Is(outcome.Unanswered):
+			f.Title = fmt.Sprintf("RDMA connect requests to %s get no answer", p.listener())
+			if p.hostAnswers() {
+				f.Title += ", though the host is up"
 			}
-		case fabric == topology.InfiniBand:
-			f.Explanation = silence + "Silence means that management datagrams do not get through: the ports share no partition, " +
-				"the subnet manager's routes are stale, or the server's adapter is stuck."
-			f.Fix = []string{device, "Compare the partition keys of both hosts:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*", "Look for a break in the fabric:  iblinkinfo"}
-		case fabric == topology.IWARP:
-			f.Explanation = silence + fmt.Sprintf("iWARP runs over TCP, so silence means that a firewall drops port %d, "+
-				"or that the server has no iWARP device behind this address.", p.rdmaPort())
-			f.Fix = []string{device, fmt.Sprintf("Allow TCP port %d, and UDP port 3935 for the iWARP port mapper, in every firewall on the way", p.rdmaPort())}
-		default:
-			f.Fix = []string{
-				"Allow UDP port 4791 in both directions, in the firewalls of both hosts and the switches' ACLs. On each host:  nft list ruleset",
-				device,
-				"If the port is ACTIVE, check that its queue pair 1 (type GSI) is in state RTS, or else reload the driver:  rdma resource show qp",
-				"Check that both hosts use the same RoCE version:  grep . /sys/class/infiniband/*/ports/*/gid_attrs/types/* 2>/dev/null",
+			if p.mountGetsReplies() {
+				f.Condition = condition.SlowToAccept
+			}
+		case o.Is(outcome.NoListener) && p.nfsOverTCP():
+			f.Title = fmt.Sprintf("%s serves NFS over TCP but has no RDMA listener on port %d", p.server(), p.rdmaPort())
+			f.Names = diagnosis.Names{"nfsd_runs": "yes"}
+		case o.Is(outcome.NoListener):
+			f.Title = fmt.Sprintf("%s has no RDMA listener on port %d", p.server(), p.rdmaPort())
+		case o.Refused():
+			f.Side = diagnosis.Server
+			if o.Detail != "" {
+				f.Confidence = diagnosis.Likely
 			}
 		}
-		p.fail(f)
-	}),
-}
-
-var connectFailed = diagnosis.Check{
-	For: condition.ConnectFailed,
-	Run: onProbe(func(p probed) {
-		end, failure := p.furthestConnect()
-		f := diagnosis.Sighting{Evidence: p.connectEvidence()}
-		switch end {
-		case connectBroken:
-			f.Title = fmt.Sprintf("RDMA connects to %s fail: %s", p.listener(), failure.Message)
-		case connectRejected:
-			reason := codes.Reject(failure.EventStatus)
-			if failure.EventStatus < 0 {
-				reason = codes.Errno(failure.EventStatus)
-			}
-			f.Title, f.Side = fmt.Sprintf("%s rejects RDMA connects with reason %s", p.listener(), reason), diagnosis.Server
-			if reason.Cause != "" {
-				f.Explanation, f.Confidence = "The fabric carried the request and the answer. This reason usually means that "+reason.Cause+".", diagnosis.Likely
-			}
-			f.Fix = []string{
-				"On the server, see which address and device the listener is bound to:  rdma resource show cm_id",
-				"On the server, read why the accept failed:  dmesg | tail",
-				"Compare the GIDs, VLAN and MTU of both hosts:  ibv_devinfo -v",
-			}
-		default:
-			return
+		if p.Target.Works() {
+			f.Detail = "The mount keeps an older connection, and may meet this when it next connects."
 		}
-		p.fail(f)
+		p.Report(f)
 	}),
 }
 
@@ -222,32 +145,28 @@ var connectFailed = diagnosis.Check{
 const connectRepeatedBy = 6500 * time.Millisecond
 
 var flakyConnects = diagnosis.Check{
-	For: condition.FlakyConnects,
+	For: condition.FlakyConnects, Weight: diagnosis.Weight{RuledOutBy: diagnosis.Reading, Lingers: true},
 	Run: onProbe(func(p probed) {
-		ends := map[connectEnd]int{}
-		repeatLost := false
-		for _, connect := range p.Connects {
-			ends[endOfConnect(connect)]++
-			repeatLost = repeatLost || connect.Failure != nil && connect.Took > connectRepeatedBy
-		}
-		failed := len(p.Connects) - ends[connectEstablished]
+		failed, unanswered := len(p.Connects)-p.established(), p.countConnects(outcome.Unanswered)
+		repeatLost := slices.ContainsFunc(p.Connects, func(a facts.Attempt) bool {
+			return a.Failure != nil && a.Took > connectRepeatedBy
+		})
 		switch {
 		case p.NotRun != "":
 			p.Skip("no connect was tried: %s", p.NotRun)
-		case ends[connectEstablished] == 0:
-			if ends[connectNoListener] > 0 {
+		case p.established() == 0:
+			if p.countConnects(outcome.NoListener) > 0 {
 				p.Vouch("connect requests reach the server")
 			}
-		case failed == 0, failed == 1 && ends[connectSilent] == 1 && !repeatLost: // One lost datagram is no fault.
-			took := medianTime(p.Connects)
-			p.Clear("%d of %d connects succeed", ends[connectEstablished], len(p.Connects))
-			p.Measure("connect_seconds", took.Seconds(), nil)
+		case failed == 0, failed == 1 && unanswered == 1 && !repeatLost: // One lost datagram is no fault.
+			p.Clear("%d of %d connects succeed", p.established(), len(p.Connects))
+			p.Measure("connect_seconds", medianTime(p.Connects).Seconds(), nil)
 		default:
 			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("%d of %d RDMA connects to %s fail", failed, len(p.Connects), p.listener()),
 				Evidence: p.connectEvidence(),
 			}
-			if failed-ends[connectSilent] > 1 && !p.Proven(diagnosis.Reading) {
+			if failed-unanswered > 1 {
 				f.Severity = diagnosis.Fault
 			}
 			p.Report(f)

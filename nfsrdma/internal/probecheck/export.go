@@ -13,24 +13,13 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/rpc"
 )
 
-// exportEnd is how the attempt to reach the export ended.
-type exportEnd int
-
-const (
-	exportNotTried exportEnd = iota
-	exportReached
-	exportNotChecked
-	exportNoVersion
-	exportRefused
-	exportAbsent
-	exportBroken
-)
-
 // failsOnlyOverRDMA reports whether TCP reached the export, and the same calls broke down over RDMA.
 func (p probed) failsOnlyOverRDMA() bool {
 	rdma, tcp := p.ExportOverRDMA, p.ExportOverTCP
-	return rdma != nil && rdma.Failure != nil && rdma.Failure.Obstacle == "" && !answeredByNFS(rdma) && tcp != nil && tcp.Failure == nil
+	return reached(tcp) && rdma != nil && !answeredByNFS(rdma) && rdma.Failure.Obstacle == ""
 }
+
+func reached(a *facts.ExportAccess) bool { return a != nil && a.Failure == nil }
 
 func answeredByNFS(a *facts.ExportAccess) bool {
 	return a != nil && (a.Failure == nil || a.Failure.Answered() && a.Failure.HeaderError == 0)
@@ -44,41 +33,34 @@ func (p probed) exportAccess() (access *facts.ExportAccess, transport string) {
 	return p.ExportOverRDMA, "RDMA"
 }
 
-func (p probed) exportEnd() exportEnd {
-	access, _ := p.exportAccess()
-	switch {
-	case access == nil:
-		return exportNotTried
-	case access.Failure == nil:
-		return exportReached
-	case p.exportObstacle(access.Failure) != "":
-		return exportNotChecked
-	}
-	failure := access.Failure
+// exportCondition says what a failure to reach the export means.
+func (p probed) exportCondition(failure *facts.CallFailure) *diagnosis.Condition {
 	status := nfs.Status(failure.NFSStatus)
 	absent := status == nfs.ErrNoEntry || status == nfs.ErrNotDirectory
 	switch {
-	case status == nfs.ErrMinorVersion, failure.AcceptStatus == rpc.VersionMismatch, failure.AcceptStatus == rpc.ProgramUnavailable:
-		return exportNoVersion
+	case status == nfs.ErrMinorVersion,
+		failure.AcceptStatus == rpc.VersionMismatch, failure.AcceptStatus == rpc.ProgramUnavailable:
+		return condition.VersionUnsupported
 	case !absent && failure.AuthStatus == 0 && status != nfs.ErrAccess && status != nfs.ErrPerm:
-		return exportBroken
+		return condition.ExportFailed
 	}
 	// NFSv4 hides what is exported to others, and NFSv3 denies what is not exported, so the list decides.
 	covering := p.coveringExport()
 	switch {
 	case covering != nil && path.Clean(covering.Path) == path.Clean(p.Target.Export):
-		return exportRefused
+		return condition.ExportDenied
 	case absent, covering == nil && p.Offered != nil:
-		return exportAbsent
+		return condition.ExportMissing
 	}
-	return exportRefused
+	return condition.ExportDenied
 }
 
 func (p probed) exportObstacle(failure *facts.CallFailure) string {
 	if mount := p.Target.Mount; mount != nil && strings.HasPrefix(mount.Options["sec"], "krb5") {
 		return "the mount uses Kerberos, and this program speaks only sec=sys"
 	}
-	if run := p.Host.Run; failure.Obstacle == "" && run != nil && !run.Root && nfs.Status(failure.NFSStatus) == nfs.ErrAccess {
+	unprivileged := p.Host.Run != nil && !p.Host.Run.Root
+	if failure.Obstacle == "" && unprivileged && nfs.Status(failure.NFSStatus) == nfs.ErrAccess {
 		return "this user may not enter the export's path; run as root"
 	}
 	return failure.Obstacle
@@ -91,7 +73,8 @@ func (p probed) coveringExport() (deepest *facts.OfferedExport) {
 	}
 	wanted := path.Clean(p.Target.Export) + "/"
 	for i, export := range p.Offered.Exports {
-		if strings.HasPrefix(wanted, strings.TrimSuffix(export.Path, "/")+"/") && (deepest == nil || len(export.Path) > len(deepest.Path)) {
+		covers := strings.HasPrefix(wanted, strings.TrimSuffix(export.Path, "/")+"/")
+		if covers && (deepest == nil || len(export.Path) > len(deepest.Path)) {
 			deepest = &p.Offered.Exports[i]
 		}
 	}
@@ -114,7 +97,7 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	for i, access := range []*facts.ExportAccess{p.ExportOverRDMA, p.ExportOverTCP} {
 		transport := []string{"RDMA", "TCP"}[i]
 		if access != nil && access.Failure != nil {
-			lines = append(lines, line("over %s: %s", transport, access.Failure.Message))
+			lines = append(lines, line("over %s: %s", transport, describe(access.Failure)))
 		} else if access != nil {
 			lines = append(lines, line("over %s: NFSv%s reaches the export", transport, access.Version))
 		}
@@ -122,14 +105,14 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	if p.Offered == nil {
 		return lines
 	}
-	const few = 5
+	const listed = 5
 	exports := p.Offered.Exports
 	if covering := p.coveringExport(); covering != nil {
 		exports = []facts.OfferedExport{*covering}
 	}
-	for _, export := range exports[:min(len(exports), few)] {
-		clients := cmp.Or(strings.Join(export.Clients[:min(len(export.Clients), few)], ", "), "everyone")
-		if more := len(export.Clients) - few; more > 0 {
+	for _, export := range exports[:min(len(exports), listed)] {
+		clients := cmp.Or(strings.Join(export.Clients[:min(len(export.Clients), listed)], ", "), "everyone")
+		if more := len(export.Clients) - listed; more > 0 {
 			clients += fmt.Sprintf(" and %d more", more)
 		}
 		lines = append(lines, line("the server exports %s to %s", export.Path, clients))
@@ -137,104 +120,71 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	switch {
 	case len(exports) == 0:
 		lines = append(lines, line("the server exports nothing"))
-	case len(exports) > few:
-		lines = append(lines, line("and %d more exports", len(exports)-few))
+	case len(exports) > listed:
+		lines = append(lines, line("and %d more exports", len(exports)-listed))
 	}
 	return lines
 }
 
-// The kernel takes a denied call for a garbled one, and repeats it on a new connection.
-var denialEffects = []string{"rpc.reconnects"}
-
-var exportDenied = diagnosis.Check{
-	For: condition.ExportDenied,
+var exportLookup = diagnosis.Check{
+	For: condition.ExportFailed, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {
 		access, transport := p.exportAccess()
-		switch p.exportEnd() {
-		case exportReached:
-			if m := p.Target.Mount; m != nil && m.Version == access.Version && m.OverRDMA() == (access == p.ExportOverRDMA) {
-				p.Vouch("export reachable") // the mount's own line says how
-			} else {
-				p.Vouch("export reachable by NFSv%s over %s", access.Version, transport)
-			}
-		case exportNotChecked:
-			p.Skip("the export was not checked, because %s", p.exportObstacle(access.Failure))
-		case exportNotTried:
+		mount := p.Target.Mount
+		switch {
+		case access == nil:
 			if p.Target.Export != "" && p.TCP.NFS != nil {
 				p.Skip("the export was not checked, because the server answered no call")
 			}
-		case exportRefused:
-			client := cmp.Or(p.clientAddress(), "this host")
-			f := diagnosis.Sighting{
-				Title:    fmt.Sprintf("The server denies %s the export %s", client, p.exportName()),
-				Evidence: p.exportEvidence(),
-				Fix: []string{
-					"On the server, see who may use the export:  exportfs -v",
-					"Add " + client + " to its line in /etc/exports, and then:  exportfs -ra",
-				},
-			}
-			if tcp := p.ExportOverTCP; tcp != nil && tcp.Failure == nil {
-				f.Explanation = "The same request passes over TCP. RDMA connections have no privileged source port, which some servers insist on."
-				f.Fix = []string{"On the server, add the option insecure to the export in /etc/exports, and then:  exportfs -ra"}
-			} else if nfs.Status(access.Failure.NFSStatus) == nfs.ErrNoEntry {
-				f.Fix = append(f.Fix, "If it is listed already: with an fsid=0 export, NFSv4 paths start at that export, so leave its path out")
-			}
-			p.fail(f)
+		case reached(access) && mount != nil && mount.Version == access.Version &&
+			mount.OverRDMA() == (access == p.ExportOverRDMA):
+			p.Vouch("export reachable") // The mount's own line says how.
+		case reached(access):
+			p.Vouch("export reachable by NFSv%s over %s", access.Version, transport)
+		case p.exportObstacle(access.Failure) != "":
+			p.Skip("the export was not checked, because %s", p.exportObstacle(access.Failure))
+		default:
+			p.Report(p.exportSighting(access))
 		}
 	}),
 }
 
-var exportMissing = diagnosis.Check{
-	For: condition.ExportMissing,
-	Run: onProbe(func(p probed) {
-		if p.exportEnd() != exportAbsent {
-			return
+func (p probed) exportSighting(access *facts.ExportAccess) diagnosis.Sighting {
+	f := diagnosis.Sighting{
+		Condition: p.exportCondition(access.Failure),
+		Evidence:  p.exportEvidence(),
+		Names:     diagnosis.Names{"client": p.clientAddress(), "working_version": access.Version},
+	}
+	switch f.Condition {
+	case condition.ExportDenied:
+		f.Title = fmt.Sprintf("The server denies %s the export %s", cmp.Or(p.clientAddress(), "this host"), p.exportName())
+		if reached(p.ExportOverTCP) {
+			f.Condition = condition.ExportWantsLowPort
 		}
-		f := diagnosis.Sighting{Title: fmt.Sprintf("%s does not export %s to this host", p.server(), p.Target.Export), Evidence: p.exportEvidence()}
+	case condition.ExportMissing:
+		f.Title = fmt.Sprintf("%s does not export %s to this host", p.server(), p.Target.Export)
 		if mount := p.Target.Mount; mount != nil {
-			f.Title = fmt.Sprintf("%s no longer exports %s, which is mounted on %s", p.server(), p.Target.Export, mount.MountPoint)
-			f.Explanation = "The transport works. Since the mount was made, the export was withdrawn from this host, or its directory was removed or renamed."
-			f.Fix = []string{
-				"On the server, see that the directory exists and is in /etc/exports, and export it again:  exportfs -rav",
-				"If the mount stays stale, unmount it here and mount it again:  umount -l " + diagnosis.Shell(mount.MountPoint),
-			}
+			f.Title = fmt.Sprintf("%s no longer exports %s, which is mounted on %s",
+				p.server(), p.Target.Export, mount.MountPoint)
 		}
-		p.fail(f)
-	}),
+	case condition.VersionUnsupported:
+		f.Title = p.server() + " " + p.missingVersion(access)
+	default:
+		f.Title = "The server answers calls, but cannot look up " + p.exportName()
+	}
+	return f
 }
 
-var exportFailed = diagnosis.Check{
-	For: condition.ExportFailed,
-	Run: onProbe(func(p probed) {
-		if p.exportEnd() == exportBroken {
-			p.fail(diagnosis.Sighting{Title: fmt.Sprintf("The server answers NULL calls, but cannot look up %s", p.exportName()), Evidence: p.exportEvidence()})
-		}
-	}),
-}
-
-var versionUnsupported = diagnosis.Check{
-	For: condition.VersionUnsupported,
-	Run: onProbe(func(p probed) {
-		if p.exportEnd() != exportNoVersion {
-			return
-		}
-		f := diagnosis.Sighting{Title: p.server() + " offers no NFS version from 3 to 4.2", Evidence: p.exportEvidence()}
-		version := p.Target.Version
-		if mount := p.Target.Mount; mount != nil {
-			version = mount.Version
-		}
-		if version != "" {
-			f.Title = fmt.Sprintf("%s does not offer NFSv%s", p.server(), version)
-		}
-		if access, _ := p.exportAccess(); access.Version != "" {
-			if version == "" {
-				f.Title = p.server() + " no longer offers the NFS version with which this host has mounted it"
-			}
-			f.Fix = []string{
-				"Mount with the version that works:  " + diagnosis.Shell("vers="+access.Version),
-				"Or switch the version on under [nfsd] in the server's /etc/nfs.conf, and restart nfs-server",
-			}
-		}
-		p.fail(f)
-	}),
+func (p probed) missingVersion(access *facts.ExportAccess) string {
+	version := p.Target.Version
+	if mount := p.Target.Mount; mount != nil {
+		version = mount.Version
+	}
+	switch {
+	case version != "":
+		return "does not offer NFSv" + version
+	case access.Version != "":
+		return "no longer offers the NFS version with which this host has mounted it"
+	}
+	return "offers no NFS version from 3 to 4.2"
 }

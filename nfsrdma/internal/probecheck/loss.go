@@ -8,37 +8,27 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 var packetLoss = diagnosis.Check{
 	For: condition.PacketLoss,
 	Run: onProbe(func(p probed) {
-		if slices.ContainsFunc(p.climbs(), p.dropsFullPackets) {
+		if slices.ContainsFunc(p.directions(), p.dropsFullPackets) {
 			return // Those retransmissions have another cause.
 		}
 		f := lossInCalls(p)
 		if f == nil {
 			f = lossInReads(p)
 		}
-		if f == nil {
-			if p.ProvenToServer > 0 {
-				p.Clear("no transfers suffer from retransmissions")
-			}
-			return
+		if f != nil {
+			p.Report(*f)
+		} else if p.ProvenToServer > 0 {
+			p.Clear("no transfers suffer from retransmissions")
 		}
-		f.Fix = []string{
-			"Look for drops and CRC errors here, on the server and on the switch ports between:  ethtool -S " + p.routeInterface() + " | grep -Ei 'drop|disc|err|pause'",
-			"See whether plain packets are lost too, which points to a link and not to congestion:  ping -q -c 500 -i 0.01 " + diagnosis.Shell(p.server()),
-			"If only RDMA suffers, give its priority flow control (PFC) or ECN on both hosts and every switch",
-		}
-		if p.fabric() == topology.InfiniBand {
-			f.Fix = []string{"Find the link that damages or discards packets, and reseat or replace its cable:  ibqueryerrors"}
-		}
-		p.Report(*f)
 	}),
 }
 
@@ -48,26 +38,24 @@ func lossInCalls(p probed) *diagnosis.Sighting {
 	const several = 3
 	resent, stalls, calls := counters.Of(p.CounterChanges, counters.Loss), p.Stalls(), p.Calls()
 	// No counter knows of a connect request that was lost.
-	var unanswered uint64
-	for _, connect := range p.Connects {
-		if endOfConnect(connect) == connectSilent {
-			unanswered++
-		}
-	}
-	if counters.Sum(resent)+unanswered < several || stalls < several || !p.Connected() {
+	unanswered := p.countConnects(outcome.Unanswered)
+	if counters.Sum(resent)+uint64(unanswered) < several || stalls < several || !p.Connected() {
 		return nil
 	}
 	slowest := slices.MaxFunc(calls, func(a, b facts.Attempt) int { return cmp.Compare(a.Took, b.Took) })
 	f := &diagnosis.Sighting{
-		Title: fmt.Sprintf("Packets to or from %s are lost: %d of %d calls waited for a retransmission", p.server(), stalls, len(calls)),
+		Title: fmt.Sprintf("Packets to or from %s are lost: %d of %d calls waited for a retransmission",
+			p.server(), stalls, len(calls)),
 	}
 	if len(resent) > 0 {
-		f.Evidence = append(f.Evidence, line("the port's counters during these calls: %s", counters.DescribeChanges(resent)))
+		f.Evidence = append(f.Evidence,
+			line("the port's counters during these calls: %s", counters.DescribeChanges(resent)))
 	}
 	if unanswered > 0 {
 		f.Evidence = append(f.Evidence, line("%d of %d connect requests got no answer", unanswered, len(p.Connects)))
 	}
-	f.Evidence = append(f.Evidence, line("a typical call took %s, the slowest %s", units.Duration(medianTime(calls)), units.Duration(slowest.Took)))
+	f.Evidence = append(f.Evidence,
+		line("a typical call took %s, the slowest %s", units.Duration(medianTime(calls)), units.Duration(slowest.Took)))
 	return f
 }
 
@@ -83,13 +71,15 @@ func lossInReads(p probed) *diagnosis.Sighting {
 	if counters.Sum(gaps) < many {
 		return nil
 	}
-	suffering := "one transfer took " + units.Duration(v.Slowest.Took)
+	delay := "one transfer took " + units.Duration(v.Slowest.Took)
 	if v.Hang != nil {
-		suffering = "one transfer never ended"
+		delay = "one transfer never ended"
 	}
 	return &diagnosis.Sighting{
-		Title:      fmt.Sprintf("Packets to or from %s are lost while the mount carries data: %s", p.server(), suffering),
+		Title:      fmt.Sprintf("Packets to or from %s are lost while the mount carries data: %s", p.server(), delay),
 		Confidence: diagnosis.Possible,
-		Evidence:   []facts.Source{{Name: "verification", Text: "the port's counters meanwhile: " + counters.DescribeChanges(gaps)}},
+		Evidence: []facts.Source{
+			{Name: "verification", Text: "the port's counters meanwhile: " + counters.DescribeChanges(gaps)},
+		},
 	}
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -17,50 +17,26 @@ func (p probed) nfsdAbsent() bool {
 }
 
 var nfsdDown = diagnosis.Check{
-	For: condition.NFSDDown,
+	For: condition.NFSDDown, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {
-		end, _ := p.furthestConnect()
-		if !p.nfsdAbsent() || end == connectEstablished {
+		if !p.nfsdAbsent() || p.established() > 0 {
 			return
 		}
-		f := diagnosis.Sighting{Title: fmt.Sprintf("%s is up, but nfsd is not running: it refuses NFS over TCP and RDMA", p.server()), Evidence: p.connectEvidence()}
-		if end != connectNoListener {
-			// A server may offer RDMA alone, or a firewall may refuse TCP for it.
-			f.Title, f.Confidence = fmt.Sprintf("%s is up, but refuses NFS over TCP: nfsd seems not to run", p.server()), diagnosis.Possible
-		}
-		p.fail(f)
-	}),
-}
-
-var noListener = diagnosis.Check{
-	For: condition.NoListener,
-	Run: onProbe(func(p probed) {
-		if end, _ := p.furthestConnect(); end != connectNoListener || p.nfsdAbsent() {
-			return
-		}
-		port := p.rdmaPort()
 		f := diagnosis.Sighting{
-			Title:    fmt.Sprintf("%s serves NFS over TCP but has no RDMA listener on port %d", p.server(), port),
+			Title:    p.server() + " is up, but nfsd is not running: it refuses NFS over TCP and RDMA",
 			Evidence: p.connectEvidence(),
-			Fix: []string{
-				"On the server, look for an rdma line, and mount with its port if there is one:  cat /proc/fs/nfsd/portlist",
-				fmt.Sprintf("If there is none, add the listener:  modprobe rpcrdma; echo 'rdma %d' > /proc/fs/nfsd/portlist", port),
-				fmt.Sprintf("Keep it across restarts: set rdma=y and rdma-port=%d under [nfsd] in /etc/nfs.conf", port),
-			},
 		}
-		if port != nfstext.RDMAPort {
-			f.Fix = append([]string{fmt.Sprintf("Port %d is unusual for NFS over RDMA. Try the mount option port=%d", port, nfstext.RDMAPort)}, f.Fix...)
+		if !p.furthestFailure().Is(outcome.NoListener) {
+			// A server may offer RDMA alone, or a firewall may refuse TCP for it.
+			f.Title = p.server() + " is up, but refuses NFS over TCP: nfsd seems not to run"
+			f.Confidence = diagnosis.Possible
 		}
-		if !p.nfsOverTCP() {
-			f.Title = fmt.Sprintf("%s has no RDMA listener on port %d", p.server(), port)
-			f.Fix = append([]string{"On the server, check that nfsd runs:  systemctl status nfs-server"}, f.Fix...)
-		}
-		p.fail(f)
+		p.Report(f)
 	}),
 }
 
 var noReply = diagnosis.Check{
-	For: condition.NoReply,
+	For: condition.NoReply, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {
 		tcp := p.TCP.NFS
 		tcpSilent := tcp != nil && !tcp.Arrived() && !tcp.Failure.Connecting
@@ -69,10 +45,21 @@ var noReply = diagnosis.Check{
 			took := medianTime(p.Nulls)
 			p.Vouch("the listener answers small calls in %s", units.Duration(took))
 			p.Measure("rpc_round_trip_seconds", took.Seconds(), nil)
-		case len(p.Nulls) > 0 && !sendFailed(p.Nulls[0].Failure):
-			p.fail(silentListener(p, tcpSilent))
+		case len(p.Nulls) > 0 && !p.sendFailed(p.Nulls[0]):
+			f := diagnosis.Sighting{
+				Title:    p.server() + " accepts connections but answers no call, over RDMA or TCP",
+				Evidence: append(p.firstCallEvidence(), p.connectEvidence()...),
+			}
+			if !tcpSilent {
+				f.Condition = condition.NoReplyOverRDMA
+				f.Title = p.listener() + " accepts RDMA connections but answers no call on them"
+			}
+			p.Report(f)
 		case p.NotRun != "" && tcpSilent:
-			p.fail(diagnosis.Sighting{Title: p.server() + " accepts TCP connections for NFS but answers no call", Evidence: p.connectEvidence()})
+			p.Report(diagnosis.Sighting{
+				Title:    p.server() + " accepts TCP connections for NFS but answers no call",
+				Evidence: p.connectEvidence(),
+			})
 		case p.NotRun != "":
 			p.Skip("no call over RDMA was tried: %s", p.NotRun)
 		case len(p.Connects) > 0:
@@ -83,35 +70,23 @@ var noReply = diagnosis.Check{
 	}),
 }
 
-// sendFailed reports whether our own message was not delivered, which is no fault of the RPC service.
-func sendFailed(f *facts.CallFailure) bool {
-	const flushed = 5
-	return f.RDMA != nil && f.RDMA.Completion != 0 && f.RDMA.Completion != flushed
+// sendFailed reports whether the call was not delivered, which is no fault of the RPC service.
+func (p probed) sendFailed(call facts.Attempt) bool {
+	return p.outcomeOf(call).Is(outcome.Unacknowledged, outcome.DeviceFailed, outcome.LocalError, outcome.RemoteError)
 }
 
-func silentListener(p probed, tcpSilent bool) diagnosis.Sighting {
-	null := p.Nulls[0]
-	f := diagnosis.Sighting{
-		Title:    fmt.Sprintf("%s accepts connections but answers no call, over RDMA or TCP", p.server()),
-		Evidence: append([]facts.Source{attemptLine("NULL call over RDMA", &null)}, p.connectEvidence()...),
-	}
-	if !tcpSilent {
-		f.Title, f.Confidence = fmt.Sprintf("%s accepts RDMA connections but answers no call on them", p.listener()), diagnosis.Possible
-		f.Explanation = "Another program than nfsd may listen on that port, the server's RDMA transport may be stuck, " +
-			"or the path drops what the server sends on a connection."
-		f.Fix = []string{
-			"On the server, check that the listener belongs to [rpcrdma]:  rdma resource show cm_id",
-			"On the server, look for errors of svcrdma and the adapter:  dmesg | tail -50",
-		}
-	}
-	return f
+func (p probed) firstCallEvidence() []facts.Source {
+	return []facts.Source{attemptLine("an empty call over RDMA", &p.Nulls[0])}
 }
 
 var callsFail = diagnosis.Check{
-	For: condition.CallsFail,
+	For: condition.CallsFail, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {
 		if p.failsOnlyOverRDMA() {
-			p.fail(diagnosis.Sighting{Title: p.exportName() + " is reached over TCP, but the same calls fail over RDMA", Evidence: p.exportEvidence()})
+			p.Report(diagnosis.Sighting{
+				Title:    p.exportName() + " is reached over TCP, but the same calls fail over RDMA",
+				Evidence: p.exportEvidence(),
+			})
 		}
 	}),
 }
@@ -126,19 +101,21 @@ var pingsLost = diagnosis.Check{
 		p.Measure("pings_sent", float64(pings.Sent), nil)
 		p.Measure("pings_answered", float64(pings.Answered), nil)
 		if pings.Answered > 0 {
-			for _, figure := range []struct {
-				name string
-				time time.Duration
-			}{{"min", pings.Min}, {"mean", pings.Mean}, {"max", pings.Max}, {"deviation", pings.Deviation}} {
-				p.Measure("ping_round_trip_seconds", figure.time.Seconds(), map[string]string{"statistic": figure.name})
+			measure := func(statistic string, took time.Duration) {
+				p.Measure("ping_round_trip_seconds", took.Seconds(), map[string]string{"statistic": statistic})
 			}
+			measure("min", pings.Min)
+			measure("mean", pings.Mean)
+			measure("max", pings.Max)
+			measure("deviation", pings.Deviation)
 		}
 		if pings.LastLoss == nil {
 			return
 		}
 		f := diagnosis.Sighting{
-			Title:    fmt.Sprintf("%d of %d calls to %s went unanswered", pings.Sent-pings.Answered, pings.Sent, p.listener()),
-			Evidence: []facts.Source{line("the last of them: %s", pings.LastLoss.Message)},
+			Title: fmt.Sprintf("%d of %d calls to %s went unanswered",
+				pings.Sent-pings.Answered, pings.Sent, p.listener()),
+			Evidence: []facts.Source{line("the last of them: %s", describe(pings.LastLoss))},
 		}
 		if pings.Answered == 0 {
 			f.Severity = diagnosis.Fault

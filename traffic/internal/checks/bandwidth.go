@@ -57,23 +57,23 @@ func (t test) describeRate(bytesPerSecond float64) string {
 // messages are bound by their rate and not by the link, and a short test by its start.
 func (t test) slowest() (slowest facts.Transfer, isSlow bool) {
 	limit, _ := t.limit()
-	bar := limit / 8 / 2
+	threshold := limit / 8 / 2
 	for _, x := range t.Transfers {
-		if rate := byteRate(x); rate > 0 && rate < bar && x.Size >= 16<<10 && x.Elapsed >= 100*time.Millisecond {
-			slowest, isSlow, bar = x, true, rate
+		if rate := byteRate(x); rate > 0 && rate < threshold && x.Size >= 16<<10 && x.Elapsed >= 100*time.Millisecond {
+			slowest, isSlow, threshold = x, true, rate
 		}
 	}
 	return slowest, isSlow
 }
 
 var slow = diagnosis.Check{
-	For: condition.SlowResult, Weight: diagnosis.Weight{Severity: diagnosis.Info, Side: diagnosis.UnknownSide}, PerHost: true,
-	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
+	For: condition.SlowResult, PerHost: true,
+	Weight: diagnosis.Weight{Severity: diagnosis.Info, Side: diagnosis.UnknownSide},
+	Run: eachTest(func(r run, t test) {
 		if x, isSlow := t.slowest(); isSlow {
-			p.Report(diagnosis.Sighting{
+			r.report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("The %s, reached only %s", words.Transfer(x), t.describeRate(byteRate(x))),
 				Evidence: t.counterChanges(),
-				Fix:      []string{"Repeat it on idle hosts, with larger messages:  " + r.again("--size 1M --duration 3s")},
 			})
 		}
 	}),

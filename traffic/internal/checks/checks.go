@@ -13,33 +13,49 @@ import (
 // All returns the checks.
 func All() []diagnosis.Check {
 	return []diagnosis.Check{
-		noServer, unreachable, peerLeft, peerSilent, stuck,
-		wrongPort, setupFailed, memlock,
-		addressNotRDMA, blocked, managerFault, flakyConnects,
-		jumboFrames, loss, corruption, transferFailed,
-		results, slow, loopback,
+		earlyEnd, peerSilent, stuck, wrongPort, setupFailed, memlock,
+		addressNotRDMA, noMessageCrossed, flakyConnects,
+		pathMTU, loss, corruption, transferFailed,
+		results, slow, loopback, loopbackCorruption,
 	}
 }
 
-// run is one run against a peer, with the ways of reading it that the checks share.
-type run struct{ *facts.Traffic }
+// run is one run of the traffic test, within a check's pass.
+type run struct {
+	*facts.Traffic
+	pass *diagnosis.Pass
+}
+
+// report adds the names that the advice needs.
+func (r run) report(s diagnosis.Sighting) {
+	s.Names = diagnosis.Names{"server": r.host(), "peer": r.Peer, "fabric": r.asked().fabric()}
+	r.pass.Report(s)
+}
+
+// runs includes the loopback runs, which have no peer.
+func runs(p *diagnosis.Pass) (all []run) {
+	for i := range p.Host.Traffic {
+		all = append(all, run{&p.Host.Traffic[i], p})
+	}
+	return all
+}
 
 // eachRun makes a check's function of one that judges a run against a peer.
-func eachRun(judge func(*diagnosis.Pass, run)) func(*diagnosis.Pass) {
+func eachRun(judge func(run)) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
-		for i := range p.Host.Traffic {
-			if r := (run{&p.Host.Traffic[i]}); r.Peer != "" {
-				judge(p, r)
+		for _, r := range runs(p) {
+			if r.Peer != "" {
+				judge(r)
 			}
 		}
 	}
 }
 
 // eachTest makes a check's function of one that judges each way of connecting.
-func eachTest(judge func(*diagnosis.Pass, run, test)) func(*diagnosis.Pass) {
-	return eachRun(func(p *diagnosis.Pass, r run) {
+func eachTest(judge func(run, test)) func(*diagnosis.Pass) {
+	return eachRun(func(r run) {
 		for i := range r.Tests {
-			judge(p, r, r.test(i))
+			judge(r, r.test(i))
 		}
 	})
 }
@@ -56,14 +72,7 @@ func (r run) test(i int) test {
 func (r run) asked() test    { return r.test(0) }
 func (r run) fallback() test { return r.test(1) }
 
-func (r run) haltedBy(reasons ...facts.HaltReason) bool {
-	for _, reason := range reasons {
-		if r.Halt != nil && r.Halt.Reason == reason {
-			return true
-		}
-	}
-	return false
-}
+func (r run) haltedBy(reason facts.HaltReason) bool { return r.Halt != nil && r.Halt.Reason == reason }
 
 // host is the peer without its TCP port.
 func (r run) host() string {
@@ -78,15 +87,8 @@ func (r run) name(side diagnosis.Side) string {
 	return "this host"
 }
 
-// again is the command that repeats the run, with these flags.
-func (r run) again(flags ...string) string {
-	return strings.Join(append([]string{"nfsrdma-doctor traffic run", diagnosis.Shell(r.Peer)}, flags...), " ")
-}
+// again is the command that repeats the run.
+func (r run) again() string { return "nfsrdma-doctor traffic run " + diagnosis.Shell(r.Peer) }
 
-// unlessMountsWork lowers a fault that only kept the test from running, when NFS itself was seen to work.
-func unlessMountsWork(p *diagnosis.Pass) diagnosis.Severity {
-	if p.Proven(diagnosis.Reading) {
-		return diagnosis.Warning
-	}
-	return diagnosis.Fault
-}
+// onlyStopsTheTest is the weight of a fault that is a mere warning where NFS itself is seen to work.
+var onlyStopsTheTest = diagnosis.Weight{RuledOutBy: diagnosis.Reading, Lingers: true}

@@ -118,16 +118,19 @@ func TestVerdicts(t *testing.T) {
 		{"an access error is no MTU", against(failingAt(2048, accessError)), "fault traffic.transfer-failed", "REM_ACCESS_ERR"},
 		{"the server's status outranks our flush", against(with(failingAt(2048, flushed), func(t *facts.TrafficTest) {
 			t.Transfers[len(t.Transfers)-3].ServerFailure = accessError
-		})), "fault traffic.transfer-failed", "failed on node7: status 10"},
+		})), "fault traffic.transfer-failed", "failed on node7: the other end refused it"},
 
 		{"rejected, and fine by hand", against(unconnected(rejected), byHand()), "fault traffic.connect-failed", "The fabric carries RDMA"},
 		{"no IPoIB", against(with(unconnected(noDevice), func(t *facts.TrafficTest) { t.Client.Route = facts.PortChoice{} }), byHand()),
 			"fault network.route-not-rdma", "messages pass"},
+		{"the server's address has no device", against(with(unconnected(unanswered), func(t *facts.TrafficTest) {
+			t.Server.Route = facts.PortChoice{}
+		})), "fault network.server-address-not-rdma", "node7"},
 		{"iWARP has no second way", against(with(unconnected(unanswered), func(t *facts.TrafficTest) {
 			t.Client.Endpoint.Fabric, t.Server.Endpoint.Fabric = "iWARP", ""
 		})), "fault traffic.filtered", "iwpmd"},
 		{"unlike fabrics", against(with(unconnected(unanswered), func(t *facts.TrafficTest) { t.Server.Endpoint.Fabric = "RoCE" })),
-			"fault traffic.filtered", "cannot talk"},
+			"fault network.fabrics-differ", "cannot talk"},
 		{"one reject in four", against(with(passing(4096), func(t *facts.TrafficTest) {
 			t.Connects = make([]facts.TrafficConnect, 8)
 			t.Connects[2].ClientFailure, t.Connects[5].ClientFailure = rejected, rejected
@@ -154,8 +157,8 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestACommandQuotesThePeer(t *testing.T) {
-	r := run{&facts.Traffic{Peer: "[fe80::1%eth0]:99"}}
-	if got := r.again("--no-cm"); got != "nfsrdma-doctor traffic run '[fe80::1%eth0]:99' --no-cm" || r.host() != "fe80::1%eth0" {
+	r := run{Traffic: &facts.Traffic{Peer: "[fe80::1%eth0]:99"}}
+	if got := r.again(); got != "nfsrdma-doctor traffic run '[fe80::1%eth0]:99'" || r.host() != "fe80::1%eth0" {
 		t.Errorf("got %s for %s", got, r.host())
 	}
 }

@@ -6,40 +6,30 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
 )
 
-// barrier is what keeps a run from getting any message across. The checks in this file share it out.
-type barrier int
-
-const (
-	noBarrier barrier = iota
-	clientAddress
-	serverAddress
-	wholeFabric
-	connectionManager
-)
-
-func (r run) barrier() barrier {
+// whyNothingCrossed returns what kept a run from getting any message across, or nil.
+func (r run) whyNothingCrossed() *diagnosis.Condition {
 	t := r.asked()
 	f, never := t.neverConnected()
 	switch {
-	case t.mute():
-		return wholeFabric
-	case !never, f.local():
-		return noBarrier
+	case t.allLost():
+		return condition.TrafficFiltered
+	case !never, f.Is(outcome.SetupFailed):
+		return nil
 	case t.NoCM:
-		return wholeFabric
-	case f.Stage == facts.StageResolveAddr && t.Client.Route.Device == "", f.Errno != 0 && t.Client.Route.Device == "":
-		return clientAddress
+		return condition.TrafficFiltered
+	case t.Client.Route.Device == "" && (f.Stage == facts.StageResolveAddr || f.Errno != 0):
+		return condition.RouteNotRDMA
 	case t.Server.Route.Device == "" && !t.requestArrived():
-		return serverAddress
-	case r.fallback().mute(), f.Stage == facts.StageConnect && f.silence() && !r.fallback().carried():
-		return wholeFabric
+		return condition.ServerAddressNotRDMA
+	case r.fallback().allLost(), f.Is(outcome.Unanswered) && !r.fallback().carried():
+		return condition.TrafficFiltered
 	}
-	return connectionManager
+	return condition.ConnectFailed
 }
 
 func (t test) requestArrived() bool {
@@ -56,88 +46,77 @@ func (r run) fallbackEvidence() []facts.Source {
 	return evidence
 }
 
+// addressNotRDMA is apart from noMessageCrossed because the mounts may well use another address than the test.
 var addressNotRDMA = diagnosis.Check{
-	For: condition.RouteNotRDMA, Weight: diagnosis.Weight{Confidence: diagnosis.Likely}, PerHost: true,
-	Run: eachRun(func(p *diagnosis.Pass, r run) {
-		f := diagnosis.Sighting{Evidence: r.fallbackEvidence(), Severity: unlessMountsWork(p)}
-		switch r.barrier() {
-		case clientAddress:
-			f.Title, f.Side = fmt.Sprintf("The route to %s leaves by an interface that has no RDMA device", r.host()), diagnosis.Client
-		case serverAddress:
-			f.Title, f.Side = fmt.Sprintf("%s is not the address of an RDMA interface on that host", r.host()), diagnosis.Server
+	For: condition.RouteNotRDMA, Weight: onlyStopsTheTest, PerHost: true,
+	Run: eachRun(func(r run) {
+		f := diagnosis.Sighting{
+			Condition: r.whyNothingCrossed(), Confidence: diagnosis.Likely, Evidence: r.fallbackEvidence(),
+		}
+		switch f.Condition {
+		case condition.RouteNotRDMA:
+			f.Title = fmt.Sprintf("The route to %s leaves by an interface that has no RDMA device", r.host())
+			f.Side = diagnosis.Client
+		case condition.ServerAddressNotRDMA:
+			f.Title = r.host() + " is not the address of an RDMA interface on that host"
 		default:
 			return
 		}
-		p.Report(f)
+		r.report(f)
 	}),
 }
 
-var pathFixes = map[string][]string{
-	verbs.RoCE: {
-		"RoCE v2 is UDP port 4791. Allow it on both hosts and on every router and switch between them:  nft list ruleset | grep -e 4791 -e drop",
-		"See that both ends use the same VLAN and RoCE version:  grep -r . /sys/class/infiniband/*/ports/*/gid_attrs 2>/dev/null",
-	},
-	verbs.InfiniBand: {
-		"See that both ports are on one fabric, under the same subnet manager:  sminfo",
-		"See that they share a partition, with one a full member:  grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*",
-	},
-	verbs.IWARP: {"iWARP connects over TCP. Open the port after the one that 'traffic serve' prints, and see that iwpmd runs on both hosts."},
-}
-
-var blocked = diagnosis.Check{
+var noMessageCrossed = diagnosis.Check{
 	For: condition.TrafficFiltered, PerHost: true,
-	Run: eachRun(func(p *diagnosis.Pass, r run) {
-		if r.barrier() != wholeFabric {
-			return
+	Run: eachRun(func(r run) {
+		switch r.whyNothingCrossed() {
+		case condition.TrafficFiltered:
+			r.report(r.pathBlocked())
+		case condition.ConnectFailed:
+			r.report(r.connectFailed())
 		}
-		t := r.asked()
-		f := diagnosis.Sighting{
-			Title:    fmt.Sprintf("TCP reaches %s, but RDMA from %s does not", r.host(), words.Port(t.Client.Endpoint)),
-			Evidence: r.evidence(), Fix: pathFixes[t.fabric()],
-		}
-		switch {
-		case t.requestArrived() && !t.carried() && len(t.Transfers) == 0:
-			f.Title = fmt.Sprintf("RDMA requests reach %s, but its answers never arrive", r.host())
-		case r.fallback().mute():
-			f.Title += ", with or without RDMA CM"
-		case !t.mute():
-			f.Confidence = diagnosis.Possible // nothing tells the fabric from the connection manager
-		}
-		if theirs := t.Server.Endpoint.Fabric; theirs != "" && t.fabric() != "" && theirs != t.fabric() {
-			f.Title = fmt.Sprintf("This host's port is %s and that of %s is %s, which cannot talk to each other", t.fabric(), r.host(), theirs)
-			f.Confidence, f.Fix = diagnosis.Certain, []string{"Use ports of one kind, or set both adapters to the same protocol."}
-		}
-		p.Report(f)
 	}),
 }
 
-const arpFluxFix = "If either host has several ports in one subnet, the wrong one may answer ARP. On it, set:  " +
-	"sysctl net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2"
+func (r run) pathBlocked() diagnosis.Sighting {
+	t := r.asked()
+	f := diagnosis.Sighting{
+		Title:    fmt.Sprintf("TCP reaches %s, but RDMA from %s does not", r.host(), words.Port(t.Client.Endpoint)),
+		Evidence: r.evidence(),
+	}
+	switch ours, theirs := t.fabric(), t.Server.Endpoint.Fabric; {
+	case ours != "" && theirs != "" && ours != theirs:
+		f.Title = fmt.Sprintf("This host's port is %s and that of %s is %s, which cannot talk to each other",
+			ours, r.host(), theirs)
+		f.Condition, f.Confidence, f.Side = condition.FabricsDiffer, diagnosis.Certain, diagnosis.Fabric
+	case t.requestArrived() && len(t.Transfers) == 0:
+		f.Title = fmt.Sprintf("RDMA requests reach %s, but its answers never arrive", r.host())
+	case r.fallback().allLost():
+		f.Title += ", with or without RDMA CM"
+	case !t.allLost():
+		f.Confidence = diagnosis.Possible // Nothing tells the fabric from the connection manager.
+	}
+	return f
+}
 
-var managerFault = diagnosis.Check{
-	For: condition.ConnectFailed, Weight: diagnosis.Weight{Confidence: diagnosis.Likely, Side: diagnosis.UnknownSide}, PerHost: true,
-	Run: eachRun(func(p *diagnosis.Pass, r run) {
-		if r.barrier() != connectionManager {
-			return
-		}
-		first, _ := r.asked().neverConnected()
-		f := diagnosis.Sighting{
-			Title:       fmt.Sprintf("RDMA CM cannot connect to %s: it %s", r.host(), words.Failure(first.RDMAFailure)),
-			Explanation: "NFS connects in the same way, so it cannot mount either." + first.usualCause(),
-			Evidence:    r.fallbackEvidence(), Confidence: diagnosis.Possible,
-		}
-		if r.fallback().carried() {
-			f.Title = fmt.Sprintf("The fabric carries RDMA to %s, but RDMA CM fails at stage %q", r.host(), first.Stage)
-			f.Explanation = "Queue pairs that are set up by hand work, so the fault is in connecting by address. " + f.Explanation
-			f.Confidence = diagnosis.Likely
-		}
-		p.Report(f)
-	}),
+func (r run) connectFailed() diagnosis.Sighting {
+	first, _ := r.asked().neverConnected()
+	f := diagnosis.Sighting{
+		Condition: condition.ConnectFailed, Side: diagnosis.UnknownSide,
+		Title:    fmt.Sprintf("RDMA CM cannot connect to %s: %s", r.host(), first.Phrase),
+		Detail:   first.Detail,
+		Evidence: r.fallbackEvidence(),
+	}
+	if r.fallback().carried() {
+		f.Title = fmt.Sprintf("The fabric carries RDMA to %s, but RDMA CM fails: %s", r.host(), first.Phrase)
+		f.Confidence = diagnosis.Likely
+	}
+	return f
 }
 
 var flakyConnects = diagnosis.Check{
 	For: condition.FlakyConnects, Weight: diagnosis.Weight{Severity: diagnosis.Fault}, PerHost: true,
-	Run: eachTest(func(p *diagnosis.Pass, r run, t test) {
+	Run: eachTest(func(r run, t test) {
 		failed := t.failedConnects()
 		if _, never := t.neverConnected(); never || len(failed) == 0 {
 			return
@@ -149,7 +128,7 @@ var flakyConnects = diagnosis.Check{
 		f := diagnosis.Sighting{
 			Title: fmt.Sprintf("%d of %d attempts to connect to %s failed (%.3g%%)",
 				len(failed), len(t.Connects), r.host(), 100*float64(len(failed))/float64(len(t.Connects))),
-			Evidence: t.counterChanges(), Fix: []string{"Measure the rate:  " + r.again("--connects 100"), arpFluxFix},
+			Evidence: t.counterChanges(),
 		}
 		for _, attempt := range failed {
 			for _, view := range bothViews("connecting", attempt.EndFailures) {
@@ -161,6 +140,6 @@ var flakyConnects = diagnosis.Check{
 		if len(failed) == 1 {
 			f.Severity = diagnosis.Warning
 		}
-		p.Report(f)
+		r.report(f)
 	}),
 }

@@ -17,18 +17,20 @@ import (
 
 var results = diagnosis.Check{
 	For: condition.TrafficRoutine, PerHost: true,
-	Run: eachRun(func(p *diagnosis.Pass, r run) {
-		t := r.asked()
+	Run: eachRun(func(r run) {
+		p, t := r.pass, r.asked()
 		switch {
 		case t.Climbed:
-			p.Vouch("Send, Write and Read with %s verified up to %s, %s", r.host(), units.Exact(t.passedUpTo()), words.Way(t.NoCM))
+			p.Vouch("Send, Write and Read with %s verified up to %s, %s",
+				r.host(), units.Exact(t.passedUpTo()), words.Way(t.NoCM))
 			if r.haltedBy(facts.HaltOutOfTime) {
 				p.Skip("not all was measured: %s", r.Halt.Message)
 			}
 		case r.haltedBy(facts.HaltNoVerbs):
 			p.Skip("%s; %s", r.Halt.Message, r.Halt.Advice)
 		case r.haltedBy(facts.HaltOutOfTime) && t.passedUpTo() > 0:
-			p.Skip("%s after sizes up to %s had passed:  %s", r.Halt.Message, units.Exact(t.passedUpTo()), r.again())
+			p.Skip("%s after sizes up to %s had passed:  %s",
+				r.Halt.Message, units.Exact(t.passedUpTo()), r.again())
 		case r.haltedBy(facts.HaltOutOfTime):
 			p.Skip("%s:  %s", r.Halt.Message, r.again())
 		default:
@@ -42,7 +44,10 @@ var results = diagnosis.Check{
 }
 
 func showEnds(p *diagnosis.Pass, r run, t test) {
-	table := diagnosis.Table{Title: "Selected " + words.Way(t.NoCM), Columns: []string{"end", "port", "fabric", "GID", "MTU", "rate", "PCIe"}}
+	table := diagnosis.Table{
+		Title:   "Selected " + words.Way(t.NoCM),
+		Columns: []string{"end", "port", "fabric", "GID", "MTU", "rate", "PCIe"},
+	}
 	for _, side := range bothSides {
 		end := t.end(side)
 		if end.Endpoint.Device == "" {
@@ -70,7 +75,8 @@ func showEnds(p *diagnosis.Pass, r run, t test) {
 		p.Show(table)
 	}
 	if len(t.Connects) > 0 && !t.NoCM {
-		p.Measure("traffic_connect_failure_ratio", float64(len(t.failedConnects()))/float64(len(t.Connects)), map[string]string{"peer": r.Peer})
+		ratio := float64(len(t.failedConnects())) / float64(len(t.Connects))
+		p.Measure("traffic_connect_failure_ratio", ratio, map[string]string{"peer": r.Peer})
 	}
 }
 
@@ -82,20 +88,24 @@ func showMeasurements(p *diagnosis.Pass, r run, t test) {
 			connects = append(connects, c.Elapsed)
 		}
 	}
-	if slices.Sort(connects); len(connects) > 0 && !t.NoCM {
+	slices.Sort(connects)
+	if len(connects) > 0 && !t.NoCM {
 		table.Rows = append(table.Rows, []string{"Connect", "-", fmt.Sprintf("%d of %d; median %s, max %s",
-			len(connects), len(t.Connects), units.Duration(connects[len(connects)/2]), units.Duration(slices.Max(connects)))})
+			len(connects), len(t.Connects),
+			units.Duration(connects[len(connects)/2]), units.Duration(slices.Max(connects)))})
 	}
 	for _, x := range t.Transfers {
 		labels := map[string]string{"peer": r.Peer, "size": strconv.Itoa(x.Size)}
 		if l := x.Latency; l != nil && !x.Failed() {
 			table.Rows = append(table.Rows, []string{"Send latency, one way", units.Exact(x.Size),
-				fmt.Sprintf("median %s, p99 %s, max %s", units.Duration(l.Median), units.Duration(l.P99), units.Duration(l.Max))})
+				fmt.Sprintf("median %s, p99 %s, max %s",
+					units.Duration(l.Median), units.Duration(l.P99), units.Duration(l.Max))})
 			p.Measure("traffic_latency_median_seconds", l.Median.Seconds(), labels)
 			p.Measure("traffic_latency_p99_seconds", l.P99.Seconds(), labels)
 			p.Measure("traffic_latency_max_seconds", l.Max.Seconds(), labels)
 		} else if rate := byteRate(x); rate > 0 {
-			table.Rows = append(table.Rows, []string{string(x.Operation) + ", " + words.Direction(x.ToServer), units.Exact(x.Size), t.describeRate(rate)})
+			table.Rows = append(table.Rows,
+				[]string{string(x.Operation) + ", " + words.Direction(x.ToServer), units.Exact(x.Size), t.describeRate(rate)})
 			labels["operation"], labels["to"] = strings.ToLower(string(x.Operation)), "client"
 			if x.ToServer {
 				labels["to"] = "server"

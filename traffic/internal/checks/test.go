@@ -5,19 +5,10 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
-)
-
-// The completion statuses and connection manager events that steer the checks.
-const (
-	statusFlushed       = 5
-	statusRetryExceeded = 12
-	eventUnreachable    = 7
-	eventRejected       = 8
-	eventDisconnected   = 10
 )
 
 var bothSides = []diagnosis.Side{diagnosis.Client, diagnosis.Server}
@@ -52,9 +43,9 @@ func (t test) neverConnected() (failure, bool) {
 // carried reports whether any message arrived.
 func (t test) carried() bool { return len(t.failedTransfers()) < len(t.Transfers) }
 
-// mute reports whether messages were sent and all of them were lost.
-func (t test) mute() bool {
-	return len(t.Transfers) > 0 && !t.carried() && cause(t.Transfers[0].EndFailures).silence()
+// allLost reports whether messages were sent and all of them were lost.
+func (t test) allLost() bool {
+	return len(t.Transfers) > 0 && !t.carried() && cause(t.Transfers[0].EndFailures).Silent()
 }
 
 // passedUpTo is the largest size that passed in every way, with all sizes below it.
@@ -72,14 +63,15 @@ func (t test) passedUpTo() int {
 		if passed[x.Size] == nil {
 			passed[x.Size] = map[way]bool{}
 		}
-		if passed[x.Size][way{x.Operation, x.ToServer}] = true; len(passed[x.Size]) == everyWay {
+		passed[x.Size][way{x.Operation, x.ToServer}] = true
+		if len(passed[x.Size]) == everyWay {
 			largest = max(largest, x.Size)
 		}
 	}
 	return largest
 }
 
-// failedTwice returns the step that ended the ladder by failing again, after one byte had passed on a new connection.
+// failedTwice returns the last transfer if it failed again after one byte had passed on a new connection.
 func (t test) failedTwice() (facts.Transfer, bool) {
 	n := len(t.Transfers)
 	if n < 3 {
@@ -93,12 +85,14 @@ func (t test) failedTwice() (facts.Transfer, bool) {
 // failure is one end's failure.
 type failure struct {
 	*facts.RDMAFailure
+	outcome.Outcome
 	side diagnosis.Side
 }
 
 // cause picks the failure that says most. When one end fails, the other sees a flush or a disconnect.
 func cause(both facts.EndFailures) failure {
-	client, server := failure{both.ClientFailure, diagnosis.Client}, failure{both.ServerFailure, diagnosis.Server}
+	client := failure{both.ClientFailure, outcome.Of(outcome.SignsOf(both.ClientFailure)), diagnosis.Client}
+	server := failure{both.ServerFailure, outcome.Of(outcome.SignsOf(both.ServerFailure)), diagnosis.Server}
 	if server.weight() > client.weight() {
 		return server
 	}
@@ -109,42 +103,15 @@ func (f failure) weight() int {
 	switch {
 	case f.RDMAFailure == nil:
 		return 0
-	case f.Completion == statusFlushed, f.isEvent(eventDisconnected),
-		f.isEvent(eventRejected) && f.side == diagnosis.Server: // the client gave up
+	case f.Is(outcome.Flushed, outcome.Disconnected),
+		f.Refused() && f.side == diagnosis.Server: // the client gave up
 		return 1
 	case f.TimedOut:
 		return 2
-	case f.isEvent(eventRejected): // as when the server could not accept, which it reports itself
+	case f.Refused(): // as when the server could not accept, which it reports itself
 		return 3
 	}
 	return 4
-}
-
-func (f failure) isEvent(event int) bool { return f.Event != nil && *f.Event == event }
-
-// silence reports whether packets went unanswered.
-func (f failure) silence() bool {
-	return f.TimedOut || f.Completion == statusRetryExceeded || f.isEvent(eventUnreachable)
-}
-
-// local reports whether the failure came before any use of the network.
-func (f failure) local() bool {
-	return f.Stage == facts.StageSelect || f.Stage == facts.StageOpen || f.Stage == facts.StageRegister
-}
-
-// usualCause is a sentence about the status or the reject reason, or empty.
-func (f failure) usualCause() string {
-	var entry codes.Entry
-	switch {
-	case f.Completion != 0:
-		entry = codes.Completion(f.Completion)
-	case f.isEvent(eventRejected) && f.EventStatus > 0:
-		entry = codes.Reject(f.EventStatus)
-	}
-	if entry.Cause == "" {
-		return ""
-	}
-	return fmt.Sprintf(" Usual cause of %s: %s.", entry.Name, entry.Cause)
 }
 
 func said(side diagnosis.Side, format string, args ...any) facts.Source {
@@ -167,7 +134,8 @@ func (t test) firstFailures() (evidence []facts.Source) {
 		evidence = bothViews("connecting "+words.Way(t.NoCM), failed[0].EndFailures)
 	}
 	if failed := t.failedTransfers(); len(failed) > 0 {
-		evidence = append(evidence, bothViews(words.Transfer(failed[0])+", "+words.Way(t.NoCM)+",", failed[0].EndFailures)...)
+		what := words.Transfer(failed[0]) + ", " + words.Way(t.NoCM) + ","
+		evidence = append(evidence, bothViews(what, failed[0].EndFailures)...)
 	}
 	return evidence
 }
@@ -175,8 +143,9 @@ func (t test) firstFailures() (evidence []facts.Source) {
 // counterChanges quotes each end's error counters.
 func (t test) counterChanges() (evidence []facts.Source) {
 	for _, side := range bothSides {
-		if end := t.end(side); len(counters.Troubles(end.CounterChanges)) > 0 {
-			evidence = append(evidence, said(side, "%s: %s", words.Port(end.Endpoint), counters.DescribeChanges(counters.Troubles(end.CounterChanges))))
+		end := t.end(side)
+		if troubles := counters.Troubles(end.CounterChanges); len(troubles) > 0 {
+			evidence = append(evidence, said(side, "%s: %s", words.Port(end.Endpoint), counters.DescribeChanges(troubles)))
 		}
 	}
 	return evidence
@@ -186,5 +155,6 @@ func (t test) evidence() []facts.Source { return append(t.firstFailures(), t.cou
 
 // evidence quotes the failures and counters of all tests.
 func (r run) evidence() []facts.Source {
-	return slices.Concat(r.asked().firstFailures(), r.fallback().firstFailures(), r.asked().counterChanges(), r.fallback().counterChanges())
+	return slices.Concat(r.asked().firstFailures(), r.fallback().firstFailures(),
+		r.asked().counterChanges(), r.fallback().counterChanges())
 }

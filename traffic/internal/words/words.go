@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -68,14 +69,15 @@ func Transfer(t facts.Transfer) string {
 	return fmt.Sprintf("%s of %s, %s", t.Operation, units.Bytes(t.Size), Direction(t.ToServer))
 }
 
-// Failure names the stage and the decoded status.
+// Failure names the stage and what happened.
 func Failure(f *facts.RDMAFailure) string {
-	return "failed in " + f.Stage.Words() + ": " + f.Message
+	return "failed in " + f.Stage.Words() + ": " + outcome.Describe(f)
 }
 
 // Corruption says where a payload differs.
 func Corruption(c *facts.Corruption) string {
-	return fmt.Sprintf("%s wrong, the first at offset %s (%#02x for %#02x)", units.Bytes(c.Bytes), units.Count(c.Offset), c.Got, c.Want)
+	return fmt.Sprintf("%s wrong, the first at offset %s (%#02x for %#02x)",
+		units.Bytes(c.Bytes), units.Count(c.Offset), c.Got, c.Want)
 }
 
 // Printable keeps a peer's text from steering the terminal.
