@@ -15,7 +15,8 @@ var ToolWrongDevice = declare(spec{
 })
 
 var PortOffRoute = ToolWrongDevice.Variant("off-route", spec{
-	Summary: "The port that was named is not the one that the address selects",
+	Confidence: certain,
+	Summary:    "The port that was named is not the one that the address selects",
 	Explanation: "NFS connects by address, and the route to that address selects the port. A test of any other " +
 		"port says nothing about the path that NFS takes.",
 	Fix: steps{

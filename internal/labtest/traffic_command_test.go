@@ -64,7 +64,7 @@ func TestTrafficServerSide(t *testing.T) {
 	// An address that TCP reaches, on an interface without an RDMA device.
 	l.Server.Must(t, "modprobe dummy numdummies=0; ip link add office0 type dummy; ip address add 198.51.100.1/32 dev office0; ip link set office0 up")
 	l.Client.Must(t, "ip route add 198.51.100.1 via "+lab.ServerIP)
-	wantTrafficVerdict(t, runTraffic(t, l.Client, "198.51.100.1", "--timeout=8s"), "network.route-not-rdma", "198.51.100.1 is not the address of an RDMA interface")
+	wantTrafficVerdict(t, runTraffic(t, l.Client, "198.51.100.1", "--timeout=8s"), "network.server-address-not-rdma", "198.51.100.1 is not the address of an RDMA interface")
 
 	l.Server.Must(t, "kill -STOP $(pgrep -f '[i]nternal-worker traffic-serve')")
 	if o := runTraffic(t, l.Client, "server", "--timeout=2s"); o.Verdict.Status == diagnosis.StatusOK || o.Took > 6*time.Second {

@@ -207,7 +207,7 @@ func TestVerdicts(t *testing.T) {
 		"a slow host":               {also(stalls), "ok", ""},
 		"another program's loss":    {also(resends), "ok", ""},
 
-		"denied":            {also(exportFails(facts.CallFailure{AuthStatus: 1}, forOthers)), "fault nfs.export-denied", "Add 192.0.2.2"},
+		"denied":            {also(exportFails(facts.CallFailure{AuthStatus: 1}, forOthers)), "fault nfs.export-denied", "add 192.0.2.2"},
 		"hidden by NFSv4":   {also(exportFails(facts.CallFailure{NFSStatus: 2}, forOthers)), "fault nfs.export-denied", "192.0.2.99"},
 		"denied, no list":   {also(exportFails(facts.CallFailure{AuthStatus: 1})), "fault nfs.export-denied", ""},
 		"mistyped, NFSv3":   {also(exportFails(facts.CallFailure{NFSStatus: 13}, facts.OfferedExport{Path: "/exp"})), "fault nfs.export-missing", "/exp to everyone"},

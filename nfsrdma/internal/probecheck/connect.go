@@ -45,8 +45,8 @@ func (p probed) furthestFailure() outcome.Outcome {
 		}
 		return outcome.ConnectError
 	}
-	furthest := slices.MaxFunc(p.Connects, func(a, b facts.Attempt) int { return cmp.Compare(progress(a), progress(b)) })
-	return p.outcomeOf(furthest)
+	byProgress := func(a, b facts.Attempt) int { return cmp.Compare(progress(a), progress(b)) }
+	return p.outcomeOf(slices.MaxFunc(p.Connects, byProgress))
 }
 
 func (p probed) serverAnswers() bool {
@@ -60,6 +60,7 @@ var nameUnresolved = diagnosis.Check{
 			p.Report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("The server's name %q does not resolve", t.Server),
 				Evidence: []facts.Source{{Name: "resolver", Text: t.ResolveError}},
+				Names:    diagnosis.Names{"server": t.Server},
 			})
 		}
 	},
@@ -124,7 +125,8 @@ var connectFailure = diagnosis.Check{
 				f.Condition = condition.SlowToAccept
 			}
 		case o.Is(outcome.NoListener) && p.nfsOverTCP():
-			f.Title = fmt.Sprintf("%s serves NFS over TCP but has no RDMA listener on port %d", p.server(), p.rdmaPort())
+			f.Title = fmt.Sprintf("%s serves NFS over TCP but has no RDMA listener on port %d",
+				p.server(), p.rdmaPort())
 			f.Names = diagnosis.Names{"nfsd_runs": "yes"}
 		case o.Is(outcome.NoListener):
 			f.Title = fmt.Sprintf("%s has no RDMA listener on port %d", p.server(), p.rdmaPort())

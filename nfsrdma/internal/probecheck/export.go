@@ -157,7 +157,8 @@ func (p probed) exportSighting(access *facts.ExportAccess) diagnosis.Sighting {
 	}
 	switch f.Condition {
 	case condition.ExportDenied:
-		f.Title = fmt.Sprintf("The server denies %s the export %s", cmp.Or(p.clientAddress(), "this host"), p.exportName())
+		f.Title = fmt.Sprintf("The server denies %s the export %s",
+			cmp.Or(p.clientAddress(), "this host"), p.exportName())
 		if reached(p.ExportOverTCP) {
 			f.Condition = condition.ExportWantsLowPort
 		}

@@ -40,7 +40,8 @@ func (t test) requestArrived() bool {
 func (r run) fallbackEvidence() []facts.Source {
 	evidence := r.evidence()
 	if t := r.fallback(); t.carried() {
-		evidence = append(evidence, said(diagnosis.Client, "without RDMA CM, messages pass between %s and the server's %s",
+		evidence = append(evidence, said(diagnosis.Client,
+			"without RDMA CM, messages pass between %s and the server's %s",
 			words.Port(t.Client.Endpoint), words.Port(t.Server.Endpoint)))
 	}
 	return evidence

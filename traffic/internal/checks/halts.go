@@ -54,7 +54,7 @@ var peerSilent = diagnosis.Check{
 		if r.haltedBy(facts.HaltPeerSilent) {
 			r.report(diagnosis.Sighting{
 				Title:    fmt.Sprintf("%s fell silent in mid-test (%s)", r.host(), r.Halt.During),
-				Detail:   "The test's TCP connection stopped too. The host may have crashed, or be stuck in its driver.",
+				Detail:   "The test's TCP connection stopped too. The host may have crashed or frozen.",
 				Evidence: r.haltEvidence(),
 			})
 		}

@@ -53,7 +53,9 @@ func showEnds(p *diagnosis.Pass, r run, t test) {
 		if end.Endpoint.Device == "" {
 			continue
 		}
-		row := []string{string(side), words.Port(end.Endpoint), end.Endpoint.Fabric, words.GID(end.Endpoint), "", "", ""}
+		row := []string{
+			string(side), words.Port(end.Endpoint), end.Endpoint.Fabric, words.GID(end.Endpoint), "", "", "",
+		}
 		if mtu := end.Endpoint.PathMTU; mtu > 0 {
 			row[4] = strconv.Itoa(mtu)
 			if end.PortMTU > 0 && end.PortMTU != mtu {
@@ -104,8 +106,8 @@ func showMeasurements(p *diagnosis.Pass, r run, t test) {
 			p.Measure("traffic_latency_p99_seconds", l.P99.Seconds(), labels)
 			p.Measure("traffic_latency_max_seconds", l.Max.Seconds(), labels)
 		} else if rate := byteRate(x); rate > 0 {
-			table.Rows = append(table.Rows,
-				[]string{string(x.Operation) + ", " + words.Direction(x.ToServer), units.Exact(x.Size), t.describeRate(rate)})
+			what := string(x.Operation) + ", " + words.Direction(x.ToServer)
+			table.Rows = append(table.Rows, []string{what, units.Exact(x.Size), t.describeRate(rate)})
 			labels["operation"], labels["to"] = strings.ToLower(string(x.Operation)), "client"
 			if x.ToServer {
 				labels["to"] = "server"

@@ -26,17 +26,18 @@ var wrongPort = diagnosis.Check{
 		}
 		for _, side := range bothSides {
 			end := t.end(side)
-			used := facts.PortChoice{Device: end.Endpoint.Device, Port: end.Endpoint.Port, GIDIndex: end.Endpoint.GIDIndex}
+			e := end.Endpoint
+			used := facts.PortChoice{Device: e.Device, Port: e.Port, GIDIndex: e.GIDIndex}
 			switch {
 			case !t.NoCM && differ(end.Wanted, used):
 				r.report(diagnosis.Sighting{
-					Condition: condition.PortOffRoute, Confidence: diagnosis.Certain, Side: side,
+					Condition: condition.PortOffRoute, Side: side,
 					Title: fmt.Sprintf("On %s, %s was asked for, but the route selects %s, which was tested",
 						r.name(side), describeChoice(end.Wanted), describeChoice(used)),
 				})
 			case t.NoCM && differ(end.Route, used):
 				r.report(diagnosis.Sighting{
-					Condition: condition.PortOffRoute, Confidence: diagnosis.Certain, Side: side, Severity: diagnosis.Warning,
+					Condition: condition.PortOffRoute, Side: side, Severity: diagnosis.Warning,
 					Title: fmt.Sprintf("On %s, %s was tested, but the route uses %s",
 						r.name(side), words.Port(end.Endpoint), describeChoice(end.Route)),
 				})

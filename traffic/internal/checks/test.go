@@ -145,7 +145,8 @@ func (t test) counterChanges() (evidence []facts.Source) {
 	for _, side := range bothSides {
 		end := t.end(side)
 		if troubles := counters.Troubles(end.CounterChanges); len(troubles) > 0 {
-			evidence = append(evidence, said(side, "%s: %s", words.Port(end.Endpoint), counters.DescribeChanges(troubles)))
+			evidence = append(evidence,
+				said(side, "%s: %s", words.Port(end.Endpoint), counters.DescribeChanges(troubles)))
 		}
 	}
 	return evidence

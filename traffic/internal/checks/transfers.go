@@ -48,7 +48,8 @@ var pathMTU = diagnosis.Check{
 		}
 		if t.exceedsServerMTU(x) {
 			f.Side, f.Confidence = diagnosis.Server, diagnosis.Certain
-			f.Detail = fmt.Sprintf("The connection takes its MTU of %d from this host's port, but %s of %s carries only %d.",
+			f.Detail = fmt.Sprintf(
+				"The connection takes its MTU of %d from this host's port, but %s of %s carries only %d.",
 				t.Client.Endpoint.PathMTU, words.Port(t.Server.Endpoint), r.host(), t.Server.PortMTU)
 		}
 		r.report(f)
