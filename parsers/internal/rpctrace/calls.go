@@ -6,9 +6,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// The things that happen to a call, whichever kind of text tells of them.
+// This file has the steps of a call that rpcdebug and tracepoints have in common.
 
-func (s *story) begin(k key, program, procedure string) *task {
+func (s *builder) begin(k key, program, procedure string) *task {
 	t := s.create(k)
 	t.begun = true
 	s.identify(t, program, procedure)
@@ -17,7 +17,7 @@ func (s *story) begin(k key, program, procedure string) *task {
 }
 
 // identify takes the program as "nfs4" or "nfsv4".
-func (s *story) identify(t *task, program, procedure string) {
+func (s *builder) identify(t *task, program, procedure string) {
 	if t.procedure != "" || procedure == "" {
 		return
 	}
@@ -28,9 +28,12 @@ func (s *story) identify(t *task, program, procedure string) {
 		procedure = "NULL"
 	}
 	t.program, t.procedure = s.pool.name(program), s.pool.name(procedure)
+	if t.program == unnamed && len(s.pool.names) >= mostNames {
+		s.noteLimit("names of traced procedures", mostNames)
+	}
 }
 
-func (s *story) offer(t *task, kind tagKind, length int, handle uint64) {
+func (s *builder) offer(t *task, kind tagKind, length int, handle uint64) {
 	s.trace.OverRDMA = true
 	if t.marshalled {
 		t.again = t.again || t.chunks != [len(chunkNames)]chunk{}
@@ -44,7 +47,7 @@ func (s *story) offer(t *task, kind tagKind, length int, handle uint64) {
 }
 
 // returned takes the length that the server put in a segment.
-func (s *story) returned(length int, handle uint64) {
+func (s *builder) returned(length int, handle uint64) {
 	if t, kind := s.tasks.tagged(writeChunk, replyChunk, handle); t != nil {
 		c := &t.chunks[kind]
 		c.returned, c.echoed = c.returned+length, true
@@ -53,20 +56,21 @@ func (s *story) returned(length int, handle uint64) {
 }
 
 // chunkStep gives all the segments of a chunk one step.
-func (s *story) chunkStep(t *task, kind stepKind, of tagKind, bytes int) {
+func (s *builder) chunkStep(t *task, kind stepKind, of tagKind, bytes int) {
 	for i := len(t.steps) - 1; i >= 0; i-- {
-		switch before := &t.steps[i]; {
-		case before.kind == kind && before.a == int(of):
+		before := &t.steps[i]
+		if before.kind == kind && before.a == int(of) {
 			before.b = bytes
 			return
-		case before.kind != stepCompletion:
-			i = 0
+		}
+		if before.kind != stepCompletion {
+			break
 		}
 	}
 	s.step(t, kind, int(of), bytes)
 }
 
-func (s *story) transmit(t *task, bytes int) {
+func (s *builder) transmit(t *task, bytes int) {
 	t.sent = max(t.sent, bytes)
 	switch {
 	case t.lastStep(stepResend) != nil: // A retransmission has two events.
@@ -78,7 +82,7 @@ func (s *story) transmit(t *task, bytes int) {
 	}
 }
 
-func (s *story) resend(t *task, transmission int) {
+func (s *builder) resend(t *task, transmission int) {
 	t.transmissions, t.again = max(transmission, t.transmissions+1), true
 	s.step(t, stepResend, t.transmissions, 0)
 	if c := s.lastClosing; c != nil && t.isNFS() {
@@ -87,7 +91,7 @@ func (s *story) resend(t *task, transmission int) {
 }
 
 // complete takes a work completion. The task is nil where the line does not lead to one.
-func (s *story) complete(t *task, role facts.Role, w work, status, vendor int) {
+func (s *builder) complete(t *task, role facts.Role, w work, status, vendor int) {
 	s.trace.OverRDMA = true
 	switch summary := &s.trace.Summary; status {
 	case 0:
@@ -101,8 +105,8 @@ func (s *story) complete(t *task, role facts.Role, w work, status, vendor int) {
 		return
 	default:
 		summary.FailedCompletions++
-		s.report(t, incidentKey{kind: facts.IncidentCompletion, role: role, what: w.String(), code: status, status: vendor}).
-			during(s.largestInFlight(t))
+		k := incidentKey{kind: facts.IncidentCompletion, role: role, what: w.String(), code: status, status: vendor}
+		s.report(t, k).notePayload(s.largestInFlight(t))
 		if role == facts.RoleServer {
 			s.replyFailed(t)
 		}
@@ -110,16 +114,18 @@ func (s *story) complete(t *task, role facts.Role, w work, status, vendor int) {
 	if t == nil {
 		return
 	}
-	if t.completions++; status != 0 || w == sendWork || w == readWork || w == writeWork {
+	t.completions++
+	if status != 0 || w == sendWork || w == readWork || w == writeWork {
 		s.step(t, stepCompletion, int(w), status)
 	}
 }
 
-func (s *story) reply(t *task, bytes int) {
+func (s *builder) reply(t *task, bytes int) {
 	if s.arrived {
 		t.completions++
 	}
-	if s.arrived = false; bytes < 0 { // The transport could not use the reply.
+	s.arrived = false
+	if bytes < 0 { // The transport could not use the reply.
 		s.fail(t, bytes)
 		return
 	}
@@ -129,7 +135,7 @@ func (s *story) reply(t *task, bytes int) {
 }
 
 // answer notes that the server has replied, which many events imply.
-func (s *story) answer(t *task) {
+func (s *builder) answer(t *task) {
 	if t.answered {
 		return
 	}
@@ -141,21 +147,25 @@ func (s *story) answer(t *task) {
 }
 
 // refuse takes an NFS error. The operation is NFSv4's, or 0.
-func (s *story) refuse(t *task, status, operation int) {
-	if status = errnoOf(status); status == 0 || t.status != 0 || interrupted(status) {
+func (s *builder) refuse(t *task, status, operation int) {
+	status = errnoOf(status)
+	if status == 0 || t.status != 0 || interrupted(status) {
 		return
 	}
 	s.answer(t)
 	t.status = status
 	s.step(t, stepStatus, status, 0)
 	if t.isNFS() && (status != noEntry || t.thread.mounting) {
-		s.report(t, incidentKey{kind: facts.IncidentStatus, role: t.role(), what: t.procedure, code: status, status: operation})
+		s.report(t, incidentKey{
+			kind: facts.IncidentStatus, role: t.role(), what: t.procedure, code: status, status: operation,
+		})
 	}
 }
 
 // fail takes an error of the RPC layer.
-func (s *story) fail(t *task, errno int) {
-	if errno = magnitude(errno); errno == 0 || t.broken {
+func (s *builder) fail(t *task, errno int) {
+	errno = magnitude(errno)
+	if errno == 0 || t.broken {
 		return
 	}
 	t.broken, t.status = true, errno
@@ -165,8 +175,9 @@ func (s *story) fail(t *task, errno int) {
 	}
 }
 
-func (s *story) connectStatus(t *task, errno int) {
-	if errno = magnitude(errno); errno == 0 || errno == tryAgain || interrupted(errno) {
+func (s *builder) connectStatus(t *task, errno int) {
+	errno = magnitude(errno)
+	if errno == 0 || errno == tryAgain || interrupted(errno) {
 		return
 	}
 	s.step(t, stepNoConnection, errno, 0)
@@ -176,7 +187,7 @@ func (s *story) connectStatus(t *task, errno int) {
 }
 
 // end takes the task's last status, which is a count of bytes if it is positive.
-func (s *story) end(t *task, status int) {
+func (s *builder) end(t *task, status int) {
 	if t.ended {
 		return
 	}

@@ -9,27 +9,28 @@ import (
 // clientEvents follows include/trace/events/{sunrpc,rpcrdma}.h and fs/nfs/nfs{,4}trace.h.
 func clientEvents() map[string]reader {
 	return map[string]reader{
-		"rpc_request": func(s *story, r *record) {
+		"rpc_request": func(s *builder, r *record) {
 			if k, ok := r.key(); ok {
 				program, procedure := r.call()
 				s.begin(k, program, procedure)
 			}
 		},
-		"xprt_transmit": ofTask(func(s *story, t *task, r *record) {
-			if t.marshalled = true; r.number("status") == 0 {
+		"xprt_transmit": ofTask(func(s *builder, t *task, r *record) {
+			t.marshalled = true
+			if r.number("status") == 0 {
 				s.transmit(t, 0)
 			}
 		}),
-		"xprt_retransmit": ofCall(func(s *story, t *task, r *record) {
+		"xprt_retransmit": ofCall(func(s *builder, t *task, r *record) {
 			t.marshalled = true
 			s.resend(t, r.number("ntrans"))
 		}),
-		"rpc_xdr_sendto":     ofKnownTask(func(_ *story, t *task, r *record) { t.sent = r.number("len") }),
+		"rpc_xdr_sendto":     ofKnownTask(func(_ *builder, t *task, r *record) { t.sent = r.number("len") }),
 		"rpc_xdr_recvfrom":   ofKnownTask(readReceived),
 		"rpc_task_timeout":   ofKnownTask(readTimeout),
-		"rpc_connect_status": ofTask(func(s *story, t *task, r *record) { s.connectStatus(t, r.number("status")) }),
-		"rpc_call_rpcerror":  ofTask(func(s *story, t *task, r *record) { s.fail(t, r.number("tk_status")) }),
-		"rpc_task_end":       ofKnownTask(func(s *story, t *task, r *record) { s.end(t, r.number("status")) }),
+		"rpc_connect_status": ofTask(func(s *builder, t *task, r *record) { s.connectStatus(t, r.number("status")) }),
+		"rpc_call_rpcerror":  ofTask(func(s *builder, t *task, r *record) { s.fail(t, r.number("tk_status")) }),
+		"rpc_task_end":       ofKnownTask(func(s *builder, t *task, r *record) { s.end(t, r.number("status")) }),
 		"rpc_stats_latency":  ofCall(readLatency),
 
 		"rpc__auth_tooweak":  refusal(accessDenied, "a stronger security flavour is needed"),
@@ -45,14 +46,16 @@ func clientEvents() map[string]reader {
 		"xprtrdma_read_chunk":  offer(readChunk), // Their names up to 5.2.
 		"xprtrdma_write_chunk": offer(writeChunk),
 		"xprtrdma_reply_chunk": offer(replyChunk),
-		"xprtrdma_decode_seg": func(s *story, r *record) {
+		"xprtrdma_decode_seg": func(s *builder, r *record) {
 			if length, handle, ok := segment(r.fields); ok {
 				s.returned(length, handle)
 			}
 		},
-		"xprtrdma_post_send":  ofKnownTask(func(s *story, t *task, r *record) { s.post(t, send, r.completionID()) }),
-		"xprtrdma_mr_fastreg": ofKnownTask(func(s *story, t *task, r *record) { s.post(t, region, uint64(r.number("mr.id"))) }),
-		"xprtrdma_reply": ofTask(func(s *story, t *task, _ *record) {
+		"xprtrdma_post_send": ofKnownTask(func(s *builder, t *task, r *record) { s.post(t, send, r.completionID()) }),
+		"xprtrdma_mr_fastreg": ofKnownTask(func(s *builder, t *task, r *record) {
+			s.post(t, region, uint64(r.number("mr.id")))
+		}),
+		"xprtrdma_reply": ofTask(func(s *builder, t *task, _ *record) {
 			s.trace.OverRDMA = true
 			s.reply(t, s.arrivedBytes)
 			s.arrivedBytes = 0
@@ -65,37 +68,37 @@ func clientEvents() map[string]reader {
 		"xprtrdma_wc_li_wake": completion(invalidateWork),
 		"xprtrdma_wc_li_done": completion(invalidateWork),
 
-		"xprtrdma_op_connect": ofTransport(func(_ *story, l *link, _ *record) { l.state = connecting }),
+		"xprtrdma_op_connect": ofTransport(func(_ *builder, l *link, _ *record) { l.state = connecting }),
 		"xprtrdma_connect":    ofTransport(readConnect),
-		"xprtrdma_disconnect": ofTransport(func(s *story, l *link, _ *record) { s.disconnect(l) }),
+		"xprtrdma_disconnect": ofTransport(func(s *builder, l *link, _ *record) { s.disconnect(l) }),
 		"xprtrdma_cm_event":   ofTransport(readOldCMEvent),
 
 		"xprtrdma_err_chunk":        errorReply("RDMA_ERROR: ERR_CHUNK"),
 		"xprtrdma_err_vers":         errorReply("RDMA_ERROR: ERR_VERS"),
 		"xprtrdma_err_unrecognized": errorReply("RDMA_ERROR of an unknown kind"),
-		"xprtrdma_reply_vers_err":   trouble(facts.IncidentProtocol, "a reply of another RPC-over-RDMA version"),
-		"xprtrdma_reply_short_err":  trouble(facts.IncidentProtocol, "a reply that is too short"),
-		"xprtrdma_reply_hdr_err":    trouble(facts.IncidentProtocol, "a reply with a malformed header"),
-		"xprtrdma_marshal_failed":   trouble(facts.IncidentPost, "build a call"),
-		"xprtrdma_post_send_err":    trouble(facts.IncidentPost, "post a Send"),
-		"xprtrdma_post_recvs_err":   trouble(facts.IncidentPost, "post a Receive"),
-		"xprtrdma_post_linv_err":    trouble(facts.IncidentPost, "post a memory invalidation"),
-		"xprtrdma_frwr_maperr":      trouble(facts.IncidentMapping, "a memory region"),
-		"xprtrdma_frwr_sgerr":       trouble(facts.IncidentMapping, "a chunk's pages"),
-		"xprtrdma_dma_maperr":       trouble(facts.IncidentMapping, "a buffer"),
+		"xprtrdma_reply_vers_err":   incidentEvent(facts.IncidentProtocol, "a reply of another RPC-over-RDMA version"),
+		"xprtrdma_reply_short_err":  incidentEvent(facts.IncidentProtocol, "a reply that is too short"),
+		"xprtrdma_reply_hdr_err":    incidentEvent(facts.IncidentProtocol, "a reply with a malformed header"),
+		"xprtrdma_marshal_failed":   incidentEvent(facts.IncidentPost, "build a call"),
+		"xprtrdma_post_send_err":    incidentEvent(facts.IncidentPost, "post a Send"),
+		"xprtrdma_post_recvs_err":   incidentEvent(facts.IncidentPost, "post a Receive"),
+		"xprtrdma_post_linv_err":    incidentEvent(facts.IncidentPost, "post a memory invalidation"),
+		"xprtrdma_frwr_maperr":      incidentEvent(facts.IncidentMapping, "a memory region"),
+		"xprtrdma_frwr_sgerr":       incidentEvent(facts.IncidentMapping, "a chunk's pages"),
+		"xprtrdma_dma_maperr":       incidentEvent(facts.IncidentMapping, "a buffer"),
 
-		"nfs4_xdr_status":    ofTask(func(s *story, t *task, r *record) { s.refuse(t, r.number("error"), r.number("operation")) }),
-		"nfs_xdr_status":     ofCall(func(s *story, t *task, r *record) { s.refuse(t, r.number("error"), 0) }),
+		"nfs4_xdr_status":    ofTask(readStatus),
+		"nfs_xdr_status":     ofCall(readStatus),
 		"nfs_readpage_done":  readPayload,
 		"nfs_writeback_done": readPayload,
 		"nfs_readpage_short": readShort,
 	}
 }
 
-type taskReader func(*story, *task, *record)
+type taskReader func(*builder, *task, *record)
 
 func ofTask(read taskReader) reader {
-	return func(s *story, r *record) {
+	return func(s *builder, r *record) {
 		k, ok := r.key()
 		if !ok {
 			return
@@ -114,7 +117,7 @@ func ofTask(read taskReader) reader {
 
 // ofKnownTask is for the events that also tasks without a call have, and those that have no task.
 func ofKnownTask(read taskReader) reader {
-	return func(s *story, r *record) {
+	return func(s *builder, r *record) {
 		if k, ok := r.key(); ok && s.tasks.find(k) != nil {
 			read(s, s.tasks.find(k), r)
 		}
@@ -123,15 +126,15 @@ func ofKnownTask(read taskReader) reader {
 
 // ofCall is for the events that name the procedure.
 func ofCall(read taskReader) reader {
-	return ofTask(func(s *story, t *task, r *record) {
+	return ofTask(func(s *builder, t *task, r *record) {
 		program, procedure := r.call()
 		s.identify(t, program, procedure)
 		read(s, t, r)
 	})
 }
 
-func ofTransport(read func(*story, *link, *record)) reader {
-	return func(s *story, r *record) {
+func ofTransport(read func(*builder, *link, *record)) reader {
+	return func(s *builder, r *record) {
 		if peer := r.endpoint("peer"); peer.IsValid() {
 			read(s, s.transport(peer), r)
 		}
@@ -139,17 +142,22 @@ func ofTransport(read func(*story, *link, *record)) reader {
 }
 
 func offer(kind tagKind) reader {
-	return ofTask(func(s *story, t *task, r *record) { s.offerIn(t, kind, r.fields) })
+	return ofTask(func(s *builder, t *task, r *record) { s.offerIn(t, kind, r.fields) })
 }
 
-func readReceived(s *story, t *task, r *record) {
+func readReceived(s *builder, t *task, r *record) {
 	if !t.answered {
 		s.reply(t, r.number("len"))
 	}
 	t.received = r.number("len")
 }
 
-func readTimeout(s *story, t *task, r *record) {
+// readStatus reads an NFS error. Only NFSv4 has the field "operation".
+func readStatus(s *builder, t *task, r *record) {
+	s.refuse(t, r.number("error"), r.number("operation"))
+}
+
+func readTimeout(s *builder, t *task, r *record) {
 	// A task that only sleeps before a retry times out too.
 	if t.waiting() && t.transmissions > 0 && strings.HasPrefix(r.text("action"), "call_status") {
 		s.step(t, stepTimeout, 0, 0)
@@ -157,7 +165,7 @@ func readTimeout(s *story, t *task, r *record) {
 }
 
 // readLatency ends a task where rpc_task_end was not traced.
-func readLatency(s *story, t *task, r *record) {
+func readLatency(s *builder, t *task, r *record) {
 	switch {
 	case t.ended:
 	case r.number("rtt") > 0 || t.answered || t.status != 0:
@@ -173,38 +181,43 @@ func readLatency(s *story, t *task, r *record) {
 }
 
 func refusal(errno int, why string) reader {
-	return ofCall(func(s *story, t *task, _ *record) {
-		if s.answer(t); t.isNFS() {
+	return ofCall(func(s *builder, t *task, _ *record) {
+		s.answer(t)
+		if t.isNFS() {
 			s.report(t, incidentKey{kind: facts.IncidentRefusal, role: facts.RoleClient, what: why, code: errno})
 		}
 	})
 }
 
 func errorReply(what string) reader {
-	return ofTask(func(s *story, t *task, r *record) {
+	return ofTask(func(s *builder, t *task, r *record) {
 		t.broken = true
 		s.step(t, stepBadHeader, 0, 0)
-		trouble(facts.IncidentProtocol, what)(s, r)
+		incidentEvent(facts.IncidentProtocol, what)(s, r)
 	})
 }
 
-func readConnect(s *story, l *link, r *record) {
-	if errno := magnitude(r.number("rc")); errno == 0 {
+func readConnect(s *builder, l *link, r *record) {
+	errno := magnitude(r.number("rc"))
+	if errno == 0 {
 		s.connectionEvent(l, established, 0)
-	} else if l.state, l.request = down, nil; !interrupted(errno) {
+		return
+	}
+	l.state, l.request = down, nil
+	if !interrupted(errno) {
 		s.report(nil, incidentKey{kind: facts.IncidentConnect, role: facts.RoleClient, code: errno, peer: l.peer})
 	}
 }
 
 // readOldCMEvent reads the event that 5.4 has in place of cm_event_handler.
-func readOldCMEvent(s *story, l *link, r *record) {
+func readOldCMEvent(s *builder, l *link, r *record) {
 	if event, status, ok := r.pair(); ok {
 		s.connectionEvent(l, event, decimal(status))
 	}
 }
 
 // justEnded returns the task that the thread has finished last. The NFS client's events name none.
-func (s *story) justEnded() *task {
+func (s *builder) justEnded() *task {
 	for i := len(s.tasks.ended) - 1; i >= 0; i-- {
 		if t := s.tasks.ended[i]; t.thread.pid == s.thread.pid {
 			return t
@@ -217,14 +230,14 @@ func isTransfer(t *task) bool {
 	return t != nil && (t.procedure == "READ" || t.procedure == "READ_PLUS" || t.procedure == "WRITE")
 }
 
-func readPayload(s *story, r *record) {
+func readPayload(s *builder, r *record) {
 	if t := s.justEnded(); isTransfer(t) {
 		t.payload = r.number("res")
 	}
 }
 
-// readShort knows that a short read is retried, and that one with no progress becomes EIO.
-func readShort(s *story, r *record) {
+// readShort looks for a READ that made no progress, which becomes EIO. Other short reads are retried.
+func readShort(s *builder, r *record) {
 	if r.text("res") != "0" {
 		return
 	}
@@ -233,5 +246,5 @@ func readShort(s *story, r *record) {
 		t.broken, written = true, t.chunks[writeChunk].returned
 		s.step(t, stepEmptyRead, 0, 0)
 	}
-	s.report(nil, incidentKey{kind: facts.IncidentEmptyRead, role: facts.RoleClient, what: "READ"}).during(written)
+	s.report(nil, incidentKey{kind: facts.IncidentEmptyRead, role: facts.RoleClient, what: "READ"}).notePayload(written)
 }

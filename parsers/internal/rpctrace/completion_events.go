@@ -9,7 +9,7 @@ func (r *record) completionID() uint64 {
 
 // completion reads a work completion of either end. The server's events show no status on success.
 func completion(w work) reader {
-	return func(s *story, r *record) {
+	return func(s *builder, r *record) {
 		status, vendor, shown := r.pair()
 		if !shown && (r.event.role == facts.RoleClient || r.text("status") != "") {
 			return
@@ -26,7 +26,7 @@ func completion(w work) reader {
 }
 
 // owner finds the task of a completion, or nil.
-func (s *story) owner(r *record, w work, failed bool) *task {
+func (s *builder) owner(r *record, w work, failed bool) *task {
 	var t *task
 	switch {
 	case w == receiveWork, !s.tagsWork:
@@ -36,14 +36,14 @@ func (s *story) owner(r *record, w work, failed bool) *task {
 		t, _ = s.tasks.tagged(send, send, r.completionID())
 	}
 	if t == nil && failed && r.event.role == facts.RoleServer && w != receiveWork {
-		// A lost reply stalls its connection, so unless the server has other clients it is the last one.
+		// A lost reply stalls its connection, so it belongs to the newest request unless there are other clients.
 		t = s.tasks.search(func(t *task) bool { return t.role() == facts.RoleServer })
 	}
 	return t
 }
 
 // post notes a work request of the task, for its completion to find it.
-func (s *story) post(t *task, kind tagKind, value uint64) {
+func (s *builder) post(t *task, kind tagKind, value uint64) {
 	s.tagsWork = true
 	t.addTag(kind, value)
 }

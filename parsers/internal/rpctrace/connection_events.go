@@ -9,19 +9,19 @@ import (
 // connectionEvents follows drivers/infiniband/core/{cma,cm}_trace.h.
 func connectionEvents() map[string]reader {
 	return map[string]reader{
-		"cm_event_handler": (*story).handlerEvent,
-		"cm_send_req": func(s *story, r *record) {
+		"cm_event_handler": (*builder).handlerEvent,
+		"cm_send_req": func(s *builder, r *record) {
 			withLink(s, r, func(l *link) { s.request(l, r.text("cm.id")) })
 		},
-		"cm_disconnect": func(s *story, r *record) { withLink(s, r, s.disconnect) },
-		"icm_no_listener_err": func(s *story, _ *record) {
+		"cm_disconnect": func(s *builder, r *record) { withLink(s, r, s.disconnect) },
+		"icm_no_listener_err": func(s *builder, _ *record) {
 			const invalidServiceID = 8
 			s.report(nil, incidentKey{kind: facts.IncidentRejectSent, role: facts.RoleServer, code: invalidServiceID})
 		},
 	}
 }
 
-func (s *story) handlerEvent(r *record) {
+func (s *builder) handlerEvent(r *record) {
 	event, status, ok := r.pair()
 	if !ok {
 		return
@@ -47,7 +47,7 @@ func roleOfConnection(r *record) facts.Role {
 	return facts.RoleClient
 }
 
-func withLink(s *story, r *record, use func(*link)) {
+func withLink(s *builder, r *record, use func(*link)) {
 	peer, role := r.endpoint("dst"), roleOfConnection(r)
 	if !peer.IsValid() || s.userConnections[r.text("cm.id")] {
 		return
@@ -55,5 +55,5 @@ func withLink(s *story, r *record, use func(*link)) {
 	if role == facts.RoleServer {
 		peer = netip.AddrPortFrom(peer.Addr(), 0) // A client has a new port each time.
 	}
-	use(s.link(role, peer))
+	use(s.link(role, peer, role == facts.RoleServer || isNFSPort(peer.Port())))
 }

@@ -13,7 +13,7 @@ type event struct {
 	read reader
 }
 
-type reader func(*story, *record)
+type reader func(*builder, *record)
 
 var events = sync.OnceValue(func() map[string]*event {
 	all := map[string]*event{}
@@ -35,8 +35,8 @@ func tracepointKeywords() []string {
 	return keywords
 }
 
-func (s *story) tracepoint(r *record) {
-	s.first(&s.trace.Tracepoints)
+func (s *builder) tracepoint(r *record) {
+	s.quoteFirst(&s.trace.Tracepoints)
 	role := r.event.role
 	if role == "" {
 		role = roleOfConnection(r)
@@ -49,9 +49,9 @@ func (s *story) tracepoint(r *record) {
 	r.event.read(s, r)
 }
 
-// trouble reads an event that is an incident in itself. The errno is in the first field that it has.
-func trouble(kind facts.IncidentKind, what string) reader {
-	return func(s *story, r *record) {
+// incidentEvent reads an event that is an incident in itself. The errno is in the first field that it has.
+func incidentEvent(kind facts.IncidentKind, what string) reader {
+	return func(s *builder, r *record) {
 		s.trace.OverRDMA = true
 		errno := 0
 		for _, field := range []string{"status", "ret", "rc"} {

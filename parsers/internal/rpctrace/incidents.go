@@ -9,8 +9,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// mostIncidents bounds the different incidents of a host. NFS statuses may take half.
-const mostIncidents = 256
+// mostIncidents bounds a host's different incidents of one kind.
+const mostIncidents = 128
 
 // incidentKey is what repeats have in common.
 type incidentKey struct {
@@ -30,31 +30,34 @@ type incident struct {
 	dropped *closing
 }
 
-// sighting is one occurrence.
-type sighting struct {
+// occurrence is the line on which an incident happened.
+type occurrence struct {
 	source facts.Source
 	at     instant
 	serial int
 }
 
-func (s *story) sight() sighting { return sighting{s.line.Source(), s.now, s.serial} }
+func (s *builder) here() occurrence { return occurrence{s.line.Source(), s.now, s.serial} }
 
 // report records an incident on the current line. The task may be nil.
-func (s *story) report(t *task, k incidentKey) *incident {
+func (s *builder) report(t *task, k incidentKey) *incident {
 	k.mounting = t != nil && t.thread.mounting
-	return s.record(k, s.sight())
+	return s.record(k, s.here())
 }
 
-// record returns an incident that nothing refers to when the table is full.
-func (s *story) record(k incidentKey, seen sighting) *incident {
+// record counts an occurrence. If the table is full, the incident that it returns is not stored.
+func (s *builder) record(k incidentKey, seen occurrence) *incident {
 	in := s.incidents[k]
 	if in == nil {
 		in = &incident{firstSerial: seen.serial, Incident: facts.Incident{
-			Kind: k.kind, Role: k.role, What: k.what, Code: k.code, Status: k.status, Peer: k.peer, Mounting: k.mounting,
-			First: seen.at.moment(),
+			Kind: k.kind, Role: k.role, What: k.what, Code: k.code, Status: k.status, Peer: k.peer,
+			Mounting: k.mounting, First: seen.at.moment(),
 		}}
-		if n := len(s.incidents); n < mostIncidents/2 || n < mostIncidents && k.kind != facts.IncidentStatus && k.kind != facts.IncidentClose {
+		if s.incidentsOfKind[k.kind] < mostIncidents {
+			s.incidentsOfKind[k.kind]++
 			s.incidents[k] = in
+		} else if k.kind != facts.IncidentClose { // An idle connection's end is no fault.
+			s.noteLimit("different traced errors", mostIncidents)
 		}
 	}
 	in.Count++
@@ -63,15 +66,15 @@ func (s *story) record(k incidentKey, seen sighting) *incident {
 	return in
 }
 
-// during notes the size of what was in flight.
-func (in *incident) during(payload int) {
+// notePayload notes the size of what was in flight.
+func (in *incident) notePayload(payload int) {
 	if in.Count == 1 || payload < in.Payload {
 		in.Payload = payload
 	}
 }
 
 // largestInFlight is the size of the task's transfer or, with no task, of the largest that waits.
-func (s *story) largestInFlight(t *task) int {
+func (s *builder) largestInFlight(t *task) int {
 	largest := 0
 	if t != nil {
 		largest = t.size()
@@ -85,8 +88,8 @@ func (s *story) largestInFlight(t *task) int {
 	return largest
 }
 
-// succeed notes a good call, which shows that the troubles before it are over.
-func (s *story) succeed(t *task) {
+// succeed notes a good call, which shows that the incidents before it are over.
+func (s *builder) succeed(t *task) {
 	if !t.isNFS() {
 		return
 	}
@@ -95,17 +98,17 @@ func (s *story) succeed(t *task) {
 		s.successes[t.procedure] = s.serial
 	}
 	if c := s.lastClosing; c != nil && t.room() >= c.payload {
-		c.overcome = true
+		c.recovered = true
 	}
 }
 
-func (s *story) recovered(in *incident) bool {
+func (s *builder) recovered(in *incident) bool {
 	switch in.Kind {
 	case facts.IncidentStatus, facts.IncidentRPC, facts.IncidentEmptyRead:
 		return s.successes[in.What] > in.lastSerial
 	case facts.IncidentDrop:
 		if in.dropped != nil {
-			return in.dropped.overcome
+			return in.dropped.recovered
 		}
 	case facts.IncidentConnecting:
 		return false
@@ -123,7 +126,7 @@ func (s *story) recovered(in *incident) bool {
 	return s.lastSuccess > in.lastSerial
 }
 
-func (s *story) listIncidents() []facts.Incident {
+func (s *builder) listIncidents() []facts.Incident {
 	var list []facts.Incident
 	inOrder := slices.SortedFunc(maps.Values(s.incidents), func(a, b *incident) int {
 		return cmp.Or(cmp.Compare(a.firstSerial, b.firstSerial), cmp.Compare(a.Kind, b.Kind))

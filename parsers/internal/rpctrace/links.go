@@ -23,11 +23,12 @@ const (
 )
 
 const (
-	mostLinks           = 64
+	// mostLinks bounds a host's peers. Half of the room is reserved for the NFS servers that it connects to.
+	mostLinks           = 256
 	mostUserConnections = 1024
 )
 
-// isNFSPort knows the assigned port, and the one that was usual before it.
+// isNFSPort accepts the assigned port, and the one that was usual before it.
 func isNFSPort(port uint16) bool { return port == 20049 || port == 2050 }
 
 type linkState uint8
@@ -49,7 +50,7 @@ type link struct {
 	// upSince is the serial of the last connect that succeeded.
 	upSince int
 	// request is the connection request, while it has had no answer.
-	request *sighting
+	request *occurrence
 	// requestID is the connection manager's id for that request.
 	requestID string
 	closing   *closing
@@ -57,31 +58,33 @@ type link struct {
 
 // closing is the end of a connection. Only what follows shows whether calls suffered from it.
 type closing struct {
-	seen sighting
+	seen occurrence
 	// waiting counts the calls that were in flight, and payload is the size of the largest.
 	waiting, payload int
 	// Afterwards a call was sent again; the connection was made again; a call as large succeeded.
-	resent, reconnected, overcome bool
+	resent, reconnected, recovered bool
 }
 
-func (s *story) link(role facts.Role, peer netip.AddrPort) *link {
+// link returns the link to a peer. One that finds no room forgets its state after this line, which hides
+// a client's drops and unanswered requests, but nothing that a server reports.
+func (s *builder) link(role facts.Role, peer netip.AddrPort, forNFS bool) *link {
 	l := s.links[peer]
 	if l == nil {
-		l = &link{peer: peer, role: role, forNFS: role == facts.RoleServer || isNFSPort(peer.Port())}
-		if len(s.links) < mostLinks || l.forNFS && len(s.links) < 2*mostLinks {
+		l = &link{peer: peer, role: role}
+		toNFSServer := forNFS && role == facts.RoleClient
+		if len(s.links) < mostLinks/2 || toNFSServer && len(s.links) < mostLinks {
 			s.links[peer] = l
+		} else if toNFSServer {
+			s.noteLimit("peers of traced connections", mostLinks)
 		}
 	}
+	l.forNFS = l.forNFS || forNFS
 	s.trace.OverRDMA = s.trace.OverRDMA || l.forNFS
 	return l
 }
 
 // transport returns the link that the NFS client's own transport names.
-func (s *story) transport(peer netip.AddrPort) *link {
-	l := s.link(facts.RoleClient, peer)
-	l.forNFS, s.trace.OverRDMA = true, true
-	return l
-}
+func (s *builder) transport(peer netip.AddrPort) *link { return s.link(facts.RoleClient, peer, true) }
 
 func (l *link) beginConnect() {
 	if l.state != connecting {
@@ -89,16 +92,16 @@ func (l *link) beginConnect() {
 	}
 }
 
-func (s *story) request(l *link, id string) {
+func (s *builder) request(l *link, id string) {
 	l.beginConnect()
 	if l.request == nil {
-		l.request, l.requestID = new(s.sight()), id
+		l.request, l.requestID = new(s.here()), id
 	}
 }
 
-// answeredInUserSpace takes back the connect of a program, such as this one's NFS client. It has been
-// answered, and neither it nor its end tells anything of the kernel's connection to the same peer.
-func (s *story) answeredInUserSpace(l *link, id string) {
+// answeredInUserSpace forgets a connect that turns out to be a program's, and ignores its later events.
+// They say nothing about the kernel's connection to the same peer.
+func (s *builder) answeredInUserSpace(l *link, id string) {
 	if l.requestID == id {
 		l.request = nil
 	}
@@ -111,7 +114,7 @@ func (s *story) answeredInUserSpace(l *link, id string) {
 	s.userConnections[id] = true
 }
 
-func (s *story) connectionEvent(l *link, event, status int) {
+func (s *builder) connectionEvent(l *link, event, status int) {
 	switch event {
 	case addressResolved, routeResolved:
 		l.beginConnect()
@@ -123,7 +126,8 @@ func (s *story) connectionEvent(l *link, event, status int) {
 	case disconnected:
 		s.disconnect(l)
 	case addressError, routeError, connectError, unreachable, rejected, deviceRemoval, addressChange:
-		if l.request = nil; l.state == connecting {
+		l.request = nil
+		if l.state == connecting {
 			l.state = down
 		}
 		// A server is rejected by every client that gives up waiting.
@@ -134,12 +138,12 @@ func (s *story) connectionEvent(l *link, event, status int) {
 }
 
 // disconnect takes the first of the several lines that tell of one connection's end.
-func (s *story) disconnect(l *link) {
+func (s *builder) disconnect(l *link) {
 	if !l.forNFS || l.state == connecting || l.state == down {
 		return
 	}
 	s.settleClosing(l)
-	c := &closing{seen: s.sight()}
+	c := &closing{seen: s.here()}
 	l.state, l.closing = down, c
 	if l.role == facts.RoleServer {
 		s.settleClosing(l)
@@ -149,28 +153,31 @@ func (s *story) disconnect(l *link) {
 	s.tasks.search(func(t *task) bool {
 		if t.waiting() && t.isNFS() {
 			t.marshalled = true
-			t.cutBy, c.waiting, c.payload = c, c.waiting+1, max(c.payload, t.size())
+			t.cutBy = c
+			c.waiting++
+			c.payload = max(c.payload, t.size())
 			s.step(t, stepCut, 0, 0)
 		}
 		return false
 	})
 }
 
-func (s *story) settleClosing(l *link) {
+func (s *builder) settleClosing(l *link) {
 	c := l.closing
-	if l.closing = nil; c == nil {
+	if c == nil {
 		return
 	}
+	l.closing = nil
 	k := incidentKey{kind: facts.IncidentClose, role: l.role, peer: l.peer}
 	if c.resent || c.waiting > 0 {
 		k.kind = facts.IncidentDrop
 	}
 	in := s.record(k, c.seen)
 	in.dropped, in.Reconnected = c, in.Reconnected || c.reconnected
-	in.during(c.payload)
+	in.notePayload(c.payload)
 }
 
-func (s *story) settleLinks() {
+func (s *builder) settleLinks() {
 	for _, l := range s.links {
 		s.settleClosing(l)
 		if l.request != nil {

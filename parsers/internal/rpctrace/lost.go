@@ -18,9 +18,10 @@ type lostReply struct {
 }
 
 // serverDrop reports a connection's end once, however many requests it cost. The task may be nil.
-func (s *story) serverDrop(t *task) {
-	if told := s.lost.order == s.started+1 || t != nil && t.order < s.lost.order; !told {
-		s.report(t, incidentKey{kind: facts.IncidentDrop, role: facts.RoleServer}).during(s.largestInFlight(t))
+func (s *builder) serverDrop(t *task) {
+	reported := s.lost.order == s.started+1 || t != nil && t.order < s.lost.order
+	if !reported {
+		s.report(t, incidentKey{kind: facts.IncidentDrop, role: facts.RoleServer}).notePayload(s.largestInFlight(t))
 		s.lost.order = s.started + 1
 	}
 	if t != nil && !t.broken {
@@ -30,7 +31,7 @@ func (s *story) serverDrop(t *task) {
 }
 
 // replyFailed takes a completion that failed on the server. The task may be nil.
-func (s *story) replyFailed(t *task) {
+func (s *builder) replyFailed(t *task) {
 	s.lost.order = s.started + 1
 	if t != nil {
 		t.broken, s.lost.size = true, t.size()
@@ -38,8 +39,11 @@ func (s *story) replyFailed(t *task) {
 }
 
 // mayYetBeLost says that the trace ended too soon to show whether a reply as large as a lost one arrived.
-func (s *story) mayYetBeLost(t *task) bool {
+func (s *builder) mayYetBeLost(t *task) bool {
 	const retriesEnd = 20 * time.Second
-	return t.role() == facts.RoleServer && s.lost.size > 0 && t.size() >= s.lost.size && s.lost.order <= t.order &&
-		s.serverNow.since(&t.end) < retriesEnd && s.tasks.search(func(later *task) bool { return later.order > t.order && later.payload > 0 }) == nil
+	asLargeAsLost := s.lost.size > 0 && t.size() >= s.lost.size && s.lost.order <= t.order
+	if t.role() != facts.RoleServer || !asLargeAsLost || s.serverNow.since(&t.end) >= retriesEnd {
+		return false
+	}
+	return s.tasks.search(func(later *task) bool { return later.order > t.order && later.payload > 0 }) == nil
 }

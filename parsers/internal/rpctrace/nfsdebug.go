@@ -41,7 +41,7 @@ func isNFSDebug(text string) bool {
 	return slices.ContainsFunc(nfsDebugStarts(), func(start string) bool { return strings.HasPrefix(text, start) })
 }
 
-func (s *story) nfsDebug(text string) {
+func (s *builder) nfsDebug(text string) {
 	for _, r := range nfsResults {
 		rest, starts := strings.CutPrefix(text, r.start)
 		before, number, found := strings.Cut(rest, r.beforeStatus)
@@ -61,7 +61,7 @@ func (s *story) nfsDebug(text string) {
 	}
 }
 
-func (s *story) nfsResult(r result, errno int) {
+func (s *builder) nfsResult(r result, errno int) {
 	k := incidentKey{kind: facts.IncidentStatus, role: r.role, what: r.procedure, code: errno}
 	switch codes.Errno(errno).Name {
 	case "ETIMEDOUT", "ECONNREFUSED", "ENOTCONN", "EHOSTUNREACH", "ENETUNREACH", "EPROTO":

@@ -21,12 +21,14 @@ func cutRecord(text string) (record, bool) {
 	previous, rest := "", text
 	for range mostWords {
 		var word string
-		if word, rest = cutWord(rest); len(word) > 1 && word[len(word)-1] == ':' && !isNumber(word) {
+		word, rest = cutWord(rest)
+		if len(word) > 1 && word[len(word)-1] == ':' && !isNumber(word) {
 			word = word[:len(word)-1]
 			name := word[strings.LastIndexByte(word, ':')+1:] // perf puts the group first.
 			if e := events()[name]; e != nil {
 				r := record{name: name, event: e, fields: strings.TrimLeft(rest, " ")}
-				if seconds, err := strconv.ParseFloat(strings.TrimSuffix(previous, ":"), 64); err == nil && strings.Contains(previous, ".") && seconds < 1e10 && seconds >= 0 {
+				seconds, err := strconv.ParseFloat(strings.TrimSuffix(previous, ":"), 64)
+				if err == nil && strings.Contains(previous, ".") && seconds < 1e10 && seconds >= 0 {
 					r.at = afterBoot(seconds)
 				}
 				r.thread = threadOf(text)
@@ -57,7 +59,8 @@ func (r *record) text(name string) string {
 			return ""
 		}
 		whole := at == 0 || rest[at-1] == ' '
-		if rest = rest[at+len(name):]; whole && strings.HasPrefix(rest, "=") {
+		rest = rest[at+len(name):]
+		if whole && strings.HasPrefix(rest, "=") {
 			value, _, _ := strings.Cut(rest[1:], " ")
 			return value
 		}
@@ -105,11 +108,12 @@ const (
 	overwrittenMark = "entries-written"
 )
 
-// reportsLostEvents knows the marks of tracefs and of trace-cmd. A ring that has wrapped has lost only
-// its start, unless there are several processors' rings.
+// reportsLostEvents recognises the marks of tracefs and of trace-cmd. Each processor has its own ring,
+// so one that has wrapped leaves holes in the trace.
 func reportsLostEvents(text string) bool {
 	if counts := after(text, overwrittenMark+": "); counts != "" {
 		return decimal(counts) < decimal(after(counts, "/"))
 	}
-	return strings.HasPrefix(text, "CPU:") && (strings.Contains(text, "[LOST ") || strings.Contains(text, "EVENTS DROPPED]"))
+	return strings.HasPrefix(text, "CPU:") &&
+		(strings.Contains(text, "[LOST ") || strings.Contains(text, "EVENTS DROPPED]"))
 }

@@ -6,18 +6,18 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// rpcdebugKeywords pick the quarter of a trace's lines that carry its story.
+// rpcdebugKeywords pick the quarter of a trace's lines that are read.
 var rpcdebugKeywords = []string{
-	"call_start ", "reserved req", "xprt_transmit(", "xmit complete", "Using frmr", "chunk elem", "rpcrdma_encode_", "event_process",
-	"count_chunks", "bytes received)", "call_decode result", ", status ", "(status -", "call_timeout (m", "connect_status:",
-	"conn_upcall", "connect_worker", "xprt_setup_rdma",
+	"call_start ", "reserved req", "xprt_transmit(", "xmit complete", "Using frmr", "chunk elem", "rpcrdma_encode_",
+	"event_process", "count_chunks", "bytes received)", "call_decode result", ", status ", "(status -",
+	"call_timeout (m", "connect_status:", "conn_upcall", "connect_worker", "xprt_setup_rdma",
 	// All that current kernels print.
 	", cwnd was ", "did not find xid", "waiting for request slot",
 	"xs_tcp_", "xs_local_", " a:call_", " a:rpc_",
 }
 
 // rpcdebug takes what follows "RPC: ": a task's number if there is one, and the message.
-func (s *story) rpcdebug(text string) {
+func (s *builder) rpcdebug(text string) {
 	word, rest := cutWord(text)
 	if isNumber(word) {
 		s.taskMessage(key{number: uint32(decimal(word))}, rest)
@@ -26,7 +26,7 @@ func (s *story) rpcdebug(text string) {
 	}
 }
 
-func (s *story) taskMessage(k key, message string) {
+func (s *builder) taskMessage(k key, message string) {
 	word, rest := cutWord(message)
 	switch word {
 	case "call_start": // nfs4 proc READ (async)
@@ -77,14 +77,14 @@ func (s *story) taskMessage(k key, message string) {
 }
 
 // returnStatus ends a task. rpcdebug shows every reply, so an error without one is the RPC layer's.
-func (s *story) returnStatus(t *task, status int) {
+func (s *builder) returnStatus(t *task, status int) {
 	if status < 0 && !t.answered && t.begun {
 		s.fail(t, status)
 	}
 	s.end(t, status)
 }
 
-func (s *story) offerIn(t *task, kind tagKind, text string) {
+func (s *builder) offerIn(t *task, kind tagKind, text string) {
 	if length, handle, ok := segment(text); ok && t != nil {
 		s.offer(t, kind, length, handle)
 	}
@@ -92,10 +92,10 @@ func (s *story) offerIn(t *task, kind tagKind, text string) {
 
 var chunkKinds = map[string]tagKind{"read": readChunk, "write": writeChunk, "reply": replyChunk}
 
-func (s *story) transportMessage(function, rest string) {
+func (s *builder) transportMessage(function, rest string) {
 	switch function {
 	case "rpcrdma_event_process:":
-		s.first(&s.trace.OldTransport)
+		s.quoteFirst(&s.trace.OldTransport)
 		if event, ok := strings.CutPrefix(rest, "event rep "); ok {
 			s.oldCompletion(event)
 		}
@@ -121,7 +121,7 @@ func (s *story) transportMessage(function, rest string) {
 
 // oldCompletion reads "CONTEXT status S opcode O length N". Status and opcode are hexadecimal. The
 // length means something only for a Receive, and the opcode only on success.
-func (s *story) oldCompletion(text string) {
+func (s *builder) oldCompletion(text string) {
 	context, rest := cutWord(text)
 	rest, whole := strings.CutPrefix(rest, "status ")
 	status, rest := cutWord(rest)
@@ -149,14 +149,14 @@ var upcallEvents = []struct {
 	words string
 	event int
 }{
-	{"established", established}, {"disconnected", disconnected}, {"rejected", rejected}, {"unreachable", unreachable},
-	{"connect error", connectError}, {"device removal", deviceRemoval}, {"address change", addressChange},
-	{"address error", addressError}, {"route error", routeError},
+	{"established", established}, {"disconnected", disconnected}, {"rejected", rejected},
+	{"unreachable", unreachable}, {"connect error", connectError}, {"device removal", deviceRemoval},
+	{"address change", addressChange}, {"address error", addressError}, {"route error", routeError},
 	{"address resolution error", addressError}, {"route resolution error", routeError},
 }
 
 // upcall reads "EVENT: PEER (ep ...)", "PEER (ep ...): EVENT" and "CM address resolution error".
-func (s *story) upcall(text string) {
+func (s *builder) upcall(text string) {
 	text, _, _ = strings.Cut(text, "RPC:")
 	var l *link
 	for word := range strings.FieldsSeq(text) {
@@ -182,7 +182,7 @@ func isPendingRow(text string) bool {
 
 // pendingRow reads a row of the list that a write to rpc_debug prints:
 // PID FLAGS STATUS CLIENT REQUEST TIMEOUT OPS PROGRAM PROCEDURE a:ACTION q:QUEUE.
-func (s *story) pendingRow(text string) {
+func (s *builder) pendingRow(text string) {
 	before, _, _ := strings.Cut(text, " a:")
 	fields := strings.Fields(before)
 	if len(fields) < 9 {

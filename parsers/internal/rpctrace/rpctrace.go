@@ -1,5 +1,5 @@
 // Package rpctrace rebuilds remote procedure calls from the two ways in which a kernel tells of them:
-// the messages of rpcdebug, and tracepoints. Both readers drive one story, which keeps a bounded table
+// the messages of rpcdebug, and tracepoints. Both readers drive one builder, which keeps a bounded table
 // of tasks and folds what went wrong into incidents.
 package rpctrace
 
@@ -22,11 +22,11 @@ func Formats() []parse.Format {
 	}}
 }
 
-// parser has no story until a line needs one: every host with a prompt gets a parser.
+// parser has no builder until a line needs one: every host with a prompt gets a parser.
 type parser struct {
-	host  *facts.Host
-	pool  *pool
-	story *story
+	host    *facts.Host
+	pool    *pool
+	builder *builder
 }
 
 func (p *parser) Feed(l *parse.Line) bool {
@@ -63,7 +63,7 @@ func (p *parser) other(l *parse.Line) {
 		p.endCapture()
 	case l.Prompt && !strings.Contains(l.Text, overwrittenMark):
 	case reportsLostEvents(l.Text):
-		p.open(l).first(&p.story.trace.Gaps)
+		p.open(l).quoteFirst(&p.builder.trace.Gaps)
 	case isPendingRow(l.Wrapped):
 		p.logged(l).pendingRow(l.Wrapped)
 	case isNFSDebug(l.Text):
@@ -72,33 +72,33 @@ func (p *parser) other(l *parse.Line) {
 }
 
 func (p *parser) endCapture() {
-	if p.story != nil {
-		p.story.endCapture()
+	if p.builder != nil {
+		p.builder.endCapture()
 	}
 }
 
-func (p *parser) open(l *parse.Line) *story {
-	if p.story == nil {
-		p.story = newStory(p.pool)
+func (p *parser) open(l *parse.Line) *builder {
+	if p.builder == nil {
+		p.builder = newBuilder(p.host, p.pool)
 	}
-	p.story.line = l
-	return p.story
+	p.builder.line = l
+	return p.builder
 }
 
-// logged opens the story for a line of rpcdebug.
-func (p *parser) logged(l *parse.Line) *story {
+// logged returns the builder for a line of rpcdebug.
+func (p *parser) logged(l *parse.Line) *builder {
 	s := p.open(l)
-	s.first(&s.trace.RPCDebug)
+	s.quoteFirst(&s.trace.RPCDebug)
 	s.thread = thread{}
 	s.advance(facts.RoleClient, s.clock.logged(l.Stamp))
 	return s
 }
 
 func (p *parser) Finish() {
-	if p.story == nil {
+	if p.builder == nil {
 		return
 	}
-	if trace := p.story.finish(); trace.RPCDebug != nil || trace.Tracepoints != nil {
+	if trace := p.builder.finish(); trace.RPCDebug != nil || trace.Tracepoints != nil {
 		p.host.Trace = trace
 	}
 }

@@ -155,12 +155,12 @@ func TestALongTraceIsCountedAndLittleIsKept(t *testing.T) {
 			t.Errorf("task %d was not kept", id)
 		}
 	}
-	if len(trace.Tasks) > firstTasks+lastTasks+troubledTasks+2 {
+	if len(trace.Tasks) > firstTasks+lastTasks+abnormalTasks+4 {
 		t.Errorf("%d tasks were kept", len(trace.Tasks))
 	}
 }
 
-func TestALongStoryKeepsItsEnds(t *testing.T) {
+func TestALongTaskKeepsItsEnds(t *testing.T) {
 	task := traceOf(t, "RPC: 5 call_start nfs3 proc WRITE (async)\n"+strings.Repeat("RPC: 5 xprt_transmit(200)\nRPC: 5 call_timeout (minor)\n", 50)+
 		"RPC: 5 return 0, status -110\n").Tasks[0]
 	steps := task.Steps

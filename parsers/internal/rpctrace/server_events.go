@@ -10,7 +10,7 @@ import (
 func serverEvents() map[string]reader {
 	events := map[string]reader{
 		"svc_process":          readProcess,
-		"svc_stats_latency":    ofRequest("", func(s *story, t *task, _ *record) { s.end(t, 0) }),
+		"svc_stats_latency":    ofRequest("", func(s *builder, t *task, _ *record) { s.end(t, 0) }),
 		"svc_authenticate":     readAuthentication,
 		"nfsd_compound_status": readOperation,
 		"nfsd_read_start":      ofRequest("READ", readStorageStart),
@@ -24,33 +24,36 @@ func serverEvents() map[string]reader {
 		"svcrdma_post_send":        readPost,
 		"svcrdma_post_write_chunk": readPost,
 		"svcrdma_post_reply_chunk": readPost,
-		"svcrdma_qp_error": func(s *story, r *record) {
+		"svcrdma_qp_error": func(s *builder, r *record) {
 			s.trace.OverRDMA = true
 			event := decimal(r.fields[strings.LastIndexByte(r.fields, '(')+1:])
 			s.report(nil, incidentKey{kind: facts.IncidentQP, role: facts.RoleServer, code: event})
 		},
 
-		"svcrdma_pd_err":        trouble(facts.IncidentAccept, "allocate a protection domain"),
-		"svcrdma_qp_err":        trouble(facts.IncidentAccept, "create a queue pair"),
-		"svcrdma_fabric_err":    trouble(facts.IncidentAccept, "use this kind of fabric"),
-		"svcrdma_initdepth_err": trouble(facts.IncidentAccept, "serve a client that allows no RDMA Reads"),
-		"svcrdma_accept_err":    trouble(facts.IncidentAccept, "send its acceptance"),
+		"svcrdma_pd_err":        incidentEvent(facts.IncidentAccept, "allocate a protection domain"),
+		"svcrdma_qp_err":        incidentEvent(facts.IncidentAccept, "create a queue pair"),
+		"svcrdma_fabric_err":    incidentEvent(facts.IncidentAccept, "use this kind of fabric"),
+		"svcrdma_initdepth_err": incidentEvent(facts.IncidentAccept, "serve a client that allows no RDMA Reads"),
+		"svcrdma_accept_err":    incidentEvent(facts.IncidentAccept, "send its acceptance"),
 
-		"svcrdma_err_chunk":          trouble(facts.IncidentProtocol, "a call that it answered with ERR_CHUNK"),
-		"svcrdma_err_vers":           trouble(facts.IncidentProtocol, "a call that it answered with ERR_VERS"),
-		"svcrdma_decode_badvers_err": trouble(facts.IncidentProtocol, "a call of another RPC-over-RDMA version"),
-		"svcrdma_decode_badproc_err": trouble(facts.IncidentProtocol, "a call of an unknown type"),
-		"svcrdma_decode_parse_err":   trouble(facts.IncidentProtocol, "a call with malformed chunk lists"),
-		"svcrdma_decode_short_err":   trouble(facts.IncidentProtocol, "a call that is too short"),
-		"svcrdma_small_wrch_err":     trouble(facts.IncidentProtocol, "a chunk too small for the reply"),
-		"svcrdma_page_overrun_err":   trouble(facts.IncidentProtocol, "a Read chunk too large for its buffers"),
-		"svcrdma_send_err":           trouble(facts.IncidentPost, "send a reply"),
-		"svcrdma_sq_post_err":        trouble(facts.IncidentPost, "post to its send queue"),
-		"svcrdma_rq_post_err":        trouble(facts.IncidentPost, "post a Receive"),
-		"svcrdma_dma_map_err":        trouble(facts.IncidentMapping, "a page"),
-		"svcrdma_dma_map_rw_err":     trouble(facts.IncidentMapping, "a chunk's pages"),
+		"svcrdma_err_chunk":          incidentEvent(facts.IncidentProtocol, "a call that it answered with ERR_CHUNK"),
+		"svcrdma_err_vers":           incidentEvent(facts.IncidentProtocol, "a call that it answered with ERR_VERS"),
+		"svcrdma_decode_badvers_err": incidentEvent(facts.IncidentProtocol, "a call of another RPC-over-RDMA version"),
+		"svcrdma_decode_badproc_err": incidentEvent(facts.IncidentProtocol, "a call of an unknown type"),
+		"svcrdma_decode_parse_err":   incidentEvent(facts.IncidentProtocol, "a call with malformed chunk lists"),
+		"svcrdma_decode_short_err":   incidentEvent(facts.IncidentProtocol, "a call that is too short"),
+		"svcrdma_small_wrch_err":     incidentEvent(facts.IncidentProtocol, "a chunk too small for the reply"),
+		"svcrdma_page_overrun_err":   incidentEvent(facts.IncidentProtocol, "a Read chunk too large for its buffers"),
+		"svcrdma_send_err":           incidentEvent(facts.IncidentPost, "send a reply"),
+		"svcrdma_sq_post_err":        incidentEvent(facts.IncidentPost, "post to its send queue"),
+		"svcrdma_rq_post_err":        incidentEvent(facts.IncidentPost, "post a Receive"),
+		"svcrdma_dma_map_err":        incidentEvent(facts.IncidentMapping, "a page"),
+		"svcrdma_dma_map_rw_err":     incidentEvent(facts.IncidentMapping, "a chunk's pages"),
 	}
-	for name, w := range map[string]work{"send": sendWork, "recv": receiveWork, "read": readWork, "write": writeWork, "reply": writeWork} {
+	works := map[string]work{
+		"send": sendWork, "recv": receiveWork, "read": readWork, "write": writeWork, "reply": writeWork,
+	}
+	for name, w := range works {
 		for _, suffix := range []string{"", "_err", "_flush"} {
 			events["svcrdma_wc_"+name+suffix] = completion(w)
 		}
@@ -60,7 +63,7 @@ func serverEvents() map[string]reader {
 
 func serverKey(r *record) key { return key{r.xid(), onServer} }
 
-func readProcess(s *story, r *record) {
+func readProcess(s *builder, r *record) {
 	program := r.text("service")
 	if program == "nfsd" {
 		program = "nfs"
@@ -74,7 +77,7 @@ func readProcess(s *story, r *record) {
 
 // ofRequest names a COMPOUND after the operation that the event shows.
 func ofRequest(operation string, read taskReader) reader {
-	return func(s *story, r *record) {
+	return func(s *builder, r *record) {
 		t := s.tasks.find(serverKey(r))
 		if t == nil || t.ended {
 			t = s.create(serverKey(r))
@@ -87,14 +90,14 @@ func ofRequest(operation string, read taskReader) reader {
 	}
 }
 
-// working returns the request that the thread is working on.
-func (s *story) working() *task {
+// currentRequest returns the request that the thread is working on.
+func (s *builder) currentRequest() *task {
 	return s.tasks.search(func(t *task) bool { return t.role() == facts.RoleServer && t.thread.pid == s.thread.pid })
 }
 
 // readOperation reads "op=2/3 OP_READ status=0".
-func readOperation(s *story, r *record) {
-	t := s.working()
+func readOperation(s *builder, r *record) {
+	t := s.currentRequest()
 	name, _ := cutWord(after(r.fields, " OP_"))
 	if t == nil || t.ended || name == "" {
 		return
@@ -107,42 +110,44 @@ func readOperation(s *story, r *record) {
 	s.refuse(t, r.number("status"), 0)
 }
 
-func readStorageStart(s *story, t *task, _ *record) {
+func readStorageStart(s *builder, t *task, _ *record) {
 	if !t.begun {
-		t.begun, t.alone = true, true
+		t.begun, t.storageOnly = true, true
 		s.step(t, stepStart, 0, 0)
 	}
 }
 
-func readStorage(s *story, t *task, r *record) {
+func readStorage(s *builder, t *task, r *record) {
 	t.payload += r.number("len")
 	s.step(t, stepStorage, r.number("len"), 0)
-	s.endIfAlone(t)
+	s.endIfStorageOnly(t)
 }
 
 func readServerError(field string) taskReader {
-	return func(s *story, t *task, r *record) {
+	return func(s *builder, t *task, r *record) {
 		s.refuse(t, r.number(field), 0)
-		s.endIfAlone(t)
+		s.endIfStorageOnly(t)
 	}
 }
 
-// endIfAlone ends a request of which only the file system's part is traced.
-func (s *story) endIfAlone(t *task) {
-	if t.alone || !t.begun {
+// endIfStorageOnly ends a request of which only the file system's part is traced.
+func (s *builder) endIfStorageOnly(t *task) {
+	if t.storageOnly || !t.begun {
 		s.end(t, 0)
 	}
 }
 
-func readPost(s *story, r *record) {
-	if t := s.working(); t != nil {
+func readPost(s *builder, r *record) {
+	if t := s.currentRequest(); t != nil {
 		s.post(t, send, r.completionID())
 	}
 }
 
 // readAuthentication finds the clients that no export lists.
-func readAuthentication(s *story, r *record) {
+func readAuthentication(s *builder, r *record) {
 	if r.text("auth_res") == "SVC_DENIED" {
-		s.report(nil, incidentKey{kind: facts.IncidentRefusal, role: facts.RoleServer, what: "bad credentials", code: accessDenied})
+		s.report(nil, incidentKey{
+			kind: facts.IncidentRefusal, role: facts.RoleServer, what: "bad credentials", code: accessDenied,
+		})
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-// step is a line of a task's story. It is put into words only if the task is kept.
+// step is one line of the trace that belongs to a task. It is put into words only if the task is kept.
 type step struct {
 	kind  stepKind
 	a, b  int
@@ -54,11 +54,14 @@ const (
 )
 
 func (w work) String() string {
-	return [...]string{"work request", "Send", "Receive", "memory registration", "memory invalidation", "RDMA Read", "RDMA Write"}[w]
+	return [...]string{
+		"work request", "Send", "Receive", "memory registration", "memory invalidation", "RDMA Read", "RDMA Write",
+	}[w]
 }
 
 func (s *step) failed() bool {
-	return s.kind >= stepStatus || s.kind == stepCompletion && s.b != 0 || (s.kind == stepEnd || s.kind == stepListed) && s.a != 0
+	return s.kind >= stepStatus || s.kind == stepCompletion && s.b != 0 ||
+		(s.kind == stepEnd || s.kind == stepListed) && s.a != 0
 }
 
 func (s *step) describe() string {
@@ -72,7 +75,7 @@ func (s *step) describe() string {
 	case stepSend:
 		return "is sent" + unlessZero(s.a, ", "+units.Bytes(s.a))
 	case stepCompletion:
-		return fmt.Sprintf("%s completes", work(s.a)) + unlessZero(s.b, " with status "+codes.Completion(s.b).String())
+		return work(s.a).String() + " completes" + unlessZero(s.b, " with status "+codes.Completion(s.b).String())
 	case stepReply:
 		return "the reply arrives" + unlessZero(s.a, ", "+units.Bytes(s.a))
 	case stepReturn:

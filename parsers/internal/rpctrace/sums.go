@@ -31,8 +31,9 @@ func (all *sums) add(t *task, outcome facts.TaskOutcome) {
 		all.byProcedure[t.procedure] = s
 	}
 	one := sum{TaskCounts: facts.TaskCounts{
-		Calls: 1, Answered: count(t.answered), Failed: count(outcome == facts.TaskFailed), Refused: count(outcome == facts.TaskRefused),
-		Unanswered: count(outcome == facts.TaskUnanswered), Resent: count(t.transmissions > 1),
+		Calls: 1, Answered: count(t.answered), Failed: count(outcome == facts.TaskFailed),
+		Refused: count(outcome == facts.TaskRefused), Unanswered: count(outcome == facts.TaskUnanswered),
+		Resent: count(t.transmissions > 1),
 	}}
 	if outcome == facts.TaskOK {
 		one.Bytes, all.largestPayload = int64(t.moved()), max(all.largestPayload, t.size())
@@ -72,7 +73,8 @@ func (all *sums) write(summary *facts.TaskSummary) {
 	var total sum
 	for procedure, s := range all.byProcedure {
 		total.add(s)
-		summary.Procedures = append(summary.Procedures, facts.ProcedureCounts{Procedure: procedure, TaskCounts: s.counts()})
+		counts := facts.ProcedureCounts{Procedure: procedure, TaskCounts: s.counts()}
+		summary.Procedures = append(summary.Procedures, counts)
 	}
 	slices.SortFunc(summary.Procedures, func(a, b facts.ProcedureCounts) int {
 		return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Procedure, b.Procedure))

@@ -5,18 +5,20 @@ import "strings"
 const (
 	// mostTasks bounds the records of all hosts together, at about 6 KiB each.
 	mostTasks = 4096
-	// lingering is how many ended tasks stay in the table. Late lines still find them, and those
+	// recentTasks is how many ended tasks stay in the table. Late lines still find them, and those
 	// that are there at the end are the last ones of the timeline.
-	lingering = 60
+	recentTasks = 60
 	// farthestSearch bounds the search for the task of a tag.
 	farthestSearch = 512
 	mostNames      = 512
+	// unnamed stands for a name that is too long or finds no room.
+	unnamed = "?"
 )
 
 // pool holds what the hosts share.
 type pool struct {
 	free []*task
-	// used counts the tasks that are in a table, and kept those on a shelf.
+	// used counts the tasks that are in a table, and kept those in a timeline.
 	used, kept int
 	names      map[string]string
 }
@@ -48,7 +50,7 @@ func (p *pool) name(word string) string {
 	switch {
 	case known:
 	case len(p.names) >= mostNames || len(word) > longest:
-		name = "?"
+		name = unnamed
 	default:
 		name = strings.Clone(strings.ToValidUTF8(word, "?"))
 		p.names[strings.Clone(word)] = name
@@ -60,7 +62,7 @@ func (p *pool) name(word string) string {
 type table struct {
 	byKey          map[key]*task
 	oldest, newest *task
-	// ended lists the tasks that linger, the oldest first.
+	// ended lists the tasks that have ended, the oldest first.
 	ended []*task
 }
 
@@ -74,7 +76,8 @@ func (tb *table) find(k key) *task {
 // add makes t the task of its key. One that had the key stays in the table, out of reach by it.
 func (tb *table) add(t *task) {
 	tb.byKey[t.key] = t
-	if t.older = tb.newest; t.older != nil {
+	t.older = tb.newest
+	if t.older != nil {
 		t.older.newer = t
 	} else {
 		tb.oldest = t

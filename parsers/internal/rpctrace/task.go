@@ -68,8 +68,8 @@ type call struct {
 	start, end         instant
 	// begun says that the trace shows the task from its start.
 	begun, answered, ended bool
-	// alone marks a request of which the trace shows only the part of the file system.
-	alone bool
+	// storageOnly marks a request of which the trace shows only the part of the file system.
+	storageOnly bool
 	// broken marks an error of the RPC layer or below, as against one of NFS.
 	broken bool
 	// unsure marks a status that may be either.
@@ -134,7 +134,7 @@ func (t *task) room() int {
 
 func (t *task) latency() time.Duration { return max(t.end.since(&t.start), 0) }
 
-// addStep records a line. A full task gives up a step from its middle.
+// addStep records a line. A full task drops a step from its middle.
 func (t *task) addStep(l *parse.Line, now *instant, kind stepKind, a, b int) {
 	n := len(t.steps)
 	switch {
@@ -184,7 +184,8 @@ func (t *task) fact(outcome facts.TaskOutcome) facts.Task {
 	for i := range t.steps {
 		s := &t.steps[i]
 		f.Steps = append(f.Steps, facts.Step{
-			After: s.after, What: s.describe(), Failed: s.failed(), Source: parse.Quote(t.input, s.line, string(s.text)),
+			After: s.after, What: s.describe(), Failed: s.failed(),
+			Source: parse.Quote(t.input, s.line, string(s.text)),
 		})
 	}
 	return f

@@ -10,19 +10,21 @@ import (
 // How many tasks a host keeps.
 const (
 	firstTasks     = 60
-	lastTasks      = lingering
-	troubledOfKind = 3
-	troubledTasks  = 60
+	lastTasks      = recentTasks
+	abnormalOfKind = 3
+	abnormalTasks  = 60
 	// mostKept is for all hosts together.
 	mostKept = 2048
 )
 
-// shelf holds the tasks that the report may show.
-type shelf struct {
+// timeline holds the tasks that the report may show.
+type timeline struct {
 	tasks                 []keptTask
-	first, last, troubled int
+	first, last, abnormal int
 	ofKind                map[kindOfTask]int
-	largestRead, slowest  keptTask
+	// The checks rely on these four, so no bound applies to them. retrying is an NFS call that a list of
+	// pending tasks showed with an error.
+	largestRead, slowest, longestWait, retrying keptTask
 }
 
 type keptTask struct {
@@ -36,7 +38,7 @@ type kindOfTask struct {
 	resent  bool
 }
 
-func (s *story) keep(t *task, outcome facts.TaskOutcome, last bool) {
+func (s *builder) keep(t *task, outcome facts.TaskOutcome, last bool) {
 	k := &s.kept
 	kept := func() keptTask {
 		f := t.fact(outcome)
@@ -49,21 +51,30 @@ func (s *story) keep(t *task, outcome facts.TaskOutcome, last bool) {
 	if t.answered && t.latency() > k.slowest.Latency {
 		k.slowest = kept()
 	}
-	if s.pool.kept < mostKept && k.hasRoom(kindOfTask{outcome, t.status, t.transmissions > 1 || t.cutBy != nil}, last && t.order > s.started-lastTasks) {
+	if outcome == facts.TaskUnanswered && t.isNFS() && t.program != "" {
+		if t.latency() > k.longestWait.Latency {
+			k.longestWait = kept()
+		}
+		if t.queue != "" && k.retrying.order == 0 && t.steps[len(t.steps)-1].failed() {
+			k.retrying = kept()
+		}
+	}
+	kind := kindOfTask{outcome, t.status, t.transmissions > 1 || t.cutBy != nil}
+	if s.pool.kept < mostKept && k.reserve(kind, last && t.order > s.started-lastTasks) {
 		s.pool.kept++
 		k.tasks = append(k.tasks, kept())
 	}
 }
 
-// hasRoom takes a place on the shelf if there is one for such a task.
-func (k *shelf) hasRoom(kind kindOfTask, last bool) bool {
+// reserve takes a place for such a task, and reports whether there was one.
+func (k *timeline) reserve(kind kindOfTask, last bool) bool {
 	switch {
-	case kind != kindOfTask{outcome: facts.TaskOK} && k.troubled < troubledTasks && k.ofKind[kind] < troubledOfKind:
+	case kind != kindOfTask{outcome: facts.TaskOK} && k.abnormal < abnormalTasks && k.ofKind[kind] < abnormalOfKind:
 		if k.ofKind == nil {
 			k.ofKind = map[kindOfTask]int{}
 		}
 		k.ofKind[kind]++
-		k.troubled++
+		k.abnormal++
 	case k.first < firstTasks:
 		k.first++
 	case last && k.last < 2*lastTasks: // Both ends may be in one paste.
@@ -74,8 +85,8 @@ func (k *shelf) hasRoom(kind kindOfTask, last bool) bool {
 	return true
 }
 
-func (k *shelf) inOrder() []facts.Task {
-	all := append(k.tasks, k.largestRead, k.slowest) //nolint:gocritic // the shelf is not used again
+func (k *timeline) inOrder() []facts.Task {
+	all := slices.Concat(k.tasks, []keptTask{k.largestRead, k.slowest, k.longestWait, k.retrying})
 	slices.SortFunc(all, func(a, b keptTask) int { return cmp.Compare(a.order, b.order) })
 	var tasks []facts.Task
 	previous := 0

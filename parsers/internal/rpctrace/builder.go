@@ -14,16 +14,18 @@ type thread struct {
 	mounting bool
 }
 
-// story is what one host's trace has told so far.
-type story struct {
+// builder rebuilds one host's trace, line by line.
+type builder struct {
+	host  *facts.Host
 	trace facts.Trace
 	pool  *pool
 	tasks table
 	sums  sums
-	kept  shelf
+	kept  timeline
 
-	incidents map[incidentKey]*incident
-	links     map[netip.AddrPort]*link
+	incidents       map[incidentKey]*incident
+	incidentsOfKind map[facts.IncidentKind]int
+	links           map[netip.AddrPort]*link
 	// userConnections holds the ids of the connections that programs have made, and not the kernel.
 	userConnections map[string]bool
 	// lastClosing is the latest end of a client's connection, which a retransmission is blamed on.
@@ -56,15 +58,18 @@ type story struct {
 	tagsWork bool
 }
 
-func newStory(shared *pool) *story {
-	return &story{
-		pool: shared, tasks: table{byKey: map[key]*task{}},
+func newBuilder(host *facts.Host, shared *pool) *builder {
+	return &builder{
+		host: host, pool: shared, tasks: table{byKey: map[key]*task{}}, incidentsOfKind: map[facts.IncidentKind]int{},
 		incidents: map[incidentKey]*incident{}, links: map[netip.AddrPort]*link{}, successes: map[string]int{},
 	}
 }
 
-// first quotes the line unless the source is set.
-func (s *story) first(source **facts.Source) {
+// noteLimit records that a bound has cut something which could hide a fault.
+func (s *builder) noteLimit(what string, limit int) { parse.NoteLimit(s.host, what, limit) }
+
+// quoteFirst quotes the current line, unless an earlier one is quoted there.
+func (s *builder) quoteFirst(source **facts.Source) {
 	if *source == nil {
 		quoted := s.line.Source()
 		*source = &quoted
@@ -72,7 +77,7 @@ func (s *story) first(source **facts.Source) {
 }
 
 // advance moves to the time of a new line.
-func (s *story) advance(role facts.Role, now *instant) {
+func (s *builder) advance(role facts.Role, now *instant) {
 	latest := &s.clientNow
 	if role == facts.RoleServer {
 		latest = &s.serverNow
@@ -82,7 +87,8 @@ func (s *story) advance(role facts.Role, now *instant) {
 		s.endCapture()
 	}
 	s.serial++
-	if s.now = *now; now.scale == timeless {
+	s.now = *now
+	if now.scale == timeless {
 		return
 	}
 	*latest = *now
@@ -91,19 +97,22 @@ func (s *story) advance(role facts.Role, now *instant) {
 	}
 }
 
-func (s *story) step(t *task, kind stepKind, a, b int) {
+func (s *builder) step(t *task, kind stepKind, a, b int) {
 	if !t.ended {
 		t.end, t.thread.pid = s.now, s.thread.pid
 	}
 	t.addStep(s.line, &s.now, kind, a, b)
 }
 
-// create adds a task, and gives up the oldest if there is no room.
-func (s *story) create(k key) *task {
+// create adds a task, and drops the oldest if there is no room.
+func (s *builder) create(k key) *task {
 	if before := s.tasks.find(k); before != nil {
 		s.close(before)
 	}
 	if s.pool.exhausted() && s.tasks.oldest != nil {
+		if s.tasks.oldest.waiting() && s.tasks.oldest.isNFS() {
+			s.noteLimit("traced calls that wait at one time", mostTasks)
+		}
 		s.retire(s.tasks.oldest, false)
 	}
 	t := s.pool.get()
@@ -114,27 +123,27 @@ func (s *story) create(k key) *task {
 }
 
 // task returns the task of a key. One that started before the trace did is made here.
-func (s *story) task(k key) *task {
+func (s *builder) task(k key) *task {
 	if t := s.tasks.find(k); t != nil {
 		return t
 	}
 	return s.create(k)
 }
 
-// close lets a task linger.
-func (s *story) close(t *task) {
+// close ends a task. It stays in the table for a while, since later lines may still name it.
+func (s *builder) close(t *task) {
 	if t.ended {
 		return
 	}
 	t.ended = true
-	if len(s.tasks.ended) == lingering {
+	if len(s.tasks.ended) == recentTasks {
 		s.retire(s.tasks.ended[0], false)
 	}
 	s.tasks.ended = append(s.tasks.ended, t)
 }
 
 // retire counts a task and frees its record. last says that the capture is over.
-func (s *story) retire(t *task, last bool) {
+func (s *builder) retire(t *task, last bool) {
 	outcome := t.outcome(last)
 	if outcome == facts.TaskUnanswered {
 		t.end = s.clientNow
@@ -170,7 +179,7 @@ func (t *task) outcome(last bool) facts.TaskOutcome {
 }
 
 // endCapture settles what is open, since the next lines may be of another time.
-func (s *story) endCapture() {
+func (s *builder) endCapture() {
 	s.settleLinks()
 	for s.tasks.oldest != nil {
 		s.retire(s.tasks.oldest, true)
@@ -183,7 +192,7 @@ func (s *story) endCapture() {
 	}
 }
 
-func (s *story) finish() *facts.Trace {
+func (s *builder) finish() *facts.Trace {
 	s.endCapture()
 	s.trace.Summary.First = s.began.moment()
 	s.sums.write(&s.trace.Summary)
