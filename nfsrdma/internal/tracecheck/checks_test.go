@@ -3,7 +3,6 @@ package tracecheck
 import (
 	"compress/gzip"
 	"io"
-	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -141,9 +140,25 @@ func TestALiveRunsTestsOutrankItsTrace(t *testing.T) {
 	}
 }
 
-func TestThePeerIsOneWordOfACommand(t *testing.T) {
-	in := &facts.Incident{Peer: netip.AddrPortFrom(netip.MustParseAddr("fe80::1%a;b"), 20049)}
-	if got := naming(in, []string{"ping SERVER"})[0]; got != "ping 'fe80::1%a;b'" {
-		t.Errorf("got %s", got)
+func TestTheAdviceNamesThePeer(t *testing.T) {
+	const line = "k-7 [000] ..... 8.5: cm_event_handler: cm.id=4 src=192.0.2.2:4000 dst=192.0.2.1:20049 tos=0 " +
+		"ADDR_ERROR (1/-19)\n"
+	fix := strings.Join(judge(parse(t, line)...).Findings[0].Fix, "\n")
+	if !strings.Contains(fix, "ip route get 192.0.2.1") {
+		t.Errorf("got %s", fix)
+	}
+}
+
+func TestNotesDoNotCrowdOutAWarning(t *testing.T) {
+	trace := &facts.Trace{}
+	for _, procedure := range []string{"LOOKUP", "ACCESS", "OPEN", "CLOSE", "GETATTR", "READ"} {
+		const enoent = 2
+		trace.Incidents = append(trace.Incidents,
+			facts.Incident{Kind: facts.IncidentRPC, What: procedure, Code: enoent, Count: 1, Recovered: true})
+	}
+	const eio = 5
+	trace.Incidents[5].Code = eio
+	if v := judge(&facts.Host{Trace: trace}).Verdict; v.Status != diagnosis.StatusWarning {
+		t.Errorf("got %+v", v)
 	}
 }

@@ -1,50 +1,89 @@
 package tracecheck
 
 import (
+	"fmt"
+	"slices"
+	"time"
+
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-// afterConnects is what a connection that cannot be made leads to.
-func afterConnects(more ...string) []string {
-	return explains(append(more, "rpc.trace-reconnects", "rpc.trace-unanswered", "rpc.trace-call-failed")...)
+func connects(t *facts.Trace, in *facts.Incident) *diagnosis.Sighting {
+	switch in.Kind {
+	case facts.IncidentCM:
+		return failedConnect(in, outcome.Signs{Event: codes.CMEvent(in.Code).Name, Status: in.Status, NFS: true})
+	case facts.IncidentConnect:
+		if t.OverRDMA && !isToldBetter(t, in) {
+			return failedConnect(in, outcome.Signs{TransportErrno: in.Code, NFS: true})
+		}
+	case facts.IncidentConnecting:
+		return pendingConnect(t, in)
+	case facts.IncidentRejectSent:
+		// The event names no port, so the request may have been for another service.
+		return &diagnosis.Sighting{
+			Condition: condition.NoListener, Confidence: diagnosis.Possible, Severity: noteIfRecovered(in),
+			Title: "This host rejects RDMA connection requests for a port on which nothing listens",
+		}
+	case facts.IncidentAccept:
+		return &diagnosis.Sighting{Condition: condition.AcceptFailed, Title: couldNot(in), Suspicion: in.Recovered}
+	default:
+	}
+	return nil
 }
 
-var (
-	routeFix = []string{
-		"Compare the route's interface with those that have an RDMA device:  ip route get SERVER; rdma link",
-		"Mount the server's address on the RDMA network, or correct the route.",
-	}
-	resolveFix = []string{
-		"See whether IP gets through, and the port is active:  ping -c 3 SERVER; ip neigh; rdma link",
-		"On InfiniBand, check that a subnet manager runs and that both ports are in one partition:  sminfo",
-	}
-)
+// isToldBetter reports whether the trace has the event behind a connect's errno, or an errno with its peer.
+func isToldBetter(t *facts.Trace, in *facts.Incident) bool {
+	return slices.ContainsFunc(t.Incidents, func(other facts.Incident) bool {
+		return other.Kind == facts.IncidentCM || other.Kind == in.Kind && other.Peer.IsValid() && !in.Peer.IsValid()
+	})
+}
 
-func connectChecks() []diagnosis.Check {
-	return []diagnosis.Check{{
-		For: condition.AddressUnresolved, Weight: diagnosis.Weight{Confidence: diagnosis.Likely, Side: diagnosis.Client},
-		Run: ofIncidents(noRDMARoute),
-	}, {
-		For: condition.NoNeighbour, Weight: diagnosis.Weight{Severity: diagnosis.Fault, Side: diagnosis.Fabric},
-		Run: ofIncidents(unresolved),
-	}, {
-		For: condition.NoAnswer,
-		Run: ofIncidents(noAnswer),
-	}, {
-		For: condition.NoListener,
-		Run: ofIncidents(rejected),
-	}, {
-		For: condition.ConnectFailed, Weight: diagnosis.Weight{Confidence: diagnosis.Likely, Side: diagnosis.UnknownSide},
-		Run: ofIncidents(connectFailed),
-	}, {
-		For: condition.AcceptFailed,
-		Run: ofIncidents(acceptFailed),
-	}, {
-		For: condition.AdapterRemoved, Weight: diagnosis.Weight{Severity: diagnosis.Fault},
-		Run: ofIncidents(deviceLost),
-	}, {
-		For: condition.NetworkFailover,
-		Run: ofIncidents(failover),
-	}}
+func failedConnect(in *facts.Incident, signs outcome.Signs) *diagnosis.Sighting {
+	o := outcome.Of(signs)
+	if o.Condition == nil {
+		return nil
+	}
+	s := &diagnosis.Sighting{
+		Condition: o.Condition, Severity: diagnosis.Fault, Confidence: diagnosis.Likely, Suspicion: in.Recovered,
+		Title: fmt.Sprintf("The RDMA connection to %s failed: %s", peer(in), o), Detail: o.Detail,
+	}
+	switch o.Kind {
+	case outcome.NoRDMARoute:
+		s.Condition, s.Side = condition.AddressUnresolved, side(in)
+	case outcome.NoRoute, outcome.DeviceRemoved:
+		s.Side = side(in)
+	case outcome.AddressMoved:
+		s.Side, s.Severity, s.Suspicion = side(in), diagnosis.Warning, false
+	case outcome.NoNeighbour:
+		s.Side = diagnosis.Fabric
+	case outcome.Stale:
+		s.Side, s.Severity = diagnosis.UnknownSide, noteIfRecovered(in)
+	case outcome.ConnectError, outcome.Rejected:
+		s.Side = diagnosis.UnknownSide
+	case outcome.NotAccepted:
+		s.Side = diagnosis.Server
+	default:
+	}
+	return s
+}
+
+func pendingConnect(t *facts.Trace, in *facts.Incident) *diagnosis.Sighting {
+	// An answer takes milliseconds, and a request is repeated after about four seconds.
+	const patience = 2 * time.Second
+	s := &diagnosis.Sighting{Condition: condition.NoAnswer}
+	switch {
+	case in.Waited >= patience:
+		s.Title = fmt.Sprintf("The connection request to %s had no answer in %s", peer(in), units.Duration(in.Waited))
+	case has(t, facts.IncidentCM, facts.IncidentDrop):
+		return nil // The recording stopped during a reconnect.
+	default: // With no later event the trace ends at the request, however long it ran.
+		s.Title = fmt.Sprintf("The trace ends with a connection request to %s that has had no answer", peer(in))
+		s.Severity, s.Confidence = diagnosis.Warning, diagnosis.Possible
+	}
+	return s
 }
