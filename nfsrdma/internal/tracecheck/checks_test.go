@@ -54,7 +54,7 @@ func TestRecordedTraces(t *testing.T) {
 		"no-route-client": {"network.route-not-rdma"},
 		"firewall-client": {"traffic.no-answer"},
 		// Only 6.12 reports the failed ARP of the new connection.
-		"cable-client": {"traffic.retry-exceeded", "network.no-neighbour"},
+		"cable-client": {"traffic.no-answer", "network.no-neighbour"},
 		"mtu-client":   {"network.path-mtu"}, "mtu-server": {"network.path-mtu"},
 		"disk-client": {"data.server-io-error"}, "disk-server": {"data.server-io-error"},
 		"full-client": {"data.full"}, "full-server": {"data.full"},

@@ -47,8 +47,10 @@ func nfsStatus(t *facts.Trace, in *facts.Incident) *diagnosis.Sighting {
 			// rpcdebug prints the same for a reply that the client could not decode.
 			s.Confidence = diagnosis.Possible
 		}
-	case hasStatus(in, "ENOSPC", "EDQUOT"):
+	case hasStatus(in, "ENOSPC"):
 		s.Condition, s.Severity, s.Suspicion = condition.DataFull, diagnosis.Fault, in.Recovered
+	case hasStatus(in, "EDQUOT"):
+		s.Condition, s.Severity, s.Suspicion = condition.OverQuota, diagnosis.Fault, in.Recovered
 	case hasStatus(in, "EACCES", "EPERM", "WRONGSEC") && concernsExport(in):
 		s.Condition = condition.ExportDenied
 	case hasStatus(in, "ENOENT") && in.What == "LOOKUP":
