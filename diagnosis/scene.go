@@ -34,7 +34,9 @@ func newScene(host *facts.Host, target *facts.Target, given Names) Scene {
 		nameOnlyMount(names, host)
 	}
 	// The names of one mount's path would mislead in advice about another device.
-	if device := given.Get("device"); device != "" && device != names.Get("device") {
+	namesDevice := given.Get("device") != "" || given.Get("pci") != ""
+	if namesDevice && given.Get("device") != names.Get("device") {
+		delete(names, "device")
 		delete(names, "interface")
 		delete(names, "port")
 	}

@@ -16,8 +16,7 @@ type Rules struct {
 	site []*signature.Record
 }
 
-// LoadRules reads a site's signatures. The error
-// has a line "name:line: what" for each mistake.
+// LoadRules reads a site's signatures. The error has a line "name:line: what" for each mistake.
 func LoadRules(name string, text []byte) (Rules, error) {
 	site, err := signature.Load(name, text)
 	if err != nil {
@@ -38,7 +37,7 @@ func (r Rules) Links() []diagnosis.Link { return signature.Links(r.site) }
 // Message is a line that leads to a finding, and what that finding then says.
 type Message struct {
 	Example string `json:"example"`
-	// Meaning is empty where the check's explanation says it all.
+	// Meaning is empty where the condition's explanation says it all.
 	Meaning string `json:"meaning,omitempty"`
 }
 
@@ -50,13 +49,21 @@ func (r Rules) Messages() map[string][]Message {
 			m := Message{Example: strings.TrimSpace(s.Example)}
 			if s.Kernels != nil {
 				m.Meaning = diagnosis.Names{"kernel": "from " + s.Kernels.From + " on"}.Fill(s.Title)
-			} else if s.Meaning != record.Defaults.Meaning || s.Detail != "" {
-				m.Meaning = diagnosis.Names{}.Fill(strings.TrimSpace(s.Detail + " " + s.Meaning))
+			} else {
+				m.Meaning = diagnosis.Names{}.Fill(ownMeaning(s))
 			}
-			byCode[record.Code] = append(byCode[record.Code], m)
+			code := s.Condition.Code
+			byCode[code] = append(byCode[code], m)
 		}
 	}
 	return byCode
+}
+
+func ownMeaning(s *signature.Signature) string {
+	if s.Condition.Explanation == s.Record.Condition.Explanation {
+		return s.Detail
+	}
+	return strings.TrimSpace(s.Detail + " " + s.Condition.Explanation)
 }
 
 // MarshalText returns the site's file, so that the rules can travel to another process.
@@ -68,9 +75,9 @@ func (r *Rules) UnmarshalText(text []byte) error {
 		*r = Rules{}
 		return nil
 	}
-	site, err := signature.Load("rules", text)
+	loaded, err := LoadRules("rules", text)
 	if err == nil {
-		*r = Rules{slices.Clone(text), site}
+		*r = loaded
 	}
 	return err
 }

@@ -46,7 +46,8 @@ func TestScenarios(t *testing.T) {
 		said := ""
 		if len(report.Findings) > 0 {
 			f := report.Findings[0]
-			said = fmt.Sprintf("%s (%s, %s, %d times) %s", f.Title, f.Side, f.Confidence, f.Count, f.Explanation)
+			said = fmt.Sprintf("%s (%s, %s, %d times) %s %s",
+				f.Title, f.Side, f.Confidence, f.Count, f.Explanation, f.Fix)
 		}
 		if got := verdictOf(report); got != s.verdict || !strings.Contains(said, s.says) {
 			t.Errorf("%s: got %s: %s\nwant %s: %s", s.name, got, said, s.verdict, s.says)

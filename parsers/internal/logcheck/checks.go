@@ -16,7 +16,7 @@ func Checks(catalogue *signature.Catalogue) []diagnosis.Check {
 	}}
 	for _, r := range catalogue.Records {
 		checks = append(checks, diagnosis.Check{
-			For: r.Condition, PerHost: true,
+			For: r.Condition, PerHost: true, Weight: diagnosis.Weight{RuledOutBy: diagnosis.Reading},
 			Run: func(p *diagnosis.Pass) { judge{p, catalogue}.report(r) },
 		})
 	}

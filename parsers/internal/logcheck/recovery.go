@@ -17,7 +17,8 @@ func (j judge) weighRecovery(w *weight, s *signature.Signature, e *facts.Event) 
 	if !ended {
 		return
 	}
-	w.suspicion, w.note, w.evidence = true, "; it recovered", recovery.Samples[max(len(recovery.Samples)-1, 0):]
+	w.suspicion, w.note = true, "; it recovered"
+	w.evidence = recovery.Samples[max(len(recovery.Samples)-1, 0):]
 	harmed, lasting := j.harmDuring(s, e, recovery)
 	switch {
 	case s.Routine && harmed:
@@ -43,8 +44,8 @@ func (j judge) recoveryOf(s *signature.Signature, e *facts.Event) (recovery *fac
 	return recovery, ended, othersAreUp
 }
 
-// harmDuring reports whether something that the event explains was logged during its last spell or
-// just after, and whether that has not ended.
+// harmDuring reports whether something that the event explains was logged between its last line and
+// just after its recovery, and whether that has not ended.
 func (j judge) harmDuring(s *signature.Signature, e, recovery *facts.Event) (harmed, lasting bool) {
 	if duringBoot(e) {
 		return false, false
@@ -56,7 +57,8 @@ func (j judge) harmDuring(s *signature.Signature, e, recovery *facts.Event) (har
 			continue
 		}
 		sinceStart, timed := other.Last.Sub(e.Last)
-		if sinceEnd, _ := other.Last.Sub(recovery.Last); timed && sinceStart >= 0 && sinceEnd < time.Minute {
+		sinceEnd, _ := other.Last.Sub(recovery.Last)
+		if timed && sinceStart >= 0 && sinceEnd < time.Minute {
 			_, ended, _ := j.recoveryOf(effect, other)
 			harmed, lasting = true, lasting || !ended
 		}

@@ -27,7 +27,8 @@ func (j judge) weighRelevance(w *weight, s *signature.Signature, e *facts.Event)
 
 func (j judge) weighDevice(w *weight, bus string) {
 	const chipset = "00"
-	switch adapters := j.adapterBuses(); {
+	adapters := j.adapterBuses()
+	switch {
 	case slices.Contains(adapters, bus):
 	case len(adapters) > 0, j.Host.Run != nil, bus == chipset:
 		w.dismiss(", which is not an RDMA adapter")
@@ -48,13 +49,14 @@ func (j judge) servesNothing(own *signature.Record) bool {
 	others := false
 	for _, e := range j.Host.Log.Events {
 		if s := j.catalogue.ByID(e.Signature); s != nil && s.Record != own {
-			if layer := s.Record.Layer(); layer == diagnosis.RPC || layer == diagnosis.NFS {
+			if layer := s.Condition.Layer(); layer == diagnosis.RPC || layer == diagnosis.NFS {
 				return false
 			}
 			others = true
 		}
 	}
-	return others && !slices.ContainsFunc(j.Peers, func(h *facts.Host) bool { return h.Role == facts.RoleClient })
+	isClient := func(h *facts.Host) bool { return h.Role == facts.RoleClient }
+	return others && !slices.ContainsFunc(j.Peers, isClient)
 }
 
 // isOtherServer reports whether the host has RDMA mounts, and mounts this server without RDMA only.
@@ -75,7 +77,8 @@ func (j judge) isOtherServer(server string) bool {
 
 // makers goes by the start of the name of an Ethernet driver or an RDMA device.
 var makers = map[string]string{
-	"mlx": "NVIDIA", "bnxt": "Broadcom", "ice": "Intel", "i40": "Intel", "irdma": "Intel", "qed": "Marvell", "cxgb4": "Chelsio", "hfi1": "Cornelis",
+	"mlx": "NVIDIA", "bnxt": "Broadcom", "ice": "Intel", "i40": "Intel", "irdma": "Intel",
+	"qed": "Marvell", "cxgb4": "Chelsio", "hfi1": "Cornelis",
 }
 
 // makerOf returns "" for a name that does not tell, such as rocep65s0 or rxe0.

@@ -26,7 +26,8 @@ type sighting struct {
 func (j judge) report(r *signature.Record) {
 	var groups [][]sighting
 	for _, s := range j.sightings(r) {
-		if i := slices.IndexFunc(groups, func(group []sighting) bool { return sameMatter(group[0], s) }); i >= 0 {
+		i := slices.IndexFunc(groups, func(group []sighting) bool { return sameFinding(group[0], s) })
+		if i >= 0 {
 			groups[i] = append(groups[i], s)
 		} else {
 			groups = append(groups, []sighting{s})
@@ -67,7 +68,7 @@ func (j judge) derives(s, own *signature.Signature, e *facts.Event) bool {
 	if !slices.ContainsFunc(s.From, own.Is) || e.Rapid < s.Rapid || !s.Accepts(e.Fields, signature.Context{}) {
 		return false
 	}
-	if s.AlongWith != nil && !j.accompanied(e, s.AlongWith) {
+	if s.AlongWith != nil && !j.cameAlongWith(e, s.AlongWith) {
 		return false
 	}
 	if s.Kernels == nil {
@@ -77,16 +78,23 @@ func (j judge) derives(s, own *signature.Signature, e *facts.Event) bool {
 	return included && (s.Role == "" || j.Host.Role == "" || s.Role == j.Host.Role)
 }
 
-// accompanied reports whether one of the messages came at about the time of the event's first or
+// cameAlongWith reports whether one of the messages came at about the time of the event's first or
 // last line, as far as the times are known, and is not over.
-func (j judge) accompanied(e *facts.Event, references []string) bool {
+func (j judge) cameAlongWith(e *facts.Event, references []string) bool {
 	const about = 4 * time.Minute // an NFS call times out after up to three
-	near := func(a, b facts.Moment) bool { gap, _ := a.Sub(b); return gap.Abs() < about }
+	near := func(a, b facts.Moment) bool {
+		gap, _ := a.Sub(b)
+		return gap.Abs() < about
+	}
 	for i := range j.Host.Log.Events {
 		other := &j.Host.Log.Events[i]
 		s := j.catalogue.ByID(other.Signature)
-		if s != nil && slices.ContainsFunc(references, s.Is) && (near(e.First, other.First) || near(e.Last, other.Last)) {
-			if w := j.weigh(s, other); w.severity != diagnosis.Info && !w.suspicion {
+		if s == nil || !slices.ContainsFunc(references, s.Is) {
+			continue
+		}
+		if near(e.First, other.First) || near(e.Last, other.Last) {
+			w := j.weigh(s, other)
+			if w.severity != diagnosis.Info && !w.suspicion {
 				return true
 			}
 		}
@@ -118,16 +126,18 @@ func (j judge) system() facts.System {
 	return facts.System{}
 }
 
-// sameMatter reports whether s adds evidence to the finding of lead, which is at least as telling.
-func sameMatter(lead, s sighting) bool {
+// sameFinding reports whether s adds evidence to the finding of lead, which is at least as telling.
+func sameFinding(lead, s sighting) bool {
 	if lead.severity == diagnosis.Info {
 		return lead.note == s.note
 	}
 	if lead.signature.Kernels != nil && lead.signature != s.signature {
 		return false
 	}
+	// A PCI address and a name may stand for one device.
+	namedOtherwise := (busOf(lead.Fields["device"]) == "") != (busOf(s.Fields["device"]) == "")
 	return s.severity != diagnosis.Info && agree(lead.Fields, s.Fields, "server") &&
-		(agree(lead.Fields, s.Fields, "device") || busOf(lead.Fields["device"]) == "" != (busOf(s.Fields["device"]) == ""))
+		(agree(lead.Fields, s.Fields, "device") || namedOtherwise)
 }
 
 // agree takes a missing field for any.
@@ -137,18 +147,23 @@ func agree(a, b map[string]string, field string) bool {
 
 func (j judge) finding(group []sighting) diagnosis.Sighting {
 	lead := group[0]
-	s, names := lead.signature, diagnosis.Names{"kernel": j.system().Kernel}
+	s, fields := lead.signature, diagnosis.Names{"kernel": j.system().Kernel}
 	for name, value := range lead.Fields {
-		names[name] = value
+		fields[name] = value
 	}
 	f := diagnosis.Sighting{
-		Condition: s.Condition, Title: names.Fill(s.Title) + lead.note, Detail: names.Fill(s.Detail), Names: names,
-		Severity: lead.severity, Confidence: lead.confidence, Side: s.Side, Suspicion: lead.suspicion, Targets: lead.targets,
+		Condition: s.Condition, Title: fields.Fill(s.Title) + lead.note, Detail: fields.Fill(s.Detail), Names: fields,
+		Severity: lead.severity, Confidence: lead.confidence, Side: s.Side,
+		Suspicion: lead.suspicion, Targets: lead.targets,
+	}
+	if !s.HasOwnAdvice() {
+		f.Names = j.namesOf(s, lead.Fields)
 	}
 	const enoughEvidence = 10
 	counts := map[*signature.Signature]int{}
 	for _, member := range group {
 		f.Evidence = append(f.Evidence, member.Samples...)
+		f.Lingers = f.Lingers || member.lingers
 		if lead.severity == diagnosis.Info && member.Event != lead.Event {
 			continue // Routine lines share a note, but its title and count are those of one.
 		}

@@ -23,6 +23,8 @@ type weight struct {
 	severity   diagnosis.Severity
 	confidence diagnosis.Confidence
 	suspicion  bool
+	// lingers keeps a warning of the event even if a test passes.
+	lingers bool
 	// note ends the title, and evidence supports it.
 	note     string
 	evidence []facts.Source
@@ -65,14 +67,12 @@ func (j judge) weigh(s *signature.Signature, e *facts.Event) weight {
 	return w
 }
 
-// weighLive lets what the run observed outrank what the log remembers.
+// weighLive relates an event to a live run, by its server and its age.
 func (j judge) weighLive(w *weight, s *signature.Signature, e *facts.Event) {
-	working := j.Proven(diagnosis.Reading)
 	if server := e.Fields["server"]; server != "" && len(j.Host.Targets) > 0 {
-		working = true
 		for i := range j.Host.Targets {
 			if t := &j.Host.Targets[i]; t.Server == server || t.Address.String() == server {
-				w.targets, working = append(w.targets, t.Name), working && t.Works()
+				w.targets = append(w.targets, t.Name)
 			}
 		}
 		if w.targets == nil {
@@ -81,14 +81,14 @@ func (j judge) weighLive(w *weight, s *signature.Signature, e *facts.Event) {
 		}
 	}
 	age, dated := leastAge(j.Host.Run, e)
-	old, weak := !dated || age > recent, s.Severity != diagnosis.Fault || s.Condition.Symptom || s.Priority < 0
+	old := !dated || age > recent
+	namesFault := s.Severity == diagnosis.Fault && !s.Condition.Symptom && s.Priority >= 0
+	w.lingers = namesFault && age <= longAgo && s.AlongWith == nil
 	switch {
-	case working && (weak || age > longAgo):
-		w.dismiss("; reading works now")
-	case old && weak:
-		w.dismiss("; that was before this run")
-	case working || old:
+	case old && namesFault:
 		w.suspicion = true
+	case old:
+		w.dismiss("; that was before this run")
 	}
 }
 

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// mostVariants bounds the events of one signature. Further devices or servers share one event.
-	mostVariants = 1024
-	// Once all hosts together have mostEvents, the bound is fewVariants.
-	mostEvents, fewVariants = 200_000, 32
+	// mostPerSignature bounds the events of one signature. Further devices or servers share one event.
+	mostPerSignature = 1024
+	// Once all hosts together have mostEvents, the bound is fewPerSignature.
+	mostEvents, fewPerSignature = 200_000, 32
 	// An event quotes this many lines, and only its first and last once all hosts together have many events.
 	mostSamples, fewestSamples = 4, 2
 	manyEvents                 = 1024
@@ -28,8 +28,8 @@ const (
 type log struct {
 	host    *facts.Host
 	matcher *signature.Matcher
-	// variants holds, for each signature, the indexes of its events by their variantKey.
-	variants map[*signature.Signature]map[string]int
+	// indexes holds, for each signature, the indexes of its events by their eventKey.
+	indexes map[*signature.Signature]map[string]int
 	// last is the index of the latest event, which a flood of lines repeats.
 	last int
 	// allEvents counts those of all hosts.
@@ -67,7 +67,9 @@ func (g *log) add(s *signature.Signature, fields map[string]string, at facts.Mom
 }
 
 // addRepeats counts the lines that syslog has folded into one at the given time.
-func (g *log) addRepeats(s *signature.Signature, fields map[string]string, times int, at facts.Moment, source facts.Source) {
+func (g *log) addRepeats(s *signature.Signature, fields map[string]string, times int, at facts.Moment,
+	source facts.Source,
+) {
 	e := g.event(s, fields)
 	if span, timed := at.Sub(e.Last); timed && span/time.Duration(times) < rapidRepeat {
 		e.Rapid += times - 1
@@ -86,13 +88,13 @@ func (g *log) event(s *signature.Signature, fields map[string]string) *facts.Eve
 
 // indexOf adds the event if it is new.
 func (g *log) indexOf(s *signature.Signature, fields map[string]string) int {
-	known, key := g.variants[s], variantKey(fields)
+	known, key := g.indexes[s], eventKey(fields)
 	if i, ok := known[key]; ok {
 		return i
 	}
-	limit := mostVariants
+	limit := mostPerSignature
 	if *g.allEvents > mostEvents {
-		limit = fewVariants
+		limit = fewPerSignature
 	}
 	if len(known) >= limit {
 		// Only by these two are events told apart in findings, and matched with their recoveries.
@@ -109,7 +111,7 @@ func (g *log) indexOf(s *signature.Signature, fields map[string]string) int {
 	}
 	if known == nil {
 		known = map[string]int{}
-		g.variants[s] = known
+		g.indexes[s] = known
 	}
 	known[key] = len(g.host.Log.Events)
 	*g.allEvents++
@@ -117,8 +119,8 @@ func (g *log) indexOf(s *signature.Signature, fields map[string]string) int {
 	return known[key]
 }
 
-// variantKey is equal for the fields of one event.
-func variantKey(fields map[string]string) string {
+// eventKey is equal for the fields of one event.
+func eventKey(fields map[string]string) string {
 	pairs := make([]string, 0, len(fields))
 	for name, value := range fields {
 		if name == detail {

@@ -17,17 +17,19 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 	logOf := func(host *facts.Host) *log {
 		if logs[host] == nil {
 			logs[host] = &log{
-				host: host, matcher: matcher, allEvents: &allEvents, variants: map[*signature.Signature]map[string]int{},
+				host: host, matcher: matcher, allEvents: &allEvents,
+				indexes: map[*signature.Signature]map[string]int{},
 			}
 		}
 		return logs[host]
 	}
-	sums, recall := &checksums{}, recall{}
+	sums, cache := &checksums{}, matchCache{}
 	return []parse.Format{
 		{
-			Name: "log messages", Keywords: slices.Concat(matcher.Keywords, mountAttempts, cqeKeywords, []string{repeated}),
+			Name:     "log messages",
+			Keywords: slices.Concat(matcher.Keywords, mountAttempts, cqeKeywords, []string{repeated}),
 			Commands: []string{"dmesg", "journalctl", "mount", "mount.nfs", "modprobe", "echo", "rpc.nfsd"},
-			New:      func(h *facts.Host) parse.Parser { return &messageParser{log: logOf(h), recall: recall} },
+			New:      func(h *facts.Host) parse.Parser { return &messageParser{log: logOf(h), cache: cache} },
 		},
 		{
 			Name: "stack traces", Keywords: traceKeywords(),

@@ -13,10 +13,10 @@ import (
 type messageParser struct {
 	*log
 	context signature.Context
-	recall  recall
+	cache   matchCache
 	dump    *cqeDump
 	// last is what the line with the number lastNumber matched.
-	last       answer
+	last       match
 	lastNumber int
 }
 
@@ -37,11 +37,12 @@ func (p *messageParser) Feed(l *parse.Line) bool {
 	if slices.ContainsFunc(mountAttempts, func(words string) bool { return strings.Contains(l.Text, words) }) {
 		p.noteTransport(l.Wrapped)
 	}
-	if p.dump = startDump(l); p.dump != nil {
+	p.dump = startDump(l)
+	if p.dump != nil {
 		return true
 	}
 	p.context.Program = l.Program
-	a, times := p.recall.match(p.matcher, l, p.context), repeatsIn(l.Text)
+	a, times := p.cache.match(p.matcher, l, p.context), repeatsIn(l.Text)
 	if strings.HasPrefix(l.Text, "last "+repeated) && l.Number == p.lastNumber+1 {
 		a = p.last
 	}

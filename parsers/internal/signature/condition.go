@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,15 +9,15 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 )
 
-// findCondition binds the record to the catalogue's condition, or to one that an earlier record or this
-// one declares.
+// findCondition binds the record to the catalogue's condition, which for a retired code is its successor, or
+// to one that an earlier record or this one declares.
 func (r *Record) findCondition(earlier []*Record) {
 	r.Condition = condition.ByCode(r.Code)
 	if r.Condition != nil {
-		r.Code = r.Condition.Code
 		return
 	}
-	if i := slices.IndexFunc(earlier, func(e *Record) bool { return e != nil && e.Code == r.Code }); i >= 0 {
+	i := slices.IndexFunc(earlier, func(e *Record) bool { return e != nil && e.Code == r.Code })
+	if i >= 0 {
 		r.Condition = earlier[i].Condition
 		return
 	}
@@ -28,13 +29,19 @@ func (r *Record) findCondition(earlier []*Record) {
 	}
 }
 
-// formOf returns the variant that the message names, with the words and links that it brings.
-func (s *Signature) formOf(c *diagnosis.Condition) *diagnosis.Condition {
-	for _, variant := range c.Variants() {
-		if variant.VariantName == s.Variant {
-			c = variant
+// variant returns nil if the record's condition has none of that name.
+func (r *Record) variant(name string) *diagnosis.Condition {
+	for _, variant := range r.Condition.Variants() {
+		if variant.VariantName == name {
+			return variant
 		}
 	}
+	return nil
+}
+
+// form returns the variant that the message names, with the words and links that a site gives it.
+func (s *Signature) form() *diagnosis.Condition {
+	c := cmp.Or(s.Record.variant(s.Variant), s.Record.Condition)
 	if s.Meaning == "" && s.Fix == nil && s.Links == nil {
 		return c
 	}
@@ -81,14 +88,15 @@ func Links(records []*Record) []diagnosis.Link {
 	all := Conditions(records)
 	var links []diagnosis.Link
 	for _, r := range records {
+		own := r.Condition.Code
 		for _, pattern := range r.CausedBy {
 			for _, code := range condition.Matching(pattern, all) {
-				links = append(links, diagnosis.Link{Cause: code, Effect: r.Code, FaultsOnly: isPattern(pattern)})
+				links = append(links, diagnosis.Link{Cause: code, Effect: own, FaultsOnly: isPattern(pattern)})
 			}
 		}
 		for _, pattern := range r.Explains {
 			for _, code := range condition.Matching(pattern, all) {
-				links = append(links, diagnosis.Link{Cause: r.Code, Effect: code, FaultsOnly: isPattern(pattern)})
+				links = append(links, diagnosis.Link{Cause: own, Effect: code, FaultsOnly: isPattern(pattern)})
 			}
 		}
 	}
@@ -100,7 +108,17 @@ func isPattern(text string) bool { return strings.ContainsAny(text, "*?[") }
 // Explains reports whether the message's condition is declared as a direct cause of the other's.
 func (s *Signature) Explains(effect *Signature) bool {
 	return slices.Contains(effect.Condition.CausedBy, s.Record.Condition) ||
-		slices.ContainsFunc(s.Record.Explains, func(code string) bool {
-			return code == effect.Record.Code || slices.Contains(condition.Successors(code), effect.Record.Condition)
-		})
+		anyMatches(s.Record.Explains, effect.Condition) || anyMatches(effect.Record.CausedBy, s.Condition)
+}
+
+func anyMatches(patterns []string, c *diagnosis.Condition) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return slices.Contains(condition.Matching(pattern, []*diagnosis.Condition{c}), c.Code)
+	})
+}
+
+// HasOwnAdvice reports whether a site wrote the explanation or the fix, whose placeholders are then the
+// pattern's groups.
+func (s *Signature) HasOwnAdvice() bool {
+	return s.Meaning != "" || s.Fix != nil || condition.ByCode(s.Record.Code) == nil
 }

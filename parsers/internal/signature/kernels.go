@@ -19,7 +19,9 @@ type Kernels struct {
 
 type version [3]int
 
-var releasePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+)\.(\d+)(?:\.(\d+))?(.*)`) })
+var releasePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d+)\.(\d+)(?:\.(\d+))?(.*)`)
+})
 
 func parseVersion(release string) (v version, suffix string, ok bool) {
 	match := releasePattern().FindStringSubmatch(release)

@@ -48,7 +48,8 @@ func (s *Signature) deriveKeywords() error {
 	if err != nil {
 		return err
 	}
-	if s.keywords = requiredLiterals(re); shortest(s.keywords) < keyword.Shortest {
+	s.keywords = requiredLiterals(re)
+	if shortest(s.keywords) < keyword.Shortest {
 		return fmt.Errorf("every match must contain %d fixed characters in a row, in fixed case", keyword.Shortest)
 	}
 	return nil
@@ -134,9 +135,7 @@ func (v *validation) signature(at place, s *Signature) {
 		v.add(at, "", "a message needs exactly one of pattern, frames and from")
 	case v.catalogue.ByID(s.ID) != s:
 		v.add(at, "name", "%s is defined twice: give each message a name of its own", s.ID)
-	case s.Variant != "" && !slices.ContainsFunc(s.Record.Condition.Variants(), func(c *diagnosis.Condition) bool {
-		return c.VariantName == s.Variant
-	}):
+	case s.Variant != "" && s.Record.variant(s.Variant) == nil:
 		v.add(at, "variant", "%s has no variant called %q", s.Record.Code, s.Variant)
 	case s.Example == "":
 		v.add(at, "", "a message needs an example")
@@ -164,7 +163,8 @@ func (v *validation) compiles(at place, key, pattern string) bool {
 
 // terms reports whether the keys that take one of a few words have one.
 func (v *validation) terms(at place, s *Signature) bool {
-	if k := s.Kernels; k != nil && (len(k.Fixed) == 0 || slices.ContainsFunc(append([]string{k.From}, k.Fixed...), isNoVersion)) {
+	k := s.Kernels
+	if k != nil && (len(k.Fixed) == 0 || isNoVersion(k.From) || slices.ContainsFunc(k.Fixed, isNoVersion)) {
 		v.add(at, "kernels", "kernels needs versions in from and fixed")
 	}
 	return oneOf(v, at, "severity", s.Severity, diagnosis.Info, diagnosis.Warning, diagnosis.Fault) &&
@@ -184,7 +184,8 @@ func oneOf[T ~string](v *validation, at place, key string, value T, allowed ...T
 func (v *validation) references(at place, s *Signature) {
 	for key, references := range map[string][]string{"from": s.From, "along_with": s.AlongWith} {
 		for _, reference := range references {
-			if !slices.ContainsFunc(v.catalogue.Signatures, func(other *Signature) bool { return other.Is(reference) }) {
+			isMeant := func(other *Signature) bool { return other.Is(reference) }
+			if !slices.ContainsFunc(v.catalogue.Signatures, isMeant) {
 				v.add(at, key, "no message is called %q", reference)
 			}
 		}
@@ -205,7 +206,8 @@ func (v *validation) texts(at place, s *Signature) {
 	if s.From == nil {
 		fields = append([]string{"device", "kernel", "kind", "top"}, pattern.SubexpNames()...)
 	}
-	for key, texts := range map[string][]string{"title": {s.Title}, "detail": {s.Detail}, "meaning": {s.Meaning}, "fix": s.Fix} {
+	byKey := map[string][]string{"title": {s.Title}, "detail": {s.Detail}, "meaning": {s.Meaning}, "fix": s.Fix}
+	for key, texts := range byKey {
 		for _, text := range texts {
 			if err := diagnosis.CheckPlaceholders(text, fields); err != nil {
 				v.add(at, key, "%v", err)

@@ -22,8 +22,26 @@ func TestBuiltInFilesAreValid(t *testing.T) {
 			t.Error(err)
 		}
 		for _, r := range records {
-			if !strings.HasPrefix(file.Name(), string(r.Layer())) {
+			if !strings.HasPrefix(file.Name(), string(r.Condition.Layer())) {
 				t.Errorf("%s does not belong in %s", r.Code, file.Name())
+			}
+		}
+	}
+}
+
+func TestBuiltInRecordsLeaveAdviceAndCausesToTheCatalogue(t *testing.T) {
+	seen := map[string]bool{}
+	for _, r := range BuiltIn() {
+		if r.Declared || r.Code != r.Condition.Code || seen[r.Code] {
+			t.Errorf("%s is not in the catalogue, is retired, or has two records", r.Code)
+		}
+		seen[r.Code] = true
+		if r.Summary != "" || r.Symptom || r.CausedBy != nil || r.Explains != nil {
+			t.Errorf("%s says what its condition should", r.Code)
+		}
+		for _, s := range r.Messages {
+			if s.HasOwnAdvice() {
+				t.Errorf("%s has a meaning or a fix: put it in the condition or a variant", s.ID)
 			}
 		}
 	}
@@ -41,6 +59,7 @@ func TestMistakesAreReportedWithTheirLine(t *testing.T) {
 		{"  example:", "  title: '{port:colour}'\n  example:", `rules:6: {port:colour}: no table of numbers is called "colour"`},
 		{"  example:", "  title: 'Port {prot}'\n  example:", `rules:6: {prot}: the pattern has no group of that name`},
 		{"  example:", "  messages:\n    - name: a\n      pattern: abcdef\n      example: x\n  example:", "rules:9: the pattern does not match"},
+		{"  example:", "  variant: odd\n  example:", `rules:6: port.site-flap has no variant called "odd"`},
 		{"- code", "-\n- code", "rules:1: an entry of the list is empty"},
 		{"  meaning: Rack", "\tmeaning: Rack", "rules:"},
 	} {

@@ -38,3 +38,19 @@ func TestStoredNamesStayKnown(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoredNameLeadsToTheConditionThatItsMessageShows(t *testing.T) {
+	catalogue := NewCatalogue(nil)
+	for stored, want := range map[string]string{
+		"rpc.mount-refused/rdma":          "rpc.no-listener/rdma",
+		"rpc.mount-refused/tcp":           "rpc.nfsd-down/tcp",
+		"network.mount-unreachable/name":  "network.name-unresolved/name",
+		"network.mount-unreachable/route": "network.server-unreachable/route",
+		"nfs.call-failed":                 "nfs.io-error/call-failed",
+		"nfs.io-error":                    "nfs.io-error",
+	} {
+		if s := catalogue.ByID(stored); s == nil || s.ID != want {
+			t.Errorf("%s: got %+v, want %s", stored, s, want)
+		}
+	}
+}

@@ -17,6 +17,7 @@ import (
 // Record is a group of messages that show one condition. A record with a single message may be that
 // message itself. A site's record can also declare a condition, with a summary, a meaning and a fix.
 type Record struct {
+	// Code is as the file has it. A site's may be retired, and still names its messages in stored bundles.
 	Code     string   `yaml:"code"`
 	Summary  string   `yaml:"summary"`
 	Symptom  bool     `yaml:"symptom"`
@@ -30,12 +31,6 @@ type Record struct {
 	Declared  bool                 `yaml:"-"`
 	// inline is the message that the record itself is, if any.
 	inline *Signature
-}
-
-// Layer is the first part of the code.
-func (r *Record) Layer() diagnosis.Layer {
-	layer, _, _ := strings.Cut(r.Code, ".")
-	return diagnosis.Layer(layer)
 }
 
 // Signature is one message. It is recognised by Pattern in a line, by Frames in a stack trace, or
@@ -76,12 +71,13 @@ type Signature struct {
 	Variant    string               `yaml:"variant"`
 	Detail     string               `yaml:"detail"`
 	Title      string               `yaml:"title"`
-	Meaning    string               `yaml:"meaning"`
-	Fix        []string             `yaml:"fix"`
-	Links      []string             `yaml:"links"`
 	Severity   diagnosis.Severity   `yaml:"severity"`
 	Confidence diagnosis.Confidence `yaml:"confidence"`
 	Side       diagnosis.Side       `yaml:"side"`
+	// Meaning, Fix and Links are a site's advice. Built-in messages leave advice to their condition.
+	Meaning string   `yaml:"meaning"`
+	Fix     []string `yaml:"fix"`
+	Links   []string `yaml:"links"`
 
 	// ID is the record's code, followed by a slash and the name if there is one.
 	ID     string  `yaml:"-"`
@@ -103,10 +99,15 @@ type patterns struct {
 func (s *Signature) inherit(r *Record) {
 	d := r.Defaults
 	s.Record, s.ID = r, strings.TrimSuffix(r.Code+"/"+s.Name, "/")
-	s.Variant, s.Detail, s.Meaning = cmp.Or(s.Variant, d.Variant), cmp.Or(s.Detail, d.Detail), cmp.Or(s.Meaning, d.Meaning)
+	s.Variant = cmp.Or(s.Variant, d.Variant)
+	s.Detail = cmp.Or(s.Detail, d.Detail)
+	s.Meaning = cmp.Or(s.Meaning, d.Meaning)
 	s.Role = cmp.Or(s.Role, d.Role)
-	s.Priority, s.RecoveredBy = cmp.Or(s.Priority, d.Priority), cmp.Or(s.RecoveredBy, d.RecoveredBy)
-	s.Routine, s.AnyDevice, s.OfflineOnly = s.Routine || d.Routine, s.AnyDevice || d.AnyDevice, s.OfflineOnly || d.OfflineOnly
+	s.Priority = cmp.Or(s.Priority, d.Priority)
+	s.RecoveredBy = cmp.Or(s.RecoveredBy, d.RecoveredBy)
+	s.Routine = s.Routine || d.Routine
+	s.AnyDevice = s.AnyDevice || d.AnyDevice
+	s.OfflineOnly = s.OfflineOnly || d.OfflineOnly
 	s.IfServing = s.IfServing || d.IfServing
 	if s.Fix == nil {
 		s.Fix = d.Fix
@@ -114,7 +115,7 @@ func (s *Signature) inherit(r *Record) {
 	if s.Links == nil {
 		s.Links = d.Links
 	}
-	s.Condition = s.formOf(r.Condition)
+	s.Condition = s.form()
 	s.Title = cmp.Or(s.Title, d.Title, r.Summary, s.Condition.Summary)
 	s.Severity = cmp.Or(s.Severity, d.Severity, s.Condition.Severity, diagnosis.Fault)
 	s.Confidence = cmp.Or(s.Confidence, d.Confidence, s.Condition.Confidence, diagnosis.Likely)
@@ -134,9 +135,11 @@ func (s *Signature) inherit(r *Record) {
 // shorthands are the parts that many patterns share.
 var shorthands = strings.NewReplacer(
 	"(?P<", "(?P<", "(?<", "(?<", // a group may have the name of a shorthand
-	"<driver>", `(?:mlx4_|mlx5_|mthca|bnxt_re|irdma|i40iw|hfi1|ib_qib|qedr|cxgb4|cxgb3|ocrdma|hns_roce|erdma|pvrdma|infiniband )`,
+	"<driver>", `(?:mlx4_|mlx5_|mthca|bnxt_re|irdma|i40iw|hfi1|ib_qib|qedr|cxgb4|cxgb3|`+
+		`ocrdma|hns_roce|erdma|pvrdma|infiniband )`,
 	"<nic>", `(?:mlx4_|mlx5_|mthca|bnxt_|i40e|ice 0|hfi1|ib_qib|qede|cxgb4|be2net)`,
-	"<mount>", `\b(?:mount\.nfs4?: (?:mount\(2\): )?|mount(?:\.nfs4?)?: mount to NFS server \S+ failed: (?:System Error: )?|mounting \S+:/\S* on \S+ failed: )`,
+	"<mount>", `\b(?:mount\.nfs4?: (?:mount\(2\): )?|`+
+		`mount(?:\.nfs4?)?: mount to NFS server \S+ failed: (?:System Error: )?|mounting \S+:/\S* on \S+ failed: )`,
 	"<ipoib>", `\b(?P<device>(?:\w+_)?ib[\w.]*)`,
 )
 
@@ -197,6 +200,6 @@ func (s *Signature) match(text string, limit int, context Context) (map[string]s
 
 // Is reports whether the reference is the signature's identifier or its code.
 func (s *Signature) Is(reference string) bool {
-	return reference == s.ID || reference == s.Record.Code || slices.Contains(renamed(reference), s.ID) ||
-		slices.Contains(condition.Successors(reference), s.Record.Condition)
+	return reference == s.ID || reference == s.Record.Code || reference == s.Condition.Code ||
+		slices.Contains(renamed(reference), s.ID) || slices.Contains(condition.Successors(reference), s.Record.Condition)
 }

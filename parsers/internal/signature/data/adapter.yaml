@@ -58,9 +58,7 @@
     - name: bnxt
       pattern: 'FW STALL Detected|cmdq\[0x\w+\]=0x\w+ (?:timedout|send failed)|RCFW (?:not initialized|Timed out)|rcfw timedout|Unres?ponsive rcfw channel|bnxt_\w+ .*Firmware (?:not responding|fatal|reset aborted)'
       title: The firmware of {device|the adapter} does not answer RoCE commands
-      fix:
-        - "Update the adapter's firmware with Broadcom's tool, and power the host off and on. See which it runs:  devlink dev info"
-        - "If this host does not need RoCE, keep the driver out:  echo 'blacklist bnxt_re' > /etc/modprobe.d/bnxt_re.conf"
+      variant: broadcom-roce
       example: "bnxt_en 0000:21:00.0: QPLIB: bnxt_re_is_fw_stalled: FW STALL Detected. cmdq[0x10]=0x3 waited (40211 > 40000) msec active 1"
     - name: intel
       pattern: 'critical PE Error|HMC Error|(?:irdma|i40iw).*(?:Requesting a reset|CQP.*[Tt]imeout|cqp command .*timed out)'
@@ -94,9 +92,6 @@
     - name: queue-pair
       pattern: 'Create QP type \d+ failed|(?:create|modify) qp: failed|Failed to create HW QP'
       title: "{device|The adapter} could not make a queue pair as it was asked to"
-      fix:
-        - "The request may exceed the adapter's limits, or a program's limit on locked memory:  ibv_devinfo -v | grep max_; ulimit -l"
-        - Update the firmware to the release that the vendor pairs with this driver.
       example: "infiniband mlx5_0: create_qp:3192:(pid 812): Create QP type 2 failed"
 
 - code: adapter.firmware-mismatch
@@ -113,25 +108,18 @@
     - name: recovery-mode
       pattern: 'Mellanox.* Flash Recovery\]'
       title: The adapter is in flash recovery mode, and has no working firmware
-      meaning: A firmware update was cut short, or the card's recovery jumper is set.
-      fix:
-        - Burn the firmware for this exact card with flint or mstflint, and power the host off and on.
+      variant: recovery-mode
       example: "41:00.0 Memory controller: Mellanox Technologies MT27700 Family [ConnectX-4 Flash Recovery]"
     - name: capabilities
       pattern: 'handle_hca_cap\w* failed|set_hca_cap failed|failed to set issi'
       title: The firmware of {device|the adapter} refused the driver's settings, so the adapter did not start
-      meaning: >-
-        The driver set a capability that the firmware rejects. That is a mismatch of driver and firmware, most often an
-        old kernel with newer firmware.
-      fix:
-        - Use a newer kernel or the vendor's driver, or put back the firmware that goes with this driver.
+      detail: This mismatch is most often an old kernel with newer firmware.
       example: "mlx5_core 0000:41:00.0: handle_hca_cap failed"
     - name: file
       pattern: '(?:hfi1|qed|cxgb4|ib_qib).*(?:Direct firmware load for \S+ failed|cannot find firmware|unable to obtain working firmware|[Ff]ailed to (?:find fw|load) \S*(?:file|\.bin|\.fw))|DDP package file was not found'
       unless: '-config\.txt' # Chelsio's settings file is optional.
       title: The driver of {device|the adapter} cannot load its firmware file
-      fix:
-        - Install the distribution's firmware package (linux-firmware), rebuild the initramfs and reboot.
+      variant: file-missing
       example: "hfi1 0000:18:00.0: Direct firmware load for hfi1_dc8051.fw failed with error -2"
 
 - code: adapter.start-failed
@@ -152,9 +140,7 @@
     - name: virtual-function
       pattern: 'PF is not (?:ready - Deferring probe|responsive, skipping)|mlx4_core.*[Cc]ommunication channel is offline|Failed to obtain slave caps'
       title: The virtual function {device|of the adapter} gets no answer from its host's driver
-      meaning: A virtual function starts only when the hypervisor's driver has set the adapter up, and is of a release that fits the guest's.
-      fix:
-        - Read dmesg on the hypervisor, and use one driver release there and in the guest.
+      variant: virtual-function
       priority: 1
       example: "mlx4_core 0000:00:10.0: PF is not ready - Deferring probe"
 
@@ -169,8 +155,7 @@
       pattern: 'NOP command failed to generate (?:MSI-X )?interrupt|RoCE requires minimum 2 MSI-X vectors|<driver>.*Failed to alloc IRQs'
       title: "{device|The adapter} gets no interrupts"
       priority: 2
-      fix:
-        - Update the BIOS and the adapter's firmware. In a virtual machine, switch on interrupt remapping on its host.
+      variant: no-interrupts
       example: "mlx4_core 0000:05:00.0: NOP command failed to generate interrupt (IRQ 16), aborting"
     - name: sriov
       pattern: '<driver>.*(?:Failed to enable SR-IOV|not enough MMIO resources for SR-IOV|pci_enable_sriov failed)'
@@ -188,8 +173,6 @@
       pattern: 'cmode \w+ value false'
       where: {command: ".*devlink .*enable_(?:roce|rdma).*"}
       title: devlink shows RoCE switched off
-      fix:
-        - "Set the parameter to true in the mode that devlink shows, and reload the driver:  devlink dev reload pci/ADDRESS"
       example: |
         # devlink dev param show pci/0000:41:00.0 name enable_roce
         cmode driverinit value false
@@ -254,7 +237,7 @@
       pattern: '<nic>.*(?:PCIe Bus Error: severity=Correct|\] (?:RxErr|BadTLP|BadDLLP)\b)'
       severity: warning
       title: PCIe is correcting errors on {device|the adapter}
-      meaning: No data was lost, but many such errors mean a poor signal between the card and the board, and cost bandwidth.
+      variant: corrected
       example: "mlx5_core 0000:41:00.0: PCIe Bus Error: severity=Corrected, type=Physical Layer, (Receiver ID)"
 
 - code: adapter.iommu-fault
@@ -281,18 +264,13 @@
       along_with: [adapter.driver-error, adapter.firmware-failure, traffic.completion-error, rpc.memory-registration]
       confidence: possible
       title: The IOMMU (SMMU) refused a DMA access when RDMA failed
-      fix:
-        - Update the adapter's firmware, the platform's firmware and the kernel.
-        - To confirm, and as a workaround, boot with iommu.passthrough=1, which gives up the IOMMU's protection.
       example: |
         [100.000000] arm-smmu 5000000.iommu: Unhandled context fault: fsr=0x402, iova=0xfe2a1000
         [100.100000] rpcrdma: Send: local protection error (4/0x51)
     - name: bounce-buffers
       pattern: '<nic>.*swiotlb buffer is full'
       title: "{device|The adapter} ran out of DMA bounce buffers"
-      meaning: DMA goes through the software IOMMU, whose pool is too small for RDMA's long-lived mappings.
-      fix:
-        - Switch the hardware IOMMU on, in pass-through (iommu=pt), or enlarge the pool with swiotlb=262144.
+      variant: bounce-buffers
       example: "mlx5_core 0000:41:00.0: swiotlb buffer is full (sz: 262144 bytes), total 32768 (slots), used 32704 (slots)"
 
 - code: adapter.iommu-contention
@@ -380,7 +358,7 @@
     - name: slot-power
       pattern: 'PCIe slot (?:power capability was not advertised|advertised sufficient power)'
       title: The note on slot power is harmless
-      meaning: The driver only repeats what the slot advertises, and many slots advertise nothing. A real shortage reads "insufficient power".
+      detail: Many slots advertise nothing. A real shortage reads "insufficient power".
       example: "mlx5_core 0000:41:00.0: mlx5_pcie_event:294:(pid 8): PCIe slot power capability was not advertised."
     - name: optional-features
       pattern: "<driver>.*(?:FW ?[Tt]racer|Resource dump|crdump|hwmon|PTM is not|[Tt]imestamping is not|internal clock|RSS is not supported|Rate limit|E-Switch|MLX5E: |log_max_qp value|devcom|IPSec|IPsec|TC offload|tc ct offload|recovered after timeout|port level mtu|Unable to determine PCI|64B EQEs|reducing to|VPD|irq_update_affinity|MCIA|query_mcia|module eeprom|Failed to get module|Only same port types|DMFS high rate|[Ff]low counters|Old device ETS|Consider upgrading device FW|global atomics|limited by Unknown|-config\\.txt)"

@@ -42,7 +42,7 @@
     - name: nfsd
       pattern: 'nfsd: non-standard errno: (?P<errno>-(?:52|61|74|117))\b'
       title: An exported file system gave nfsd the error {errno:errno}
-      meaning: File systems and disks report damaged or unreadable data with this error. The client gets an I/O error, whatever the transport.
+      detail: File systems and disks report damaged or unreadable data with this error.
       role: server
       severity: fault
       confidence: likely

@@ -41,9 +41,7 @@
     - name: stack
       pattern: '/var/lib/dkms/mlnx-(?:ofed-kernel|en)/\S+/make\.log|[Ff]ailed to (?:build|install) (?:MLNX_OFED_LINUX|mlnx-ofed-kernel|mlnx-ofa_kernel)|MLNX_OFED\w* does not have drivers available for this kernel'
       title: The vendor's RDMA modules are not built for this kernel
-      meaning: Each release of MLNX_OFED or DOCA supports certain kernels only. Without its modules the host has no RDMA stack, or a mixed one.
-      fix:
-        - Use a release that supports this kernel (mlnxofedinstall --add-kernel-support --with-nfsrdma), or go back to the inbox drivers.
+      variant: stack-not-built
       example: "Consult /var/lib/dkms/mlnx-ofed-kernel/23.10/build/make.log for more information."
 
 - code: modules.in-use
@@ -58,17 +56,13 @@
     - name: no-core
       pattern: 'Failed to open NETLINK_RDMA socket'
       title: The kernel's RDMA core is not loaded
-      meaning: The rdma command talks to ib_core, which comes with the first RDMA driver. This kernel has loaded none, or was built without RDMA.
-      fix:
-        - "Load it and the adapter's driver, and read dmesg if that fails:  modprobe ib_core"
+      variant: no-core
       example: "Failed to open NETLINK_RDMA socket"
     - name: no-ipoib
       pattern: 'Device <ipoib> does not seem to be present|Cannot find device "<ipoib>"|<ipoib>: (?:ERROR while getting interface flags|error fetching interface information)'
       confidence: possible
       title: There is no interface {device}, as when ib_ipoib is not loaded
-      meaning: ib_ipoib makes an interface for each InfiniBand port. It may also have another name, such as ibp3s0, or the port may be in Ethernet mode.
-      fix:
-        - "Load it, and look for the interface:  modprobe ib_ipoib; ip -br link; ibstat"
+      variant: no-ipoib
       offline_only: true
       example: 'Cannot find device "ib0"'
 
@@ -81,9 +75,7 @@
       pattern: "could not insert '?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+)\\b.*Operation not permitted"
       confidence: possible
       title: The kernel does not permit loading {module}
-      meaning: Only root on the host may load a module, and under Secure Boot's lockdown only a signed one.
-      fix:
-        - "Load it as root, outside any container. If that fails too, sign it and enrol the key:  mokutil --sb-state"
+      detail: Only root on the host, outside any container, may load a module.
       example: "modprobe: ERROR: could not insert 'rpcrdma': Operation not permitted"
 
 - code: modules.option-ignored
@@ -115,10 +107,7 @@
       confidence: possible
       role: client
       title: The kernel refused the options of an RDMA mount, as it does when rpcrdma cannot be loaded
-      fix:
-        - "Load the module, and read dmesg if that fails:  modprobe rpcrdma || modprobe xprtrdma"
-        - With MLNX_OFED or DOCA, install its mlnx-nfsrdma package, or go back to the inbox drivers.
-        - If it loads, an option is misspelt or too new for this kernel; try with only rdma,port=20049.
+      detail: If rpcrdma does load, an option is misspelt or too new for this kernel.
       priority: 1
       example: |
         $ mount -o rdma,port=20049 192.0.2.1:/export /mnt
@@ -139,9 +128,7 @@
     - name: not-built
       pattern: 'CONFIG_SUNRPC_XPRT_RDMA(?:_CLIENT|_SERVER)? is not set'
       title: This kernel was built without the RPC-over-RDMA transport
-      meaning: Kernels for small boards, virtual machines and appliances often leave it out.
-      fix:
-        - Use the distribution's general kernel, or build this one with CONFIG_SUNRPC_XPRT_RDMA=m.
+      variant: not-built
       example: "# CONFIG_SUNRPC_XPRT_RDMA is not set"
     - name: netid
       pattern: 'NFS: Unrecognized transport protocol|[Bb]ad mount option value specified: proto=rdma'

@@ -24,18 +24,17 @@
 
 - code: network.server-unreachable
   role: client
-  messages:
-    - name: route
-      pattern: '<mount>(?P<reason>No route to host|Network is (?:unreachable|down))'
-      title: The mount failed with "{reason}"
-      example: "mount.nfs: No route to host"
-    - name: name
-      pattern: '(?:Failed to resolve server|mount\.nfs4?: (?:DNS resolution failed|can.t get address) for) (?P<server>[^\s:]+)'
-      title: The name {server} does not resolve
-      meaning: Neither DNS nor /etc/hosts knows the server's name.
-      fix:
-        - "Correct the name, or mount by address. Check it:  getent hosts {server}"
-      example: "mount.nfs: Failed to resolve server nas-ib: Name or service not known"
+  name: route
+  pattern: '<mount>(?P<reason>No route to host|Network is (?:unreachable|down))'
+  title: The mount failed with "{reason}"
+  example: "mount.nfs: No route to host"
+
+- code: network.name-unresolved
+  role: client
+  name: name
+  pattern: '(?:Failed to resolve server|mount\.nfs4?: (?:DNS resolution failed|can.t get address) for) (?P<server>[^\s:]+)'
+  title: The name {server} does not resolve
+  example: "mount.nfs: Failed to resolve server nas-ib: Name or service not known"
 
 - code: network.ipoib-mode
   name: ipoib-mtu
@@ -103,8 +102,9 @@
     - name: multicast
       pattern: 'will cause multicast packet drops'
       title: IPoIB's note about multicast is harmless
-      meaning: IPoIB prints it whenever connected mode or a large MTU is set. It concerns only multicast, and not NFS.
+      detail: IPoIB prints it whenever connected mode or a large MTU is set. It does not concern NFS.
       example: "ib0: enabling connected mode will cause multicast packet drops"
     - name: other
       pattern: 'wants to know my dev_id|<ipoib>: Budget exhausted after napi|ignoring multicast groups joined directly'
+      title: IPoIB logged routine messages
       example: 'ib0: "NetworkManager" wants to know my dev_id. Should it look at dev_port instead?'

@@ -32,6 +32,12 @@
       title: A program got an I/O error on {file|a file}
       priority: -4
       example: "OSError: [Errno 5] Input/output error"
+    - name: call-failed
+      severity: warning
+      role: client
+      pattern: 'nfs\w*: RPC call returned error (?P<errno>\d+)'
+      title: An NFS call failed with error {errno:errno}
+      example: "nfs: RPC call returned error 22"
 
 - code: nfs.mount-failed
   role: client
@@ -39,9 +45,7 @@
     - name: option
       pattern: "an incorrect mount option was specified|NFS: (?:Bad mount option value|Unrecognized transport protocol|bad mount option value|unrecognized mount option|Value for '\\w+' out of range)|nfs4?: Bad value for '|mount\\.nfs4?: (?:parsing error on|invalid value for|Unsupported nfs mount option|Bad nfs mount parameter)|nfs4?: Unknown parameter '"
       title: The kernel refused a mount option
-      meaning: An option is misspelt or unknown to this kernel. With proto=rdma the same error also means that the rpcrdma module cannot be loaded.
-      fix:
-        - "See which:  dmesg | tail; modprobe rpcrdma"
+      variant: bad-option
       example: "mount.nfs: an incorrect mount option was specified for /mnt"
     - name: attempt
       pattern: 'mount\.nfs4?: mount\(2\): (?P<reason>Invalid argument|Operation not permitted)'
@@ -53,34 +57,26 @@
       pattern: 'you might need a /sbin/mount\.<type> helper|mount program didn.t pass remote address|bad superblock on \S+:/'
       confidence: likely
       title: mount.nfs is not installed
-      meaning: Without its helper, mount cannot resolve the server or negotiate a version.
-      fix:
-        - Install nfs-common (Debian, Ubuntu) or nfs-utils.
+      variant: no-helper
       example: "mount: /mnt: bad option; for several filesystems (e.g. nfs, cifs) you might need a /sbin/mount.<type> helper program."
     - name: family
       pattern: '[Ss]erver address does not match (?:mount)?proto='
       confidence: likely
       title: The server's address and proto= are of different IP versions
-      meaning: proto=rdma means IPv4, and proto=rdma6 IPv6.
-      fix:
-        - Mount with proto=rdma6 for an IPv6 address, or name the server by its IPv4 address.
+      variant: address-family
       example: "NFS: Server address does not match proto= option"
     - name: old-helper
       pattern: "Failed to find 'rdma6?' protocol|Unsupported nfs mount option: rdma"
       confidence: likely
       priority: 1
       title: This mount.nfs does not know RDMA
-      meaning: nfs-utils passes RDMA options on from release 1.1.2, and some later releases still refuse proto=rdma.
-      fix:
-        - Write -o rdma,port=20049 in place of proto=rdma, or upgrade nfs-utils.
+      variant: old-helper
       example: "mount.nfs: Failed to find 'rdma' protocol"
     - name: arguments
       pattern: "mount\\.nfs4?: (?P<reason>mount point \\S+ (?:does not exist|is not a directory)|remote share not in 'host:dir' format|\\S+ is busy or already mounted|failed to apply fstab options)"
       confidence: certain
       title: "mount.nfs stopped before it tried the server: {reason}"
-      meaning: The command's own arguments are at fault, or it was not run as root.
-      fix:
-        - Mount as root, on an existing and unused directory, and name the export as SERVER:/PATH.
+      variant: bad-arguments
       example: "mount.nfs: mount point /mnt/ib does not exist"
     - name: trunking
       pattern: 'nfs4_discover_server_trunking unhandled error (?P<errno>-\d+)'
@@ -91,9 +87,7 @@
       pattern: 'rpc\.statd is not running but is required'
       confidence: likely
       title: The NFSv3 mount needs rpc.statd
-      meaning: NFSv3 locking needs rpc.statd and rpcbind on the client.
-      fix:
-        - "Start it, or mount with nolock:  systemctl start rpc-statd"
+      variant: no-statd
       example: "mount.nfs: rpc.statd is not running but is required for remote locking."
     - name: other
       pattern: '(?:mount\.nfs4?|nfsmount): (?:mount\(2\): )?(?P<reason>Input/output error|mount system call failed|Cannot allocate memory|Operation not permitted|Stale (?:NFS )?file handle|No such device|Remote I/O error|Protocol error|Connection reset by peer|Software caused connection abort|Transport endpoint is not connected|Broken pipe|Resource temporarily unavailable|Unknown error \d+|internal error|Address family not supported|Cannot assign requested address|mount to NFS server .* failed.*)'
@@ -124,15 +118,12 @@
     - name: insecure-port
       pattern: 'nfsd: request from insecure port'
       title: nfsd refused a request from an unprivileged port, as RDMA clients use
-      fix:
-        - Add 'insecure' to the export's options, and run exportfs -ra.
+      variant: privileged-port
       role: server
       example: "nfsd: request from insecure port 192.0.2.2, port=41872!"
     - name: security
       pattern: 'server (?P<server>\S+) requires stronger authentication'
       title: "{server} wants another security flavour than the mount's sec="
-      fix:
-        - "Mount with a sec= that the export lists. On the server:  exportfs -v"
       role: client
       example: "RPC: server 192.0.2.1 requires stronger authentication."
     - name: no-gssd
@@ -141,9 +132,7 @@
       side: client
       role: client
       title: Kerberos is asked for, but rpc.gssd does not answer
-      meaning: sec=krb5 needs rpc.gssd and a keytab on the client. Old kernels also try it for every NFSv4 mount, which then only starts slowly.
-      fix:
-        - "Start it, or mount with sec=sys:  systemctl start rpc-gssd"
+      variant: no-gssd
       example: "RPC: AUTH_GSS upcall timed out."
 
 - code: nfs.export-missing
@@ -168,9 +157,7 @@
     - name: ganesha
       pattern: 'Could not create export for \((?P<export>[^)]*)\)|No export entries found in configuration file'
       title: NFS-Ganesha could not set up {export|any export}
-      meaning: Ganesha rejected an EXPORT block or could not open its file system, so clients cannot mount it over any transport.
-      fix:
-        - Read the errors before this one in Ganesha's log, and check the block's Path, Pseudo and FSAL.
+      variant: ganesha
       example: "ganesha.nfsd-812[main] fsal_cfg_commit :CONFIG :CRIT :Could not create export for (/data) to (/data)"
 
 - code: nfs.read-only
@@ -228,18 +215,8 @@
       pattern: 'Server (?P<server>\S+) reports our clientid is in use'
       severity: fault
       title: Another client has this one's identity on {server}
-      meaning: Two clients with one host name take each other's lease away.
-      fix:
-        - Give each client its own host name, or its own nfs.nfs4_unique_id.
+      variant: same-identity
       example: "NFS: Server 192.0.2.1 reports our clientid is in use"
-
-- code: nfs.io-error
-  name: call-failed
-  severity: warning
-  role: client
-  pattern: 'nfs\w*: RPC call returned error (?P<errno>\d+)'
-  title: An NFS call failed with error {errno:errno}
-  example: "nfs: RPC call returned error 22"
 
 - code: nfs.kernel-crash
   title: Kernel {kind} in {function} of the {module} module

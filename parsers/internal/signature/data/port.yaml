@@ -5,9 +5,7 @@
     - name: hot
       pattern: 'Cable error, High Temperature|QSFP cable temperature too high|[Mm]odule.* (?:does not meet thermal|temperature (?:is )?too high)'
       title: A cable's module on {device|the adapter} is too hot, and was switched off
-      meaning: Optical modules and active cables overheat in a cage with little airflow, and the adapter then takes the link down.
-      fix:
-        - Cool the card's cages with more airflow, or use a passive copper cable (DAC).
+      variant: too-hot
       priority: 1
       example: "mlx5_core 0000:41:00.0: Port module event[error]: module 1, Cable error, High Temperature"
     - name: mlx5
@@ -40,8 +38,6 @@
       pattern: 'ADDRCONF\(NETDEV_UP\): <ipoib>: link is not ready'
       title: "{device} has no link: its port is down, or no subnet manager has set it up"
       confidence: possible
-      fix:
-        - "Look at the port. Down means the cable, and Initializing that no subnet manager (opensm) runs:  ibstat"
       example: "IPv6: ADDRCONF(NETDEV_UP): ib0: link is not ready"
     - name: bond
       pattern: '\(slave <ipoib>\): link status definitely down|link status definitely down for interface <ipoib>'
@@ -57,17 +53,13 @@
     - name: no-pkey
       pattern: '<ipoib>: multicast join failed for ff1\w:401b:[08]000:'
       title: "{device} has no P_Key: the subnet manager has not put this port in a partition"
-      fix:
-        - "See the port's first P_Key, which must not be 0x0000 or 0x8000:  cat /sys/class/infiniband/*/ports/*/pkeys/0"
-        - Add the port to a partition in the subnet manager. For a virtual function, map a P_Key to it on the hypervisor.
+      variant: no-partition
       priority: 2
       example: "ib1: multicast join failed for ff12:401b:8000:0000:0000:0000:ffff:ffff, status -22"
     - name: unanswered
       pattern: '<ipoib>: multicast join failed for \S+ffff:ffff, status (?P<errno>-110|-11)\b'
       title: The subnet manager does not answer when {device} joins its broadcast group, error {errno:errno}
-      meaning: The join timed out or could not be sent. No subnet manager is running, or it is restarting or overloaded.
-      fix:
-        - "See whether one answers, and start opensm on one host if not:  sminfo"
+      variant: no-subnet-manager
       priority: 1
       example: "ib0: multicast join failed for ff12:401b:ffff:0000:0000:0000:ffff:ffff, status -110"
     - name: refused
@@ -112,53 +104,44 @@
     - name: cannot-bind
       pattern: 'Error from osm_opensm_bind|ERR 5424: Unable to open port|Perhaps another instance of OpenSM is already running|No local ports detected|Could not get port guid|osm_sm_mad_ctrl_bind: ERR 3118'
       title: opensm cannot open its port
-      fix:
-        - "It needs an InfiniBand port (not one in Ethernet mode), ib_umad, and no other opensm on that port:  modprobe ib_umad; ibstat; pgrep -a opensm"
+      variant: own-port
       example: "Error from osm_opensm_bind (0x2A)"
     - name: port-down
       pattern: 'SM port is down'
       title: The port that opensm runs on has no link
       recovered_by: port.routine/subnet-up
-      fix:
-        - "Check that port's cable, or give opensm the GUID of the cabled port with -g:  ibstat"
+      variant: own-port
       example: "SM port is down"
     - name: no-answer
       pattern: 'ERR (?:3113: MAD completed in error|5409: send completed with error|5411: DR SMP Send completed with error)|Errors during initialization'
       severity: warning
       title: A node does not answer opensm, so a link or a device on the way is failing
       recovered_by: port.routine/subnet-up
-      fix:
-        - "Follow the path in opensm's log to the last node that answers, and check its links:  ibqueryerrors; iblinkinfo"
+      detail: opensm's log shows the path to the last node that answers.
       example: "sm_mad_ctrl_send_err_cb: ERR 3113: MAD completed in error (IB_TIMEOUT): SubnGet(NodeInfo), attr_mod 0x0, TID 0x1245"
     - name: link-errors
       pattern: 'num:(?:129|130|131) \('
       severity: warning
       title: A switch reports link errors to opensm
-      fix:
-        - "Find the port, and replace its cable:  ibqueryerrors"
       example: "Received Generic Notice type:1 num:129 (Local Link integrity threshold reached) Producer:2 (Switch) from LID:3 Port 17"
     - name: duplicate
       pattern: 'ERR 0D\w\w: .*[Dd]uplicate|Found duplicated (?:node|port)|duplicated guids'
       title: opensm finds one GUID on two ports
-      fix:
-        - Give each adapter and virtual function a GUID of its own.
+      variant: duplicate-guid
       example: "0x01 -> report_duplicated_guid: ERR 0D01: Found duplicated node GUID"
     - name: key
       pattern: "sm_key that doesn't match our local key|ERR 2F18: Got SM"
       title: Two subnet managers with different keys run on this fabric
-      fix:
-        - "Find both, and stop one or give them one sm_key:  saquery -s"
+      variant: keys-differ
       example: "0x01 -> smi_rcv_process_get_response: ERR 2F18: Got SM 0x0002c90300000001 with sm_key that doesn't match our local key"
-
-- code: port.subnet-manager-error
-  name: subnet-manager-complains
-  variant: unknown
-  severity: warning
-  confidence: possible
-  pattern: '0x01 -> (?P<detail>\w+: ERR [0-9A-F]{4}.{0,60})'
-  title: "opensm logged an error: {detail}"
-  priority: -8
-  example: "0x01 -> pr_rcv_get_path_parms: ERR 1F07: Dead end on path to LID 12"
+    - name: subnet-manager-complains
+      variant: unknown
+      severity: warning
+      confidence: possible
+      pattern: '0x01 -> (?P<detail>\w+: ERR [0-9A-F]{4}.{0,60})'
+      title: "opensm logged an error: {detail}"
+      priority: -8
+      example: "0x01 -> pr_rcv_get_path_parms: ERR 1F07: Dead end on path to LID 12"
 
 - code: port.routine
   priority: -2

@@ -8,12 +8,20 @@
       where: {transport: "rdma|"}
       title: The server refused the mount's connection, so it has no RDMA listener on that port
       example: "mount.nfs: mount(2): Connection refused"
+    - name: kernel
+      pattern: 'rpcrdma: connection to (?P<server>\S+):(?P<port>\d+) (?:closed \(-111\)|rejected(?:: (?P<reason>[\w -]+))?)|_upcall: rejected: (?P<server>\S+):(?P<port>\d+)'
+      title: "{server} rejected the RDMA connection to port {port} ({reason|connection refused})"
+      recovered_by: rpc.routine/connected
+      priority: 1
+      example: "rpcrdma: connection to 192.0.2.1:20049 rejected: invalid service ID"
+
+- code: rpc.nfsd-down
+  role: client
+  messages:
     - name: tcp
       pattern: '<mount>Connection refused|mount\.nfs4?: .*RPC: Program not registered'
       title: The server refused the mount's connection, so nfsd is not listening
-      meaning: The server is reachable, but its NFS service is not running, or a firewall rejects the client.
-      fix:
-        - "On the server:  systemctl status nfs-server; cat /proc/fs/nfsd/portlist"
+      detail: A firewall that rejects the client gives the same message.
       priority: -1
       example: "mount.nfs: portmap query failed: RPC: Program not registered"
     - name: showmount
@@ -21,16 +29,8 @@
       severity: warning
       confidence: possible
       title: The server runs no mountd, so its NFS service is stopped or offers NFSv4 only
-      meaning: showmount and NFSv3 mounts need mountd. An NFSv4 mount does not.
-      fix:
-        - "On the server:  systemctl status nfs-server; cat /proc/fs/nfsd/portlist"
+      detail: showmount and NFSv3 mounts need mountd. An NFSv4 mount does not.
       example: "clnt_create: RPC: Program not registered"
-    - name: kernel
-      pattern: 'rpcrdma: connection to (?P<server>\S+):(?P<port>\d+) (?:closed \(-111\)|rejected(?:: (?P<reason>[\w -]+))?)|_upcall: rejected: (?P<server>\S+):(?P<port>\d+)'
-      title: "{server} rejected the RDMA connection to port {port} ({reason|connection refused})"
-      recovered_by: rpc.routine/connected
-      priority: 1
-      example: "rpcrdma: connection to 192.0.2.1:20049 rejected: invalid service ID"
 
 - code: rpc.listener-failed
   role: server
@@ -42,16 +42,14 @@
     - name: request
       pattern: 'Unable to request RDMA services(?:: (?P<reason>.+))?'
       title: "The kernel refused rpc.nfsd its RDMA listener: {reason|no reason is shown}"
-      fix:
-        - "Check that the server has an RDMA device, rpcrdma, and no listener on that port yet:  rdma link; lsmod | grep rpcrdma; cat /proc/fs/nfsd/portlist"
+      variant: refused
       priority: -1
       example: "rpc.nfsd: Unable to request RDMA services: Address already in use"
     - name: portlist
       pattern: '(?:echo: write error|/proc/fs/nfsd/portlist.?): (?P<reason>(?:Cannot|Invalid|No such dev|Address fam|Operation|Input|Device).+)'
       where: {command: ".*portlist.*|"}
       title: "nfsd refused the new listener: {reason}"
-      fix:
-        - "nfsd must be running, with an RDMA device and rpcrdma, and without a listener on that port:  rdma link; modprobe rpcrdma; cat /proc/fs/nfsd/threads /proc/fs/nfsd/portlist"
+      variant: refused
       priority: -1
       example: |
         # echo rdma 20049 > /proc/fs/nfsd/portlist
@@ -59,14 +57,12 @@
     - name: kernel
       pattern: 'Listener dead, address change failed|svcrdma: rdma_(?:create_id|bind_addr|listen) failed'
       title: The server's RDMA listener failed
-      fix:
-        - "Add it again:  echo 'rdma 20049' > /proc/fs/nfsd/portlist"
+      variant: refused
       example: "Listener dead, address change failed for device mlx5_0"
     - name: ganesha
       pattern: 'Cannot (?:allocate|create) RPC/RDMA|(?:rpc_rdma|svc_rdma)_\w+(?:\(\))?:? .*(?:bind|listen|event_channel|create_id).*(?:failed|[Ee]rror)|NFS/RDMA.* (?:failed|not (?:supported|enabled))'
       title: NFS-Ganesha could not start its RDMA listener
-      fix:
-        - "Ganesha needs a build with USE_NFS_RDMA, NFSRDMA among its Protocols, /dev/infiniband, and a free port. Check the device:  ibv_devinfo"
+      variant: ganesha
       example: "ganesha.nfsd-812[main] Create_RDMA :DISP :FATAL :Cannot allocate RPC/RDMA SVCXPRT"
     - name: port-taken
       pattern: '(?:echo: write error|/proc/fs/nfsd/portlist.?): Address already in use'
@@ -74,9 +70,7 @@
       severity: warning
       confidence: possible
       title: nfsd refused the new listener, since the port is taken
-      meaning: Most often nfsd listens there already, and nothing is wrong. Otherwise another program holds the port.
-      fix:
-        - "Look for 'rdma 20049':  cat /proc/fs/nfsd/portlist"
+      variant: port-taken
       example: |
         # echo rdma 20049 > /proc/fs/nfsd/portlist
         bash: echo: write error: Address already in use
@@ -84,9 +78,8 @@
       pattern: 'sh: echo: (?P<reason>.+)'
       where: {command: ".*portlist.*"}
       title: "nfsd refused the new listener: {reason}"
-      meaning: If that says "Protocol not supported", the rpcrdma module is not loaded or does not fit the RDMA stack.
-      fix:
-        - "Load the module, and try again with nfsd running:  modprobe rpcrdma || modprobe svcrdma"
+      variant: refused
+      detail: If that says "Protocol not supported", the rpcrdma module is not loaded or does not fit the RDMA stack.
       priority: -3
       example: |
         # echo rdma 20049 > /proc/fs/nfsd/portlist
@@ -94,33 +87,28 @@
     - name: not-root
       pattern: '/proc/fs/nfsd/portlist.?: Permission denied'
       title: The listener was not added, since only root may write to the portlist
-      fix:
-        - "With sudo the shell still opens the file as the user. Use tee:  echo 'rdma 20049' | sudo tee /proc/fs/nfsd/portlist"
+      variant: not-root
       example: "bash: /proc/fs/nfsd/portlist: Permission denied"
     - name: no-nfsd
       pattern: '/proc/fs/nfsd/portlist.?: No such file'
       where: {command: ".*(?:echo|tee) .*|"}
       title: The listener was not added, since the kernel's NFS server is not running
-      fix:
-        - "Start it first:  systemctl start nfs-server"
+      variant: refused
       example: "bash: /proc/fs/nfsd/portlist: No such file or directory"
     - name: old-utilities
       pattern: "nfsd: (?:unrecognized option .--rdma|invalid option -- .?r)"
       title: This rpc.nfsd is too old to start an RDMA listener (nfs-utils before 1.3.0)
-      fix:
-        - "Add it after each start:  echo 'rdma 20049' > /proc/fs/nfsd/portlist"
+      variant: old-nfs-utils
       example: "rpc.nfsd: unrecognized option '--rdma=20049'"
     - name: nfsdctl
       pattern: 'cannot create rdma listener|nfsdctl: Error: (?:Cannot assign requested address|No such device)'
       title: The kernel refused nfsdctl a listener
-      fix:
-        - "Check that the server has an RDMA device and rpcrdma:  rdma link; lsmod | grep rpcrdma"
+      variant: refused
       example: "nfsdctl: Error: cannot create rdma listener"
     - name: ganesha-build
       pattern: 'Unknown (?:token|parameter) \((?:NFS_?|RPC)?(?:RDMA|rdma)\w*\)'
       title: NFS-Ganesha does not know its RDMA settings, so it was built without RDMA
-      fix:
-        - Use a build of Ganesha and libntirpc with USE_NFS_RDMA, or the kernel's NFS server.
+      variant: ganesha
       priority: 1
       example: "config_errs_to_log :CONFIG :WARN :Config File (/etc/ganesha/ganesha.conf:4): Unknown token (NFSRDMA)"
 
@@ -222,7 +210,7 @@
       pattern: 'RPC/RDMA backchannel overflow|Could not send backchannel reply'
       severity: warning
       title: An NFSv4.1 callback from the server was lost
-      meaning: The client had no slot for a callback, and drops the connection so that the server sends it again.
+      variant: callback-dropped
       example: "RPC/RDMA backchannel overflow"
     - name: reserved
       pattern: 'RPC request reserved (?P<detail>\d+ but used \d+)'
@@ -234,7 +222,7 @@
       pattern: 'server cheating in read (?:reply|result): count (?P<detail>\d+) > recvd (?P<received>\d+)'
       role: client
       title: A READ reply announced {detail} bytes and the client's decoder saw {received}
-      meaning: Despite the message's words, "recvd 0" over RDMA means that the client lost track of data that the server had placed. Clients from 3.7 to 3.14 do that; 3.15 has the fix.
+      detail: Over RDMA, "recvd 0" means that the client lost track of data that the server had placed. Clients from 3.7 to 3.14 do that; 3.15 has the fix.
       example: "NFS: server cheating in read reply: count 8192 > recvd 0"
     - name: garbled
       pattern: 'Server returned operation \d+ but we issued a request for|(?:READ|READDIR|READLINK) reply header overflowed|readdir reply truncated|prematurely hit end of (?:our )?receive buffer|reply buffer overflowed in line'
@@ -275,12 +263,12 @@
     - name: busy
       from: [rpc.idle-close]
       along_with:
-        [nfs.not-responding, nfs.io-error, nfs.call-failed, adapter.firmware-failure, traffic.retry-exceeded, traffic.completion-error,
+        [nfs.not-responding, nfs.io-error, adapter.firmware-failure, traffic.retry-exceeded, traffic.completion-error,
          rpc.credit-overrun, rpc.memory-registration, rpc.post-failed, rpc.reply-too-large]
       confidence: possible
       priority: -1
       title: The connection to {server} closed while calls failed or waited, so it was not idle
-      meaning: An idle connection closes harmlessly, but this one had work. The server or the path dropped it, or the client did after a timeout.
+      detail: The server or the path dropped it, or the client did after a timeout.
       example: |
         [100.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
         [160.000000] nfs: server 192.0.2.1 not responding, still trying
@@ -315,7 +303,6 @@
       where: {kind: warning}
       severity: warning
       title: Kernel warning from the RDMA transport, in {function}
-      meaning: The kernel found its own state inconsistent and went on. That is a kernel bug, and may be harmless.
       example: |
         WARNING: CPU: 1 PID: 77 at net/sunrpc/xprtrdma/verbs.c:1012 rpcrdma_reqs_reset+0x60/0x90 [rpcrdma]
     - name: headline
@@ -369,8 +356,7 @@
       pattern: ':(?:CRIT|MAJ|FATAL|WARN) :(?P<detail>.*(?:rdma|RDMA).*)|:TIRPC :\w+ :(?P<detail>\w*rdma\w*.*\b(?:failed|[Ee]rror|ERROR)\b.*)'
       title: "NFS-Ganesha logged: {detail}"
       role: server
-      fix:
-        - Read Ganesha's log before it, check its limit on locked memory (LimitMEMLOCK), and upgrade Ganesha and libntirpc.
+      variant: ganesha
       example: "ganesha.nfsd-812[svc_4] rpc :TIRPC :CRIT :rpc_rdma_cq_event_handler() completion failed"
 
 - code: rpc.routine
@@ -394,17 +380,17 @@
     - name: rpcbind
       pattern: 'svc: failed to register (?:nfs|lockd)\w* RPC service'
       title: nfsd could not register with rpcbind, which the RDMA listener does not need
-      meaning: RDMA listeners are never registered. Only NFSv3 over TCP needs rpcbind.
+      detail: RDMA listeners are never registered. Only NFSv3 over TCP needs rpcbind.
       example: "svc: failed to register nfsaclv2 RPC service (errno 97)."
     - name: ganesha
       pattern: ':TIRPC :(?:EVENT|INFO|DEBUG|F_DBG) :\w*rdma'
       title: NFS-Ganesha logged routine RDMA messages
-      meaning: Ganesha reports each buffer and connection at the EVENT level. These are no errors; a lower log level for TIRPC silences them.
+      detail: Ganesha reports each buffer and connection at the EVENT level. A lower log level for TIRPC stops that.
       role: server
       priority: -9
       example: "ganesha.nfsd-812[svc_4] rpc :TIRPC :EVENT :xdr_rdma_add_outbufs_data() buffer_total 1048576"
     - name: trunking
       pattern: 'SUNRPC: reached max allowed number \(\d+\) did not add transport'
       title: The client keeps to one connection, though the server has more addresses
-      meaning: That is the default, and harmless. The mount option max_connect allows more.
+      detail: That is the default. The mount option max_connect allows more.
       example: "SUNRPC: reached max allowed number (1) did not add transport to server: 192.0.2.11"

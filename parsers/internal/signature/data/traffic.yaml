@@ -46,8 +46,7 @@
       pattern: 'dump error cqe|got completion with error|local QP operation err \(QPN'
       confidence: possible
       title: "{device|The adapter} completed an operation with an error"
-      fix:
-        - Collect the four lines of hex that follow, which hold the status, and the peer's log at the same time.
+      detail: The four lines of hex that follow hold the status.
       priority: -3
       example: "infiniband mlx5_0: dump_cqe:277:(pid 0): dump error cqe"
     - name: mlx5-named
@@ -58,20 +57,14 @@
       pattern: 'AE qpid \w+ opcode \d+ status (?P<detail>0x\w+)|abnormal ae_id = (?P<detail>0x\w+)'
       severity: warning
       title: "{device|The adapter} ended a connection with the vendor's error {detail}"
-      fix:
-        - Read the peer's log at the same time, and update the driver and the firmware on both.
       example: "infiniband irdma0: abnormal ae_id = 0x50a bool qp=1 qp_id = 12, ae_src=5"
     - name: soft-iwarp
       pattern: 'siw: got TERMINATE\. (?P<detail>layer \d+, type \d+, code \d+)'
       title: The iWARP peer aborted the connection ({detail})
-      fix:
-        - Read the peer's log at the same time.
       example: "siw: got TERMINATE. layer 1, type 2, code 5"
     - name: transport-named
       pattern: '(?:rpcrdma|svcrdma|RPC): .*(?P<reason>local QP operation error|bad response error|remote operation error|operation aborted|response timeout error)'
       title: An RDMA operation failed with "{reason}"
-      fix:
-        - Read the peer's log at the same time, and update the kernel and the adapter's firmware on both.
       priority: -2
       example: "RPC:       rpcrdma_sendcq_process_wc: SEND: local QP operation error"
     - name: soft-device
@@ -83,8 +76,6 @@
       pattern: 'siw: (?P<detail>(?:\[QP \d+\][:,] |fastreg: |received (?:ddp|rdmap|unknown) |short mpa_len).{0,60})'
       severity: warning
       title: "Soft-iWARP ended a connection: {detail}"
-      fix:
-        - Read the peer's log at the same time, and run current kernels on both ends.
       example: "siw: [QP 3]: IRQ exceeded or null, size 16"
 
 - code: traffic.flushed
@@ -100,36 +91,37 @@
   example: "rdma_rxe: bad ICRC from 192.0.2.1"
 
 - code: traffic.no-answer
-  severity: warning
-  side: fabric
   messages:
     - name: teardown
+      severity: warning
+      side: fabric
       pattern: 'cm_id=\w+ timed out\. state'
       title: Closing an RDMA connection timed out
       offline_only: true
       example: "cm_destroy_id_wait_timeout: cm_id=00000000c1a2b3d4 timed out. state 11 -> 0, refcnt=1"
     - name: lustre
+      severity: warning
+      side: fabric
       pattern: 'Timed out RDMA with (?P<detail>[^\s@]+)'
       title: Lustre's RDMA to {detail} timed out, so the fabric or that peer fails for others too
       offline_only: true
       example: "LNetError: 912:0:(o2iblnd_cb.c:3350:kiblnd_check_conns()) Timed out RDMA with 192.0.2.9@o2ib (52): c: 0, oc: 0, rc: 8"
     - name: unreachable
       pattern: 'rpcrdma: connection to (?P<server>\S+):\d+ closed \(-(?:100|101|110|113)\)|_upcall: unreachable: (?P<server>\S+):\d+'
-      severity: fault
+      side: fabric
       role: client
       title: "{server} never answered the RDMA connect request"
       priority: 1
       example: "rpcrdma: connection to 192.0.2.1:20049 closed (-100)"
+    - name: mount-timeout
+      variant: mount-timed-out
+      confidence: possible
+      role: client
+      pattern: '<mount>Connection timed out'
+      title: The mount timed out
+      example: "mount.nfs: Connection timed out"
 
 - code: traffic.routine
   pattern: 'no qp matches qpn|rdma_rxe: .*moved to error state'
+  title: The software device dropped a late packet, as it does when a connection closes
   example: "rdma_rxe: no qp matches qpn 0x13"
-
-- code: traffic.no-answer
-  name: mount-timeout
-  variant: mount-timed-out
-  confidence: possible
-  role: client
-  pattern: '<mount>Connection timed out'
-  title: The mount timed out
-  example: "mount.nfs: Connection timed out"

@@ -36,7 +36,7 @@
     - name: abi
       pattern: "does not support the kernel ABI of|kernel ABI version \\d+ doesn't match|version [`'](?:IBVERBS|MLX5|RDMACM)_\\w[\\w.]*. not found"
       title: The RDMA libraries do not match each other or the kernel's driver
-      meaning: The provider, libibverbs and the kernel driver come from different releases, a mismatch that follows from mixing a vendor's OFED with the distribution's packages.
+      variant: releases-differ
       example: "libibverbs: Warning: Driver bnxt_re does not support the kernel ABI of 6 (supports 1 to 1) for device /sys/class/infiniband/bnxt_re0"
     - name: library
       pattern: 'lib(?:ibverbs|rdmacm|ibumad)\.so\S*: cannot open shared object|Failed to open libibverbs\.so'

@@ -9,36 +9,37 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
 )
 
-// recall remembers what lines matched, since a sick host repeats a few of them by the million.
-type recall map[question]answer
+// matchCache remembers what lines matched, since a sick host repeats a few of them by the million.
+type matchCache map[matchKey]match
 
-type question struct {
+type matchKey struct {
 	text, wrapped string
 	context       signature.Context
 }
 
-type answer struct {
+type match struct {
 	signature *signature.Signature
 	fields    map[string]string
 }
 
-func (r recall) match(matcher *signature.Matcher, l *parse.Line, context signature.Context) answer {
+func (c matchCache) match(matcher *signature.Matcher, l *parse.Line, context signature.Context) match {
 	const most, longest = 1024, 512
-	q := question{withoutPID(l.Text), withoutPID(l.Wrapped), context}
-	a, known := r[q]
+	key := matchKey{withoutPID(l.Text), withoutPID(l.Wrapped), context}
+	m, known := c[key]
 	if known {
-		return a
+		return m
 	}
-	if a.signature, a.fields = matcher.Line(l.Text, l.Wrapped, context); a.signature != nil {
-		addDevice(a.fields, l.Text)
+	m.signature, m.fields = matcher.Line(l.Text, l.Wrapped, context)
+	if m.signature != nil {
+		addDevice(m.fields, l.Text)
 	}
-	if len(r) == most {
-		clear(r)
+	if len(c) == most {
+		clear(c)
 	}
 	if len(l.Wrapped) <= longest && len(context.Command) <= longest {
-		r[q] = a
+		c[key] = m
 	}
-	return a
+	return m
 }
 
 // withoutPID removes the part of an mlx5 message that differs between its repeats.
@@ -50,9 +51,13 @@ func withoutPID(text string) string {
 }
 
 var (
-	pciAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]`) })
+	pciAddress = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]`)
+	})
 	deviceName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:mlx[45]_(?:bond_)?|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw)\d+\b|\b(?:roce|iw)[ps]\d\w*`)
+		return regexp.MustCompile(
+			`\b(?:mlx[45]_(?:bond_)?|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw)\d+\b|` +
+				`\b(?:roce|iw)[ps]\d\w*`)
 	})
 )
 
