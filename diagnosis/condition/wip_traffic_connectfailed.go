@@ -17,6 +17,6 @@ var ConnectFailed = declare(spec{
 			"rping -c -d -C 1 -a {server}"),
 	},
 	CausedBy: causes{
-		CreateFailed, NoGID, ARPFlux, NoAnswer, TrafficRejected, FlakyConnects, ToolEndsDiffer,
+		CreateFailed, NoGID, ARPFlux, NoAnswer, TrafficRejected, FlakyConnects, ToolEndsDiffer, AcceptFailed,
 	},
 })

@@ -31,11 +31,10 @@ var MountTimedOut = NoAnswer.Variant("mount-timed-out", spec{
 	Symptom: true,
 	Explanation: "The mount timed out. The server is down, a filter drops the traffic, the ends differ in VLAN, " +
 		"or the server has no RDMA listener and the client kept trying.",
-	Fix: steps{
+	Fix: append(steps{
 		do("Tell these apart", "nfsrdma-doctor diagnose {server}:{export|/EXPORT}"),
 		onServer("Look for 'rdma {rdma_port|20049}'", "cat /proc/fs/nfsd/portlist"),
-		allowRoCE,
-	},
+	}, NoAnswer.Fix...),
 	CausedBy: causes{NoListener, SetupFailed, PathMTU},
 })
 
