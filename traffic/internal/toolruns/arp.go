@@ -1,30 +1,27 @@
 package toolruns
 
 import (
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-var arpFlux = diagnosis.Check{
-	For: condition.ARPFlux, Weight: diagnosis.Weight{Severity: diagnosis.Fault, Confidence: diagnosis.Likely},
-	Run: onEachRun(judgeARP),
-}
-
-func judgeARP(t *trial) *diagnosis.Sighting {
+// arpFlux looks for a server whose other adapter, which has no listener, may have answered ARP.
+func arpFlux(t *trial) *sighting {
 	address, err := netip.ParseAddr(t.Address)
-	if err != nil || !t.foundNoListener() || t.askedNFS() {
+	if err != nil || !t.outcome().Is(outcome.NoListener) || t.askedNFS() {
 		return nil
 	}
 	server, owner := t.holderOf(address)
 	if partner := t.partner(); partner != nil {
-		if listening, err := netip.ParseAddr(partner.Address); partner.Typed && (err != nil || listening.IsUnspecified()) {
-			return nil // it listens on every adapter
+		listening, err := netip.ParseAddr(partner.Address)
+		if partner.Typed && (err != nil || listening.IsUnspecified()) {
+			return nil // It listens on every adapter.
 		}
 		if server == nil && partner.host != t.host {
 			server = partner.host
@@ -33,27 +30,38 @@ func judgeARP(t *trial) *diagnosis.Sighting {
 	if server == nil || server.Network.Sysctls["net.ipv4.conf.all.arp_ignore"] > 0 {
 		return nil
 	}
-	if f, decided := judgeNeighbour(t, address, server, owner); decided {
-		return f
+	s, decided := judgeNeighbour(t, address, server, owner)
+	if !decided {
+		s = suspectTwoAdapters(t, address, server)
 	}
-	twins, evidence := adaptersOnOneFabric(server)
-	if twins == nil {
-		twins, evidence = interfacesInOneSubnet(server, address)
+	if s != nil {
+		s.Severity, s.Side = diagnosis.Fault, diagnosis.Server
 	}
-	if twins == nil {
+	return s
+}
+
+func suspectTwoAdapters(t *trial, address netip.Addr, server *facts.Host) *sighting {
+	names, evidence := adaptersOnOneFabric(server)
+	if names == nil {
+		names, evidence = interfacesInOneSubnet(server, address)
+	}
+	if names == nil {
 		return nil
 	}
-	return &diagnosis.Sighting{
-		Title:    fmt.Sprintf("The server %s has %s on one fabric, so ARP may have sent %s to the one with no listener", address, diagnosis.List(twins), t.name()),
-		Evidence: evidence, Side: diagnosis.Server, Confidence: diagnosis.Possible,
-	}
+	s := seen(condition.ARPFlux, "The server %s has %s on one fabric, so ARP may have sent %s to the one with no "+
+		"listener", address, diagnosis.List(names), t.name())
+	s.Detail = "The other possible cause is that the test's server was not running."
+	s.Evidence = evidence
+	s.Confidence = diagnosis.Possible
+	return s
 }
 
 // holderOf finds the interface that has an address, on any host of the text.
 func (t *trial) holderOf(address netip.Addr) (*facts.Host, *facts.Interface) {
+	isAddress := func(p netip.Prefix) bool { return p.Addr() == address }
 	for _, host := range t.hosts {
 		for i := range host.Network.Interfaces {
-			if slices.ContainsFunc(host.Network.Interfaces[i].Addresses, func(p netip.Prefix) bool { return p.Addr() == address }) {
+			if slices.ContainsFunc(host.Network.Interfaces[i].Addresses, isAddress) {
 				return host, &host.Network.Interfaces[i]
 			}
 		}
@@ -62,7 +70,8 @@ func (t *trial) holderOf(address netip.Addr) (*facts.Host, *facts.Interface) {
 }
 
 // judgeNeighbour settles the question where the text shows what the client learnt by ARP.
-func judgeNeighbour(t *trial, address netip.Addr, server *facts.Host, owner *facts.Interface) (f *diagnosis.Sighting, decided bool) {
+func judgeNeighbour(t *trial, address netip.Addr, server *facts.Host, owner *facts.Interface) (*sighting, bool) {
+	decided := false
 	for _, n := range t.host.Network.Neighbours {
 		if n.Address != address || owner == nil {
 			continue
@@ -73,10 +82,11 @@ func judgeNeighbour(t *trial, address netip.Addr, server *facts.Host, owner *fac
 			case samePort(i.HardwareAddress, owner.HardwareAddress):
 				decided = true
 			default:
-				return &diagnosis.Sighting{
-					Title:    fmt.Sprintf("ARP for %s was answered by the server's %s, while the address and its listener are on %s", address, i.Name, owner.Name),
-					Evidence: []facts.Source{n.Source, i.Source, owner.Source}, Side: diagnosis.Server,
-				}, true
+				s := seen(condition.ARPFlux, "The server's %s answered ARP for %s, whose listener is on %s",
+					i.Name, address, owner.Name)
+				s.Evidence = []facts.Source{n.Source, i.Source, owner.Source}
+				s.Confidence = diagnosis.Likely
+				return s, true
 			}
 		}
 	}

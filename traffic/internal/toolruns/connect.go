@@ -2,111 +2,97 @@ package toolruns
 
 import (
 	"cmp"
-	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 )
 
-// refused reports whether the peer answered a connect request with a reject.
-func (t *trial) refused() bool {
-	return t.endedOnEvent(eventRejected) || t.endedOn(facts.ToolCMCall) && t.cause.Errno == errRefused
-}
-
-// foundNoListener includes the rejects whose reason was not printed, as that is the usual one.
-func (t *trial) foundNoListener() bool {
-	return t.refused() && (t.cause.Status == rejectNoListener || t.cause.Status == -errRefused || t.cause.Status == 0)
-}
-
-func (t *trial) connectText() string {
-	if t.endedOn(facts.ToolCMEvent) {
-		return t.eventText()
+// outcome judges the failed connect or transfer that ended the run, if one did.
+func (t *trial) outcome() outcome.Outcome {
+	if !t.endedOn(facts.ToolCMEvent, facts.ToolCMCall, facts.ToolCMAddress, facts.ToolCompletion) {
+		return outcome.Outcome{}
 	}
-	return cmp.Or(t.cause.Subject, "connecting") + " failed" + t.errnoText()
-}
-
-var rejected = diagnosis.Check{
-	For: condition.TrafficRejected,
-	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
-		if !t.refused() || t.askedNFS() {
-			return nil
-		}
-		f := titled("%s was rejected by %s: %s", t.name(), t.peer(), t.connectText())
-		if t.Role != facts.RoleServer {
-			f.Side = diagnosis.Server
-		}
-		if !t.foundNoListener() {
-			f.Explanation = sentences("The reject came from the peer, so the fabric carries packets both ways.", rejectCause(t.cause.Status), t.contrast())
-			f.Fix = []string{
-				"Read the output and the kernel log of the other end, which knows why it refused.",
-				"Compare the MTU, the RoCE version and the GID tables of the two ends:  ibv_devinfo -v",
-			}
-		}
-		return f
-	}),
-}
-
-func rejectCause(status int) string {
-	if status < 0 {
-		return "On iWARP this is the peer's TCP stack, or a firewall, ending the connection."
+	e := t.cause
+	signs := outcome.Signs{
+		Stage: facts.StageConnect, Status: e.Status, Errno: e.Errno,
+		Ethernet: t.linkLayer() == facts.LinkEthernet, NFS: t.askedNFS(),
 	}
-	if cause := codes.Reject(status).Cause; cause != "" {
-		return "This reason usually means that " + cause + "."
+	switch e.Kind {
+	case facts.ToolCMEvent:
+		signs.Event = codes.CMEvent(e.Event).Name
+	case facts.ToolCMAddress:
+		signs.Stage = facts.StageResolveAddr
+	case facts.ToolCompletion:
+		const retryExceeded = 12 // by far the most common status, so it stands for one that was not printed
+		signs = outcome.Signs{Completion: cmp.Or(e.Status, retryExceeded)}
 	}
-	return ""
+	return outcome.Of(signs)
 }
 
 func (t *trial) askedNFS() bool {
-	return t.Role == facts.RoleClient && t.number(facts.OptionServicePort) == nfstext.RDMAPort && t.foundNoListener()
+	return t.Role == facts.RoleClient && t.number(facts.OptionServicePort) == nfstext.RDMAPort
 }
 
-var nfsPortRejected = diagnosis.Check{
-	For: condition.NoListener,
-	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
-		if !t.askedNFS() {
-			return nil
+func connectFailed(t *trial) *sighting {
+	if strings.Contains(t.cause.Subject, "bind") {
+		address := cmp.Or(t.Address, "its address")
+		return seen(condition.ListenAddressNotRDMA, "%s cannot bind to %s%s", t.name(), address, t.errnoText())
+	}
+	o, peer := t.outcome(), t.peer()
+	if t.Role == facts.RoleClient && t.given(facts.OptionServicePort) {
+		peer += " on port " + t.setting(facts.OptionServicePort)
+	}
+	s := seen(cmp.Or(o.Condition, condition.ConnectFailed), "%s cannot connect with %s: %s", t.name(), peer, o)
+	s.Severity = diagnosis.Fault
+	s.Detail = sentences(o.Detail, t.comparison())
+	switch {
+	case o.Refused() && t.Role != facts.RoleServer:
+		s.Side = diagnosis.Server
+	case o.Is(outcome.NoPath):
+		s.Side = diagnosis.Fabric
+	case o.Unresolved():
+		s.Confidence = diagnosis.Likely
+		if o.Is(outcome.NoRDMARoute) {
+			s.Condition = condition.AddressUnresolved
 		}
-		f := titled("%s has no RDMA listener on port %d: %s got %s", t.peer(), nfstext.RDMAPort, t.name(), t.connectText())
-		f.Side = diagnosis.Server
-		return f
-	}),
+		if route := t.route(); route.Interface != "" {
+			s.Title += "; it is reached through " + route.Interface
+			s.Evidence = []facts.Source{route.Source}
+		}
+	case o.Silent():
+		s.Side = diagnosis.Fabric
+		if partner := t.partner(); t.Role == facts.RoleServer || partner != nil && partner.outcome().Is(o.Kind) {
+			s.Detail = "The server accepted the request, but its reply or the answer to that was lost or late: the " +
+				"way back differs (route, ARP, GID or partition), or a flood of connections keeps a host too busy."
+		}
+	}
+	return s
 }
 
-var connectUnanswered = diagnosis.Check{
-	For: condition.NoAnswer,
-	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
-		if !t.unanswered() {
-			return nil
+// route finds the most specific route, or subnet of an interface, that holds the server's address.
+func (t *trial) route() facts.Route {
+	address, err := netip.ParseAddr(t.Address)
+	if err != nil || t.Role == facts.RoleServer {
+		return facts.Route{}
+	}
+	routes := slices.Clone(t.host.Network.Routes)
+	for _, i := range t.host.Network.Interfaces {
+		for _, prefix := range i.Addresses {
+			routes = append(routes, facts.Route{Destination: prefix, Interface: i.Name, Source: i.Source})
 		}
-		f := titled("%s timed out waiting for an answer from %s: %s", t.name(), t.peer(), t.connectText())
-		f.Side = diagnosis.Fabric
-		if partner := t.partner(); t.Role == facts.RoleServer || partner != nil && partner.unanswered() {
-			f.Explanation = "The server saw the connect request and accepted it, but the handshake timed out: its reply, or the answer to that, was lost or late. " +
-				"The way back differs (route, ARP, GID or partition), or a host is too busy to answer in time, as under a flood of connections."
-			f.Fix = []string{
-				"On the server, check the route back to the client:  ip route get CLIENT",
-				"On both, see whether retries and duplicates are rising:  grep -r . /sys/class/infiniband/*/ports/*/cm_{tx_retries,rx_duplicates}",
-			}
+	}
+	var best facts.Route
+	for _, route := range routes {
+		if route.Destination.Contains(address) && route.Destination.Bits() > best.Destination.Bits() {
+			best = route
 		}
-		return f
-	}),
-}
-
-func (t *trial) unanswered() bool {
-	return t.endedOnEvent(eventUnreachable) ||
-		t.endedOn(facts.ToolCMCall, facts.ToolCMEvent) && !t.endedOnEvent(eventAddressError, eventRouteError, eventRejected) &&
-			(t.cause.Errno == errTimedOut || t.cause.Status == -errTimedOut)
-}
-
-var connectError = diagnosis.Check{
-	For: condition.ConnectFailed,
-	Run: onCause(func(t *trial) *diagnosis.Sighting {
-		if t.refused() || t.unanswered() || t.endedOnEvent(eventAddressError, eventRouteError) || t.cause.Errno == errAddressUsed {
-			return nil
-		}
-		return &diagnosis.Sighting{Title: fmt.Sprintf("%s cannot connect with %s: %s", t.name(), t.peer(), t.connectText())}
-	}, facts.ToolCMEvent, facts.ToolCMCall),
+	}
+	return best
 }

@@ -16,7 +16,7 @@ func (t *trial) partner() *trial {
 	var own, others []*trial
 	for _, o := range t.all {
 		switch {
-		case !o.akin(t):
+		case !o.sameFamily(t):
 		case o != t && (sameEnd(t.Remote, o.Local) || sameEnd(t.Local, o.Remote)):
 			return o
 		case t.Role == "" || o.Role == "":
@@ -104,39 +104,40 @@ func (t *trial) defaultValue(option facts.ToolOption) string {
 	return ""
 }
 
-// passingTwin returns a run of the same program at the same end that passed, and how it differed.
-func (t *trial) passingTwin() (*trial, []difference) {
-	var twin *trial
+// closestPassingRun returns a run of the same program at the same end that passed, and how it differed.
+func (t *trial) closestPassingRun() (*trial, []difference) {
+	var passing *trial
 	var fewest []difference
 	for _, o := range t.all {
-		if o.host != t.host || o.Program != t.Program || o.Role != t.Role || !o.passed() || !o.Typed || !t.Typed ||
-			o.Address != t.Address {
+		if o.host != t.host || o.Program != t.Program || o.Role != t.Role || o.Address != t.Address ||
+			!o.passed() || !o.Typed || !t.Typed {
 			continue
 		}
 		options := slices.Concat(slices.Collect(maps.Keys(t.Options)), slices.Collect(maps.Keys(o.Options)))
 		slices.Sort(options)
-		if found := differences(t, o, slices.Compact(options)...); twin == nil || len(found) < len(fewest) {
-			twin, fewest = o, found
+		found := differences(t, o, slices.Compact(options)...)
+		if passing == nil || len(found) < len(fewest) {
+			passing, fewest = o, found
 		}
 	}
-	return twin, fewest
+	return passing, fewest
 }
 
 // passedWith returns the value of the option with which the failed test passed, if it did.
 func (t *trial) passedWith(option facts.ToolOption) (*trial, string) {
-	twin, changed := t.passingTwin()
+	passing, changed := t.closestPassingRun()
 	for _, d := range changed {
 		if d.option == option {
-			return twin, d.theirs
+			return passing, d.theirs
 		}
 	}
 	return nil, ""
 }
 
-// contrast says in a sentence how the same test passed at another time.
-func (t *trial) contrast() string {
-	twin, changed := t.passingTwin()
-	if twin == nil {
+// comparison says in a sentence how the same test passed at another time.
+func (t *trial) comparison() string {
+	passing, changed := t.closestPassingRun()
+	if passing == nil {
 		return ""
 	}
 	if len(changed) == 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -37,23 +38,29 @@ func trialsOf(p *diagnosis.Pass) []*trial {
 			all = append(all, &trial{ToolRun: run, host: host, cause: causeOf(run), hosts: hosts})
 		}
 	}
-	all = slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return t.isBare() && slices.ContainsFunc(all, t.quotes) })
+	isQuotation := func(t *trial) bool { return t.isBare() && slices.ContainsFunc(all, t.quotes) }
+	all = slices.DeleteFunc(slices.Clone(all), isQuotation)
 	var own []*trial
 	for _, t := range all {
-		if t.all = all; t.host == p.Host {
+		t.all = all
+		if t.host == p.Host {
 			own = append(own, t)
 		}
 	}
 	return own
 }
 
+// isBare reports whether the text shows nothing of the run but complaints.
 func (t *trial) isBare() bool {
 	return !t.Typed && t.Local == nil && t.Settings == nil && t.Result == nil
 }
 
 // quotes reports whether a bare run is only another's message, repeated in a subject line or in prose.
 func (t *trial) quotes(o *trial) bool {
-	return t.cause != nil && len(t.Errors) == 1 && !o.isBare() && slices.ContainsFunc(o.Errors, func(e facts.ToolError) bool {
+	if t.cause == nil || len(t.Errors) != 1 || o.isBare() {
+		return false
+	}
+	return slices.ContainsFunc(o.Errors, func(e facts.ToolError) bool {
 		return e.Kind == t.cause.Kind && e.Event == t.cause.Event && (t.cause.Vague || e.Status == t.cause.Status)
 	})
 }
@@ -64,19 +71,19 @@ func causeOf(run *facts.ToolRun) *facts.ToolError {
 	var cause *facts.ToolError
 	for i := range run.Errors {
 		e := &run.Errors[i]
-		if weight(run, e) > 0 && (cause == nil || weight(run, e) > weight(run, cause)) {
+		if specificity(run, e) > 0 && (cause == nil || specificity(run, e) > specificity(run, cause)) {
 			cause = e
 		}
 	}
 	return cause
 }
 
-// weight is 0 for a complaint that cannot have ended the run.
-func weight(run *facts.ToolRun, e *facts.ToolError) int {
+// specificity ranks complaints. It is 0 for one that cannot have ended the run.
+func specificity(run *facts.ToolRun, e *facts.ToolError) int {
 	switch {
 	case e.Kind == facts.ToolCPUFrequency:
 		return 0
-	case isFlush(e) && (run.Result != nil || run.Disconnected != nil):
+	case isFlush(*e) && (run.Result != nil || run.Disconnected != nil):
 		return 0 // every disconnect flushes the posted receives
 	case e.Vague && run.Result != nil && run.Family == facts.Rping:
 		return 0 // its server has no other way to end
@@ -86,22 +93,18 @@ func weight(run *facts.ToolRun, e *facts.ToolError) int {
 		return 2
 	case e.Kind == facts.ToolPeerLeft:
 		return 3
-	case isFlush(e):
+	case isFlush(*e):
 		return 4
 	}
 	return 5
 }
 
-func isFlush(e *facts.ToolError) bool {
-	return e.Kind == facts.ToolCompletion && e.Status == statusFlushed
+func isFlush(e facts.ToolError) bool {
+	return e.Kind == facts.ToolCompletion && outcome.Of(outcome.Signs{Completion: e.Status}).Is(outcome.Flushed)
 }
 
 func (t *trial) endedOn(kinds ...facts.ToolErrorKind) bool {
 	return t.cause != nil && slices.Contains(kinds, t.cause.Kind)
-}
-
-func (t *trial) endedOnEvent(events ...int) bool {
-	return t.endedOn(facts.ToolCMEvent) && slices.Contains(events, t.cause.Event)
 }
 
 func (t *trial) complaint(kind facts.ToolErrorKind) *facts.ToolError {
@@ -113,24 +116,27 @@ func (t *trial) complaint(kind facts.ToolErrorKind) *facts.ToolError {
 	return nil
 }
 
-// passed reports whether data moved, and nothing but the parting went wrong.
+// passed reports whether data moved, and nothing failed but the disconnect.
 func (t *trial) passed() bool {
 	return t.Result != nil && (t.cause == nil || t.endedOn(facts.ToolTeardown, facts.ToolPeerLeft))
 }
 
-// overcome reports whether the run stumbled over its own set-up and a later try got further.
-func (t *trial) overcome() bool {
+// laterTryGotFurther holds only for a run that failed in its own set-up.
+func (t *trial) laterTryGotFurther() bool {
 	if !t.endedOn(facts.ToolUsage, facts.ToolNoSuchDevice, facts.ToolResolveName, facts.ToolSocketListen,
 		facts.ToolSocketConnect, facts.ToolEndsDiffer, facts.ToolPeerLeft, facts.ToolNoReport) {
 		return false
 	}
 	later := t.all[slices.Index(t.all, t)+1:]
 	return slices.ContainsFunc(later, func(o *trial) bool {
-		return o.host == t.host && o.Role == t.Role && o.akin(t) && (o.passed() || t.Remote == nil && o.Remote != nil)
+		return o.host == t.host && o.Role == t.Role && o.sameFamily(t) &&
+			(o.passed() || t.Remote == nil && o.Remote != nil)
 	})
 }
 
-func (t *trial) akin(o *trial) bool { return t.Family == o.Family || t.Family == "" || o.Family == "" }
+func (t *trial) sameFamily(o *trial) bool {
+	return t.Family == o.Family || t.Family == "" || o.Family == ""
+}
 
 // setting returns what the program said that it used, or else what it was told to.
 func (t *trial) setting(option facts.ToolOption) string {
@@ -164,7 +170,9 @@ func (t *trial) port() *facts.Port {
 
 // localDevices leaves out the nodes that the fabric's tools know only by a LID or a description.
 func (t *trial) localDevices() []facts.Device {
-	return slices.DeleteFunc(slices.Clone(t.host.Devices), func(d facts.Device) bool { return d.Name == "" || strings.Contains(d.Name, " ") })
+	return slices.DeleteFunc(slices.Clone(t.host.Devices), func(d facts.Device) bool {
+		return d.Name == "" || strings.Contains(d.Name, " ")
+	})
 }
 
 // linkLayer is empty when the text does not show it.
@@ -181,6 +189,23 @@ func (t *trial) linkLayer() string {
 		return facts.LinkEthernet
 	}
 	return ""
+}
+
+func (t *trial) usesGPU() bool {
+	return t.given(facts.OptionGPUMemory) || t.Settings[facts.OptionGPUMemory] != ""
+}
+
+func (t *trial) loaded(module string) bool {
+	return t.host.Modules != nil && t.host.Modules.ByName[module].State == facts.ModuleLoaded
+}
+
+func (t *trial) onIWARP() bool {
+	name := t.setting(facts.OptionDevice)
+	if device := t.host.Device(name); device != nil && device.IWARP {
+		return true
+	}
+	return t.Settings[facts.OptionTransport] == "IW" ||
+		strings.HasPrefix(name, "siw") || strings.HasPrefix(name, "iwp") || strings.HasPrefix(name, "cxgb")
 }
 
 func (t *trial) side() diagnosis.Side {

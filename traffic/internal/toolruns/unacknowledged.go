@@ -1,20 +1,22 @@
 package toolruns
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// unacknowledged reports whether messages were sent and never arrived. A completion whose status
-// the program does not print counts, since that is by far the most common status.
-func (t *trial) unacknowledged() bool {
-	return t.endedOn(facts.ToolCompletion) && (t.cause.Status == statusRetryExceeded || t.cause.Status == 0) || t.stalled()
-}
+// unacknowledged reports whether messages were sent and never arrived.
+func (t *trial) unacknowledged() bool { return t.outcome().Is(outcome.Unacknowledged) || t.stalled() }
+
+// missedPeer also holds when the adapter refused the peer's address, before any message.
+func (t *trial) missedPeer() bool { return t.unacknowledged() || t.endedOn(facts.ToolSetPath) }
 
 // stalled reports whether a client began to measure and was stopped, or gave up, before the end.
 func (t *trial) stalled() bool {
@@ -24,131 +26,63 @@ func (t *trial) stalled() bool {
 	if t.Result == nil {
 		return t.Measuring != nil && t.complaint(facts.ToolCPUFrequency) == nil
 	}
-	// The text of a sweep may merely have been cut; the server's complaint shows that the sweep was.
+	// Only the server's complaint tells a sweep of all sizes that stopped from a paste that was cut short.
 	partner := t.partner()
-	return t.given(facts.OptionAllSizes) && t.Result.Bytes < maxPayload && partner != nil && partner.endedOn(facts.ToolPeerLeft)
+	return t.given(facts.OptionAllSizes) && t.Result.Bytes < maxPayload &&
+		partner != nil && partner.endedOn(facts.ToolPeerLeft)
 }
 
-var retryExceeded = diagnosis.Check{
-	For: condition.RetryExceeded,
-	Run: onCause(func(t *trial) *diagnosis.Sighting {
-		if !t.unacknowledged() {
+func noResult(t *trial) *sighting {
+	if !t.stalled() {
+		return nil
+	}
+	s := t.lostPackets(seen(condition.NoResult, "%s connected to %s, and no transfer completed", t.name(), t.peer()))
+	switch {
+	case t.Result != nil:
+		s.Title = fmt.Sprintf("%s to %s stopped after its first results", t.name(), t.peer())
+	case t.cause == nil:
+		if partner := t.partner(); partner != nil && partner.passed() {
 			return nil
 		}
-		f := lostPackets(t)
-		if t.cause.Status == 0 {
-			f.Title = fmt.Sprintf("The first transfers of %s to %s failed; it hides their completion status, most likely 12 (no acknowledgement)", t.name(), t.peer())
-		} else {
-			f.Title = fmt.Sprintf("%s got no acknowledgement from %s: %s", t.name(), t.peer(), t.completionText())
-		}
-		return f
-	}, facts.ToolCompletion),
-}
-
-var noResult = diagnosis.Check{
-	For: condition.NoResult,
-	Run: onEachRun(func(t *trial) *diagnosis.Sighting {
-		if !t.stalled() {
-			return nil
-		}
-		f := lostPackets(t)
-		f.Title = fmt.Sprintf("%s connected to %s, and no transfer completed", t.name(), t.peer())
-		switch {
-		case t.Result != nil:
-			f.Title = fmt.Sprintf("%s to %s stopped after its first results", t.name(), t.peer())
-		case t.cause == nil:
-			if partner := t.partner(); partner != nil && partner.passed() {
-				return nil
-			}
-			f.Evidence, f.Severity = append(f.Evidence, *t.Measuring), diagnosis.Warning
-		}
-		return f
-	}),
-}
-
-// lostPackets lists the causes that remain for this run's fabric and options, each with its test.
-func lostPackets(t *trial) *diagnosis.Sighting {
-	f := &diagnosis.Sighting{Side: diagnosis.Fabric, Confidence: diagnosis.Possible, Evidence: t.addressLines()}
-	causes := "The text cannot tell the causes apart: "
-	mtuStep := "Test the MTU: if -m 1024 or a message size of 64 passes, a switch or the peer drops larger (jumbo) frames."
-	filterStep := "Let UDP port 4791 through every firewall, compare VLAN and flow control (PFC) on the switch, and see whether the peer's counters move:  rdma statistic"
-	switch link := t.linkLayer(); {
-	case link == facts.LinkInfiniBand:
-		causes += "the two ports are on different fabrics or partitions (P_Key), a route or cable between them is dead, or the peer had exited."
-		f.Fix = []string{
-			"Compare the SM lid and the partitions of the two ports, and try the route between them:  ibtracert " + t.lids(),
-			"Look for bad links:  ibqueryerrors",
-		}
-	case link == facts.LinkEthernet && t.usesCM():
-		causes += "an MTU mismatch, with a switch that drops large frames while the small ones of the connection pass; loss under load without flow control; or a peer that had exited."
-		f.Fix = []string{mtuStep, filterStep}
-	case t.sentOnlySmall():
-		causes += "a GID index of the wrong address, VLAN or RoCE version, no route between the GIDs' subnets, a filter, or a peer that had exited. The messages were too small for the MTU to matter."
-		f.Fix = append(t.gidSteps(), filterStep)
-	default:
-		causes += "a GID index of the wrong address, VLAN or RoCE version, no route between the GIDs' subnets, an MTU that the path cannot carry, a filter, or a peer that had exited."
-		f.Fix = append(t.gidSteps(), mtuStep, filterStep)
-		if link == "" {
-			f.Fix = append(f.Fix, "On InfiniBand, compare the SM lid and the partitions (P_Key) of the two ports:  ibstat")
-		}
+		s.Evidence = append(s.Evidence, *t.Measuring)
+		s.Severity = diagnosis.Warning
 	}
-	if t.tookFirstDevice() {
-		f.Fix = append([]string{"Rerun with -d DEVICE -i PORT at each end, for the port behind the address (of a bond, its active slave), or with perftest's -R:  ibdev2netdev"}, f.Fix...)
-	}
-	f.Explanation = sentences("The ends met and exchanged addresses, but the RDMA packets, or their acknowledgements, were lost until the retries ran out.",
-		t.progress(), t.contrast(), t.deviceChoice(), t.gidRemark(), causes)
-	return f
+	return s
 }
 
-func (t *trial) sentOnlySmall() bool {
-	size := t.number(facts.OptionSize)
-	return t.linkLayer() == facts.LinkEthernet && size > 0 && size <= payloadIn1500
+// lostPackets adds what the run shows for or against each cause of lost packets.
+func (t *trial) lostPackets(s *sighting) *sighting {
+	s.Side, s.Confidence = diagnosis.Fabric, diagnosis.Possible
+	s.Evidence = t.addressLines()
+	s.Detail = sentences(t.sizeRemark(), t.comparison(), t.deviceRemark(), t.gidRemark())
+	return s
 }
 
-func (t *trial) lids() string {
-	if t.Local == nil || t.Remote == nil || t.Local.LID == 0 || t.Remote.LID == 0 {
-		return "LID PEER_LID"
-	}
-	return fmt.Sprint(t.Local.LID, t.Remote.LID)
-}
-
-func (t *trial) progress() string {
-	if t.Result == nil {
-		return ""
-	}
-	return "Earlier transfers of this run completed, so the path exists: the peer may have finished first, as it does when the ends have different options."
-}
-
-func (t *trial) tookFirstDevice() bool {
-	return t.Typed && !t.usesCM() && !t.given(facts.OptionDevice)
-}
-
-func (t *trial) deviceChoice() string {
-	if !t.tookFirstDevice() {
-		return ""
-	}
-	taken := ""
-	if device := t.setting(facts.OptionDevice); device != "" {
-		taken = " (" + device + " here"
-		if partner := t.partner(); partner != nil && partner.setting(facts.OptionDevice) != "" {
-			taken += ", " + partner.setting(facts.OptionDevice) + " at " + t.peer()
-		}
-		taken += ")"
-	}
-	return sentences("Without -d and -i the test took the first device and port 1"+taken+
-		"; the address only selects the TCP connection over which the ends meet.", t.bondRemark())
-}
-
-func (t *trial) bondRemark() string {
-	if address, err := netip.ParseAddr(t.Address); err == nil {
-		if _, holder := t.holderOf(address); holder != nil && holder.Bond != nil {
-			return fmt.Sprintf("%s belongs to the bond %s, whose active slave, which ping uses, need not be that port.", address, holder.Name)
-		}
-	}
-	if slices.ContainsFunc(t.host.Network.Interfaces, func(i facts.Interface) bool { return i.Bond != nil }) {
-		return "This host has a bond, whose active slave need not be that port."
+func (t *trial) sizeRemark() string {
+	switch size := t.number(facts.OptionSize); {
+	case t.Result != nil:
+		return "Earlier transfers completed, so the peer may have finished first, as when the ends' options differ."
+	case t.linkLayer() == facts.LinkEthernet && size > 0 && size <= payloadIn1500:
+		return "The messages were too small for the MTU to matter."
 	}
 	return ""
+}
+
+func (t *trial) deviceRemark() string {
+	if !t.Typed || t.usesCM() || t.given(facts.OptionDevice) {
+		return ""
+	}
+	remark := "Without -d and -i the test ran" + cmp.Or(t.onDevice(), " on port 1") +
+		", as it takes the first device whatever the address."
+	address, _ := netip.ParseAddr(t.Address)
+	if _, holder := t.holderOf(address); holder != nil && holder.Bond != nil {
+		return fmt.Sprintf("%s %s is on the bond %s, whose active slave may be another port.",
+			remark, address, holder.Name)
+	}
+	if slices.ContainsFunc(t.host.Network.Interfaces, func(i facts.Interface) bool { return i.Bond != nil }) {
+		return remark + " This host has a bond, whose active slave may be another port."
+	}
+	return remark
 }
 
 func (t *trial) gidRemark() string {
@@ -157,7 +91,7 @@ func (t *trial) gidRemark() string {
 		return ""
 	}
 	if local.IsLinkLocalUnicast() && !local.Is4In6() {
-		return "LID 0 is normal on RoCE, but the GIDs are link-local, which works only on one untagged Ethernet segment."
+		return "LID 0 is normal on RoCE, but the GIDs are link-local, and so cross no router or VLAN."
 	}
 	local, remote = local.Unmap(), remote.Unmap()
 	const usualIPv4Subnet, usualIPv6Subnet = 24, 64
@@ -166,7 +100,7 @@ func (t *trial) gidRemark() string {
 		bits = usualIPv4Subnet
 	}
 	if !netip.PrefixFrom(local, bits).Contains(remote) {
-		return fmt.Sprintf("%s and %s seem to be in different subnets, which needs RoCE v2 and a route through the RDMA interface.", local, remote)
+		return fmt.Sprintf("%s and %s seem to be in different subnets, which needs RoCE v2 and a route.", local, remote)
 	}
 	return "LID 0 is normal on RoCE."
 }

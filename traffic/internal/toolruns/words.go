@@ -9,34 +9,39 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
-// The numbers that the checks tell apart; package codes has their meanings.
-const (
-	statusLocalLength     = 1
-	statusLocalProtection = 4
-	statusFlushed         = 5
-	statusRemoteInvalid   = 9
-	statusRemoteAccess    = 10
-	statusRemoteOperation = 11
-	statusRetryExceeded   = 12
-	statusRNRExceeded     = 13
+func seen(c *diagnosis.Condition, format string, args ...any) *sighting {
+	return &sighting{Condition: c, Title: fmt.Sprintf(format, args...)}
+}
 
-	eventAddressError = 1
-	eventRouteError   = 3
-	eventUnreachable  = 7
-	eventRejected     = 8
-
-	rejectNoListener = 8
-
-	errPermission  = 1
-	errAccess      = 13
-	errNoSyscall   = 38
-	errAddressUsed = 98
-	errTimedOut    = 110
-	errRefused     = 111
-	errNoHostRoute = 113
-)
+// names fills the placeholders of advice.
+func (t *trial) names() diagnosis.Names {
+	names := diagnosis.Names{}
+	if t.Role == facts.RoleClient {
+		names["server"] = t.Address
+	}
+	if t.askedNFS() {
+		names["rdma_port"] = nfstext.RDMAPort
+	}
+	if !t.endedOn(facts.ToolNoSuchDevice) {
+		names["device"] = t.setting(facts.OptionDevice)
+	}
+	if device, port := activePort(t.localDevices()); port != nil && port.Number > 0 {
+		names["active_device"], names["active_port"] = device, port.Number
+	}
+	switch {
+	case t.onIWARP():
+		names["fabric"] = topology.IWARP
+	case t.linkLayer() == facts.LinkEthernet:
+		names["fabric"] = topology.RoCE
+	case t.linkLayer() == facts.LinkInfiniBand:
+		names["fabric"] = topology.InfiniBand
+	}
+	return names
+}
 
 // name is the subject of a sentence about the run.
 func (t *trial) name() string {
@@ -65,14 +70,6 @@ func (t *trial) peer() string {
 	return "the peer"
 }
 
-// addressWord is the server's address as a word of a command.
-func (t *trial) addressWord() string {
-	if t.Address == "" {
-		return "SERVER"
-	}
-	return diagnosis.Shell(t.Address)
-}
-
 func (t *trial) device() string { return cmp.Or(t.setting(facts.OptionDevice), "the device") }
 
 // onDevice continues a title with the device, if it is known.
@@ -83,17 +80,6 @@ func (t *trial) onDevice() string {
 	return ""
 }
 
-// gidFlag spells the option for the GID index as the run's program does.
-func (t *trial) gidFlag() string {
-	switch t.Family {
-	case facts.Perftest:
-		return "-x"
-	case facts.Pingpong:
-		return "-g"
-	}
-	return "-x (perftest) or -g (pingpong)"
-}
-
 // errnoText continues a title with the cause's error number, if it has one.
 func (t *trial) errnoText() string {
 	if t.cause.Errno == 0 {
@@ -102,34 +88,7 @@ func (t *trial) errnoText() string {
 	return ", error " + codes.Errno(t.cause.Errno).String()
 }
 
-// eventText decodes the cause's rdma_cm event with its status.
-func (t *trial) eventText() string {
-	e := t.cause
-	text := "rdma_cm event " + cmp.Or(codes.CMEvent(e.Event).Name, fmt.Sprint(e.Event))
-	switch {
-	case e.Status < 0:
-		return text + ", error " + codes.Errno(e.Status).String()
-	case e.Status > 0 && e.Event == eventRejected:
-		return text + ", reason " + codes.Reject(e.Status).String()
-	case e.Status > 0:
-		return fmt.Sprintf("%s, status %d", text, e.Status)
-	}
-	return text
-}
-
-func (t *trial) completionText() string {
-	text := "status " + codes.Completion(t.cause.Status).String()
-	if t.cause.VendorError != 0 {
-		text += fmt.Sprintf(", vendor syndrome %#x", t.cause.VendorError)
-	}
-	return text
-}
-
 // sentences joins those that are not empty.
 func sentences(all ...string) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
-}
-
-func titled(format string, args ...any) *diagnosis.Sighting {
-	return &diagnosis.Sighting{Title: fmt.Sprintf(format, args...)}
 }

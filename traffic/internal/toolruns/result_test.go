@@ -25,7 +25,7 @@ func TestOnlyARateThatHoldsIsQuoted(t *testing.T) {
 			Result:   &facts.ToolResult{Bytes: 65536, BitsPerSecond: 96e9},
 		}
 		host := &facts.Host{Tools: facts.Tools{Runs: []facts.ToolRun{run}}}
-		said := fmt.Sprint(diagnosis.Judge([]diagnosis.Check{passed}, host).Layers)
+		said := fmt.Sprint(diagnosis.Judge(Checks(), host).Layers)
 		if !strings.Contains(said, "moved "+c.rate) || strings.Contains(said, "Gb/s") != (c.rate != "") {
 			t.Errorf("%s: %s", name, said)
 		}
