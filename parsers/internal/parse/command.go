@@ -2,8 +2,10 @@ package parse
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -23,14 +25,23 @@ type Command struct {
 
 var wrappers = []string{"sudo", "time", "env", "nohup", "timeout", "taskset", "numactl", "watch", "strace"}
 
+// placeholder matches a word that the writer hid, such as <server>, which is no redirection.
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[\w.-]+>`) })
+
 // NewCommand splits a command line.
 func NewCommand(text string, source facts.Source) *Command {
 	c := &Command{Text: strings.Clone(text), Source: source}
 	first := c.Text
+	if strings.Contains(first, "<") {
+		first = placeholder().ReplaceAllStringFunc(first, func(word string) string {
+			return strings.ToUpper(strings.Trim(word, "<>"))
+		})
+	}
 	if end := strings.IndexAny(first, "|;&>"); end >= 0 {
 		c.Piped = first[end] == '|' || strings.Contains(first[end:], "| ")
+		redirected := first[end] == '>'
 		first = first[:end]
-		if c.Text[end] == '>' {
+		if redirected {
 			first = strings.TrimSuffix(first, " 2")
 		}
 	}

@@ -37,8 +37,9 @@ func ibstatRules() []listingRule {
 		{Pattern: `SM lid: (\d+)`, Inside: true, Do: setSMLID},
 		{Pattern: `Port GUID: (0x[0-9a-f]{16})`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) { p.GUID = m.Group(1) })},
 		{Pattern: `[lL]ink[ _]layer: (InfiniBand|IB|Ethernet)`, Keys: []string{"layer: "}, Inside: true, Do: setLinkLayer},
-		{Pattern: `stat of IB device '([\w.-]+)' failed`, Do: func(l *listing, m rules.Match) {
-			if len(l.command.Args) == 0 { // otherwise the name may be mistyped
+		{Pattern: `stat of IB device '([\w.-]+)' failed(: \(?No such file)?`, Do: func(l *listing, m rules.Match) {
+			// A name that was given may be mistyped, and a sound device may lack a file that ibstat reads.
+			if len(l.command.Args) == 0 && m.Group(2) == "" {
 				deviceOf(l.host, m.Group(1), m.Source()).Unresponsive = new(m.Source())
 			}
 		}},

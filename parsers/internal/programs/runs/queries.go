@@ -56,6 +56,10 @@ func queryRules() []rule {
 			complaint{kind: facts.ToolOpenUMAD, pattern: `client_register for mgmt \d+ failed`},
 			complaint{kind: facts.ToolOpenUMAD, pattern: `failed: Failed to open '[^']*' port`, vague: true},
 			complaint{kind: facts.ToolNoSuchDevice, pattern: `'(?P<subject>[^']+)' IB device can't be found`, keys: []string{"IB device can't be found"}},
+			complaint{
+				kind: facts.ToolQueryDevice, keys: []string{"stat of IB device"},
+				pattern: `stat of IB device '(?P<subject>[\w.-]+)' failed: \(?No such file`,
+			},
 			complaint{kind: facts.ToolQueryUnanswered, pattern: `_do_madrpc failed; dport \((?P<subject>Lid [1-9]\d*)?`},
 			complaint{kind: facts.ToolQueryUnanswered, pattern: `umad \(DR path [^)]*\) bad status 110`, keys: []string{"umad (DR path"}},
 			complaint{
