@@ -47,7 +47,7 @@ var retired = map[string][]*spec{
 	"network.trace-failover":        {NetworkFailover},
 	"network.trace-no-rdma-route":   {RouteNotRDMA},
 	"network.trace-unresolved":      {NoNeighbour, NoPathRecord},
-	"traffic.address-error":         {RouteNotRDMA, NoNeighbour, NoPathRecord},
+	"traffic.address-error":         {RouteNotRDMA, NoNeighbour, NoPathRecord, NoRoute},
 	"traffic.connect-error":         {ConnectFailed},
 	"traffic.connect-stuck":         {NoAnswer},
 	"traffic.connect-unanswered":    {NoAnswer},
@@ -111,5 +111,5 @@ var retired = map[string][]*spec{
 	"data.trace-server-io":          {ServerIOError},
 	"data.untested":                 {ContentUnknown},
 	"tool.test-port":                {ToolWrongDevice},
-	"tool.test-server":              {ToolNoServer},
+	"tool.test-server":              {ToolNoServer, NameUnresolved},
 }

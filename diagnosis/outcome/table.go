@@ -21,7 +21,7 @@ type meaning struct {
 var meanings = [...]meaning{
 	SetupFailed:    {"the RDMA device cannot be used", condition.OpenFailed, nil, true},
 	NoRoute:        {"no route leads to the address", condition.NoRoute, nil, false},
-	NoRDMARoute:    {"no RDMA device serves the route", condition.RouteNotRDMA, nil, false},
+	NoRDMARoute:    {"no RDMA device serves the route", condition.AddressUnresolved, nil, false},
 	NoNeighbour:    {"the address does not answer ARP", condition.NoNeighbour, nil, false},
 	NoPath:         {"the subnet manager gives no path", condition.NoPathRecord, nil, false},
 	Unanswered:     {"the connect request got no answer", condition.NoAnswer, nil, false},

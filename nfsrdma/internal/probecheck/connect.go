@@ -112,8 +112,6 @@ var connectFailure = diagnosis.Check{
 			return
 		case o.Is(outcome.NoPath) && p.TCP.NFS != nil && !p.serverAnswers():
 			return // A subnet manager has no path to a host that is down.
-		case o.Is(outcome.NoRDMARoute):
-			f.Condition, f.Confidence = condition.AddressUnresolved, diagnosis.Likely
 		case o.Unresolved():
 			f.Severity, f.Confidence = diagnosis.Fault, diagnosis.Likely
 		case o.Is(outcome.Unanswered):
