@@ -2,7 +2,7 @@ package condition
 
 var lostTestPackets = steps{
 	testByRoute,
-	onBoth("Or name the port behind the address (of a bond, its active slave) with -d and -i", "rdma link"),
+	do("Or give each end, with -d and -i, the port behind its address (of a bond, the active slave)", "rdma link"),
 	chooseGID.On(roce),
 	do("Try -m 1024 or a message size of 64: if that passes, the path's MTU is too small").On(roce),
 	do("Let UDP port 4791 through every firewall, and compare VLAN and flow control (PFC) on the switch").On(roce),
