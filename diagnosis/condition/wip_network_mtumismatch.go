@@ -7,11 +7,9 @@ var MTUMismatch = declare(spec{
 		"server with a smaller one cannot carry those packets, so the mount and small files work and large ones " +
 		"hang. The other way round does no harm.",
 	Fix: steps{
-		do("Give both hosts, and every switch port between them, the same MTU, and mount again",
-			"ip link set {interface} mtu {mtu|9000}").If(unknown("server_interface")),
-		onServer("Raise the MTU, if the switches allow",
-			"ip link set {server_interface} mtu {mtu}").If(known("server_interface")),
-		onClient("Or lower it, and mount again",
-			"ip link set {interface} mtu {server_mtu}").If(known("server_interface")),
+		onServer("Raise the MTU to the client's, if every switch port between them takes it",
+			"ip link set {server_interface|INTERFACE} mtu {mtu|9000}"),
+		onClient("Or lower the MTU to the server's", "ip link set {interface} mtu {server_mtu|1500}"),
+		onClient("Mount again: a connection keeps its packet size"),
 	},
 })

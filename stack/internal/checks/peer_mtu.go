@@ -33,9 +33,12 @@ var mtusDiffer = diagnosis.Check{
 				})
 				if i >= 0 {
 					other := cmp.Or(peer.Name, "the other host")
+					names := diagnosis.Names{}
+					a.name(names, "")
+					theirs[i].name(names, "server_")
 					p.Report(diagnosis.Sighting{
 						Title:    fmt.Sprintf("%s, but on %s %s", a.text, other, theirs[i].text),
-						Evidence: evidence(a.source, theirs[i].source),
+						Evidence: evidence(a.source, theirs[i].source), Names: names,
 					})
 					return
 				}
@@ -80,3 +83,10 @@ func (e roceEnd) talksTo(other roceEnd, onlyPair bool) bool {
 }
 
 func (e roceEnd) addressed() bool { return e.iface != nil && len(topology.Routable(e.iface)) > 0 }
+
+// name gives the fix the end's interface and MTU, where they were shown.
+func (e roceEnd) name(names diagnosis.Names, prefix string) {
+	if e.iface != nil && e.iface.MTU > 0 {
+		names[prefix+"interface"], names[prefix+"mtu"] = e.iface.Name, e.iface.MTU
+	}
+}
