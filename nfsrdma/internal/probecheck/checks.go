@@ -15,12 +15,7 @@ import (
 
 // Checks returns the checks of facts.Probe.
 func Checks() []diagnosis.Check {
-	return []diagnosis.Check{
-		nameUnresolved, serverUnreachable, pathMTU,
-		connectFailure, flakyConnects, transferFailed, packetLoss,
-		nfsdDown, noReply, callsFail, pingsLost,
-		exportLookup, sessionLeft,
-	}
+	return slices.Concat(connectChecks, sizesChecks, lossChecks, serviceChecks, exportChecks)
 }
 
 // unlessMountReads is the weight of the built-in client's failures: the kernel's own mount outranks them.

@@ -53,6 +53,8 @@ func (p probed) serverAnswers() bool {
 	return p.hostAnswers() || p.established() > 0 || p.furthestFailure().Refused()
 }
 
+var connectChecks = []diagnosis.Check{nameUnresolved, serverUnreachable, connectFailure, flakyConnects}
+
 var nameUnresolved = diagnosis.Check{
 	For: condition.NameUnresolved,
 	Run: func(p *diagnosis.Pass) {

@@ -126,6 +126,8 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	return lines
 }
 
+var exportChecks = []diagnosis.Check{exportLookup}
+
 var exportLookup = diagnosis.Check{
 	For: condition.ExportFailed, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {

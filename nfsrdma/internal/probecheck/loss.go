@@ -14,6 +14,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
+var lossChecks = []diagnosis.Check{packetLoss}
+
 var packetLoss = diagnosis.Check{
 	For: condition.PacketLoss,
 	Run: onProbe(func(p probed) {

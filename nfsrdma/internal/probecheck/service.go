@@ -16,6 +16,8 @@ func (p probed) nfsdAbsent() bool {
 	return socketRefused(p.TCP.NFS) && (p.TCP.RegisteredPort == 0 || p.TCP.RegisteredPort == p.TCP.Port)
 }
 
+var serviceChecks = []diagnosis.Check{nfsdDown, noReply, callsFail, pingsLost, sessionLeft}
+
 var nfsdDown = diagnosis.Check{
 	For: condition.NFSDDown, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {

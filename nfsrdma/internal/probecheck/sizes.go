@@ -67,6 +67,8 @@ func (p probed) dropsFullPackets(d direction) bool {
 	return last.Failure.RDMA != nil && (!p.sendFailed(last) || p.outcomeOf(last).Silent())
 }
 
+var sizesChecks = []diagnosis.Check{pathMTU, transferFailed}
+
 var pathMTU = diagnosis.Check{
 	For: condition.PathMTU, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {

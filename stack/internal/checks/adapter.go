@@ -13,6 +13,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
+var adapterChecks = []diagnosis.Check{noDevice, noDriver, unsupported, virtualFunction}
+
 var noDevice = diagnosis.Check{
 	For: condition.NoDevice, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {

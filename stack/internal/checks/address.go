@@ -19,6 +19,8 @@ func nameUnaddressedPort(host *facts.Host, names diagnosis.Names) {
 	}
 }
 
+var addressChecks = []diagnosis.Check{noAddress, noNeighbour}
+
 var noAddress = diagnosis.Check{
 	For: condition.NoAddress,
 	Run: func(p *diagnosis.Pass) {

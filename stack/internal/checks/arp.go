@@ -11,6 +11,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
+var arpChecks = []diagnosis.Check{arpFlux}
+
 var arpFlux = diagnosis.Check{
 	For: condition.ARPFlux, PerHost: true,
 	Run: func(p *diagnosis.Pass) {

@@ -21,6 +21,8 @@ func eachBond(p *diagnosis.Pass, visit func(a topology.Attachment, bond *facts.I
 	}
 }
 
+var bondChecks = []diagnosis.Check{bondDegraded, bondWithoutLAG, benchmarkPort}
+
 var bondDegraded = diagnosis.Check{
 	For: condition.BondDegraded,
 	Run: func(p *diagnosis.Pass) {

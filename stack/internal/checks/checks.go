@@ -4,21 +4,16 @@
 package checks
 
 import (
+	"slices"
+
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 )
 
 // All returns every check, bottom-up.
 func All() []diagnosis.Check {
-	return []diagnosis.Check{
-		noDevice, noDriver, unresponsive, unsupported, virtualFunction, firmwareHealth,
-		pcieLink, pcieErrors, offBus,
-		rpcrdmaMissing, rpcrdmaStub, mixedStacks, driverNotLoaded,
-		noDeviceNode, noProvider, memlock,
-		portDown, noSubnetManager, sparePort, qp1NotReady, degraded, partitionKey,
-		portErrors, portDrops, saturated,
-		noRoute, interfaceDown, routeNotRDMA, noAddress, noNeighbour,
-		noGID, roceV1, interfaceMTU, mtusDiffer, softRoCEBelow, ipoibMode,
-		bondDegraded, bondWithoutLAG, benchmarkPort, arpFlux, packetLoss,
-		noCarrier, rdmaInterfaceDown,
-	}
+	return slices.Concat(
+		adapterChecks, healthChecks, pcieChecks, modulesChecks, verbsChecks, portChecks, portUnreadyChecks,
+		linkRateChecks, ipoibChecks, countersChecks, routeChecks, interfaceChecks, addressChecks, roceChecks,
+		peerMTUChecks, bondChecks, arpChecks, packetLossChecks, pastedChecks,
+	)
 }

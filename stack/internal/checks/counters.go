@@ -68,6 +68,8 @@ func reportTotals(p *diagnosis.Pass, port topology.Port, what string, totals fac
 	p.Report(f)
 }
 
+var countersChecks = []diagnosis.Check{portErrors, portDrops, saturated}
+
 var portErrors = diagnosis.Check{
 	For: condition.PortErrors,
 	Run: func(p *diagnosis.Pass) {

@@ -10,6 +10,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
+var healthChecks = []diagnosis.Check{unresponsive, firmwareHealth}
+
 var unresponsive = diagnosis.Check{
 	For: condition.AdapterUnresponsive, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {

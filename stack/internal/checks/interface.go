@@ -9,6 +9,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
+var interfaceChecks = []diagnosis.Check{interfaceDown}
+
 var interfaceDown = diagnosis.Check{
 	For: condition.InterfaceDown, Weight: unlessReads,
 	Run: func(p *diagnosis.Pass) {

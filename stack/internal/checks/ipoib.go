@@ -21,6 +21,8 @@ func ipoibOf(host *facts.Host, a topology.Attachment) *facts.Interface {
 	return nil
 }
 
+var ipoibChecks = []diagnosis.Check{partitionKey, ipoibMode}
+
 var partitionKey = diagnosis.Check{
 	For: condition.PortPKey, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {

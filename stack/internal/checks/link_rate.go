@@ -12,6 +12,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
+var linkRateChecks = []diagnosis.Check{degraded}
+
 var degraded = diagnosis.Check{
 	For: condition.PortDegraded,
 	Run: func(p *diagnosis.Pass) {

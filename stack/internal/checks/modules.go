@@ -37,6 +37,8 @@ func transportModule(host *facts.Host) (string, facts.Module) {
 	return "rpcrdma", moduleOf(host, "rpcrdma")
 }
 
+var modulesChecks = []diagnosis.Check{rpcrdmaMissing, rpcrdmaStub, mixedStacks, driverNotLoaded}
+
 var rpcrdmaMissing = diagnosis.Check{
 	For: condition.RPCRDMAMissing, Weight: unlessReads,
 	Run: func(p *diagnosis.Pass) {

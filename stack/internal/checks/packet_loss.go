@@ -11,6 +11,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
+var packetLossChecks = []diagnosis.Check{packetLoss}
+
 var packetLoss = diagnosis.Check{
 	For: condition.PacketLoss, Weight: diagnosis.Weight{Confidence: diagnosis.Possible},
 	Run: func(p *diagnosis.Pass) {

@@ -62,6 +62,8 @@ func anyStateKnown(host *facts.Host) bool {
 	return slices.ContainsFunc(topology.Ports(host), func(port topology.Port) bool { return port.State != "" })
 }
 
+var pastedChecks = []diagnosis.Check{noCarrier, rdmaInterfaceDown}
+
 var noCarrier = diagnosis.Check{
 	For: condition.NoCarrier, PerHost: true,
 	Run: func(p *diagnosis.Pass) {

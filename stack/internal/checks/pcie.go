@@ -10,6 +10,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
+var pcieChecks = []diagnosis.Check{pcieLink, pcieErrors, offBus}
+
 var pcieLink = diagnosis.Check{
 	For: condition.PCIeLink,
 	Run: func(p *diagnosis.Pass) {

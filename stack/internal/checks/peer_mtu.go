@@ -12,6 +12,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
+var peerMTUChecks = []diagnosis.Check{mtusDiffer}
+
 // mtusDiffer is for text that shows two hosts and no mount between them.
 var mtusDiffer = diagnosis.Check{
 	For: condition.MTUMismatch, PerHost: true,

@@ -63,6 +63,8 @@ func isDown(port topology.Port) bool {
 	return port.State != "" && !isActive(port) && !awaitsManager(port)
 }
 
+var portChecks = []diagnosis.Check{portDown, sparePort}
+
 var portDown = diagnosis.Check{
 	For: condition.PortDown, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {

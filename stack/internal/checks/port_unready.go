@@ -12,6 +12,8 @@ import (
 
 // These checks are of a port that has a link and still cannot connect.
 
+var portUnreadyChecks = []diagnosis.Check{noSubnetManager, qp1NotReady}
+
 var noSubnetManager = diagnosis.Check{
 	For: condition.NoSubnetManager, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {

@@ -20,6 +20,8 @@ func ownAddress(p *diagnosis.Pass, a topology.Attachment) netip.Addr {
 	return topology.Routable(a.Interface)[0].Addr()
 }
 
+var roceChecks = []diagnosis.Check{noGID, roceV1, interfaceMTU, softRoCEBelow}
+
 var noGID = diagnosis.Check{
 	For: condition.NoGID, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {

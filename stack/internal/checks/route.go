@@ -12,6 +12,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
+var routeChecks = []diagnosis.Check{noRoute, routeNotRDMA}
+
 var noRoute = diagnosis.Check{
 	For: condition.NoRoute, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {

@@ -46,6 +46,8 @@ func opens(node facts.VerbsNode) bool {
 	return node.Path != "" && node.Errno == 0 && node.OpenErrno == 0
 }
 
+var verbsChecks = []diagnosis.Check{noDeviceNode, noProvider, memlock}
+
 var noDeviceNode = diagnosis.Check{
 	For: condition.NoDeviceNode,
 	Run: func(p *diagnosis.Pass) {

@@ -66,6 +66,8 @@ func (t test) slowest() (slowest facts.Transfer, isSlow bool) {
 	return slowest, isSlow
 }
 
+var bandwidthChecks = []diagnosis.Check{slow}
+
 var slow = diagnosis.Check{
 	For: condition.SlowResult, PerHost: true,
 	Weight: diagnosis.Weight{Severity: diagnosis.Info, Side: diagnosis.UnknownSide},

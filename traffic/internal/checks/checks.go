@@ -4,6 +4,7 @@ package checks
 import (
 	"cmp"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -12,12 +13,9 @@ import (
 
 // All returns the checks.
 func All() []diagnosis.Check {
-	return []diagnosis.Check{
-		earlyEnd, peerSilent, stuck, wrongPort, setupFailed, memlock,
-		addressNotRDMA, noMessageCrossed, flakyConnects,
-		pathMTU, loss, corruption, transferFailed,
-		results, slow, loopback, loopbackCorruption,
-	}
+	return slices.Concat(
+		haltsChecks, setupChecks, connectsChecks, transfersChecks, resultsChecks, bandwidthChecks, loopbackChecks,
+	)
 }
 
 // run is one run of the traffic test, within a check's pass.

@@ -47,6 +47,8 @@ func (r run) fallbackEvidence() []facts.Source {
 	return evidence
 }
 
+var connectsChecks = []diagnosis.Check{addressNotRDMA, noMessageCrossed, flakyConnects}
+
 // addressNotRDMA is apart from noMessageCrossed because the mounts may well use another address than the test.
 var addressNotRDMA = diagnosis.Check{
 	For: condition.RouteNotRDMA, Weight: onlyStopsTheTest, PerHost: true,

@@ -13,6 +13,8 @@ func (r run) haltEvidence() []facts.Source {
 	return append([]facts.Source{said(diagnosis.Client, "%s", r.Halt.Message)}, r.evidence()...)
 }
 
+var haltsChecks = []diagnosis.Check{earlyEnd, peerSilent, stuck}
+
 var earlyEnd = diagnosis.Check{
 	For: condition.ToolNoServer, Weight: onlyStopsTheTest, PerHost: true,
 	Run: eachRun(func(r run) {

@@ -10,6 +10,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
 )
 
+var loopbackChecks = []diagnosis.Check{loopback, loopbackCorruption}
+
 var loopback = diagnosis.Check{
 	For: condition.VerbsLoopback, Weight: diagnosis.Weight{RuledOutBy: diagnosis.Reading}, PerHost: true,
 	Run: eachLoopback(judgeLoopback),

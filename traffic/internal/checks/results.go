@@ -15,6 +15,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
 )
 
+var resultsChecks = []diagnosis.Check{results}
+
 var results = diagnosis.Check{
 	For: condition.TrafficRoutine, PerHost: true,
 	Run: eachRun(func(r run) {

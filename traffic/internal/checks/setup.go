@@ -13,6 +13,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
 )
 
+var setupChecks = []diagnosis.Check{wrongPort, setupFailed, memlock}
+
 var wrongPort = diagnosis.Check{
 	For: condition.ToolWrongDevice, Weight: diagnosis.Weight{Confidence: diagnosis.Certain}, PerHost: true,
 	Run: eachRun(func(r run) {

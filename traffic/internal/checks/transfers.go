@@ -34,6 +34,8 @@ func (t test) exceedsServerMTU(x facts.Transfer) bool {
 	return t.Server.PortMTU > 0 && t.Server.PortMTU < min(t.Client.Endpoint.PathMTU, x.Size)
 }
 
+var transfersChecks = []diagnosis.Check{pathMTU, loss, corruption, transferFailed}
+
 var pathMTU = diagnosis.Check{
 	For: condition.PathMTU, PerHost: true,
 	Run: eachTest(func(r run, t test) {
