@@ -14,7 +14,7 @@ var PathMTU = declare(spec{
 		onBoth("Compare the MTU of the interfaces, and make them the same", "ip link").On(roce, iwarp),
 		do("Allow at least {mtu|the hosts' MTU} on every switch port, router and tunnel between "+
 			"the hosts").On(roce, iwarp),
-		onClient("Or lower the MTU, and mount again",
+		do("Or lower the client's MTU, and mount again",
 			"ip link set {interface} mtu 1500").On(roce, iwarp).If(unknown("already_small")),
 		onBoth("Compare active_mtu with the partition's mtu in the subnet manager's partitions.conf",
 			"ibv_devinfo").On(infiniBand),
