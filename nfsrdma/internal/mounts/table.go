@@ -17,7 +17,7 @@ var shownCounters = []struct{ counter, column, measurement string }{
 	{"write_chunk_count", "Write chunks", "connection_write_chunks_total"},
 	{"read_chunk_count", "Read chunks", "connection_read_chunks_total"},
 	{"bad_reply_count", "bad replies", "connection_bad_replies_total"},
-	{"failed_marshal_count", "failed marshals", "connection_failed_marshals_total"},
+	{"failed_marshal_count", "not prepared", "connection_failed_marshals_total"},
 }
 
 func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
