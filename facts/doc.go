@@ -5,7 +5,5 @@
 // means that nobody looked, or could not see. A number for which 0 is impossible (an MTU, a port
 // number) uses 0 for that.
 //
-// A new field needs no entry anywhere else: bundles, workers, merged copies and --redact walk the facts by
-// reflection. Its strings are redacted word by word, unless its "redact" tag says place (a host's name or a
-// path), file (a path that may be relative), release (a version) or public (never from a site).
+// A field that names a host or a path needs a "redact" tag, which internal/redact/fields.go describes.
 package facts

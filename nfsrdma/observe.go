@@ -43,9 +43,6 @@ func openWithMounts(root string) (*hosttree.Tree, error) {
 	return tree, nil
 }
 
-// NoteMountChanges fills the CounterChanges of later from an earlier reading of the same mount.
-func NoteMountChanges(earlier, later *facts.Mount) { nfstext.NoteChanges(earlier, later) }
-
 // WatchForStalls follows this host's mounts that have calls under way, for patience at most, and gives a
 // Stall to those that make no progress. It sends nothing and touches no mount.
 func WatchForStalls(ctx context.Context, watched []*facts.Mount, patience time.Duration) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
@@ -118,7 +119,7 @@ func (s *sampler) readMounts(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	pairMounts(s.host.Mounts, mounts, nfsrdma.NoteMountChanges)
+	pairMounts(s.host.Mounts, mounts, nfstext.NoteChanges)
 	targets := s.host.Targets
 	if s.Target == "" || targets == nil || targets[0].ResolveError != "" {
 		if targets, err = chooseTargetsInTime(ctx, &s.Options, mounts); err != nil {

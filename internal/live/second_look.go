@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
@@ -48,7 +49,7 @@ func (r *run) lookAgain(ctx context.Context) {
 func noteMountChanges(host *facts.Host) {
 	mounts, _ := nfsrdma.Mounts("/") // without them, the first reading stands
 	pairMounts(host.Mounts, mounts, func(earlier, later *facts.Mount) {
-		nfsrdma.NoteMountChanges(earlier, later)
+		nfstext.NoteChanges(earlier, later)
 		*earlier = *later
 	})
 }

@@ -98,7 +98,7 @@ func (b Book) Word(word string) (Book, error) {
 			answer.Numbers = append(answer.Numbers, only(table, entry))
 		}
 	}
-	if answer.Findings != nil || answer.Numbers != nil {
+	if len(answer.Findings) > 0 || answer.Numbers != nil {
 		return answer, nil
 	}
 	if similar := b.similarCodes(lower); similar != nil {
@@ -130,13 +130,7 @@ func only(table codes.Table, entry codes.Entry) codes.Table {
 }
 
 func (b Book) findings(keep func(Finding) bool) []Finding {
-	var kept []Finding
-	for _, f := range b.Findings {
-		if keep(f) {
-			kept = append(kept, f)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(b.Findings), func(f Finding) bool { return !keep(f) })
 }
 
 // similarCodes returns the few codes that share most groups of three letters with the text.

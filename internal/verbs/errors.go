@@ -10,21 +10,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 )
 
-// Reason says why this program cannot use RDMA.
-type Reason string
-
-// The reasons, from build time to run time.
-const (
-	NoCgo       Reason = "no-cgo"
-	NoHeaders   Reason = "no-headers"
-	NoLibraries Reason = "no-libraries"
-)
-
 // UnavailableError says what is missing and how to get it.
-type UnavailableError struct {
-	Reason         Reason
-	Detail, Advice string
-}
+type UnavailableError struct{ Detail, Advice string }
 
 func (e *UnavailableError) Error() string { return e.Detail }
 

@@ -21,12 +21,12 @@ func Load() error { return load() }
 
 var load = sync.OnceValue(func() error {
 	if !Built() {
-		return &UnavailableError{NoHeaders, "this program was built without the RDMA headers", rebuildAdvice}
+		return &UnavailableError{"this program was built without the RDMA headers", rebuildAdvice}
 	}
 	var problem [512]C.char
 	if C.nd_load(&problem[0], C.size_t(len(problem))) != 0 {
 		return &UnavailableError{
-			NoLibraries, "the RDMA libraries cannot be loaded: " + C.GoString(&problem[0]),
+			"the RDMA libraries cannot be loaded: " + C.GoString(&problem[0]),
 			"install them: apt install libibverbs1 librdmacm1 ibverbs-providers, or dnf install libibverbs librdmacm",
 		}
 	}

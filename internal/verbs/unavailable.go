@@ -16,9 +16,9 @@ func Built() bool { return false }
 
 func Load() error {
 	if runtime.GOOS != "linux" {
-		return &UnavailableError{NoCgo, "RDMA needs Linux, and this program was built for " + runtime.GOOS, "run it on the Linux host"}
+		return &UnavailableError{"RDMA needs Linux, and this program was built for " + runtime.GOOS, "run it on the Linux host"}
 	}
-	return &UnavailableError{NoCgo, "this program was built without cgo", rebuildAdvice}
+	return &UnavailableError{"this program was built without cgo", rebuildAdvice}
 }
 
 func unavailable() error { return stepError(facts.StageOpen, "use RDMA", Load()) }

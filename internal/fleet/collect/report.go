@@ -57,24 +57,18 @@ func decodeReport(object []byte) (*diagnosis.Report, error) {
 // upgrade gives an earlier release's report today's codes and steps, so that hosts with one fault form
 // one group whichever release they run.
 func upgrade(r *diagnosis.Report) {
-	r.Verdict.Code, r.Verdict.Layer = successor(r.Verdict.Code, r.Verdict.Layer)
+	if c := condition.ByCode(string(r.Verdict.Code)); c != nil {
+		r.Verdict.Code, r.Verdict.Layer = diagnosis.Code(c.Code), c.Layer()
+	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		code, layer := successor(diagnosis.Code(f.Code), f.Layer)
-		f.Code, f.Layer = string(code), layer
-		f.CausedBy, _ = successor(f.CausedBy, "")
+		if c := condition.ByCode(f.Code); c != nil {
+			f.Code, f.Layer = c.Code, c.Layer()
+		}
 		if f.Steps == nil {
 			f.Steps = diagnosis.ParseSteps(f.Fix)
 		}
 	}
-}
-
-// successor changes only a retired code.
-func successor(code diagnosis.Code, layer diagnosis.Layer) (diagnosis.Code, diagnosis.Layer) {
-	if now := condition.Successors(string(code)); now != nil {
-		return diagnosis.Code(now[0].Code), now[0].Layer()
-	}
-	return code, layer
 }
 
 var hostField = pattern(`^\{[^{]*?"host": ?"([^"\\]+)"`)
