@@ -53,7 +53,4 @@ type Sighting struct {
 	// Count, First and Last describe a message that repeats.
 	Count       int
 	First, Last facts.Moment
-
-	Explanation string   // LEGACY: being removed
-	Fix         []string // LEGACY: being removed
 }

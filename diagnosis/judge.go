@@ -38,7 +38,7 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 	for _, layer := range Layers() {
 		r.Layers = append(r.Layers, summariseLayer(layer, r.Findings, t, hosts))
 	}
-	r.Unseen = append(askedGaps(hosts), t.unseen...)
+	r.Unseen = allUnseen(r, t)
 	r.Verdict = decide(r, t.question)
 	if len(hosts) == 1 {
 		r.Host, r.Inventory = hosts[0].Name, takeInventory(hosts[0])

@@ -59,10 +59,6 @@ func (p *Pass) Report(s Sighting) {
 		f.Targets, f.server = p.targetNames(), serverOf(p.Target)
 	}
 	f.Explanation, f.Steps = c.Advice(scene)
-	f.Explanation = cmp.Or(s.Explanation, f.Explanation) // LEGACY
-	if s.Fix != nil {                                    // LEGACY
-		f.Steps = ParseSteps(s.Fix)
-	}
 	f.Explanation = strings.TrimSpace(s.Detail + " " + f.Explanation)
 	f.outrank(p.passedOn(f.Targets), w)
 	if f.Suspicion && f.Severity == Fault {

@@ -6,6 +6,7 @@ import "github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 type tally struct {
 	findings     []*Finding
 	notes        []note
+	unfinished   []Unseen
 	unseen       []Unseen
 	tables       []Table
 	measurements []Measurement

@@ -1,7 +1,9 @@
 package diagnosis
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -22,6 +24,26 @@ func (p *Pass) CannotTell(reason, next string) {
 	if !slices.Contains(p.tally.unseen, u) {
 		p.tally.unseen = append(p.tally.unseen, u)
 	}
+}
+
+// Unfinished is CannotTell for a run that did not get to its end. A fault would explain that, so it is
+// listed only where nothing is wrong.
+func (p *Pass) Unfinished(reason, next string) {
+	p.tally.unfinished = append(p.tally.unfinished, Unseen{Reason: reason, Next: next, Host: p.Host.Name})
+}
+
+// allUnseen puts the observers' gaps first, and sorts so that the order of hosts and checks does not matter.
+func allUnseen(r *Report, t *tally) []Unseen {
+	groups := [][]Unseen{askedGaps(r.Facts), t.unseen}
+	if !r.foundTrouble() {
+		groups = append(groups, t.unfinished)
+	}
+	for _, group := range groups {
+		slices.SortFunc(group, func(a, b Unseen) int {
+			return cmp.Or(strings.Compare(a.Host, b.Host), strings.Compare(a.Reason, b.Reason))
+		})
+	}
+	return slices.Concat(groups...)
 }
 
 func askedGaps(hosts []*facts.Host) []Unseen {

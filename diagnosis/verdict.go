@@ -23,7 +23,7 @@ type question struct {
 
 // decide is the one place where a verdict is made. It expects the findings in the order of rootCausesFirst.
 func decide(r *Report, q question) Verdict {
-	if len(r.Findings) > 0 && r.Findings[0].Severity != Info {
+	if r.foundTrouble() {
 		root := r.Findings[0]
 		return Verdict{
 			Status: root.Severity.status(), Layer: root.Layer, Side: root.Side, Confidence: root.Confidence,
@@ -66,6 +66,8 @@ func decide(r *Report, q question) Verdict {
 	}
 	return unknown(whatToCollect)
 }
+
+func (r *Report) foundTrouble() bool { return len(r.Findings) > 0 && r.Findings[0].Severity != Info }
 
 func ok(confidence Confidence, summary string) Verdict {
 	return Verdict{Status: StatusOK, Side: UnknownSide, Confidence: confidence, Summary: summary}

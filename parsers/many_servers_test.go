@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
 )
 
 func outages(servers int) string {
@@ -28,7 +29,7 @@ func TestOneOfManyServersStaysDown(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := diagnosis.Judge(parsers.Rules{}.Checks(), hosts...)
+	r := diagnosis.Judge(logcheck.Checks(parsers.Rules{}.Catalogue()), hosts...)
 	if f := r.Findings[0]; f.Severity != diagnosis.Fault || !strings.Contains(f.Title, "nas70") {
 		t.Errorf("got %+v", f)
 	}

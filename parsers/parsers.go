@@ -11,7 +11,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"
 )
 
@@ -24,7 +23,7 @@ type Reader struct {
 
 // NewReader returns a reader that knows every format, and these signatures.
 func (r Rules) NewReader() *Reader {
-	return &Reader{stream: stream.New(append(formats(), logs.Formats(signature.NewCatalogue(r.site))...))}
+	return &Reader{stream: stream.New(append(formats(), logs.Formats(r.Catalogue())...))}
 }
 
 // Read parses one input. Findings quote it by its name. Lines that name no host are taken to be

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
 )
 
@@ -25,8 +24,8 @@ func LoadRules(name string, text []byte) (Rules, error) {
 	return Rules{slices.Clone(text), site}, nil
 }
 
-// Checks returns those that judge log messages.
-func (r Rules) Checks() []diagnosis.Check { return logcheck.Checks(signature.NewCatalogue(r.site)) }
+// Catalogue returns the site's signatures together with the built-in ones.
+func (r Rules) Catalogue() *signature.Catalogue { return signature.NewCatalogue(r.site) }
 
 // Conditions returns the built-in conditions and those that the site declares.
 func (r Rules) Conditions() []*diagnosis.Condition { return signature.Conditions(r.site) }
@@ -44,7 +43,7 @@ type Message struct {
 // Messages returns an example of each signature, by code.
 func (r Rules) Messages() map[string][]Message {
 	byCode := map[string][]Message{}
-	for _, record := range signature.NewCatalogue(r.site).Records {
+	for _, record := range r.Catalogue().Records {
 		for _, s := range record.Messages {
 			m := Message{Example: strings.TrimSpace(s.Example)}
 			if s.Kernels != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/observe"
 )
 
 func must(t *testing.T, err error) {
@@ -90,8 +90,8 @@ func TestLinksStayInsideACopy(t *testing.T) {
 		must(t, os.Remove(path))
 		must(t, os.Symlink(outside, path))
 	}
-	host := stack.Observe(t.Context(), root)
-	stack.ReadCounters(t.Context(), root, host)
+	host := observe.Host(t.Context(), root)
+	observe.Counters(t.Context(), root, host)
 	if d := host.Device("mlx4_1"); d.Firmware != "" || d.Ports[0].Counters["symbol_error"] != 0 || d.Ports[1].Counters == nil {
 		t.Errorf("got %+v", d)
 	}
@@ -101,11 +101,11 @@ func TestReadPortStates(t *testing.T) {
 	t.Parallel()
 	h := fixture.InfiniBand()
 	root := h.Write(t)
-	host := stack.Observe(t.Context(), root)
+	host := observe.Host(t.Context(), root)
 	h.Port("mlx5_0", 1).Unplug()
 	h.WriteTo(t, root)
 	must(t, os.Remove(filepath.Join(root, "sys/class/infiniband/mlx5_1")))
-	stack.ReadPortStates(t.Context(), root, host)
+	observe.PortStates(t.Context(), root, host)
 	if unplugged, gone := host.Port("mlx5_0", 1), host.Port("mlx5_1", 1); unplugged.PhysicalState != "Polling" || gone.State != "" {
 		t.Errorf("got %+v and %+v", unplugged, gone)
 	}

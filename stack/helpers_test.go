@@ -14,7 +14,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
 )
 
 func TestMain(m *testing.M) {
@@ -58,7 +57,7 @@ func (s scenario) observe(t *testing.T) *facts.Host {
 	if s.meanwhile != nil {
 		s.meanwhile(h)
 		h.WriteTo(t, root)
-		stack.ReadCounters(t.Context(), root, host)
+		observe.Counters(t.Context(), root, host)
 	}
 	if s.live != nil {
 		s.live(host)

@@ -6,7 +6,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/checks"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
 )
 
@@ -16,8 +17,8 @@ func Checks() []diagnosis.Check { return Site{}.Checks() }
 // Checks returns the built-in checks and the site's.
 func (s Site) Checks() []diagnosis.Check {
 	return slices.Concat(
-		s.Rules.Checks(),
-		stack.Checks(),
+		logcheck.Checks(s.Rules.Catalogue()),
+		checks.All(),
 		traffic.Checks(),
 		nfsrdma.Checks(),
 		runChecks(),

@@ -12,6 +12,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
 )
 
 func hostWithKernelLog(t *testing.T, rules parsers.Rules, records string) *facts.Host {
@@ -56,7 +57,7 @@ func TestALiveRunWeighsTheKernelLogByAge(t *testing.T) {
 		if c.works {
 			host.Targets[0].Mount, host.Targets[0].Verification = &facts.Mount{Protocol: "rdma"}, &facts.Verification{BytesRead: 1}
 		}
-		findings := diagnosis.Judge(parsers.Rules{}.Checks(), host).Findings
+		findings := diagnosis.Judge(logcheck.Checks(parsers.Rules{}.Catalogue()), host).Findings
 		if len(findings) != 1 || findings[0].Severity != c.want || findings[0].Evidence[0].Name != "/dev/kmsg" {
 			t.Errorf("%+v: got %+v", c, findings)
 		}
@@ -103,7 +104,7 @@ func TestAFreshLineCountsThoughTheLogsClockLags(t *testing.T) {
 	} {
 		host := hostWithKernelLog(t, parsers.Rules{}, line)
 		host.Run = &c.run
-		findings := diagnosis.Judge(parsers.Rules{}.Checks(), host).Findings
+		findings := diagnosis.Judge(logcheck.Checks(parsers.Rules{}.Catalogue()), host).Findings
 		if len(findings) != 1 || findings[0].Severity != c.want {
 			t.Errorf("%+v: got %+v", c, findings)
 		}

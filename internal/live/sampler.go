@@ -11,7 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/observe"
 )
 
 const (
@@ -70,13 +70,13 @@ func (s *sampler) take(ctx context.Context) error {
 	if err := s.readMounts(ctx); err != nil {
 		return err
 	}
-	stack.ReadPortStates(ctx, "/", s.host)
+	observe.PortStates(ctx, "/", s.host)
 	if s.noteBlocked(); s.blockedSince.IsZero() && (time.Since(s.surveyed) >= surveyInterval || s.outline() != before) {
 		s.survey(ctx)
 	}
 	s.readServer(ctx)
 	forEachPort(s.host, func(_ string, port *facts.Port) { port.CounterChanges = nil })
-	stack.ReadCounters(ctx, "/", s.host)
+	observe.Counters(ctx, "/", s.host)
 	s.noteBlocked()
 	s.log.addTo(s.Rules, s.host)
 	if !s.Passive {
@@ -143,7 +143,7 @@ func (s *sampler) readMounts(ctx context.Context) (err error) {
 
 // survey reads the host afresh, and keeps the readings that changes are counted from.
 func (s *sampler) survey(ctx context.Context) {
-	earlier, host := s.host, stack.Observe(ctx, "/")
+	earlier, host := s.host, observe.Host(ctx, "/")
 	host.Mounts, host.Targets, host.Server = earlier.Mounts, earlier.Targets, earlier.Server
 	host.Client = nfsrdma.ObserveClient("/")
 	forEachPort(host, func(device string, port *facts.Port) {

@@ -8,7 +8,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/observe"
 )
 
 type secondLook struct {
@@ -22,7 +22,7 @@ var secondLookJob = worker.Define("second-look", func(ctx context.Context, look 
 	noteMountChanges(w.Host)
 	publish(w) // what follows asks the adapter and nfsd, which may not answer
 
-	stack.ReadCounters(ctx, "/", w.Host)
+	observe.Counters(ctx, "/", w.Host)
 	if w.Server != nil {
 		if later := observeServer(ctx, "/", w.Host); later != nil {
 			nfsrdma.NoteServerChanges(w.Server, later)

@@ -15,7 +15,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/observe"
 )
 
 // surveyed is a host before any test, and the options with their paths resolved.
@@ -87,14 +87,14 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 		return &facts.Host{Name: name, Run: run, Targets: targets}, nil
 	}
 
-	host := stack.Observe(ctx, o.Root)
+	host := observe.Host(ctx, o.Root)
 	host.Run, host.Mounts, host.Targets = run, mounts, targets
 	host.Client = nfsrdma.ObserveClient(o.Root)
 	if o.Target == "" && o.Verify.File == "" {
 		host.Server = observeServer(ctx, o.Root, host)
 	}
 	tracePaths(ctx, o.Root, host)
-	stack.ReadCounters(ctx, o.Root, host)
+	observe.Counters(ctx, o.Root, host)
 	if o.Passive {
 		readKernelLog(ctx, o.Root, o.Rules, host)
 	}
@@ -157,7 +157,7 @@ func tracePaths(ctx context.Context, root string, host *facts.Host) {
 			key.source = target.Mount.ClientAddress
 		}
 		if _, done := traced[key]; !done && key.server.IsValid() {
-			traced[key] = stack.Trace(ctx, root, host, key.server, key.source)
+			traced[key] = observe.Trace(ctx, root, host, key.server, key.source)
 		}
 		target.Path = traced[key]
 	}

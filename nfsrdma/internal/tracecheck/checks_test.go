@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
 )
 
 func fixture(t *testing.T, name string) string {
@@ -44,7 +45,7 @@ func parse(t *testing.T, text string) []*facts.Host {
 
 // judge includes the checks of log messages, which must not mistake a trace's lines for theirs.
 func judge(hosts ...*facts.Host) *diagnosis.Report {
-	return diagnosis.Judge(append(parsers.Rules{}.Checks(), Checks()...), hosts...)
+	return diagnosis.Judge(append(logcheck.Checks(parsers.Rules{}.Catalogue()), Checks()...), hosts...)
 }
 
 func TestRecordedTraces(t *testing.T) {

@@ -15,7 +15,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
 )
 
-// Counters reads the counters and the flow control of the ports that matter.
+// Counters fills in Port.Counters and Interface.FlowControl for the ports on the targets' paths and,
+// on a server or a host without targets, for the active ones. Where an earlier call left counters,
+// Port.CounterChanges becomes their rise since then. It also sets Port.CameBack.
 func Counters(ctx context.Context, root string, host *facts.Host) {
 	o := &observer{ctx: ctx, root: hostfs.Open(root), host: host}
 	wanted := relevantPorts(host)

@@ -1,4 +1,11 @@
 // Package observe turns a host's /sys and /proc, and the live kernel's answers, into facts.
+//
+// The observers take a root. "/" is the running host. Any other is a copy of a host's /sys and /proc,
+// such as an unpacked sos archive, whose links are never followed to the outside.
+//
+// A read that blocks is given up after two seconds and becomes a [facts.Gap]. Its thread stays in the
+// kernel, where it can keep the process from exiting: observe a live host from a process that can be
+// abandoned.
 package observe
 
 import (
@@ -24,7 +31,8 @@ type observer struct {
 	gapsLock sync.Mutex
 }
 
-// Host observes the layers from the adapter to the network.
+// Host returns a host's name, system, modules, PCI and RDMA devices, verbs and network, and the gaps
+// in them. It reads no port counters.
 func Host(ctx context.Context, root string) *facts.Host {
 	host := &facts.Host{}
 	o := &observer{ctx: ctx, root: hostfs.Open(root), host: host}

@@ -31,7 +31,8 @@ func portDir(root hostfs.Dir, device string, number int) hostfs.Dir {
 	return root.Sub(rdmaClass, device, "ports", strconv.Itoa(number))
 }
 
-// PortStates reads again what changes with a link.
+// PortStates reads the state, rate and LIDs of the known ports again, at the cost of a few files
+// each. A port that has vanished is left with no state, and a device that blocked before is not asked.
 func PortStates(ctx context.Context, root string, host *facts.Host) {
 	o := &observer{ctx: ctx, root: hostfs.Open(root), host: host}
 	each(host.Devices, func(device *facts.Device) {

@@ -13,8 +13,11 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
 )
 
-// Trace finds the route to a server and follows it down to a port. It returns nil if the routes are
-// not known.
+// Trace follows the route to a server through VLAN and bond to an RDMA port and its GID. source is an
+// existing mount's own address, or invalid: it shows which interface was meant when the route has gone.
+//
+// For any root but "/" it works from the host's facts alone, wherever they came from. It returns nil
+// when the interfaces or the routes are not known.
 func Trace(ctx context.Context, root string, host *facts.Host, server, source netip.Addr) *facts.Path {
 	if !server.IsValid() || len(host.Network.Interfaces) == 0 {
 		return nil
