@@ -26,7 +26,7 @@ test: lab-image quick
 
 # The lab's own faults, seen with stock tools. It takes a lab for each, so it is for changes to the catalogue.
 lab-faults: lab-image
-	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -run TestFaults ./internal/labtest
+	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -run TestFaults ./lab/labtest
 
 quick:
 	go test $(TESTFLAGS) ./...
@@ -40,11 +40,11 @@ lint:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/nfsrdma-doctor
 
 lab: lab-image
-	go run ./internal/lab/cmd/lab
+	go run ./lab/cmd/lab
 
 lab-image:
 	scripts/install-tools build lab
-	go run ./internal/lab/cmd/lab -bare 'client uname -sr'
+	go run ./lab/cmd/lab -bare 'client uname -sr'
 
 generate:
 	go generate ./...

@@ -3,8 +3,8 @@ package diagnosis
 import (
 	"cmp"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/portuse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/portuse"
 )
 
 // Inventory says how a host is built and set up, so that hosts can be compared. What was not

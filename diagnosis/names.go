@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 )
 
 // Names holds what stands in for the placeholders of a text. A value is a string, a number, or a []string

@@ -3,8 +3,8 @@ package diagnosis
 import (
 	"cmp"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
 )
 
 // Scene is where a condition was seen. Advice is fitted to it.

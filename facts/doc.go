@@ -5,5 +5,5 @@
 // means that nobody looked, or could not see. A number for which 0 is impossible (an MTU, a port
 // number) uses 0 for that.
 //
-// A field that names a host or a path needs a "redact" tag, which internal/redact/fields.go describes.
+// A field that names a host or a path needs a "redact" tag, which report/redact/fields.go describes.
 package facts

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/mounts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/server"

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
 
 var checks = doctor.Checks()

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
 
 type form func(text string) string

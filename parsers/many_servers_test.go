@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/logcheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
 )
 
 func outages(servers int) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
 
 // Rules are the signatures of log messages: the built-in ones, and those of a site's file. The zero

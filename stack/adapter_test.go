@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/fixture"
 )
 
 // withoutDevices leaves the PCI driver given bound to every RDMA function, and takes the RDMA driver away.

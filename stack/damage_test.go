@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/observe"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/fixture"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
 )
 
 func must(t *testing.T, err error) {

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/fixture"
 )
 
 func TestMain(m *testing.M) {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fixture"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/fixture"
 )
 
 func mountOf(server, client string) func(*fixture.Host) {

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/analysis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/analysis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
 )
 
 func init() { commands = append(commands, newAnalyzeCommand) }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
 )
 
 func init() { commands = append(commands, newDiagnoseCommand) }

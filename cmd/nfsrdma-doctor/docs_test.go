@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/demo"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/demo"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
 var updateDocs = flag.Bool("update-docs", false, "rewrite the generated parts of the manual")

@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/bundle"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/redact"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
 // evidence holds the flags of every command whose facts can be handed on.

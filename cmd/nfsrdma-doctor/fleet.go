@@ -12,13 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/collect"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/fleet/hostlist"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/collect"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
 func init() { commands = append(commands, newFleetCommand) }

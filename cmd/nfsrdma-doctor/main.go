@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
 )
 
 // started is what a --timeout counts from.

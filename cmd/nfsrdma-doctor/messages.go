@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/redact"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/redact"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
 // printError writes to standard error, which people paste along with a redacted report.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
 // output holds the flags of every command that ends in a report.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/reporttest"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/worker"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/reporttest"
 )
 
 var updateScripts = flag.Bool("update-scripts", false, "rewrite the expected output in the scenarios")

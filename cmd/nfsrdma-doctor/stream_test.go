@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/bundle"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/bundle"
 )
 
 func pipe(t *testing.T) (reader, writer *os.File) {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/doctor"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/watch"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/watch"
 )
 
 func init() { commands = append(commands, newWatchCommand) }

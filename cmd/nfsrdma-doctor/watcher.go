@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/watch"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/live"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/render"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/userfile"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/watch"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
 // textfileInterval is how often the textfile is written while nothing changes.

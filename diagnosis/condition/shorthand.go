@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 )
 
 // Short names that keep the declarations readable.

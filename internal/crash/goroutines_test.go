@@ -13,7 +13,7 @@ import (
 )
 
 // unsupervising lists what never runs in the process whose exit status is the verdict.
-var unsupervising = []string{"traffic", "nfsrdma", "internal/worker/child.go", "internal/live/budget.go", "internal/lab", "internal/labtest", "bin"}
+var unsupervising = []string{"traffic", "nfsrdma", "doctor/worker/child.go", "doctor/live/budget.go", "lab", "lab/labtest", "bin"}
 
 func TestEveryGoroutineOfTheSupervisorIsGuarded(t *testing.T) {
 	const root = "../.."

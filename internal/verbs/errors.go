@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"syscall"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 )
 
 // UnavailableError says what is missing and how to get it.

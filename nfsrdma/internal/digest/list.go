@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
 )
 
 // MaxListSize is the largest file of checksums that is read. It lists about half a million files.

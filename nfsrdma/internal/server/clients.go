@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 )
 
 // client is one use of the server that is being judged: a target, a mount or a mount command.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/logcheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/logcheck"
 )
 
 func fixture(t *testing.T, name string) string {

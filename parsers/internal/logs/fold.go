@@ -8,7 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
 
 const (

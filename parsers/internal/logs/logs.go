@@ -6,7 +6,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/signature"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
 
 // Formats returns the parsers of messages, stack traces, kernel versions and checksums. They share

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 )
 
 // result is a message of "rpcdebug -m nfs" or "-m nfsd" that tells how an operation ended. Those belong

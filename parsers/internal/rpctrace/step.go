@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 

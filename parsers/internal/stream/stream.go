@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"

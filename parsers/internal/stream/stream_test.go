@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parsetest"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
 )
 
 // transferFailed leaves a flush to flushed, which also reports one that follows another complaint.

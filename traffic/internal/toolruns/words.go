@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/codes"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/nfstext"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 )
 
 func seen(c *diagnosis.Condition, format string, args ...any) *sighting {

@@ -1,0 +1,69 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+const (
+	samplerLabel = "watch"
+	// sampleLimit is the time for one sample, in which several reads may each be given up.
+	sampleLimit = 20 * time.Second
+	// restartPause keeps a worker that fails at once from being started in a tight loop.
+	restartPause = 5 * time.Second
+)
+
+// Sample hands each a new picture of this host at every interval, until ctx ends. The counters'
+// changes in it are those since the one before. Of the options it uses Target, Port, Passive and Rules.
+//
+// One worker takes the samples. It is replaced when it falls silent, but only once the kernel has let
+// it go. Meanwhile the samples say that the watch has stalled. An error means bad input.
+func Sample(ctx context.Context, options Options, interval time.Duration, each func(*facts.Host)) (err error) {
+	if _, _, isRemote := splitRemote(options.Target); !isRemote {
+		if options.Target, err = userfile.Absolute(options.Target); err != nil {
+			return err
+		}
+	}
+	options.Root = "/"
+	var last *facts.Host
+	for ; ctx.Err() == nil; pause(ctx, restartPause) {
+		if stuck := worker.Stuck(samplerLabel); len(stuck) > 0 {
+			each(stalled(last, fmt.Sprintf("process %d, which took the samples, is stuck in the kernel; see dmesg", stuck[0])))
+			continue
+		}
+		outcome := samplerJob.Run(ctx, samplerRequest{options, interval}, worker.Options[wireHost]{
+			Label: samplerLabel, Silence: interval + sampleLimit,
+			OnState: func(sample wireHost) {
+				last = sample.Host
+				each(last)
+			},
+		})
+		switch {
+		case ctx.Err() != nil:
+		case outcome.Abandoned:
+			each(stalled(last, "this host's own /proc and /sys did not answer in time"))
+		case outcome.Err != nil && last == nil:
+			return outcome.Err
+		case outcome.Err != nil:
+			each(stalled(last, outcome.Err.Error()))
+		}
+	}
+	return nil
+}
+
+// stalled makes the sample that stands for none. A device that had stopped answering is the likely cause.
+func stalled(last *facts.Host, why string) *facts.Host {
+	last = cmp.Or(last, &facts.Host{})
+	return &facts.Host{
+		Name:    last.Name,
+		Run:     &facts.Run{Started: startRun().Started, Passive: true, Watched: true, Stalled: why},
+		Devices: slices.DeleteFunc(slices.Clone(last.Devices), func(d facts.Device) bool { return !d.Blocked }),
+	}
+}

@@ -1,0 +1,167 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
+)
+
+const (
+	// surveyInterval is how often the whole host is read. In between, only a port's or a mount's change
+	// brings that about, since it costs the adapter's firmware many queries.
+	surveyInterval = 30 * time.Second
+	// serverInterval spares nfsd, whose files are long when it has many clients.
+	serverInterval = 3 * time.Second
+	// lastWords is how long a worker goes on after a read has blocked, without asking that device again.
+	// The drivers take a minute to log that the firmware is dead.
+	lastWords = 90 * time.Second
+)
+
+type samplerRequest struct {
+	Options  Options
+	Interval time.Duration
+}
+
+// samplerJob ends some time after a read has blocked, since only its end frees the reader's thread.
+var samplerJob = worker.Define("sampler", func(ctx context.Context, request samplerRequest, publish func(wireHost)) error {
+	s := &sampler{Options: request.Options, host: &facts.Host{}, callers: callers{interval: request.Interval}}
+	defer s.callers.close()
+	defer s.log.close()
+	ticker := time.NewTicker(request.Interval)
+	defer ticker.Stop()
+	for s.blockedSince.IsZero() || time.Since(s.blockedSince) < lastWords {
+		// A sample that the end cut short would show gaps that are not there.
+		if err := s.take(ctx); err != nil || ctx.Err() != nil {
+			return err
+		}
+		publish(wireHost{s.host})
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+	}
+	return nil
+})
+
+// sampler keeps one host's facts current.
+type sampler struct {
+	Options
+	host                 *facts.Host
+	surveyed, serverRead time.Time
+	// blockedSince is when a read was first given up. From then on nothing new is asked.
+	blockedSince time.Time
+	log          logTail
+	callers      callers
+}
+
+func (s *sampler) take(ctx context.Context) error {
+	run := startRun()
+	run.Passive, run.Watched = true, true
+	before := s.outline()
+	if err := s.readMounts(ctx); err != nil {
+		return err
+	}
+	observe.PortStates(ctx, "/", s.host)
+	if s.noteBlocked(); s.blockedSince.IsZero() && (time.Since(s.surveyed) >= surveyInterval || s.outline() != before) {
+		s.survey(ctx)
+	}
+	s.readServer(ctx)
+	forEachPort(s.host, func(_ string, port *facts.Port) { port.CounterChanges = nil })
+	observe.Counters(ctx, "/", s.host)
+	s.noteBlocked()
+	s.log.addTo(s.Rules, s.host)
+	if !s.Passive {
+		s.callers.addTo(ctx, s.host.Targets)
+	}
+	s.host.Run = run
+	return nil
+}
+
+// outline changes when the paths must be traced anew.
+func (s *sampler) outline() string {
+	var text strings.Builder
+	forEachPort(s.host, func(device string, port *facts.Port) {
+		fmt.Fprintln(&text, device, port.Number, port.State, port.Rate)
+	})
+	for _, target := range s.host.Targets {
+		fmt.Fprintln(&text, target.Name, target.Address)
+	}
+	return text.String()
+}
+
+func forEachPort(host *facts.Host, visit func(device string, port *facts.Port)) {
+	for _, device := range host.Devices {
+		for i := range device.Ports {
+			visit(device.Name, &device.Ports[i])
+		}
+	}
+}
+
+func (s *sampler) noteBlocked() {
+	if s.blockedSince.IsZero() && slices.ContainsFunc(s.host.Gaps, func(gap facts.Gap) bool { return gap.Blocked }) {
+		s.blockedSince = time.Now()
+	}
+}
+
+// readMounts follows mounts as they come and go. A path is looked up once, and its server is still
+// watched while it is unmounted.
+func (s *sampler) readMounts(ctx context.Context) (err error) {
+	mounts, err := nfsrdma.Mounts("/")
+	if err != nil {
+		return err
+	}
+	pairMounts(s.host.Mounts, mounts, nfstext.NoteChanges)
+	targets := s.host.Targets
+	if s.Target == "" || targets == nil || targets[0].ResolveError != "" {
+		if targets, err = chooseTargetsInTime(ctx, &s.Options, mounts); err != nil {
+			return err
+		}
+	} else if i := slices.IndexFunc(mounts, func(m facts.Mount) bool { return m.MountPoint == targets[0].Name && !m.Covered }); i >= 0 {
+		targets = []facts.Target{mountTarget(ctx, &s.Options, &mounts[i])}
+	} else {
+		targets[0].Mount = nil
+	}
+	paths := map[string]*facts.Path{}
+	for _, earlier := range s.host.Targets {
+		paths[earlier.Name] = earlier.Path
+	}
+	for i := range targets {
+		targets[i].Path = paths[targets[i].Name]
+	}
+	s.host.Mounts, s.host.Targets = mounts, targets
+	return nil
+}
+
+// survey reads the host afresh, and keeps the readings that changes are counted from.
+func (s *sampler) survey(ctx context.Context) {
+	earlier, host := s.host, observe.Host(ctx, "/")
+	host.Mounts, host.Targets, host.Server = earlier.Mounts, earlier.Targets, earlier.Server
+	host.Client = nfsrdma.ObserveClient("/")
+	forEachPort(host, func(device string, port *facts.Port) {
+		if known := earlier.Port(device, port.Number); known != nil {
+			port.Counters = known.Counters
+		}
+	})
+	tracePaths(ctx, "/", host)
+	s.host, s.surveyed = host, time.Now()
+}
+
+func (s *sampler) readServer(ctx context.Context) {
+	if s.Target != "" || !s.blockedSince.IsZero() || time.Since(s.serverRead) < serverInterval {
+		return
+	}
+	later := observeServer(ctx, "/", s.host)
+	if later != nil && s.host.Server != nil {
+		nfsrdma.NoteServerChanges(s.host.Server, later)
+	}
+	s.host.Server, s.serverRead = later, time.Now()
+}

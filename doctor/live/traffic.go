@@ -1,0 +1,78 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/portuse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
+)
+
+var peerJob = worker.Define("peer", func(ctx context.Context, peer string, publish func(facts.Traffic)) error {
+	publish(traffic.Run(ctx, traffic.RunOptions{
+		Host: peer, Duration: 100 * time.Millisecond,
+		Progress: func(_ string, soFar facts.Traffic) { publish(soFar) },
+	}))
+	return nil
+})
+
+var loopbackJob = worker.Define("loopback", func(ctx context.Context, o traffic.LoopbackOptions, publish func(facts.Traffic)) error {
+	publish(traffic.Loopback(ctx, o))
+	return nil
+})
+
+// testPeer leaves at least half of the time to the targets.
+func (r *run) testPeer(ctx context.Context) {
+	if r.Peer == "" {
+		return
+	}
+	r.step("Exchanging RDMA traffic with " + r.Peer)
+	limit := timeLeft(ctx)
+	if len(r.host.Targets) > 0 {
+		limit /= 2
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	r.keepTraffic("traffic", "the test with "+r.Peer, peerJob.Run(ctx, r.Peer, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
+}
+
+// testLoopback tests the local verbs stack when no peer has.
+func (r *run) testLoopback(ctx context.Context) {
+	options, possible := loopbackPort(r.host)
+	if !possible || r.Peer != "" || r.VerifyOnly || timeLeft(ctx) < leastForTarget {
+		return
+	}
+	r.step("Testing " + options.Port.Device + " against itself")
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	r.keepTraffic("verbs", "the loopback test", loopbackJob.Run(ctx, options, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
+}
+
+func (r *run) keepTraffic(layer, what string, outcome worker.Outcome[facts.Traffic]) {
+	if outcome.State != nil {
+		r.host.Traffic = append(r.host.Traffic, *outcome.State)
+	}
+	noteFailure(r.host, layer, what, outcome)
+}
+
+// loopbackPort picks the first active port that a target uses or, with no targets, the first active one.
+func loopbackPort(host *facts.Host) (traffic.LoopbackOptions, bool) {
+	if host.Verbs != nil && host.Verbs.Unavailable != "" {
+		return traffic.LoopbackOptions{}, false
+	}
+	for _, p := range portuse.Of(host) {
+		if p.State != facts.PortActive || p.Path == nil && len(host.Targets) > 0 {
+			continue
+		}
+		options := traffic.LoopbackOptions{Port: facts.PortChoice{Device: p.Device.Name, Port: p.Number}}
+		if p.Path != nil {
+			options.Address = p.Path.SourceAddress
+		} else if link := p.Carrier; link != nil && len(link.Addresses) > 0 && link.Addresses[0].Addr().IsGlobalUnicast() {
+			options.Address = link.Addresses[0].Addr()
+		}
+		return options, true
+	}
+	return traffic.LoopbackOptions{}, false
+}

@@ -1,0 +1,27 @@
+// Package doctor holds the list of all checks, a site's among them, and judges hosts by it.
+package doctor
+
+import (
+	"slices"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/logcheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/checks"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
+)
+
+// Checks returns every built-in check.
+func Checks() []diagnosis.Check { return Site{}.Checks() }
+
+// Checks returns the built-in checks and the site's.
+func (s Site) Checks() []diagnosis.Check {
+	return slices.Concat(
+		logcheck.Checks(s.Rules.Catalogue()),
+		checks.All(),
+		traffic.Checks(),
+		nfsrdma.Checks(),
+		runChecks(),
+		s.expected.Checks(),
+	)
+}

@@ -1,0 +1,94 @@
+package watch
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+)
+
+// settle is how long a sign must stay away to be over. One that flickers makes two lines, not two a second.
+const settle = 10 * time.Second
+
+// episode is a sign from its first sample until it is over.
+type episode struct {
+	name        string
+	status      diagnosis.Status
+	first, last time.Time
+	// gone is the first sample without it, since the last with it.
+	gone time.Time
+	// folded is the last sample in which a cause explained it.
+	folded    time.Time
+	announced bool
+	// standing marks a warning that was there when the watch began.
+	standing bool
+	total    facts.Counters
+}
+
+// episodes holds the open ones by their signs' keys.
+type episodes map[string]*episode
+
+// see opens or prolongs an episode for each sign.
+func (open episodes) see(now time.Time, signs []sign, atStart bool) (changes []Change) {
+	for _, s := range signs {
+		e := open[s.key]
+		if e == nil {
+			e = &episode{name: s.name, status: s.status, first: now, standing: atStart && s.status == diagnosis.StatusWarning, total: facts.Counters{}}
+			open[s.key] = e
+		}
+		if s.status == diagnosis.StatusFault && e.status != s.status {
+			e.status, e.standing, e.announced = s.status, false, false
+		}
+		// A consequence trails its cause a little. One that outlasts it has become news.
+		if s.text == "" {
+			e.folded = now
+		} else if !e.announced && now.Sub(e.folded) >= settle {
+			changes, e.announced = append(changes, Change{now, s.status, s.text}), true
+		}
+		e.last, e.gone = now, time.Time{}
+		for name, rise := range s.risen {
+			e.total[name] += rise
+		}
+	}
+	return changes
+}
+
+// close ends the episodes whose signs have stayed away.
+func (open episodes) close(now time.Time) (changes []Change) {
+	for _, key := range slices.Sorted(maps.Keys(open)) {
+		e := open[key]
+		if e.gone.IsZero() && !e.last.Equal(now) {
+			e.gone = now
+		}
+		if now.Sub(e.last).Abs() < settle { // the clock may be set back
+			continue
+		}
+		delete(open, key)
+		// A counter that rose once has had its say.
+		if e.announced && (e.status != "" || !e.last.Equal(e.first)) {
+			changes = append(changes, Change{now, diagnosis.StatusOK, e.epitaph()})
+		}
+	}
+	return changes
+}
+
+func (e *episode) epitaph() string {
+	text := "Over at " + e.gone.Format(time.TimeOnly) + ", after " + units.Duration(e.gone.Sub(e.first)) + ": " + e.name
+	if len(e.total) > 0 {
+		text += " (" + counters.DescribeChanges(e.total) + ")"
+	}
+	return text
+}
+
+func (open episodes) inIncident() bool {
+	for _, e := range open {
+		if e.status != "" && !e.standing {
+			return true
+		}
+	}
+	return false
+}

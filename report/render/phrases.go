@@ -1,0 +1,158 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
+)
+
+// headline writes "Fault in the network layer, between the hosts (likely)".
+func headline(v diagnosis.Verdict) string {
+	switch v.Status {
+	case diagnosis.StatusOK:
+		return "OK"
+	case diagnosis.StatusUnknown:
+		return "Cannot tell"
+	default:
+	}
+	what, where := "Fault", fmt.Sprintf("the %s layer", v.Layer)
+	if v.Status == diagnosis.StatusWarning {
+		what = "Warning"
+	}
+	if v.Layer == diagnosis.Tool {
+		return fmt.Sprintf("%s in the test program or its use (%s)", what, v.Confidence)
+	}
+	side := map[diagnosis.Side]string{
+		diagnosis.Client: ", on the client", diagnosis.Server: ", on the server", diagnosis.Fabric: ", between the hosts",
+	}[v.Side]
+	return fmt.Sprintf("%s in %s%s (%s)", what, where, side, v.Confidence)
+}
+
+// describeTarget writes "/mnt/ib  192.0.2.1:/export  NFSv4.2 over RDMA".
+func describeTarget(t diagnosis.Target) string {
+	server := t.Server
+	if strings.Contains(server, ":") {
+		server = "[" + server + "]"
+	}
+	switch {
+	case t.Protocol == "" && server != "" && strings.HasPrefix(t.Name, "/"):
+		return fmt.Sprintf("%s  %s:%s  not mounted", t.Name, server, t.Export)
+	case t.Protocol == "":
+		return t.Name
+	}
+	return fmt.Sprintf("%s  %s:%s  NFSv%s over %s", t.Name, server, t.Export, t.Version, strings.ToUpper(strings.TrimSuffix(t.Protocol, "6")))
+}
+
+// describeLayer says what was seen of a layer, and what was not.
+func describeLayer(l diagnosis.LayerResult) string {
+	switch {
+	case l.Status == diagnosis.StatusSkipped:
+		return "not checked: " + l.Reason
+	case l.Consequence:
+		return l.Summary + " (a consequence)"
+	case l.Status == diagnosis.StatusOK && l.Reason != "":
+		return l.Summary + "; not checked further: " + l.Reason
+	}
+	return l.Summary
+}
+
+// describeCheck keeps the code of a fault that is absent from reading like a complaint.
+func describeCheck(c diagnosis.CheckResult) string {
+	if c.Status == diagnosis.StatusSkipped {
+		return "not checked: " + c.Detail
+	}
+	return c.Detail + " (check " + c.Code + ")"
+}
+
+// describeRepeats writes "41 times, from Mar  3 10:00:01 to Mar  3 10:04:12", or "" for no repeats.
+func describeRepeats(f *diagnosis.Finding) string {
+	if f.Count < 2 {
+		return ""
+	}
+	times := units.Count(f.Count) + " times"
+	if f.First.IsZero() || f.Last.IsZero() {
+		return times
+	}
+	return fmt.Sprintf("%s, from %s to %s", times, f.First, f.Last)
+}
+
+// place writes "dmesg.txt:12".
+func place(s facts.Source) string {
+	if s.Line > 0 {
+		return fmt.Sprintf("%s:%d", s.Name, s.Line)
+	}
+	return s.Name
+}
+
+// rootCause parts the findings into the verdict's own, which may be nil, its consequences, and the rest.
+func rootCause(r *diagnosis.Report) (root *diagnosis.Finding, consequences, others []diagnosis.Finding) {
+	if len(r.Findings) == 0 || r.Findings[0].Code != string(r.Verdict.Code) {
+		return nil, nil, r.Findings
+	}
+	end := 1
+	for end < len(r.Findings) && r.Findings[end].CausedBy != "" {
+		end++
+	}
+	return &r.Findings[0], r.Findings[1:end], r.Findings[end:]
+}
+
+// titleOf names the host too where the report covers several.
+func titleOf(r *diagnosis.Report, f *diagnosis.Finding) string {
+	if f.Host != "" && f.Host != r.Host {
+		return f.Host + ": " + f.Title
+	}
+	return f.Title
+}
+
+// describeCircumstances writes " (3 times; accepted: a spare port)", or "" if there is nothing to add.
+func describeCircumstances(f *diagnosis.Finding) string {
+	var parts []string
+	if repeats := describeRepeats(f); repeats != "" {
+		parts = append(parts, repeats)
+	}
+	if len(f.AlsoSeenOn) > 0 {
+		parts = append(parts, "also seen on "+hostlist.Fold(f.AlsoSeenOn))
+	}
+	if f.Accepted != "" {
+		parts = append(parts, "accepted: "+f.Accepted)
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, "; ") + ")"
+}
+
+// describeRun writes "nfsrdma-doctor v1.0.0 on node7, 2026-03-03 10:00:01 UTC".
+func describeRun(r *diagnosis.Report) string {
+	text := strings.TrimSpace("nfsrdma-doctor " + r.Version)
+	if r.Host != "" {
+		text += " on " + r.Host
+	}
+	if !r.Time.IsZero() {
+		text += ", " + r.Time.Format("2006-01-02 15:04:05 MST")
+	}
+	return text
+}
+
+func statusWord(s diagnosis.Status) string {
+	switch s {
+	case diagnosis.StatusSkipped:
+		return "-"
+	case diagnosis.StatusOK:
+		return "ok"
+	default:
+		return strings.ToUpper(string(s))
+	}
+}
+
+// tableTitle names the target too where the report covers several.
+func tableTitle(r *diagnosis.Report, table diagnosis.Table) string {
+	if table.Target != "" && len(r.Targets) > 1 {
+		return table.Title + " (" + table.Target + ")"
+	}
+	return table.Title
+}

@@ -1,0 +1,97 @@
+package checks
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
+)
+
+var packetLossChecks = []diagnosis.Check{packetLoss}
+
+var packetLoss = diagnosis.Check{
+	For: condition.PacketLoss, Weight: diagnosis.Weight{Confidence: diagnosis.Possible},
+	Run: func(p *diagnosis.Pass) {
+		const stray, manySinceBoot = 10, 10000 // an idle, healthy link repeats a packet now and then
+		for _, port := range portsInScope(p) {
+			if port.Fabric() == topology.InfiniBand || port.Fabric() == topology.IWARP {
+				continue
+			}
+			lost := counters.Of(port.CounterChanges, counters.Loss)
+			totals := counters.Of(port.Counters, counters.Loss)
+			if p.Host.Run == nil && len(lost) == 0 && counters.Sum(totals) >= manySinceBoot {
+				reportTotals(p, port, "lost packets", totals)
+			}
+			if counters.Sum(lost) < stray {
+				continue
+			}
+			settings, unprotected := describeFlowControl(p.Host.Interface(port.Interface))
+			f := diagnosis.Sighting{
+				Title:    fmt.Sprintf("%v saw packets lost and sent again", port),
+				Evidence: evidence(counterChanges(port, lost), settings), Suspicion: true, Names: portNames(port),
+			}
+			if pressure := backPressure(port.CounterChanges); len(pressure) > 0 {
+				f.Evidence = append(f.Evidence, counterChanges(port, pressure))
+			}
+			if unprotected {
+				f.Title += fmt.Sprintf(", and %s has neither PFC nor pause frames on", port.Interface)
+			}
+			// The tests judge whether the loss hurts; this only adds what the link is doing about it.
+			if sentTraffic(p.Host) && (!unprotected || !probeStalled(p)) {
+				f.Severity = diagnosis.Info
+			}
+			p.Report(f)
+		}
+	},
+}
+
+func probeStalled(p *diagnosis.Pass) bool {
+	return p.Target != nil && p.Target.Probe != nil && p.Target.Probe.Stalls() > 0
+}
+
+// backPressure returns the counts of pause frames and congestion notices.
+func backPressure(changes facts.Counters) facts.Counters {
+	pressure := counters.Of(changes, counters.Congestion)
+	for name, value := range changes {
+		if strings.Contains(name, "pause") || strings.Contains(name, "pfc") || strings.Contains(name, "xoff") {
+			pressure[name] = value
+		}
+	}
+	return pressure
+}
+
+func describeFlowControl(iface *facts.Interface) (settings facts.Source, unprotected bool) {
+	if iface == nil || iface.FlowControl == nil {
+		return facts.Source{}, false
+	}
+	c := iface.FlowControl
+	var parts []string
+	if c.PFC != nil {
+		parts = append(parts, "PFC "+priorities(*c.PFC))
+	}
+	if c.Pause != nil {
+		parts = append(parts, "pause frames "+map[bool]string{true: "on", false: "off"}[*c.Pause])
+	}
+	if c.ECN != nil {
+		parts = append(parts, "ECN "+priorities(*c.ECN))
+	}
+	return facts.Source{Name: "flow control of " + iface.Name, Text: strings.Join(parts, "; ")},
+		c.PFC != nil && *c.PFC == 0 && c.Pause != nil && !*c.Pause
+}
+
+func priorities(mask uint8) string {
+	var on []string
+	for priority := range 8 {
+		if mask&(1<<priority) != 0 {
+			on = append(on, fmt.Sprint(priority))
+		}
+	}
+	if on == nil {
+		return "off"
+	}
+	return "on priority " + strings.Join(on, ", ")
+}
