@@ -21,7 +21,7 @@ type Weight struct {
 	Severity   Severity
 	Confidence Confidence
 	Side       Side
-	// RuledOutBy is for evidence that a passing test outranks whatever the condition, such as a log line.
+	// RuledOutBy is the test whose passing outranks this evidence.
 	RuledOutBy Test
 	// Lingers keeps a warning of what a passing test rules out, since it can break the next connection.
 	Lingers bool

@@ -32,8 +32,6 @@ type Condition struct {
 	// Symptom marks a condition that names no cause, such as "not responding". It becomes the verdict
 	// only if nothing else is as severe.
 	Symptom bool
-	// RuledOutBy is the test whose passing shows that the condition does not hold.
-	RuledOutBy Test
 
 	// VariantName is empty unless [Condition.Variant] made the value.
 	VariantName string
@@ -57,7 +55,6 @@ func (c *Condition) Variant(name string, v Condition) *Condition {
 	v.Side = cmp.Or(v.Side, c.Side)
 	v.CausedBy = slices.Concat(c.CausedBy, v.CausedBy)
 	v.Symptom = v.Symptom || c.Symptom
-	v.RuledOutBy = cmp.Or(v.RuledOutBy, c.RuledOutBy)
 	if name != "" {
 		c.variants = append(c.variants, &v)
 	}

@@ -31,7 +31,7 @@ func (p *Pass) Report(s Sighting) {
 	if c != p.check.For { // The check's defaults were chosen for its own condition.
 		w.Severity, w.Confidence, w.Side = "", "", ""
 	}
-	w.RuledOutBy, w.Lingers = cmp.Or(c.RuledOutBy, w.RuledOutBy), w.Lingers || s.Lingers
+	w.Lingers = w.Lingers || s.Lingers
 	scene := newScene(p.Host, p.Target, s.Names)
 	f := Finding{
 		Code:       c.Code,

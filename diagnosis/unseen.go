@@ -36,7 +36,7 @@ func (p *Pass) Unfinished(reason, next string) {
 func allUnseen(r *Report, t *tally) []Unseen {
 	groups := [][]Unseen{askedGaps(r.Facts), t.unseen}
 	if !r.foundTrouble() {
-		groups = append(groups, t.unfinished)
+		groups = append(groups, t.question.missed(r.Layers, t.unfinished))
 	}
 	for _, group := range groups {
 		slices.SortFunc(group, func(a, b Unseen) int {
@@ -44,6 +44,16 @@ func allUnseen(r *Report, t *tally) []Unseen {
 		})
 	}
 	return slices.Concat(groups...)
+}
+
+// missed prefers the reason of the one layer that was asked about, which says more than the run's own.
+func (q question) missed(layers []LayerResult, unfinished []Unseen) []Unseen {
+	for _, l := range layers {
+		if l.Layer == q.layer && l.Status == StatusSkipped {
+			return []Unseen{{Reason: q.unchecked + ": " + l.Reason}}
+		}
+	}
+	return unfinished
 }
 
 func askedGaps(hosts []*facts.Host) []Unseen {

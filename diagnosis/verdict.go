@@ -39,8 +39,6 @@ func decide(r *Report, q question) Verdict {
 		switch {
 		case l.Layer == q.layer && l.Status == StatusOK:
 			return ok(Likely, l.Summary)
-		case l.Layer == q.layer:
-			return unknown(q.unchecked + ": " + l.Reason)
 		case l.Status == StatusOK:
 			sound = append(sound, string(l.Layer))
 			if l.Reason != "" {

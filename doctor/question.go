@@ -92,6 +92,8 @@ func keepToScope(p *diagnosis.Pass) {
 		if host.Targets[0].Server == "" {
 			p.LeaveOut("the file is not on NFS", append(local, diagnosis.Network, diagnosis.Traffic, diagnosis.RPC, diagnosis.NFS)...)
 		}
-		p.AskOnly(diagnosis.Data, "No file was verified")
+		if !host.Run.Interrupted {
+			p.AskOnly(diagnosis.Data, "No file was verified")
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"sync"
-	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
@@ -13,27 +12,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/verify"
 )
 
-// VerifyOptions says what Verify reads. Paths are absolute.
-type VerifyOptions struct {
-	// Path is a file to read, or a directory for a scratch file. Without it or File nothing is written,
-	// and a file is looked for on the target's mount.
-	Path string
-	// File is read instead, and must be a regular file.
-	File string
-	// Checksum is the file's digest in hexadecimal, or a file that md5sum or one of its kin wrote.
-	// If Path is a directory, every file that it lists is checked.
-	Checksum string
-	// ReadOnly reads a file that a short search finds, instead of a scratch file.
-	ReadOnly bool
-	// Create writes File as a new pattern file, reads it back and keeps it.
-	Create bool
-	// Size is that of the file to write, in bytes. The default is a few MiB, or less where space is short.
-	Size int64
-	// Whole moves all the data. Otherwise a file that was not given gets about three seconds.
-	Whole bool
-	// StepTimeout is how long one call may take before it counts as hung. It has a default.
-	StepTimeout time.Duration
-}
+// VerifyOptions says what Verify reads.
+type VerifyOptions = verify.Options
 
 // Verify reads a file back through the target's mount, or from a local file system if it has none, and
 // narrows down what goes wrong. Run Probe first: the mount is spared what the probe lost.
@@ -63,7 +43,7 @@ func Verify(ctx context.Context, target facts.Target, options VerifyOptions, pub
 			closing.Wait()
 		}()
 	}
-	return verify.Run(ctx, target, verify.Options(options), helpers, publish)
+	return verify.Run(ctx, target, options, helpers, publish)
 }
 
 // mountCounters returns a mount's own counters with the sums of its connections', or nil.

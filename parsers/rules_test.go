@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/logcheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
@@ -45,7 +46,7 @@ func findingsBy(t *testing.T, rules parsers.Rules, text string) map[string]diagn
 		t.Fatal(err)
 	}
 	byCode := map[string]diagnosis.Finding{}
-	for _, f := range diagnosis.Judge(rules.Checks(), reader.Hosts()...).Findings {
+	for _, f := range diagnosis.Judge(logcheck.Checks(rules.Catalogue()), reader.Hosts()...).Findings {
 		byCode[f.Code] = f
 	}
 	return byCode

@@ -15,7 +15,7 @@ func BenchmarkPassive(b *testing.B) {
 	root := fixture.Large(16, 500).Write(b)
 	before := processorTime(b)
 	for b.Loop() {
-		if report := doctor.Judge(observe(b, root)); len(report.Targets) != 500 || report.Verdict.Status != diagnosis.StatusOK {
+		if report := doctor.Judge(observeTree(b, root)); len(report.Targets) != 500 || report.Verdict.Status != diagnosis.StatusOK {
 			b.Fatalf("%d targets: %+v", len(report.Targets), report.Verdict)
 		}
 	}

@@ -56,7 +56,7 @@ func TestAnOddDeviceHidesNoOther(t *testing.T) {
 			h.Port("mlx4_0", 1).LoseManager()
 			root := h.Write(t)
 			replaceFiles(t, filepath.Join(root, secondAdapter, "infiniband"), damage)
-			report := doctor.Judge(observe(t, root))
+			report := doctor.Judge(observeTree(t, root))
 			if v := report.Verdict; v.Code != "port.no-subnet-manager" || !strings.Contains(v.Summary, "mlx4_0 port 1") {
 				t.Errorf("got %+v", v)
 			}
@@ -73,7 +73,7 @@ func TestAnAdapterThatDoesNotAnswer(t *testing.T) {
 			h.Interface("bond0").Slaves = []string{"ib2"}
 			root := h.Write(t)
 			replaceFiles(t, filepath.Join(root, secondAdapter, "infiniband/mlx4_1/ports/1"), damage)
-			if v := doctor.Judge(observe(t, root)).Verdict; v.Status != diagnosis.StatusFault || !strings.HasPrefix(v.Summary, says) {
+			if v := doctor.Judge(observeTree(t, root)).Verdict; v.Status != diagnosis.StatusFault || !strings.HasPrefix(v.Summary, says) {
 				t.Errorf("got %+v", v)
 			}
 		})
@@ -118,7 +118,7 @@ func TestADeviceWithoutItsPortsMayServeTheRoute(t *testing.T) {
 	for _, dir := range ports {
 		must(t, os.RemoveAll(dir))
 	}
-	host := observe(t, root)
+	host := observeTree(t, root)
 	if v := doctor.Judge(host).Verdict; len(ports) == 0 || v.Status == diagnosis.StatusFault {
 		t.Errorf("got %+v", v)
 	}

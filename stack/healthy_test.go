@@ -25,7 +25,7 @@ func TestHealthyHosts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			report := doctor.Judge(observe(t, c.host().Write(t)))
+			report := doctor.Judge(observeTree(t, c.host().Write(t)))
 			scenario{}.check(t, report)
 			if got, want := strings.Join(report.Targets[0].Path, ", "), c.path+", 192.0.2.1:20049"; got != want {
 				t.Errorf("the path is %s, want %s", got, want)
@@ -38,8 +38,8 @@ func TestHealthyHosts(t *testing.T) {
 					t.Errorf("%s is %s", l.Layer, l.Status)
 				}
 			}
-			scenario{}.check(t, doctor.Judge(observe(t, server(c.host)().Write(t))))
-			scenario{}.check(t, doctor.Judge(observe(t, unmounted(c.host)().Write(t))))
+			scenario{}.check(t, doctor.Judge(observeTree(t, server(c.host)().Write(t))))
+			scenario{}.check(t, doctor.Judge(observeTree(t, unmounted(c.host)().Write(t))))
 		})
 	}
 }

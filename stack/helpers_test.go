@@ -14,6 +14,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/fixture"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
 )
 
 func TestMain(m *testing.M) {
@@ -53,7 +54,7 @@ func (s scenario) observe(t *testing.T) *facts.Host {
 		s.change(h)
 	}
 	root := h.Write(t)
-	host := observe(t, root)
+	host := observeTree(t, root)
 	if s.meanwhile != nil {
 		s.meanwhile(h)
 		h.WriteTo(t, root)
@@ -65,7 +66,7 @@ func (s scenario) observe(t *testing.T) *facts.Host {
 	return host
 }
 
-func observe(tb testing.TB, root string) *facts.Host {
+func observeTree(tb testing.TB, root string) *facts.Host {
 	tb.Helper()
 	host, err := live.Observe(tb.Context(), live.Options{Root: root})
 	if err != nil {

@@ -19,7 +19,7 @@ func farEnd(h *fixture.Host, iface string) *fixture.Host {
 
 func TestBothEnds(t *testing.T) {
 	t.Parallel()
-	look := func(t *testing.T, h *fixture.Host) *facts.Host { return observe(t, h.Write(t)) }
+	look := func(t *testing.T, h *fixture.Host) *facts.Host { return observeTree(t, h.Write(t)) }
 	t.Run("healthy", func(t *testing.T) {
 		scenario{}.check(t, doctor.Judge(look(t, fixture.BondedRoCE()), look(t, farEnd(fixture.Intel(), "ens3f0"))))
 	})

@@ -110,9 +110,7 @@ var FirmwareMismatch = declare(spec{
 
 var _ = FirmwareMismatch.Variant("recovery-mode", spec{
 	Explanation: "A firmware update was cut short, or the card's recovery jumper is set.",
-	Fix: steps{
-		do("Burn the firmware for this exact card with flint or mstflint, and power the host off and on"),
-	},
+	Fix:         steps{do("Burn the firmware for this exact card with flint or mstflint, and power the host off and on")},
 })
 
 var _ = FirmwareMismatch.Variant("file-missing", spec{
@@ -181,9 +179,7 @@ var mountedByHost = spec{
 	Confidence: possible,
 	Explanation: "A mount keeps the devices and routes of the place where it was made. They cannot be seen or " +
 		"tested from here.",
-	Fix: steps{
-		do("Run this on the host, or start the container with --network host --device /dev/infiniband"),
-	},
+	Fix: steps{do("Run this on the host, or start the container with --network host --device /dev/infiniband")},
 }
 
 var NoDriver = declare(spec{
@@ -200,9 +196,7 @@ var NoDriver = declare(spec{
 		do("Broadcom often ships with RDMA off: enable it in the adapter's firmware set-up").If(forModule("bnxt_re")),
 		readAdapterLog,
 	},
-	CausedBy: causes{
-		FirmwareMismatch, AdapterResources, StartFailed, MixedStacks, ModulesUnsigned, NotInstalled,
-	},
+	CausedBy: causes{FirmwareMismatch, AdapterResources, StartFailed, MixedStacks, ModulesUnsigned, NotInstalled},
 })
 
 var DriverUnbound = NoDriver.Variant("unbound", spec{
@@ -397,9 +391,7 @@ var AdapterUnsupported = declare(spec{
 	Explanation: "NFS needs reliable connections, fast memory registration (FRWR) and several gather entries for " +
 		"each send, inside the kernel. Amazon's EFA and Cisco's usNIC serve only programs, and mthca cards have no " +
 		"FRWR.",
-	Fix: steps{
-		do("Use another adapter, or mount with proto=tcp; nconnect=8 makes up some of the speed"),
-	},
+	Fix: steps{do("Use another adapter, or mount with proto=tcp; nconnect=8 makes up some of the speed")},
 })
 
 var _ = FirmwareFailure.Variant("broadcom-roce", spec{

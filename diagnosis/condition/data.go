@@ -24,9 +24,7 @@ var ChecksumMismatch = declare(spec{
 var ChecksumOfOtherFile = ChecksumMismatch.Variant("other-file", spec{
 	Side:        eitherSide,
 	Explanation: "Every byte of this pattern file is as it was written, so the checksum belongs to another file.",
-	Fix: steps{
-		do("Leave --checksum out: a pattern file needs none"),
-	},
+	Fix:         steps{do("Leave --checksum out: a pattern file needs none")},
 })
 
 var ChecksumsDiffer = declare(spec{
@@ -47,9 +45,7 @@ var ContentUnknown = declare(spec{
 	Summary: "A file was read without errors, but what it should hold is not known",
 	Explanation: "Errors, hangs and reads that disagree would have shown. Bytes that are wrong in the same " +
 		"way each time, as after damage on the server's disk, show only against a checksum or in a pattern file.",
-	Fix: steps{
-		do("Give the file's known checksum with --checksum"),
-	},
+	Fix: steps{do("Give the file's known checksum with --checksum")},
 })
 
 var DataCorrupt = declare(spec{
@@ -75,9 +71,7 @@ var DiskUntested = declare(spec{
 	Summary: "The right bytes arrived, which proves the way to the server but not its disk",
 	Explanation: "A server answers from its cache when it can. A disk that damages data shows only once the file has " +
 		"left the server's memory, or in a direct read on the server itself.",
-	Fix: steps{
-		onServer("Read past the cache", "nfsrdma-doctor verify {arguments|FILE}"),
-	},
+	Fix: steps{onServer("Read past the cache", "nfsrdma-doctor verify {arguments|FILE}")},
 })
 
 var ExpectedBandwidth = declare(spec{
@@ -149,9 +143,7 @@ var OverQuota = DataFull.Variant("quota", spec{
 	Severity:    warning,
 	Summary:     "The user's quota is full",
 	Explanation: "This user can write no more. Other users are not affected.",
-	Fix: steps{
-		do("Remove some files, or have the quota raised", "quota -s"),
-	},
+	Fix:         steps{do("Remove some files, or have the quota raised", "quota -s")},
 })
 
 var ScratchLeft = declare(spec{
@@ -159,9 +151,7 @@ var ScratchLeft = declare(spec{
 	Summary: "A file that this program began to write could not be removed",
 	Explanation: "It holds only a test pattern. If the server was still to create it, it appears when the " +
 		"server recovers.",
-	Fix: steps{
-		do("Remove it when the file system works again", "rm -f {file}"),
-	},
+	Fix: steps{do("Remove it when the file system works again", "rm -f {file}")},
 })
 
 var ServerIOError = declare(spec{

@@ -92,10 +92,8 @@ var NoUmad = declare(spec{
 	Code:        "modules.no-umad",
 	Summary:     "The InfiniBand management interface is not loaded",
 	Explanation: "opensm and the InfiniBand diagnostics need the ib_umad module. NFS does not.",
-	Fix: steps{
-		do("Load it, and install rdma-core, which does so at boot", "modprobe ib_umad"),
-	},
-	CausedBy: causes{NoDriver},
+	Fix:         steps{do("Load it, and install rdma-core, which does so at boot", "modprobe ib_umad")},
+	CausedBy:    causes{NoDriver},
 })
 
 var NoUverbs = declare(spec{
@@ -138,9 +136,7 @@ var RPCRDMAMissing = declare(spec{
 		installVendorNFSRDMA.If(unknown("inbox_stack")),
 		do("Load it", "modprobe rpcrdma").If(known("no_file")),
 	},
-	CausedBy: causes{
-		MixedStacks, ModulesUnsigned, NotInstalled, RPCRDMAStub, ServerStartFailed, TLSOverRDMA,
-	},
+	CausedBy: causes{MixedStacks, ModulesUnsigned, NotInstalled, RPCRDMAStub, ServerStartFailed, TLSOverRDMA},
 })
 
 var RPCRDMAForbidden = RPCRDMAMissing.Variant("forbidden", spec{

@@ -20,9 +20,7 @@ var BenchmarkPort = declare(spec{
 	Summary: "A benchmark left to its defaults would test another port than the bond uses",
 	Explanation: "Without -d and -i, perftest and the pingpong programs take the first device and its port " +
 		"1; the address that they are given carries only their side channel. NFS follows the bond's active slave.",
-	Fix: steps{
-		do("Test the port in use", "ib_write_bw -R -d {device} -i {port}"),
-	},
+	Fix: steps{do("Test the port in use", "ib_write_bw -R -d {device} -i {port}")},
 })
 
 var BondDegraded = declare(spec{
@@ -111,9 +109,7 @@ var InterfaceDown = declare(spec{
 })
 
 var InterfaceUnplugged = InterfaceDown.Variant("no-carrier", spec{
-	Fix: steps{
-		checkCableAndSwitch,
-	},
+	Fix: steps{checkCableAndSwitch},
 })
 
 var InterfaceNotJoined = InterfaceDown.Variant("not-joined", spec{
@@ -365,11 +361,9 @@ var RouteNotRDMA = declare(spec{
 	}, deadLink...),
 })
 
-var AddressUnresolved = RouteNotRDMA.Variant("inferred", spec{
+var AddressUnresolved = RouteNotRDMA.Variant("address-unresolved", spec{
 
-	CausedBy: causes{
-		ServerUnreachable, NeighbourTable, RPCRDMAMissing, NoneListed, ToolNotActive, NoCarrier,
-	},
+	CausedBy: causes{ServerUnreachable, NeighbourTable, RPCRDMAMissing, NoneListed, ToolNotActive, NoCarrier},
 })
 
 var (
@@ -455,7 +449,7 @@ var ToolGID = declare(spec{
 	CausedBy: causes{FabricsDiffer, NoGID, ServerUnreachable, ToolNotActive, NeedsRDMACM},
 })
 
-var PeerUnresolved = ToolGID.Variant("inferred", spec{
+var PeerUnresolved = ToolGID.Variant("peer-unresolved", spec{
 	Symptom:  true,
 	CausedBy: causes{PathMTU},
 })

@@ -56,18 +56,14 @@ var ExportDenied = declare(spec{
 var ExportWantsLowPort = ExportDenied.Variant("privileged-port", spec{
 	Explanation: "The same request passes over TCP. RDMA connections have no privileged source port, which some " +
 		"servers insist on.",
-	Fix: steps{
-		onServer("Add the option insecure to the export in /etc/exports, and load that", "exportfs -ra"),
-	},
+	Fix: steps{onServer("Add the option insecure to the export in /etc/exports, and load that", "exportfs -ra")},
 })
 
 var NothingExported = ExportDenied.Variant("no-exports", spec{
 	Confidence:  certain,
 	Summary:     "The NFS server exports nothing",
 	Explanation: "nfsd runs and accepts connections, and refuses every mount.",
-	Fix: steps{
-		onServer("Name the directory and its clients in /etc/exports, and load that", "exportfs -rav"),
-	},
+	Fix:         steps{onServer("Name the directory and its clients in /etc/exports, and load that", "exportfs -rav")},
 })
 
 var FileDenied = ExportDenied.Variant("one-file", spec{
@@ -104,9 +100,7 @@ var ExportInvalid = declare(spec{
 var _ = ExportInvalid.Variant("ganesha", spec{
 	Explanation: "Ganesha rejected an EXPORT block or could not open its file system, so clients cannot mount it " +
 		"over any transport.",
-	Fix: steps{
-		do("Read the errors before this one in Ganesha's log, and check the block's Path, Pseudo and FSAL"),
-	},
+	Fix: steps{do("Read the errors before this one in Ganesha's log, and check the block's Path, Pseudo and FSAL")},
 })
 
 var ExportMissing = declare(spec{
@@ -278,9 +272,7 @@ var MountStalled = NotResponding.Variant("brief-stall", spec{
 	Severity:    warning,
 	Summary:     "The mount stalled, and recovered by itself",
 	Explanation: "A reconnect, lost packets or a busy server can do this.",
-	Fix: steps{
-		onClient("Catch it when it happens again", "nfsrdma-doctor watch {mount|}"),
-	},
+	Fix:         steps{onClient("Catch it when it happens again", "nfsrdma-doctor watch {mount|}")},
 })
 
 var ReadOnly = declare(spec{
@@ -288,9 +280,7 @@ var ReadOnly = declare(spec{
 	Summary: "The file system takes no writes",
 	Explanation: "The mount or the export is read-only, or the server's file system turned so after an " +
 		"error. Over RDMA the client has another address, which may match another line of the exports.",
-	Fix: steps{
-		onServer("Look for rw on the entry for the client's RDMA address", "exportfs -v; dmesg | tail"),
-	},
+	Fix:      steps{onServer("Look for rw on the entry for the client's RDMA address", "exportfs -v; dmesg | tail")},
 	CausedBy: causes{ServerIOError},
 })
 
@@ -396,9 +386,7 @@ var SoftMount = declare(spec{
 	Explanation: "A soft mount gives up on a call and returns an error, which programs often miss when it " +
 		"is a write's. Over RDMA each timeout also drops the connection, and making a new one takes 5 seconds or " +
 		"more.",
-	Fix: steps{
-		do("Mount with hard, or at least with timeo=600"),
-	},
+	Fix: steps{do("Mount with hard, or at least with timeo=600")},
 })
 
 var StaleHandle = declare(spec{
@@ -419,9 +407,7 @@ var StaleFile = StaleHandle.Variant("one-file", spec{
 	Summary:  "The server no longer knows a file that was open",
 	Explanation: "The mount itself is sound. The file, or a directory above it, was removed or replaced on the " +
 		"server or from another client.",
-	Fix: steps{
-		do("Try again when nothing else changes the file"),
-	},
+	Fix: steps{do("Try again when nothing else changes the file")},
 })
 
 var StateLost = declare(spec{
@@ -429,9 +415,7 @@ var StateLost = declare(spec{
 	Summary: "The client lost its NFSv4 state on the server",
 	Explanation: "The lease ran out during an outage, or the server restarted. Locks may be gone, and " +
 		"programs that held them get I/O errors.",
-	Fix: steps{
-		do("Find the outage or the restart before it, and restart programs that held locks"),
-	},
+	Fix:      steps{do("Find the outage or the restart before it, and restart programs that held locks")},
 	CausedBy: causes{NotResponding},
 })
 
@@ -445,9 +429,7 @@ var StuckWorker = declare(spec{
 	Summary: "A worker of this program still waits on the mount",
 	Explanation: "The worker was killed, but the kernel holds it until the server answers. It does no harm " +
 		"and ends by itself when the mount recovers. Until then no run puts more I/O on that mount.",
-	Fix: steps{
-		do("Repair the path to the server; the other findings say where it is broken"),
-	},
+	Fix:      steps{do("Repair the path to the server; the other findings say where it is broken")},
 	CausedBy: causes{NotResponding},
 })
 

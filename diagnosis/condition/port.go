@@ -26,9 +26,7 @@ var CounterSaturated = declare(spec{
 	Summary: "An error counter stands at its maximum, so new errors cannot be seen",
 	Explanation: "InfiniBand's error counters are 4 to 16 bits wide and stop when they are full. The link " +
 		"had many errors once; whether it still does is unknown.",
-	Fix: steps{
-		do("As root, reset the counters and run this again", "perfquery -R -C {device} -P {port}"),
-	},
+	Fix: steps{do("As root, reset the counters and run this again", "perfquery -R -C {device} -P {port}")},
 })
 
 var PortDegraded = declare(spec{
@@ -245,9 +243,7 @@ var QP1NotReady = declare(spec{
 	Explanation: "Every connection request and answer passes through queue pair 1. Once that has failed, " +
 		"ping and existing connections still work, and every new connection goes unanswered. Soft-RoCE ends up so " +
 		"after its link was down.",
-	Fix: steps{
-		do("Unmount or stop nfsd, and reload the adapter's driver, or reboot"),
-	},
+	Fix: steps{do("Unmount or stop nfsd, and reload the adapter's driver, or reboot")},
 })
 
 var SoftRoCENotReady = QP1NotReady.Variant("soft-roce", spec{

@@ -152,9 +152,7 @@ var CreditOverrun = declare(spec{
 	Summary: "The peer had no receive buffer posted",
 	Explanation: "One end sent more messages than the other had granted credits for (status 13). That is a " +
 		"bug in a transport, not a network fault.",
-	Fix: steps{
-		do("Upgrade the kernel on both ends"),
-	},
+	Fix:      steps{do("Upgrade the kernel on both ends")},
 	CausedBy: causes{KnownBug},
 })
 
@@ -259,9 +257,7 @@ var NoListener = declare(spec{
 		},
 		keepListener,
 	),
-	CausedBy: causes{
-		ServerAddressNotRDMA, NFSDDown, ListenerFailed, ServerOtherPort, AcceptFailed,
-	},
+	CausedBy: causes{ServerAddressNotRDMA, NFSDDown, ListenerFailed, ServerOtherPort, AcceptFailed},
 })
 
 func hasUnusualPort(s diagnosis.Scene) bool {
@@ -323,9 +319,7 @@ var PingsLost = declare(spec{
 	Summary: "Calls of ping or watch went unanswered",
 	Explanation: "RDMA repeats lost packets by itself, so each unanswered call is an outage, which stalls " +
 		"a mount as well.",
-	Fix: steps{
-		do("Look at the kernel logs of both hosts for that moment", "dmesg -T | tail -50"),
-	},
+	Fix:      steps{do("Look at the kernel logs of both hosts for that moment", "dmesg -T | tail -50")},
 	CausedBy: causes{RPCReconnects},
 })
 
@@ -452,9 +446,7 @@ var ServerQueues = declare(spec{
 	Summary: "The server's RDMA queues hold its clients back",
 	Explanation: "svc_rdma.max_requests limits the calls that a connection may have under way, and sizes " +
 		"its send queue. rdma_stat_sq_starve counts each time that a thread had to wait for room in that queue.",
-	Fix: steps{
-		do("Raise it; new connections then get more", "sysctl -w sunrpc.svc_rdma.max_requests=128"),
-	},
+	Fix: steps{do("Raise it; new connections then get more", "sysctl -w sunrpc.svc_rdma.max_requests=128")},
 })
 
 var ServerStartFailed = declare(spec{
@@ -509,12 +501,8 @@ var TransportError = declare(spec{
 	Summary: "The RPC-over-RDMA transport logged an error",
 	Explanation: "This program does not know the message. It comes from the transport, and usually goes with a " +
 		"dropped connection.",
-	Fix: steps{
-		do("Read the lines before it on both hosts, and upgrade the kernel if it is old"),
-	},
-	CausedBy: causes{
-		ConnectFailed, RPCPostFailed, CreditOverrun, NoListener, SetupFailed, TransportHangs,
-	},
+	Fix:      steps{do("Read the lines before it on both hosts, and upgrade the kernel if it is old")},
+	CausedBy: causes{ConnectFailed, RPCPostFailed, CreditOverrun, NoListener, SetupFailed, TransportHangs},
 })
 
 var _ = TransportError.Variant("ganesha", spec{

@@ -28,9 +28,6 @@ const (
 	fabric     = diagnosis.Fabric
 	eitherSide = diagnosis.UnknownSide
 
-	connecting = diagnosis.Connecting
-	reading    = diagnosis.Reading
-
 	infiniBand = topology.InfiniBand
 	roce       = topology.RoCE
 	iwarp      = topology.IWARP

@@ -61,9 +61,7 @@ var NeedsRDMACM = declare(spec{
 	Summary: "A test ran on iWARP without the connection manager",
 	Explanation: "An iWARP connection is a TCP connection, which only rdma_cm can set up. The pingpongs " +
 		"never use it, and perftest only when told to, so this run says nothing about the network.",
-	Fix: steps{
-		testByRoute,
-	},
+	Fix: steps{testByRoute},
 })
 
 var ToolNoServer = declare(spec{
@@ -119,9 +117,7 @@ var ToolQueueOverrun = declare(spec{
 	Explanation: "More completions arrived than the program's completion queue holds, which ends its " +
 		"connections and can upset old firmware. Old perftest releases size the queue too small, above all when " +
 		"the two ends run with different options.",
-	Fix: steps{
-		do("Run both ends with the same options, and update the program and the adapter's firmware"),
-	},
+	Fix:      steps{do("Run both ends with the same options, and update the program and the adapter's firmware")},
 	CausedBy: causes{ToolEndsDiffer},
 })
 
@@ -143,9 +139,7 @@ var ToolTeardown = declare(spec{
 	Summary: "A test failed while cleaning up",
 	Explanation: "After the test the two ends race to disconnect, and the slower finds the connection closed, " +
 		"above all on iWARP. That is harmless if the results were printed.",
-	Fix: steps{
-		do("Go by the results above the message"),
-	},
+	Fix: steps{do("Go by the results above the message")},
 })
 
 var TestPeerLeft = declare(spec{
@@ -164,9 +158,7 @@ var ToolUsage = declare(spec{
 	Summary: "A test refused its own options",
 	Explanation: "This version or this device does not support an option, or a combination of them. No RDMA was " +
 		"tried.",
-	Fix: steps{
-		do("Correct the command at both ends (see its --help), or start from the default options"),
-	},
+	Fix: steps{do("Correct the command at both ends (see its --help), or start from the default options")},
 })
 
 var DeviceNotListed = ToolUsage.Variant("device-not-listed", spec{

@@ -74,9 +74,7 @@ var FlakyConnects = declare(spec{
 		do("Test the members of each bond and link aggregate on the way, one at a time"),
 		onServer("Look for restarts and failed accepts", "dmesg | tail"),
 	},
-	CausedBy: causes{
-		PortErrors, ARPFlux, ServerUnreachable, BondNoLAG, DuplicateAddress, PacketLoss,
-	},
+	CausedBy: causes{PortErrors, ARPFlux, ServerUnreachable, BondNoLAG, DuplicateAddress, PacketLoss},
 })
 
 var stopARPFlux = do("On a host with two ports in one subnet, keep the wrong one from answering ARP",
@@ -87,12 +85,8 @@ var TrafficFlushed = declare(spec{
 	Summary: "Pending requests were flushed",
 	Explanation: "Status 5 is a consequence, never a cause: the connection had already failed or been closed. " +
 		"The first error is earlier, or at the other end.",
-	Fix: steps{
-		onBoth("Look for the first error, in the program's output and the kernel's log", "dmesg | tail"),
-	},
-	CausedBy: causes{
-		LinkLost, TrafficPostFailed, WrongData, RPCReconnects, ToolEndsDiffer, ToolCrashed,
-	},
+	Fix:      steps{onBoth("Look for the first error, in the program's output and the kernel's log", "dmesg | tail")},
+	CausedBy: causes{LinkLost, TrafficPostFailed, WrongData, RPCReconnects, ToolEndsDiffer, ToolCrashed},
 })
 
 var NoAnswer = declare(spec{

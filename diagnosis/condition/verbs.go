@@ -159,9 +159,7 @@ var OpenLacksCM = OpenFailed.Variant("no-rdma-cm", spec{
 	Summary: "A program can use the RDMA device, but not the connection manager",
 	Explanation: "The device and the fabric are sound. Programs reach the connection manager through " +
 		"/dev/infiniband/rdma_cm, which the kernel's NFS does not need.",
-	Fix: steps{
-		do("On that host, load its module", "modprobe rdma_ucm"),
-	},
+	Fix: steps{do("On that host, load its module", "modprobe rdma_ucm")},
 })
 
 var RegisterFailed = declare(spec{

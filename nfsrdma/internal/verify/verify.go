@@ -19,15 +19,25 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/writelock"
 )
 
-// Options are documented at nfsrdma.VerifyOptions.
+// Options says what Run reads. Paths are absolute.
 type Options struct {
-	Path        string
-	File        string
-	Checksum    string
-	ReadOnly    bool
-	Create      bool
-	Size        int64
-	Whole       bool
+	// Path is a file to read, or a directory for a scratch file. Without it or File nothing is written,
+	// and a file is looked for on the target's mount.
+	Path string
+	// File is read instead, and must be a regular file.
+	File string
+	// Checksum is the file's digest in hexadecimal, or a file that md5sum or one of its kin wrote.
+	// If Path is a directory, every file that it lists is checked.
+	Checksum string
+	// ReadOnly reads a file that a short search finds, instead of a scratch file.
+	ReadOnly bool
+	// Create writes File as a new pattern file, reads it back and keeps it.
+	Create bool
+	// Size is that of the file to write, in bytes. The default is a few MiB, or less where space is short.
+	Size int64
+	// Whole moves all the data. Otherwise a file that was not given gets about three seconds.
+	Whole bool
+	// StepTimeout is how long one call may take before it counts as hung. It has a default.
 	StepTimeout time.Duration
 }
 

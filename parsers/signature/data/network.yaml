@@ -1,7 +1,7 @@
 # Addresses, routes, bonds, GIDs and MTU. docs/analyze.md describes the format.
 
 - code: network.route-not-rdma
-  variant: inferred
+  variant: address-unresolved
   confidence: likely
   role: client
   messages:
@@ -85,7 +85,7 @@
 
 - code: network.tool-gid
   name: peer-unresolved
-  variant: inferred
+  variant: peer-unresolved
   offline_only: true
   pattern: '(?:ibv_create_ah\(.*\)|ibv_modify_qp) .*failed.*(?P<reason>Connection timed out|Network is unreachable|No such device|No route to host)|rdma_rxe: .*no route to '
   title: 'A connection to a peer could not be addressed: {reason|there is no route}'
