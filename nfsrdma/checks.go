@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/mounts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probecheck"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/readcheck"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/server"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/tracecheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probecheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/readcheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/tracecheck"
 )
 
 // Checks returns the checks of mounts, servers, the probe, the read verification and traces.

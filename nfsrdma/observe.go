@@ -9,9 +9,9 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/hosttree"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/mounts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/server"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
 )
 
 // Mounts returns every NFS mount, with its options, connections and counters. Root is "/" or a copy

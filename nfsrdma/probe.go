@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probe"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probe"
 )
 
 // Probe tests the target's server over RDMA and TCP with a user-space NFS client, and touches no mount.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/builtinclient"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/probe"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/internal/verify"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probe"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/verify"
 )
 
 // VerifyOptions says what Verify reads.

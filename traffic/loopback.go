@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/client"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/server"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/client"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/server"
 )
 
 // LoopbackOptions says which port Loopback tests.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/client"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/wire"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/client"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/wire"
 )
 
 // The defaults and limits of the options.

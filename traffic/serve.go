@@ -10,9 +10,9 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/server"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/wire"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/internal/words"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/server"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/wire"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/words"
 )
 
 // ServeOptions says how Serve listens. The zero value serves every address for ever.

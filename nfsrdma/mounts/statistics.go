@@ -1,0 +1,45 @@
+package mounts
+
+import (
+	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
+)
+
+const mountstats = "/proc/self/mountstats"
+
+// readStatistics does without prometheus/procfs, which gives up on the whole file for one odd entry and
+// misnames the later numbers of an RDMA transport.
+func readStatistics(tree *hosttree.Tree, expected int) []facts.Mount {
+	text, _ := tree.Read(mountstats)
+	mounts := make([]facts.Mount, 0, expected)
+	inEntry, line := false, facts.Source{Name: mountstats}
+	for raw := range strings.Lines(text) {
+		line.Line++
+		line.Text = strings.TrimSpace(raw)
+		m, isHeader := nfstext.StatsHeader(line)
+		switch {
+		case m != nil:
+			mounts = append(mounts, *m)
+			inEntry = true
+		case isHeader:
+			inEntry = false
+		case inEntry && !strings.HasPrefix(line.Text, "opts:"): // The mount table has the options.
+			nfstext.StatsLine(&mounts[len(mounts)-1], line.Text, line)
+		}
+	}
+	return mounts
+}
+
+// addStatistics pairs the two files by mount point. Both list stacked mounts in the same order.
+func addStatistics(mounts, statistics []facts.Mount) {
+	waiting := byMountPoint(mounts)
+	for _, s := range statistics {
+		if queue := waiting[s.MountPoint]; len(queue) > 0 {
+			queue[0].Age, queue[0].Counters, queue[0].Transports = s.Age, s.Counters, s.Transports
+			waiting[s.MountPoint] = queue[1:]
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
+)
+
+const (
+	// hostDelay is how long NFS may take to answer before the host is asked in other ways as well.
+	hostDelay = time.Second
+	// listTimeout bounds the list of exports, which only adds detail.
+	listTimeout = 3 * time.Second
+	maxExports  = 1000
+)
+
+func (p *prober) overTCP(ctx context.Context) {
+	config := builtinclient.Config(p.target)
+	client := nfs.New(config)
+	defer p.close(ctx, client)
+
+	hostCtx, hostKnown := context.WithCancel(ctx)
+	defer hostKnown()
+	askHost := sync.OnceFunc(func() { p.askHost(hostCtx, client) })
+	timer := time.AfterFunc(hostDelay, askHost)
+	null := attempt(0, func() error { return client.Null(ctx, 0, false) })
+	timer.Stop()
+	p.record(ctx, func(r *facts.Probe) { r.TCP.Port, r.TCP.NFS = int(config.TCPPort), &null })
+	if !null.Arrived() {
+		askHost()
+		return
+	}
+	hostKnown()
+	if p.target.Export != "" {
+		access := p.reachExport(ctx, client)
+		p.record(ctx, func(r *facts.Probe) { r.ExportOverTCP = access })
+	}
+}
+
+// askHost finds out whether anything at the address answers.
+func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
+	echoCtx, answered := context.WithCancel(ctx)
+	defer answered()
+	var beside sync.WaitGroup
+	beside.Go(func() {
+		started := time.Now()
+		if err := echo(echoCtx, p.target.Address); !errors.Is(err, errNoEcho) {
+			p.record(echoCtx, func(r *facts.Probe) {
+				r.TCP.Echo = &facts.Attempt{Took: time.Since(started), Failure: builtinclient.Failure(err)}
+			})
+		}
+	})
+	var port uint16
+	rpcbind := attempt(0, func() (err error) {
+		for _, version := range []uint32{3, 4} {
+			if port, err = client.RegisteredPort(ctx, nfs.Program, version); !errors.Is(err, rpc.ErrNotRegistered) {
+				return err
+			}
+		}
+		return nil
+	})
+	p.record(ctx, func(r *facts.Probe) { r.TCP.RPCBind, r.TCP.RegisteredPort = &rpcbind, int(port) })
+	if rpcbind.Arrived() {
+		answered()
+	}
+	beside.Wait()
+}
+
+// reachExport does what a mount does. If a version that no mount uses is not offered, it looks for one that is.
+func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.ExportAccess {
+	err := client.Attach(ctx)
+	failure := builtinclient.Failure(err)
+	if failure != nil && !failure.Answered() && !failure.Connecting && !failure.TimedOut && failure.Obstacle == "" {
+		err = client.Attach(ctx) // One broken connection may be chance.
+	}
+	if nfs.NotOffered(err) && p.target.Mount == nil && p.target.Version != "" {
+		_ = client.AttachAny(ctx) // Its outcome is the version below.
+	}
+	limits := client.Limits()
+	return &facts.ExportAccess{Version: client.Version(), Failure: builtinclient.Failure(err), MaxRead: limits.Read, MaxWrite: limits.Write}
+}
+
+// listExports asks what the server does export, if it turned down the export that was named.
+func (p *prober) listExports(ctx context.Context) {
+	refused := func(access *facts.ExportAccess) bool {
+		return access != nil && access.Failure != nil && access.Failure.Answered() && access.Failure.Obstacle == ""
+	}
+	if !refused(p.result.ExportOverRDMA) && !refused(p.result.ExportOverTCP) {
+		return
+	}
+	listCtx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	exports, err := builtinclient.OverTCP(p.target).Exports(listCtx)
+	if err != nil || len(exports) > maxExports {
+		return // A server that speaks only NFSv4 has no such list.
+	}
+	list := &facts.ExportList{}
+	for _, export := range exports {
+		list.Exports = append(list.Exports, facts.OfferedExport(export))
+	}
+	p.record(ctx, func(r *facts.Probe) { r.Offered = list })
+}
