@@ -6,9 +6,14 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/logcheck"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probecheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/readcheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/tracecheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/checks"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
+	trafficchecks "github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/checks"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/toolruns"
 )
 
 // Checks returns every built-in check.
@@ -19,8 +24,13 @@ func (s Site) Checks() []diagnosis.Check {
 	return slices.Concat(
 		logcheck.Checks(s.Rules.Catalogue()),
 		checks.All(),
-		traffic.Checks(),
-		nfsrdma.Checks(),
+		trafficchecks.All(),
+		toolruns.Checks(),
+		probecheck.Checks(),
+		mounts.Checks(),
+		server.Checks(),
+		readcheck.Checks(),
+		tracecheck.Checks(),
 		runChecks(),
 		s.expected.Checks(),
 	)

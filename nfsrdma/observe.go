@@ -90,6 +90,3 @@ func ObserveClient(root string) facts.Client { return mounts.ObserveClient(hostt
 
 // ObserveServer describes the host's NFS server, and returns nil if it is none.
 func ObserveServer(root string) *facts.Server { return server.Observe(hosttree.Open(root)) }
-
-// NoteServerChanges fills the CounterChanges of later from an earlier reading of the same server.
-func NoteServerChanges(earlier, later *facts.Server) { server.NoteChanges(earlier, later) }

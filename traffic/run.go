@@ -1,6 +1,6 @@
 // Package traffic tests RDMA between two hosts, or within one, and explains what fails.
 //
-// [Run] and [Loopback] return facts, which [Checks] judge. A call into a dead adapter's driver can
+// [Run] and [Loopback] return facts, which package checks judges. A call into a dead adapter's driver can
 // block in the kernel beyond any deadline, so a program that must not hang calls them in a child process.
 package traffic
 

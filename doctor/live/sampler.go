@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
 )
 
@@ -161,7 +162,7 @@ func (s *sampler) readServer(ctx context.Context) {
 	}
 	later := observeServer(ctx, "/", s.host)
 	if later != nil && s.host.Server != nil {
-		nfsrdma.NoteServerChanges(s.host.Server, later)
+		server.NoteChanges(s.host.Server, later)
 	}
 	s.host.Server, s.serverRead = later, time.Now()
 }

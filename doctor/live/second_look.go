@@ -7,6 +7,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
 )
@@ -25,7 +26,7 @@ var secondLookJob = worker.Define("second-look", func(ctx context.Context, look 
 	observe.Counters(ctx, "/", w.Host)
 	if w.Server != nil {
 		if later := observeServer(ctx, "/", w.Host); later != nil {
-			nfsrdma.NoteServerChanges(w.Server, later)
+			server.NoteChanges(w.Server, later)
 			w.Server = later
 		}
 	}

@@ -25,6 +25,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/checks"
 )
 
 func main() {
@@ -65,7 +66,7 @@ func run(ctx context.Context, encoded string) int {
 	must(json.Unmarshal([]byte(encoded), &options))
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	report := diagnosis.Judge(traffic.Checks(), &facts.Host{Traffic: []facts.Traffic{traffic.Run(ctx, options)}})
+	report := diagnosis.Judge(checks.All(), &facts.Host{Traffic: []facts.Traffic{traffic.Run(ctx, options)}})
 	must(json.NewEncoder(os.Stdout).Encode(report))
 	return report.Verdict.Status.ExitCode()
 }
