@@ -14,6 +14,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/stream"
 )
 
+var errEnded = errors.New("the reading has ended")
+
 // Reader collects facts from any number of inputs. [Rules.NewReader] makes one.
 type Reader struct {
 	// stream is nil once the reading has ended.
@@ -30,9 +32,18 @@ func (r Rules) NewReader() *Reader {
 // about host, which may be empty. After an error the facts read so far are kept.
 func (r *Reader) Read(name, host string, text io.Reader) error {
 	if r.stream == nil {
-		return errors.New("the reading has ended")
+		return errEnded
 	}
 	return r.stream.Read(name, host, text)
+}
+
+// ReadFile is Read for one of several files, whose paths may tell their hosts apart, as node1/dmesg.txt and
+// node2.log do.
+func (r *Reader) ReadFile(path string, text io.Reader) error {
+	if r.stream == nil {
+		return errEnded
+	}
+	return r.stream.ReadFile(path, text)
 }
 
 // Hosts ends the reading and returns the hosts of which something was learnt.

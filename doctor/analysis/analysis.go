@@ -103,7 +103,7 @@ func (a *Analysis) read(f input.File) error {
 func (a *Analysis) readText(f input.File) error {
 	inCopy, err := a.copies.Read(f)
 	if !inCopy {
-		return a.text.Read(f.Name, "", f)
+		return a.text.ReadFile(f.Name, f)
 	}
 	// A copied tree may well hold programs and databases.
 	if errors.Is(err, text.ErrBinary) && !strings.Contains(f.Name, "/sos_") && !strings.Contains(f.Name, "/var/log/") {

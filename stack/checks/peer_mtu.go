@@ -23,6 +23,9 @@ var mtusDiffer = diagnosis.Check{
 			return // A live run tests the sizes, and a server's larger MTU does no harm.
 		}
 		ours := roceEnds(p.Host)
+		if len(ours) == 0 {
+			return
+		}
 		for _, peer := range p.Peers {
 			if peer.Server != nil && len(p.Host.Targets)+len(p.Host.Mounts) > 0 {
 				continue // The server's checks follow the mount's own path.

@@ -1,6 +1,7 @@
 package nfs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -195,12 +196,20 @@ func (p *mountParser) find(m *facts.Mount) *facts.Mount {
 	}
 	for _, i := range p.byPoint[m.MountPoint] {
 		known := &p.host.Mounts[i]
-		if known.Server == m.Server && known.Protocol == m.Protocol &&
+		if known.Server == m.Server && known.Protocol == m.Protocol && !addressesDiffer(known, m) &&
 			(m.Options == nil || known.Version == m.Version && known.RSize == m.RSize) {
 			return known
 		}
 	}
 	return nil
+}
+
+// addressesDiffer tells two mounts on one mount point from two readings of one mount.
+func addressesDiffer(a, b *facts.Mount) bool {
+	return slices.ContainsFunc([]string{"addr", "mountaddr", "clientaddr"}, func(option string) bool {
+		x, y := a.Options[option], b.Options[option]
+		return x != "" && y != "" && x != y
+	})
 }
 
 // Finish lets fstab speak for the mounts that no typed command made, wherever in the input it stood.

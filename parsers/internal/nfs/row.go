@@ -22,10 +22,12 @@ func readRow(l *parse.Line) (row, bool) {
 		return row{}, false
 	}
 	after := func(i int) map[string]string { return optionsAt(strings.Join(f[i+1:], " ")) }
+	// A row has one type. If another comes before that of NFS, these are several rows and not one that was wrapped.
+	on := slices.Index(f, "on")
 	switch {
-	case at >= 4 && f[1] == "on" && f[at-1] == "type":
-		return row{source: f[0], point: strings.Join(f[2:at-1], " "), options: after(at)}, true
-	case at >= 7 && f[at-1] == "-" && at+2 < len(f):
+	case on > 0 && on < at-2 && slices.Index(f, "type") == at-1 && (on == 1 || strings.Contains(f[0], ":/")):
+		return row{source: strings.Join(f[:on], " "), point: strings.Join(f[on+1:at-1], " "), options: after(at)}, true
+	case at >= 7 && slices.Index(f, "-") == at-1 && at+2 < len(f):
 		return row{source: f[at+1], point: f[4], options: nfstext.Options(f[at+2])}, true
 	case at != 2:
 		return row{}, false

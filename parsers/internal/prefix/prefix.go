@@ -75,9 +75,9 @@ func (p *Parts) cutLog(s string) bool {
 	case first == '<':
 		return p.cutPriority(s)
 	case first == '{':
-		return p.cutJournalJSON(s)
+		return p.cutJSON(s)
 	case isDigit(first):
-		return p.cutDatedLine(s) || p.cutKmsg(s) || p.cutBareSeconds(s)
+		return p.cutGrafana(s) || p.cutDatedLine(s) || p.cutKmsg(s) || p.cutBareSeconds(s)
 	}
 	return p.cutDatedLine(s) || p.cutLevel(s) || p.cutLoneTag(s)
 }

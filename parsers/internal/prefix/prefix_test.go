@@ -56,7 +56,7 @@ func FuzzSplit(f *testing.F) {
 		p.Split(line)
 		p.Stamp.Moment()
 		CutPrompt(p.Text)
-		if !strings.Contains(line, p.Text) && !strings.Contains(line, `"MESSAGE"`) {
+		if !strings.Contains(line, p.Text) && !strings.Contains(line, "{") {
 			t.Errorf("%q is no part of the line", p.Text)
 		}
 	})

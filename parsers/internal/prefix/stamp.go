@@ -15,6 +15,8 @@ type Stamp struct {
 	micros int64
 	// sinceBoot says that micros is set.
 	sinceBoot bool
+	// Boot is the ID of the boot, which only the records of the journal and of log stores have.
+	Boot string
 }
 
 // Uptime returns the seconds since boot, if the line gave them.

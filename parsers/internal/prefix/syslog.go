@@ -1,10 +1,6 @@
 package prefix
 
-import (
-	"encoding/json"
-	"strconv"
-	"strings"
-)
+import "strings"
 
 // cutDatedLine reads a line that starts with a date: syslog, the journal, dmesg's ISO format, and
 // the logs of opensm and NFS-Ganesha.
@@ -108,37 +104,4 @@ func (p *Parts) cutRFC5424(s string) bool {
 		p.kernelMessage(p.Text)
 	}
 	return true
-}
-
-// cutJournalJSON reads a record of journalctl -o json.
-func (p *Parts) cutJournalJSON(s string) bool {
-	var record struct {
-		Message   journalText `json:"MESSAGE"`
-		Host      string      `json:"_HOSTNAME"`
-		Program   string      `json:"SYSLOG_IDENTIFIER"`
-		Wall      string      `json:"__REALTIME_TIMESTAMP"`
-		SinceBoot string      `json:"__MONOTONIC_TIMESTAMP"`
-	}
-	if !strings.Contains(s, `"MESSAGE"`) || json.Unmarshal([]byte(strings.TrimSuffix(s, ",")), &record) != nil {
-		return false
-	}
-	p.Text = strings.ReplaceAll(string(record.Message), "\n", " ")
-	p.Raw, p.Host, p.Program, p.Stamp.wall = p.Text, record.Host, record.Program, record.Wall
-	if micros, err := strconv.ParseInt(record.SinceBoot, 10, 64); err == nil {
-		p.Stamp.micros, p.Stamp.sinceBoot = micros, true
-	}
-	return true
-}
-
-// journalText is a string, or the array of numbers that the journal writes for unprintable text.
-type journalText string
-
-func (t *journalText) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(t))
-	}
-	var raw []byte
-	err := json.Unmarshal(data, &raw)
-	*t = journalText(raw)
-	return err
 }

@@ -82,7 +82,7 @@ func (r *blockReader) fill(b *block, size int) {
 	b.text = b.text[:end]
 }
 
-func (s *Stream) readBlocks(input io.Reader) error {
+func (s *Stream) readBlocks(input io.Reader, linesBefore int) error {
 	r := &blockReader{input: input}
 	first := spareBlocks.Get().(*block)
 	defer spareBlocks.Put(first)
@@ -90,7 +90,7 @@ func (s *Stream) readBlocks(input io.Reader) error {
 	if err := r.checkText(first); err != nil {
 		return err
 	}
-	lines := s.feedPaste(tidyPaste(first.text))
+	lines := s.feedPaste(tidyPaste(first.text), linesBefore)
 	if r.err == nil {
 		s.keywords = keyword.NewSet(s.words, first.text)
 		s.feedRest(r, lines)

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,7 +17,19 @@ var deviceName = sync.OnceValue(func() *regexp.Regexp {
 
 func fanOutName(text string) (name, rest string, ok bool) {
 	name, rest, ok = strings.Cut(text, ":")
-	return name, rest, ok && (rest == "" || rest[0] == ' ') && prefix.IsHostName(name)
+	return name, rest, ok && (rest == "" || rest[0] == ' ') && (prefix.IsHostName(name) || isFoldedName(name))
+}
+
+// isFoldedName recognises the node[1-3] of clush -L, and not the sshd[77] of syslog.
+func isFoldedName(name string) bool {
+	_, inside, bracketed := strings.Cut(name, "[")
+	return bracketed && strings.ContainsAny(inside, "-,") && hostRange().MatchString(name)
+}
+
+func looksLikeClusterName(name string) bool {
+	named := strings.ContainsAny(name, "0123456789") ||
+		strings.Contains(name, "client") || strings.Contains(name, "server")
+	return named && !deviceName().MatchString(name)
 }
 
 // detectFanOut recognises the output of pdsh or clush that was pasted without its command: nearly
@@ -29,7 +42,7 @@ func (t *hostTable) detectFanOut(text string) {
 			continue
 		}
 		name, _, ok := fanOutName(line)
-		if ok && (strings.ContainsAny(name, "0123456789") || roleInName(name) != "") && !deviceName().MatchString(name) {
+		if ok && looksLikeClusterName(name) {
 			named++
 		}
 		if lines++; lines == enough {
@@ -41,16 +54,32 @@ func (t *hostTable) detectFanOut(text string) {
 
 func (t *hostTable) noteCommand(c *parse.Command) {
 	if c.Program != "" {
-		t.fannedOutBy = nil
+		t.fannedOutBy, t.labelled = nil, false
 	}
 	if c.Program == "pdsh" || c.Program == "clush" || c.Program == "xdsh" {
-		t.fannedOutBy = c
+		t.fannedOutBy, t.labelled = c, !printsHeadings(c)
 	}
+}
+
+// printsHeadings reports whether a command puts the hosts' names above their output, and not before each line.
+func printsHeadings(c *parse.Command) bool {
+	if strings.Contains(c.Text, "dshbak") || strings.Contains(c.Text, "clubak") {
+		return true
+	}
+	_, remote := c.Remote()
+	own := strings.Fields(c.Text)
+	own = own[:max(len(own)-len(strings.Fields(remote)), 0)]
+	has := func(letters string) bool {
+		return slices.ContainsFunc(own, func(arg string) bool {
+			return arg[0] == '-' && !strings.HasPrefix(arg, "--") && strings.ContainsAny(arg, letters)
+		})
+	}
+	return c.Program == "clush" && has("bB") && !has("L")
 }
 
 // cutFanOutName moves the name that starts a line of pdsh from its text to its host.
 func (t *hostTable) cutFanOutName(p *prefix.Parts) {
-	if !t.fanOut && t.fannedOutBy == nil || p.Host != "" {
+	if !t.fanOut && !t.labelled || p.Host != "" || t.section.hosts != nil {
 		return
 	}
 	if name, rest, ok := fanOutName(p.Text); ok {

@@ -12,7 +12,7 @@ import (
 func (s *Stream) feedBlock(b *block, linesBefore int) {
 	at, index := 0, 0
 	followUpTo := func(limit int) {
-		for ; s.following > 0 && at < limit; index++ {
+		for ; (s.following > 0 || s.hosts.hadSections) && at < limit; index++ {
 			end := lineEnd(b.text, at)
 			s.feedBytes(b.text[at:end], linesBefore+index+1, 0)
 			at = end + 1
@@ -47,7 +47,25 @@ func (s *Stream) feedBytes(line []byte, number int, woken formatSet) {
 		s.hosts.cutFanOutName(&s.parts)
 	}
 	s.line.Number = number
-	s.feed(s.parts.Text, woken)
+	if !s.feedStructure() {
+		s.feed(s.parts.Text, woken)
+	}
+}
+
+// feedStructure follows the headings of hosts, and reports whether s.parts was fed as the lines that it holds.
+func (s *Stream) feedStructure() bool {
+	if s.parts.Logged {
+		s.hosts.lastLines = [2]string{}
+		return false
+	}
+	s.noteSection(s.parts.Text)
+	return s.feedEmbedded()
+}
+
+// feedMessage feeds s.parts where no search of a block has found its keywords.
+func (s *Stream) feedMessage() {
+	s.parts.Text = standardWording(s.parts.Text)
+	s.feed(s.parts.Text, s.wokenBy(s.parts.Text))
 }
 
 // feed delivers s.parts as a prompt or as output.
@@ -55,34 +73,72 @@ func (s *Stream) feed(wrapped string, woken formatSet) {
 	p := &s.parts
 	if !p.Logged && p.Host == "" {
 		if name, command, ok := s.cutPrompt(p.Text); ok {
-			left := s.hosts.current
-			h := s.hosts.enter(name)
-			if left != h && left.parsers != nil {
-				s.feedPrompt(left, "")
-			}
-			s.line.Wrapped = command + wrapped[len(p.Text):]
-			s.feedPrompt(h, command)
+			s.enterPrompt(name, command, wrapped[len(p.Text):])
 			return
 		}
 	}
 	if woken == 0 && s.following == 0 {
 		return
 	}
-	h := s.hosts.of(p.Host)
+	hosts := s.hosts.sharing(p.Host)
+	if hosts == nil {
+		s.feedOutput(s.hosts.of(p.Host), wrapped, woken)
+	}
+	for _, h := range hosts {
+		s.feedOutput(h, wrapped, woken)
+	}
+}
+
+func (s *Stream) feedOutput(h *host, wrapped string, woken formatSet) {
 	l := &s.line
-	l.Text, l.Wrapped, l.Prompt = p.Text, wrapped, false
+	// The first line from each host of pdsh or clush stands for a prompt there.
+	if by := s.hosts.fannedOutBy; by != nil && h.fannedOutBy != by && h != s.hosts.typedAt {
+		h.fannedOutBy = by
+		_, l.Wrapped = by.Remote()
+		s.startCommand(h, parse.NewCommand(l.Wrapped, by.Source))
+	}
+	l.Text, l.Wrapped, l.Prompt = s.parts.Text, wrapped, false
 	s.deliver(h, woken|h.followers)
 }
 
-func (s *Stream) feedPrompt(h *host, command string) {
+// enterPrompt feeds a prompt to the host that runs its command. rest is what may be the command's wrapped rest.
+func (s *Stream) enterPrompt(name, command, rest string) {
+	t := &s.hosts
+	left := t.current
+	h := t.enter(name)
+	c := s.newCommand(command)
+	if target, remote := c.Remote(); prefix.IsHostName(target) {
+		s.endCommand(h)
+		h, c = t.named(target), s.newCommand(remote)
+		if remote == "" {
+			t.current = h // The following prompts are that host's.
+		} else {
+			t.visit(h)
+		}
+	}
+	if left != h && left.parsers != nil {
+		s.endCommand(left)
+	}
+	t.noteCommand(c)
+	s.line.Wrapped = c.Text + rest
+	s.startCommand(h, c)
+}
+
+func (s *Stream) newCommand(text string) *parse.Command {
+	return parse.NewCommand(text, parse.Quote(s.line.Input, s.line.Number, s.parts.Raw))
+}
+
+// endCommand tells the host's parsers that the output of its last command has ended.
+func (s *Stream) endCommand(h *host) { s.startCommand(h, s.newCommand("")) }
+
+func (s *Stream) startCommand(h *host, c *parse.Command) {
 	l := &s.line
-	l.Text, l.Prompt = command, true
+	l.Text, l.Prompt = c.Text, true
 	formats := formatSet(1)<<len(s.formats) - 1
-	if command == "" { // It only ends things, and a cluster's hosts need few parsers each.
+	if c.Text == "" { // It only ends things, and a cluster's hosts need few parsers each.
 		l.Wrapped, formats = "", h.started
 	}
-	h.command = parse.NewCommand(command, parse.Quote(l.Input, l.Number, s.parts.Raw))
-	s.hosts.noteCommand(h.command)
+	h.command = c
 	s.deliver(h, formats)
 }
 

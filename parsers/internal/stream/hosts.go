@@ -24,6 +24,8 @@ type host struct {
 	parsers   []parse.Parser
 	followers formatSet
 	command   *parse.Command
+	// fannedOutBy is the last command of pdsh or clush that the host has answered.
+	fannedOutBy *parse.Command
 	// started has the formats whose parsers exist.
 	started formatSet
 	// inInput says that the host is on the stream's list for this input.
@@ -46,18 +48,50 @@ type hostTable struct {
 	fanOut bool
 	// fannedOutBy is the last command, if it was one of those.
 	fannedOutBy *parse.Command
-	overflowed  bool
+	// labelled says that this command starts each line with a host's name.
+	labelled bool
+	// typedAt is the host of the last prompt, and returnTo the one to go back to after another host's output.
+	typedAt, returnTo *host
+	overflowed        bool
+
+	files fileHosts
+	// ofPath is the host that this input's path names, if it names one.
+	ofPath *host
+
+	section section
+	// hadSections says that this input has headings of hosts, so that none of its lines may be skipped.
+	hadSections bool
+	lastLines   [2]string
+	// inLastRange are the hosts of lastRange, which started a line of clush -L.
+	lastRange   string
+	inLastRange []*host
+	// repeats counts this input's lines under a range, once for each host.
+	repeats int
 }
 
-func (t *hostTable) startInput(name string) {
-	t.current, t.announced, t.fannedOutBy = t.named(name), "", nil
+func (t *hostTable) startInput(h *host, namedByPath bool) {
+	*t = hostTable{all: t.all, byName: t.byName, files: t.files, overflowed: t.overflowed, current: h}
+	if namedByPath {
+		t.ofPath = h
+	}
 }
 
 func (t *hostTable) of(name string) *host {
 	if name == "" {
 		return t.current
 	}
+	if t.ofPath != nil && (name == "localhost" || name == "localhost.localdomain") {
+		return t.ofPath
+	}
 	return t.named(name)
+}
+
+// visit moves to a host until the next prompt.
+func (t *hostTable) visit(h *host) {
+	if t.returnTo == nil {
+		t.returnTo = t.current
+	}
+	t.current = h
 }
 
 func (t *hostTable) named(name string) *host {
@@ -65,6 +99,9 @@ func (t *hostTable) named(name string) *host {
 		return h
 	}
 	short := shortName(name)
+	if short == t.files.first {
+		t.confirmFirstFile()
+	}
 	h := t.byName[short]
 	if h == nil && len(t.all) >= MaxHosts {
 		t.overflowed = true
@@ -72,7 +109,7 @@ func (t *hostTable) named(name string) *host {
 	}
 	if h == nil {
 		short = strings.Clone(short)
-		h = &host{facts: &facts.Host{Name: short, Role: roleInName(short)}, command: &parse.Command{}}
+		h = &host{facts: &facts.Host{Name: short, Role: roleOfName(short)}, command: &parse.Command{}}
 		t.all, t.byName[short] = append(t.all, h), h
 	}
 	return h
@@ -87,27 +124,33 @@ func shortName(name string) string {
 	return strings.ToLower(name)
 }
 
-func roleInName(name string) facts.Role {
-	switch client, server := strings.Contains(name, "client"), strings.Contains(name, "server"); {
-	case client && !server:
-		return facts.RoleClient
-	case server && !client:
-		return facts.RoleServer
+// roleOfName takes only the bare words for a role: webserver3 may well be a client of NFS.
+func roleOfName(name string) facts.Role {
+	if role := facts.Role(name); role == facts.RoleClient || role == facts.RoleServer {
+		return role
 	}
 	return ""
 }
 
 // enter moves to the host of a prompt. A prompt without a name stays where it is.
 func (t *hostTable) enter(name string) *host {
+	t.leaveSection()
 	// Two machines that are both called localhost differ only by their headings.
 	if name != "" && (name != "localhost" || t.current.facts.Name != string(t.current.facts.Role) || t.current.facts.Name == "") {
-		t.current = t.named(name)
+		t.current = t.of(name)
 		if t.current.facts.Role == "" {
 			t.current.facts.Role = t.announced
 		}
 	}
-	t.announced = ""
+	t.announced, t.typedAt = "", t.current
 	return t.current
+}
+
+func (t *hostTable) leaveSection() {
+	if t.returnTo != nil {
+		t.current = t.returnTo
+	}
+	t.returnTo, t.section = nil, section{}
 }
 
 var heading = sync.OnceValue(func() *regexp.Regexp {
@@ -138,6 +181,7 @@ func (t *hostTable) noteHeading(text string) {
 	if role == "" {
 		return
 	}
+	t.leaveSection()
 	t.announced = role
 	if t.current.facts.Role == role {
 		return

@@ -37,14 +37,14 @@ func span(lines []pastedLine) int {
 	return n
 }
 
-// feedPaste feeds the first block of an input and returns its number of lines. Whatever a person
+// feedPaste feeds the first block of an input and returns the number of its last line. Whatever a person
 // pasted fits in it, so every line is looked at, and those that were wrapped are joined again.
-func (s *Stream) feedPaste(text string) int {
+func (s *Stream) feedPaste(text string, linesBefore int) int {
 	var window []pastedLine
-	count := strings.Count(text, "\n")
+	count := linesBefore + strings.Count(text, "\n")
 	s.hosts.detectFanOut(text)
 	doubleSpaced := isDoubleSpaced(text)
-	for number := 1; ; {
+	for number := linesBefore + 1; ; {
 		for len(window) <= 2*mostWraps && text != "" {
 			var raw string
 			raw, text, _ = strings.Cut(text, "\n")
@@ -98,6 +98,9 @@ func (s *Stream) feedPasted(lines []pastedLine) int {
 	}
 	s.parts = lines[0].Parts
 	p := &s.parts
+	if s.feedStructure() {
+		return 1
+	}
 	used := 1
 	if p.Logged || isTraceRecord(p.Text) {
 		for ; used <= mostWraps && s.continues(lines, used) && !s.startsMessage(lines[used-1], lines[used]); used++ {
@@ -112,19 +115,25 @@ func (s *Stream) feedPasted(lines []pastedLine) int {
 	} else {
 		s.hosts.noteHeading(p.Text)
 	}
+	p.Text = standardWording(p.Text)
 	wrapped := p.Text
 	for next := used; next < used+mostWraps && s.continues(lines, next); next++ {
 		wrapped += " " + lines[next].Text
 	}
+	s.line.Joined = span(lines[:used]) - 1
+	s.feed(wrapped, s.wokenBy(wrapped))
+	s.line.Joined = 0
+	return used
+}
+
+// wokenBy returns the formats that have a keyword in the text.
+func (s *Stream) wokenBy(text string) formatSet {
 	var woken formatSet
-	s.findKeywords(wrapped)
+	s.findKeywords(text)
 	for _, match := range s.matches {
 		woken |= s.wakes[match.Index]
 	}
-	s.line.Joined = span(lines[:used]) - 1
-	s.feed(wrapped, woken)
-	s.line.Joined = 0
-	return used
+	return woken
 }
 
 func (s *Stream) findKeywords(text string) {
@@ -142,6 +151,8 @@ func (s *Stream) continues(lines []pastedLine, i int) bool {
 	word, _, _ := strings.Cut(line.Text, " ")
 	switch {
 	case before.Raw == "", line.Text == "", line.Logged, line.Host != "", line.Quotes > before.Quotes:
+		return false
+	case isRule(line.Text), isRule(before.Text), ansibleHost(line.Text) != "":
 		return false
 	case strings.HasPrefix(word, "SUBSYSTEM="), strings.HasPrefix(word, "DEVICE="):
 		return false // /dev/kmsg adds these to a record.

@@ -3,11 +3,12 @@
 package stream
 
 import (
+	"bufio"
 	"io"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/hostname"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/keyword"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
@@ -30,6 +31,8 @@ type Stream struct {
 	following int
 	// inInput lists the hosts that this input has had a line for.
 	inInput []*host
+
+	buffered *bufio.Reader
 
 	line    parse.Line
 	parts   prefix.Parts
@@ -57,20 +60,36 @@ func New(formats []parse.Format) *Stream {
 // Read parses one input. Lines that name no host belong to hostName, which may be empty. What was
 // read before an error is kept.
 func (s *Stream) Read(name, hostName string, r io.Reader) error {
+	s.hosts.startInput(s.hosts.named(hostName), false)
+	return s.read(name, r)
+}
+
+// ReadFile is Read for one of a user's files, whose path may say which host it is about.
+func (s *Stream) ReadFile(path string, r io.Reader) error {
+	name := hostname.InPath(path)
+	s.hosts.startInput(s.hosts.ofFile(name), name != "")
+	return s.read(path, r)
+}
+
+func (s *Stream) read(name string, r io.Reader) error {
 	s.line = parse.Line{Input: name}
-	s.hosts.startInput(hostName)
-	err := s.readBlocks(&holeSkipper{from: text.NewReader(r)})
+	err := s.readInput(r)
 	s.endInput()
-	if err == nil && s.hosts.overflowed {
+	switch {
+	case err != nil:
+		return err
+	case s.hosts.overflowed:
 		return ErrTooManyHosts
+	case s.hosts.repeats > maxRepeats:
+		return ErrTooManyRepeats
 	}
-	return err
+	return nil
 }
 
 func (s *Stream) endInput() {
 	s.parts = prefix.Parts{}
 	for _, h := range s.inInput {
-		s.feedPrompt(h, "")
+		s.endCommand(h)
 		s.setFollowers(h, 0)
 		h.inInput = false
 	}

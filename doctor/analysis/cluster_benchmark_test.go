@@ -1,0 +1,32 @@
+package analysis
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/input"
+)
+
+// BenchmarkIbstatOfACluster includes the checks. Ten times the hosts should take ten times as long.
+func BenchmarkIbstatOfACluster(b *testing.B) {
+	const adapters = 4
+	const adapter = "CA 'mlx5_%d'\n\tCA type: MT4123\n\tFirmware version: 20.39.1002\n\tPort 1:\n\t\tState: Active\n" +
+		"\t\tPhysical state: LinkUp\n\t\tRate: 200\n\t\tBase lid: %d\n\t\tSM lid: 1\n\t\tPort GUID: 0x%016[2]x\n"
+	for _, hosts := range []int{400, 4000} {
+		var text []byte
+		for host := range hosts {
+			text = fmt.Appendf(text, "node%d | CHANGED | rc=0 >>\n", host)
+			for i := range adapters {
+				text = fmt.Appendf(text, adapter, i, 2+host*adapters+i)
+			}
+		}
+		b.Run(fmt.Sprint(hosts, " hosts"), func(b *testing.B) {
+			for b.Loop() {
+				report, err := analyzeInputs(b, text, input.Stdin)
+				if err != nil || len(report.Facts) != hosts {
+					b.Fatal("the hosts were not told apart: ", err)
+				}
+			}
+		})
+	}
+}
