@@ -147,7 +147,7 @@ func (s snapshot) build(ctx context.Context, image, kernel string) error {
 // makeBootFiles adds the agent and the init scripts to the image's initramfs,
 // so that a change to them costs a boot and no new image.
 func (s snapshot) makeBootFiles(ctx context.Context, kernelDir string) error {
-	agent, err := Compile(ctx, false, "build", Module+"/internal/lab/internal/agent")
+	agent, err := Compile(ctx, false, "build", Module+"/lab/internal/agent")
 	if err != nil {
 		return err
 	}

@@ -125,7 +125,7 @@ func TestGuestRunsCommands(t *testing.T) {
 
 func TestGuestsDieWithTheirProcess(t *testing.T) {
 	t.Parallel()
-	program, err := lab.Compile(t.Context(), false, "build", lab.Module+"/internal/lab/cmd/lab")
+	program, err := lab.Compile(t.Context(), false, "build", lab.Module+"/lab/cmd/lab")
 	check(t, err)
 	path := filepath.Join(t.TempDir(), "lab")
 	// A child that another test forks meanwhile would hold a file that this process wrote open, and keep it from running.

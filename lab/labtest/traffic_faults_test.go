@@ -27,7 +27,7 @@ func newAudited(t *testing.T) audited {
 	t.Parallel()
 	l := StartBare(t, lab.DefaultKernel())
 	for _, guest := range []Guest{l.Client, l.Server} {
-		guest.Install(t, "trafficaudit", "build", "-race", "-tags=lab", lab.Module+"/internal/labtest/trafficaudit")
+		guest.Install(t, "trafficaudit", "build", "-race", "-tags=lab", lab.Module+"/lab/labtest/trafficaudit")
 	}
 	server := l.Server.Start(audit + lab.ServerIP + " serve")
 	server.AwaitOutput(t, "listening")
