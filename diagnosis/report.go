@@ -26,6 +26,8 @@ type Report struct {
 	Layers  []LayerResult `json:"layers"`
 	// Findings starts with the root cause and its consequences.
 	Findings []Finding `json:"findings"`
+	// Incidents are the troubles whose time is known, the earliest first.
+	Incidents []Incident `json:"incidents,omitempty"`
 	// Unseen lists what was asked about and not seen. With any, the verdict is never ok.
 	Unseen       []Unseen      `json:"unseen,omitempty"`
 	Checks       []CheckResult `json:"checks,omitempty"`
