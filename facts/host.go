@@ -18,6 +18,8 @@ type Host struct {
 	Role Role   `json:"role,omitempty"`
 	// Run is set when the facts were observed on the running host, and nil when they come from text.
 	Run *Run `json:"run,omitempty"`
+	// Watch is set in the sample that a watch concluded with.
+	Watch *Watch `json:"watch,omitempty"`
 
 	System  System      `json:"system,omitzero"`
 	Modules *Modules    `json:"modules,omitempty"`
