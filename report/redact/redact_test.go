@@ -18,6 +18,9 @@ import (
 func plant(t *testing.T, v reflect.Value, tag kind) {
 	secret := netip.MustParseAddr("10.77.88.5")
 	switch v.Interface().(type) {
+	case *facts.Host: // an incident's sample, which would nest without end
+		v.Set(reflect.ValueOf(&facts.Host{Name: "zanzibar"}))
+		return
 	case netip.Addr:
 		v.Set(reflect.ValueOf(secret))
 		return
