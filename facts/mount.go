@@ -23,7 +23,9 @@ type Mount struct {
 	Version string `json:"version,omitempty"`
 	// Protocol is the transport really in use: "rdma", "rdma6", "tcp", "tcp6" or "udp".
 	Protocol string `json:"protocol,omitempty"`
-	// Port belongs to Protocol, and is 0 when the options name none.
+	// Layout is the kernel's name of the pNFS layout type, such as LAYOUT_FLEX_FILES, if the mount has one.
+	Layout string `json:"layout,omitempty" redact:"public"`
+	// Port belongs to Protocol, and is 0 when the options do not tell it.
 	Port  int `json:"port,omitempty"`
 	RSize int `json:"rsize,omitempty"`
 	WSize int `json:"wsize,omitempty"`
@@ -110,10 +112,20 @@ type TransportState struct {
 type Client struct {
 	// MountHelper says whether mount.nfs is installed.
 	MountHelper *bool `json:"mount_helper,omitempty"`
+	// Security is looked at only for an export that is not mounted.
+	Security ClientSecurity `json:"security,omitzero"`
 	// Requests are the NFS lines of fstab, mount units and typed mount commands, whether or not they took effect.
 	Requests []MountRequest `json:"requests,omitempty"`
 	// Listings are what rpcinfo said about servers.
 	Listings []RPCListing `json:"listings,omitempty"`
+}
+
+// ClientSecurity is what a host has for mounts with Kerberos or TLS.
+type ClientSecurity struct {
+	// GSSD and TLSHD say whether rpc.gssd and tlshd run, and Keytab whether /etc/krb5.keytab exists.
+	GSSD   *bool `json:"gssd,omitempty"`
+	TLSHD  *bool `json:"tlshd,omitempty"`
+	Keytab *bool `json:"keytab,omitempty"`
 }
 
 // RPCListing is the list of a host's rpcbind. An RDMA listener is never in it.
@@ -131,8 +143,12 @@ type MountRequest struct {
 	Export     string            `json:"export" redact:"place"`
 	Options    map[string]string `json:"options,omitempty"`
 	// OnDemand says that it is not mounted at boot: it is noauto, an automount or a unit that is not enabled.
-	OnDemand bool   `json:"on_demand,omitempty"`
-	Source   Source `json:"source,omitzero"`
+	OnDemand bool `json:"on_demand,omitempty"`
+	// InMap says that it is an entry in a map of autofs.
+	InMap  bool   `json:"in_map,omitempty"`
+	Source Source `json:"source,omitzero"`
+	// Defaults are the lines of nfsmount.conf and of autofs's master map that added to Options.
+	Defaults []Source `json:"defaults,omitempty"`
 }
 
 // AsksForRDMA reports whether the options name the RDMA transport.

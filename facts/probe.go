@@ -35,8 +35,16 @@ type Probe struct {
 
 	ExportOverRDMA *ExportAccess `json:"export_over_rdma,omitempty"`
 	ExportOverTCP  *ExportAccess `json:"export_over_tcp,omitempty"`
-	// Offered is the server's own list of exports, fetched when the export could not be reached.
+	// Offered is the server's own list of exports, fetched when the export could not be reached, or none was named.
 	Offered *ExportList `json:"offered,omitempty"`
+	// Mountd is the call that asked for that list. Its Operation is "rpcbind" if it did not get as far as mountd.
+	Mountd *Attempt `json:"mountd,omitempty"`
+	// Versions is how each NFS version that was tried fared with a wanted export, over RDMA if that could be used.
+	Versions []ExportAccess `json:"versions,omitempty"`
+	// V4Path is an end of the export's path that NFSv4 finds, where it does not find the whole.
+	V4Path string `json:"v4_path,omitempty" redact:"place"`
+	// Flavours are the values of sec= that the export takes. They are asked for only where sec=sys will not do.
+	Flavours []string `json:"flavours,omitempty" redact:"public"`
 	// LeftSession says that an NFSv4.1 session could not be removed, and stays until its lease ends.
 	LeftSession bool `json:"left_session,omitempty"`
 }
@@ -120,7 +128,8 @@ type TCPProbe struct {
 
 // ExportAccess is an attempt to reach the export's root, as a mount would.
 type ExportAccess struct {
-	// Version is the NFS version that reached the export. After a Failure it is another than the mount's.
+	// Version is the NFS version that reached the export. After a Failure it is another than the mount's,
+	// except in Probe.Versions, where it is the one that was tried.
 	Version string       `json:"version,omitempty"`
 	Failure *CallFailure `json:"failure,omitempty"`
 	// MaxRead and MaxWrite are the server's limits, in bytes.
@@ -131,6 +140,8 @@ type ExportAccess struct {
 // ExportList is what "showmount -e" shows.
 type ExportList struct {
 	Exports []OfferedExport `json:"exports"`
+	// FromRoot says that mountd gave no list, and these are the directories in NFSv4's root. Their clients are unknown.
+	FromRoot bool `json:"from_root,omitempty"`
 }
 
 // OfferedExport is a path and the clients that may mount it. No clients means all.

@@ -11,19 +11,35 @@ type Target struct {
 	Mount *Mount `json:"mount,omitempty"`
 	// Unmounted is the line of fstab, or the unit, of a mount that is not there.
 	Unmounted *MountRequest `json:"unmounted,omitempty"`
-	Server    string        `json:"server,omitempty" redact:"place"`
-	Export    string        `json:"export,omitempty" redact:"place"`
+	// Wanted is set where the question is whether a new mount would work. With no Export, it is which ones there are.
+	Wanted *WantedMount `json:"wanted,omitempty"`
+	Server string       `json:"server,omitempty" redact:"place"`
+	Export string       `json:"export,omitempty" redact:"place"`
 	// Address is invalid when the server's name did not resolve, and ResolveError then says why.
 	Address      netip.Addr `json:"address,omitzero"`
 	ResolveError string     `json:"resolve_error,omitempty"`
 	// Version is the NFS version that was asked for in place of a mount's, spelled as in Mount.
+	// A bare "4" leaves the minor version open.
 	Version string `json:"version,omitempty"`
+	// MountedByV3 says that this host has an NFSv3 mount of the export, though the target is not that mount.
+	MountedByV3 bool `json:"mounted_by_v3,omitempty"`
 	// Port is the server's NFS/RDMA port.
 	Port int `json:"port,omitempty"`
 
 	Path         *Path         `json:"path,omitempty"`
 	Probe        *Probe        `json:"probe,omitempty"`
 	Verification *Verification `json:"verification,omitempty"`
+}
+
+// WantedMount is how an export is to be mounted.
+type WantedMount struct {
+	// Options may be empty. Sources are the lines that they come from.
+	Options map[string]string `json:"options,omitempty"`
+	Sources []Source          `json:"sources,omitempty"`
+	// ServerMounted says that an RDMA mount of the server shows which version it speaks, so that no survey of
+	// versions is made. ExportMounted says that it is a mount of this very export.
+	ServerMounted bool `json:"server_mounted,omitempty"`
+	ExportMounted bool `json:"export_mounted,omitempty"`
 }
 
 // Works reports whether data was read through the kernel's mount, over RDMA, with no failure.

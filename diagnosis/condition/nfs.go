@@ -75,6 +75,41 @@ var FileDenied = ExportDenied.Variant("one-file", spec{
 	},
 })
 
+var ExportWantsKerberos = ExportDenied.Variant("kerberos", spec{
+	Side:    client,
+	Summary: "The mount needs Kerberos, and this host is not set up for it",
+	Explanation: "The kernel gets its tickets from rpc.gssd, which takes the host's key from /etc/krb5.keytab. " +
+		"Without them mount says \"access denied\" or \"an incorrect mount option was specified\".",
+	Fix: steps{
+		onClient("Join this host to the realm, or install its keytab, and check that",
+			"klist -k /etc/krb5.keytab").If(known("no_keytab")),
+		onClient("Start rpc.gssd", "systemctl start rpc-gssd"),
+	},
+})
+
+var ExportWantsOtherFlavour = ExportDenied.Variant("other-flavour", spec{
+	Confidence: certain, Side: client,
+	Summary:     "The export does not take the mount's sec= option",
+	Explanation: "The transport works. A mount that names its security flavours tries no other.",
+	Fix: steps{
+		onClient("Mount with sec={flavour|one that the export takes}"),
+		onServer("Or add the flavour to the export's sec= in /etc/exports, and load that", "exportfs -ra"),
+	},
+})
+
+var ExportWantsTLS = ExportDenied.Variant("wants-tls", spec{
+	Summary: "The export wants TLS, which RDMA cannot carry",
+	Explanation: "An export with xprtsec=tls or mtls refuses every plain connection, and Linux has TLS over TCP " +
+		"only.",
+	Fix: steps{
+		onServer("See the export's xprtsec=", "exportfs -v"),
+		onServer("If the data may cross the RDMA network unencrypted, add none to it for {client|this client} in " +
+			"/etc/exports, as in xprtsec=none:tls"),
+		onClient("Otherwise mount with proto=tcp and xprtsec=tls or mtls, which needs tlshd from ktls-utils",
+			"systemctl start tlshd"),
+	},
+})
+
 var ExportFailed = declare(spec{
 	Code: "nfs.export-failed", Confidence: possible, Side: server,
 	Summary: "The server answers calls, but fails or hangs when asked for the export",
@@ -85,6 +120,18 @@ var ExportFailed = declare(spec{
 		onServer("List the exported directory, and look for storage errors", "dmesg | tail -50"),
 	},
 	CausedBy: causes{PacketLoss, FlakyConnects, CallsFail, ServerIOError, DataFrozen},
+})
+
+var MountdSilent = ExportFailed.Variant("mountd-silent", spec{
+	Confidence: likely,
+	Summary:    "The server's rpc.mountd does not answer",
+	Explanation: "nfsd asks rpc.mountd about each export and client that it has not seen lately, for NFSv4 too, and " +
+		"an NFSv3 client asks it directly, over TCP. Without it new mounts hang or are refused, and existing ones follow.",
+	Fix: steps{
+		onServer("See whether it runs, and why it ended", "systemctl status nfs-mountd"),
+		onServer("Start it afresh", "systemctl restart nfs-mountd"),
+		onServer("If it runs, let this client through the firewall to port 111 and to mountd's port", "rpcinfo -p"),
+	},
 })
 
 var ExportInvalid = declare(spec{
@@ -116,6 +163,28 @@ var ExportMissing = declare(spec{
 		onClient("If a mount of it stays stale, unmount it and mount it again", "umount -l {mount}").If(known("mount")),
 	},
 	CausedBy: causes{ExportDenied},
+})
+
+var ExportHasOtherV4Path = ExportMissing.Variant("v4-path", spec{
+	Side:    client,
+	Summary: "NFSv4 knows the export by another path",
+	Explanation: "NFSv4 paths start at the export that has fsid=0 (the pseudo-root), and NFSv3 paths at the " +
+		"server's own root. A mount that names no version falls back to NFSv3 without a word.",
+	Fix: steps{
+		onClient("With NFSv4, mount {v4_source|the path below the fsid=0 export}"),
+		onServer("Or, for one path in all versions, take fsid=0 out of /etc/exports. That changes the path for " +
+			"every NFSv4 client"),
+	},
+})
+
+var ExportMissingInVersion = ExportMissing.Variant("one-version", spec{
+	Summary: "One NFS version finds the export, and another does not",
+	Explanation: "NFSv3 takes the directory's full path on the server. NFSv4 paths start at the export that has " +
+		"fsid=0 (the pseudo-root), and reach only what lies below it. Some servers also set the versions for each export.",
+	Fix: steps{
+		onClient("Mount with the version that finds it, vers={working_version}"),
+		onServer("For the other version, see the export's path and which export has fsid=0", "exportfs -v"),
+	},
 })
 
 var IOError = declare(spec{
@@ -444,6 +513,11 @@ var TCPMount = declare(spec{
 	},
 })
 
+var WouldUseTCP = TCPMount.Variant("not-yet-mounted", spec{
+	Summary: "The mount would run over TCP, not RDMA",
+	Fix:     steps{do("Give it proto=rdma,port={rdma_port|20049} in place of any other transport and port")},
+})
+
 // remountOverRDMA mounts afresh, since "mount -o remount" can change neither the transport nor the sizes.
 func remountOverRDMA(text string) steps {
 	return steps{
@@ -484,6 +558,16 @@ var VersionOrTransport = declare(spec{
 		onClient("Load the module, and mount with port=20049 and another vers=", "modprobe rpcrdma"),
 	},
 	CausedBy: causes{NoListener, VersionUnsupported},
+})
+
+var VersionOverTCPOnly = VersionUnsupported.Variant("tcp-only", spec{
+	Summary: "The server offers the NFS version over TCP, but not over RDMA",
+	Explanation: "The transport works. Some servers, such as NFS-Ganesha, choose the versions for RDMA separately. " +
+		"mount says \"Protocol not supported\".",
+	Fix: steps{
+		onClient("Mount with the version that works over RDMA, vers={working_version}").If(known("working_version")),
+		onServer("To offer the other over RDMA, switch it on in the server's RDMA settings"),
+	},
 })
 
 var VersionUnsupported = declare(spec{
