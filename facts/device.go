@@ -116,6 +116,8 @@ type Port struct {
 	DefaultGIDType string `json:"default_gid_type,omitempty"`
 	// QP1 is the state of the queue pair that carries connection requests: "RTS" when all is well.
 	QP1 string `json:"qp1,omitempty"`
+	// Link is what the adapter's firmware says of the link.
+	Link LinkStatus `json:"link_status,omitzero"`
 	// Counters count since boot or the last reset.
 	Counters Counters `json:"counters,omitempty" redact:"keys=public"`
 	// CounterSources quotes counters that were parsed from text, by name.

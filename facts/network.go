@@ -32,7 +32,9 @@ type Interface struct {
 	// PCIAddress is that of the function behind a physical interface.
 	PCIAddress  string       `json:"pci_address,omitempty"`
 	FlowControl *FlowControl `json:"flow_control,omitempty"`
-	Source      Source       `json:"source,omitzero"`
+	// Link is the driver's reason for having no carrier.
+	Link   LinkStatus `json:"link_status,omitzero"`
+	Source Source     `json:"source,omitzero"`
 }
 
 // FlowControl holds the settings that keep an Ethernet link from dropping RoCE packets under load.

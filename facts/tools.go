@@ -10,6 +10,18 @@ type Tools struct {
 	Runs []ToolRun `json:"runs,omitempty"`
 	// Links are the fabric's links, as iblinkinfo lists them.
 	Links []FabricLink `json:"links,omitempty"`
+	// DevicePlugin comes from the log of Kubernetes' RDMA shared device plugin.
+	DevicePlugin *DevicePlugin `json:"device_plugin,omitempty"`
+}
+
+// DevicePlugin is the outcome of the plugin's last search for devices.
+type DevicePlugin struct {
+	// Offered is the size of its largest resource, and nil if the log does not say.
+	Offered       *int   `json:"offered,omitempty"`
+	OfferedSource Source `json:"offered_source,omitzero"`
+	// Missing is a file of /dev/infiniband that an adapter lacks, as every adapter without RDMA does.
+	Missing       string `json:"missing,omitempty"`
+	MissingSource Source `json:"missing_source,omitzero"`
 }
 
 // ToolFamily groups the programs that share their options and messages.

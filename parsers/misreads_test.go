@@ -34,7 +34,7 @@ func TestBlankInAnExport(t *testing.T) {
 		"mount.nfs: mounting nas:/a b c failed, reason given by server: No such file or directory",
 		"mount.nfs: access denied by server while mounting nas:/a b c",
 	} {
-		if got := onlyHost(t, text).Log.Events[0].Fields["export"]; got != `nas:/a\040b\040c` {
+		if got := onlyHost(t, text).Log.Events[0].Fields["export"]; got != "nas:/a b c" {
 			t.Errorf("%q: got the export %q", text, got)
 		}
 	}

@@ -34,6 +34,17 @@ var InUse = declare(spec{
 	},
 })
 
+var _ = InUse.Variant("sunrpc", spec{
+	Explanation: "With its NFS/RDMA package, the vendor's stack may replace sunrpc too. openibd unloads the stack " +
+		"before it loads it, and gives up if rpcbind or an NFS mount holds sunrpc. The host can be left without " +
+		"its adapter's driver.",
+	Fix: steps{
+		do("Unmount NFS, stop what else holds sunrpc, and start the stack again",
+			"systemctl stop nfs-server rpcbind.socket rpcbind rpc_pipefs.target; systemctl restart openibd"),
+		do("Start those services again. If it happens at boot, order them after openibd.service"),
+	},
+})
+
 var MixedStacks = declare(spec{
 	Code:    "modules.mixed-stacks",
 	Summary: "A module was built against another RDMA stack than the one that is loaded",

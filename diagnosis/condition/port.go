@@ -15,7 +15,7 @@ var PortCable = declare(spec{
 	},
 })
 
-var _ = PortCable.Variant("too-hot", spec{
+var PortCableTooHot = PortCable.Variant("too-hot", spec{
 	Explanation: "Optical modules and active cables overheat in a cage with little airflow, and the adapter then " +
 		"takes the link down.",
 	Fix: steps{do("Cool the card's cages with more airflow, or use a passive copper cable (DAC)")},
@@ -38,6 +38,15 @@ var PortDegraded = declare(spec{
 	Fix: steps{
 		swapCable,
 		do("Compare with what both ends support", "iblinkinfo"),
+	},
+})
+
+var PortSpeedLimited = PortDegraded.Variant("speed-limited", spec{
+	Explanation: "A link runs at the highest speed that is enabled at both ends and that the cable is coded for.",
+	Fix: steps{
+		do("Compare Enabled Link Speed with Supported Cable Speed", "mlxlink -d {device} -m"),
+		do("Use a cable that is rated for the adapter's speed and protocol, or enable that speed on the adapter " +
+			"(mlxlink --speeds) and on the switch port"),
 	},
 })
 
@@ -67,8 +76,15 @@ var (
 		do("See that both ends agree on speed and FEC", "ethtool {interface}"))
 	PortTraining = portDownBecause("training", swapCable,
 		do("See that the adapter, the cable and the switch have a speed in common"))
-	PortVirtual  = portDownBecause("virtual", virtualPortSteps...)
-	PortDisabled = portDownBecause("disabled", checkCableAndSwitch,
+	PortNoAgreement = portDownBecause("no-agreement",
+		do("Set the same speed, FEC and autonegotiation at both ends",
+			"ethtool {interface}; ethtool --show-fec {interface}").On(roce, iwarp),
+		do("See that the adapter, the cable and the switch have a speed in common").On(infiniBand),
+		swapCable)
+	PortBadSignal = portDownBecause("bad-signal", do("Clean the optical connectors"), swapCable)
+	PortNoCable   = portDownBecause("no-cable", do("Plug the cable in, or reseat it until it latches"))
+	PortVirtual   = portDownBecause("virtual", virtualPortSteps...)
+	PortDisabled  = portDownBecause("disabled", checkCableAndSwitch,
 		do("Some adapters disable a port whose cable is absent or unsupported. If it was switched off, enable it",
 			"ibportstate -C {device} -P {port|1} -D 0 {port|1} enable"))
 )

@@ -90,6 +90,19 @@ var NoDeviceNode = declare(spec{
 	},
 })
 
+var NoDeviceForPods = NoDeviceNode.Variant("kubernetes", spec{
+	Explanation: "A device plugin offers an adapter to pods only if its selectors match it and the node has its " +
+		"rdma_cm, uverbs and umad files in /dev/infiniband. NFS volumes are mounted by the node's kernel, which " +
+		"needs none of them.",
+	Fix: steps{
+		do("On the node, load the modules behind the files, and list them in /etc/modules-load.d",
+			"modprobe -a rdma_ucm ib_uverbs ib_umad"),
+		do("Compare the plugin's selectors with the node's devices, then restart its pod",
+			"rdma link; ls /dev/infiniband"),
+		do("See how many the node offers, and how many are taken", "kubectl describe nodes | grep -E '^Name:|rdma'"),
+	},
+})
+
 // nodeMayBe keeps a step for the files that have this problem, and where no file was examined.
 func nodeMayBe(problem string) func(diagnosis.Scene) bool {
 	return func(s diagnosis.Scene) bool { return s.Has(problem) || !s.Has("examined") }

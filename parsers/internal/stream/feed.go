@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/errnotext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
 )
@@ -64,7 +65,7 @@ func (s *Stream) feedStructure() bool {
 
 // feedMessage feeds s.parts where no search of a block has found its keywords.
 func (s *Stream) feedMessage() {
-	s.parts.Text = standardWording(s.parts.Text)
+	s.parts.Text = errnotext.English(s.parts.Text)
 	s.feed(s.parts.Text, s.wokenBy(s.parts.Text))
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/errnotext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
 )
 
@@ -115,7 +116,7 @@ func (s *Stream) feedPasted(lines []pastedLine) int {
 	} else {
 		s.hosts.noteHeading(p.Text)
 	}
-	p.Text = standardWording(p.Text)
+	p.Text = errnotext.English(p.Text)
 	wrapped := p.Text
 	for next := used; next < used+mostWraps && s.continues(lines, next); next++ {
 		wrapped += " " + lines[next].Text

@@ -22,6 +22,11 @@
     - name: depmod
       pattern: '/(?P<module>\w*rdma\w*|mlx\w+|ib_\w+)\.ko\S* needs unknown symbol (?P<detail>\w+)'
       example: "depmod: WARNING: /lib/modules/6.8.0/kernel/net/sunrpc/xprtrdma/rpcrdma.ko needs unknown symbol ib_drain_rq"
+    - name: openibd
+      pattern: 'Module (?P<module>rpcrdma|mlx[45]_\w+|ib_\w+|rdma_\w+) belong to \S+ which is not a part of (?:MLNX_?)?OFED'
+      severity: warning
+      title: "openibd will not load {module}, which is not the vendor's build for this kernel"
+      example: "Module mlx5_ib belong to kernel-modules which is not a part of MLNX_OFED, skipping... [FAILED]"
     - name: types
       pattern: 'failed to validate module \[(?P<module>\w*rdma\w*|mlx\w+|ib_\w+)\] BTF'
       title: "{module} comes from another build of the kernel"
@@ -48,11 +53,43 @@
   pattern: 'Module (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) is in use|Unloading (?P<module>\w*rdma\w*|mlx\w+|ib_\w+) +\[FAILED\]'
   title: "{module} is in use and cannot be unloaded"
   example: "rmmod: ERROR: Module rdma_cm is in use by: rpcrdma"
+  messages:
+    - name: sunrpc
+      pattern: 'rmmod: ERROR: Module sunrpc is in use|Unloading sunrpc +\[FAILED\]'
+      title: sunrpc is in use and cannot be unloaded, which stops openibd from loading the RDMA stack
+      variant: sunrpc
+      recovered_by: modules.routine/stack-loaded
+      routine: true
+      offline_only: true
+      example: "rmmod: ERROR: Module sunrpc is in use by: nfs lockd"
+    - name: openibd
+      pattern: "Please make sure module '(?P<module>\\w+)' is not in use|Cannot unload the Infini[Bb]and driver stack"
+      title: openibd cannot unload {module|the RDMA stack}, which is in use
+      recovered_by: modules.routine/stack-loaded
+      routine: true
+      offline_only: true
+      example: "Please make sure module 'rpcrdma' is not in use and unload it."
 
 - code: modules.stack-failed
   pattern: 'Loading (?:HCA driver and Access Layer|Mellanox \w+(?: HCA)? driver): *\[FAILED\]|Failed to start (?:openibd|Load RDMA modules|Initialize the iWARP)'
   example: "Loading HCA driver and Access Layer:                       [FAILED]"
   messages:
+    - name: service
+      pattern: 'openibd\.service: Failed with result|Unit openibd\.service entered failed state'
+      severity: warning
+      confidence: possible
+      title: openibd, which loads and unloads the vendor's RDMA stack, failed
+      recovered_by: modules.routine/stack-loaded
+      routine: true
+      offline_only: true
+      example: "openibd.service: Failed with result 'exit-code'."
+    - name: status
+      pattern: 'HCA driver is not loaded|Host Driver Initialization \.+ FAIL'
+      title: The vendor's adapter driver is not loaded
+      recovered_by: modules.routine/stack-loaded
+      routine: true
+      offline_only: true
+      example: "Host Driver Initialization ............. FAIL"
     - name: no-core
       pattern: 'Failed to open NETLINK_RDMA socket'
       title: The kernel's RDMA core is not loaded
@@ -149,6 +186,12 @@
       pattern: 'symbol_get of non-GPLONLY symbol (?P<detail>\w*(?:rdma|nvfs)\w*)'
       title: nvidia_fs may not bind to {detail}, which is not exported for GPL use
       example: "failing symbol_get of non-GPLONLY symbol rpcrdma_unregister_nvfs_dma_ops."
+    - name: gdscheck
+      pattern: '^\s*NFS +(?:: Unsupported|: compat\s*$)'
+      severity: warning
+      title: gdscheck finds no GPUDirect Storage for NFS
+      offline_only: true
+      example: " NFS                : Unsupported"
     - name: refused
       pattern: 'GPUDirect Storage not supported on current file'
       severity: warning
@@ -180,6 +223,15 @@
       pattern: 'rdma_rxe: (?:loaded|unloaded|already configured)|SoftiWARP (?:at|de)tached|infiniband \w+: added \w'
       title: A software RDMA device was set up
       example: "rdma_rxe: loaded"
+    - name: stack-loaded
+      pattern: 'Loading HCA driver and Access Layer: *\[ *OK *\]|HCA driver loaded|(?:Started|Finished) openibd|Host Driver Initialization \.+ PASS'
+      title: The vendor's RDMA stack was loaded
+      example: "Loading HCA driver and Access Layer:                       [  OK  ]"
+    - name: gdscheck
+      pattern: '^\s*NFS +(?:: Supported|: nvfs)'
+      title: gdscheck finds GPUDirect Storage ready for NFS; its lines on other storage do not matter to NFS
+      offline_only: true
+      example: " NFS                : Supported"
     - name: taint
       pattern: '(?:compat|rpcrdma|ib_core|irdma|bnxt_re|bnxt_en|hfi1|rdmavt|qedr|mlx[45]_core): (?:loading out-of-tree module|module verification failed)|Compat-mlnx-ofed backport release'
       title: A vendor's RDMA modules are in use; that they taint the kernel is harmless

@@ -98,7 +98,7 @@
 - code: nfs.export-denied
   messages:
     - name: mount
-      pattern: 'access denied by server while mounting (?P<export>\S+)|failed, reason given by server: Permission denied'
+      pattern: 'access denied by server while mounting (?P<export>\S*:/[^\s"]*(?: [\pL\d][\pL\d/._-]*)*|\S+)|failed, reason given by server: Permission denied'
       title: The server denied access to {export|the export}
       role: client
       example: "mount.nfs: access denied by server while mounting 192.0.2.1:/export"
@@ -111,7 +111,7 @@
       priority: -1
       example: "mount.nfs: mount(2): Permission denied"
     - name: mountd
-      pattern: 'refused mount request from (?P<client>\S+) for (?P<export>\S+) .*: (?P<reason>unmatched host|no export entry|not exported|illegal port)'
+      pattern: 'refused mount request from (?P<client>\S+) for (?P<export>\S.*?)(?: \(.*\))?: (?P<reason>unmatched host|no export entry|not exported|illegal port)'
       title: "mountd refused {client} the path {export}: {reason}"
       role: server
       example: "rpc.mountd: refused mount request from 192.0.2.2 for /export (/export): unmatched host"
@@ -137,7 +137,7 @@
 
 - code: nfs.export-missing
   role: client
-  pattern: 'mounting (?P<export>\S+) failed, reason given by server:(?: No such file or directory|$)'
+  pattern: 'mounting (?P<export>\S*:/.*?|\S+) failed, reason given by server:(?: No such file or directory|$)'
   title: The server has no path {export|of that name}
   example: "mount.nfs: mounting 192.0.2.1:/srv/data failed, reason given by server: No such file or directory"
   messages:

@@ -50,6 +50,22 @@
   title: "Programs cannot reach the RDMA devices"
   pattern: "couldn't read uverbs ABI version|(?:librdmacm|CMA): .*(?:couldn't read ABI version|unable to (?:get RDMA device list|open (?:RDMA device|/dev/infiniband)))|/dev/infiniband/\\w+.?:? (?:No such file|Permission denied|Operation not permitted)|Failed to open device \\w+\\. Errno: (?:1|2|13),"
   example: "librdmacm: Fatal: unable to open /dev/infiniband/rdma_cm"
+  messages:
+    - name: sriov-plugin
+      pattern: 'RDMA resources for (?P<detail>\S+) not found'
+      severity: warning
+      title: Kubernetes' SR-IOV device plugin finds no RDMA device on {detail}
+      variant: kubernetes
+      offline_only: true
+      example: "RDMA resources for 0000:3b:00.2 not found. Are RDMA modules loaded?"
+    - name: scheduler
+      pattern: 'Insufficient (?P<resource>rdma/[\w-]+|nvidia\.com/rdma[\w-]*)'
+      severity: warning
+      confidence: possible
+      title: A pod cannot be scheduled, since no node has a free {resource}
+      variant: kubernetes
+      offline_only: true
+      example: "0/3 nodes are available: 3 Insufficient rdma/hca_shared_devices_a."
 
 - code: verbs.registration-limit
   pattern: 'registering part of your physical memory|mlx4_core.*Failed to (?:allocate|reserve) MTT'
