@@ -159,6 +159,7 @@ func (j judge) finding(group []sighting) diagnosis.Sighting {
 	if !s.HasOwnAdvice() {
 		f.Names = j.namesOf(s, lead.Fields)
 	}
+	j.addTraceDetails(&f, s, lead.Fields)
 	const enoughEvidence = 10
 	counts := map[*signature.Signature]int{}
 	for _, member := range group {

@@ -38,11 +38,28 @@ var DriverCrash = declare(spec{
 	Summary: "The kernel failed inside the RDMA driver",
 	Explanation: "The stack trace runs through the adapter's driver or the RDMA core. That is a kernel " +
 		"bug, or the driver's answer to a failing adapter.",
-	Fix: steps{
-		do("Reboot after a crash. Update the kernel or the vendor's driver, and the adapter's firmware"),
-		do("If it returns, send the whole trace to the driver's vendor or to linux-rdma@vger.kernel.org"),
-	},
+	Fix: withWaysRound(steps{findFirstLines, rebootAfterCrash, updateDriver},
+		avoidRDMA.If(known("side")), reportToRDMA),
 	CausedBy: causes{FirmwareFailure, RPCKernelCrash},
+})
+
+var _ = DriverCrash.Variant("warning", kernelWarning(updateDriver, reportToRDMA))
+
+var _ = DriverCrash.Variant("hang", spec{
+	Explanation: "The task waits inside the adapter's driver or the RDMA core. The adapter has stopped answering, " +
+		"or it is a bug of the driver.",
+	Fix: withWaysRound(steps{
+		do("Look for the adapter's errors before it", "dmesg --level=err,warn | tail -50"),
+		updateDriver,
+		do("If the task stays blocked, only a reboot frees it"),
+	}, reportToRDMA),
+})
+
+var DriverLeak = declare(spec{
+	Code: "adapter.driver-leak", Severity: warning,
+	Summary:     "The RDMA driver leaks memory",
+	Explanation: leakExplanation,
+	Fix:         steps{watchSlabs, do("Update the kernel or the vendor's driver"), reportToRDMA},
 })
 
 var DriverError = declare(spec{

@@ -221,11 +221,23 @@ var NFSKernelCrash = declare(spec{
 	Summary: "The kernel failed inside its NFS code",
 	Explanation: "The stack trace runs through NFS or the RPC layer, and not through RDMA code. That is a " +
 		"kernel bug, though memory that the transport damaged earlier can cause it.",
-	Fix: steps{
-		do("Reboot, and upgrade to a newer kernel. See whether it also happens with proto=tcp"),
-		do("If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org"),
-	},
+	Fix: withWaysRound(steps{rebootAfterCrash, upgradeKernel},
+		onClient("See whether it also happens with proto=tcp"), reportToNFS),
 	CausedBy: causes{RPCKernelCrash},
+})
+
+var _ = NFSKernelCrash.Variant("warning", kernelWarning(upgradeKernel, reportToNFS))
+
+var SessionLoop = declare(spec{
+	Code: "nfs.session-loop", Severity: warning, Confidence: possible, Side: client,
+	Summary: "The client binds its connection to the NFSv4.1 session again and again",
+	Explanation: "The server keeps saying that it has no path for callbacks, and the client answers each time with " +
+		"BIND_CONN_TO_SESSION, which holds up its other calls. Over RDMA, Linux has that backchannel only since " +
+		"4.4 on the client and 4.5 on the server.",
+	Fix: steps{
+		onClient("Mount with vers=4.0 or vers=3, which need no backchannel"),
+		onBoth("For NFSv4.1 and later, upgrade to a newer kernel"),
+	},
 })
 
 var MountFailed = declare(spec{

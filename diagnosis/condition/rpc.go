@@ -168,13 +168,18 @@ var RPCKernelCrash = declare(spec{
 	Code:    "rpc.kernel-crash",
 	Summary: "The kernel failed inside the RPC-over-RDMA transport",
 	Explanation: "The stack trace runs through the transport, so this is a kernel bug and no matter of " +
-		"configuration. A mere warning may be harmless, but after a crash the host is unreliable.",
-	Fix: steps{
-		do("Reboot after a crash. Upgrade to a newer kernel, or ask its vendor for a backport of the fix. Until " +
-			"then mount with proto=tcp"),
-		do("If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org"),
-	},
+		"configuration.",
+	Fix:      withWaysRound(steps{findFirstLines, rebootAfterCrash, upgradeKernel}, avoidRDMA, reportToNFS),
 	CausedBy: causes{KnownBug},
+})
+
+var _ = RPCKernelCrash.Variant("warning", kernelWarning(upgradeKernel, reportToNFS))
+
+var KernelLeak = declare(spec{
+	Code: "rpc.kernel-leak", Severity: warning,
+	Summary:     "The kernel's NFS or RPC code leaks memory",
+	Explanation: leakExplanation,
+	Fix:         steps{watchSlabs, upgradeKernel, reportToNFS},
 })
 
 var KnownBug = declare(spec{
@@ -182,9 +187,7 @@ var KnownBug = declare(spec{
 	Summary: "This kernel has a known bug with this symptom",
 	Explanation: "The symptom and the kernel's version fit a bug that has been fixed. Vendors backport " +
 		"fixes without changing the version, so look for the commit's title in the kernel package's changelog.",
-	Fix: steps{
-		do("Upgrade to a kernel with the fix, or ask its vendor for a backport. Until then mount with proto=tcp"),
-	},
+	Fix:      withWaysRound(steps{do("Upgrade to a kernel with the fix, or ask its vendor for a backport")}, avoidRDMA),
 	CausedBy: causes{ClientReadError},
 })
 
@@ -518,13 +521,24 @@ var TransportHangs = declare(spec{
 	Explanation: "The transport waits for completions that never come: the adapter or the peer stopped answering, or " +
 		"it is a kernel bug. One client that large packets cannot reach can tie up every thread of a server, and " +
 		"then NFS hangs for all clients, over TCP too.",
-	Fix: steps{
+	Fix: withWaysRound(steps{
 		do("Look for the adapter's errors before it", "dmesg --level=err,warn | tail -50"),
 		onBoth("Compare the MTU, and that of the switches", "ip link"),
 		onClient("Test the path", "nfsrdma-doctor ping {server}"),
 		do("If all that is sound, upgrade the kernel. Only a reboot frees the thread"),
-	},
-	CausedBy: causes{IOMMUContention, RetryExceeded},
+	}),
+	CausedBy: causes{IOMMUContention, RetryExceeded, KnownBug},
+})
+
+var _ = TransportHangs.Variant("drain", spec{
+	Explanation: "A connection is being closed, and its queue never reports that it is empty. Several bugs look " +
+		"alike here, and the trace does not tell them apart: a driver that loses its flush completions, a " +
+		"transport that has overrun its send queue, and firmware that has stopped.",
+	Fix: withWaysRound(steps{
+		do("Look for the adapter's errors before it", "dmesg --level=err,warn | tail -50"),
+		updateDriver,
+		do("Only a reboot frees the thread"),
+	}, avoidRDMA, reportToNFS),
 })
 
 var _ = ListenerFailed.Variant("refused", spec{

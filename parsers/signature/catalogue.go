@@ -124,13 +124,22 @@ func (m *Matcher) Line(text, wrapped string, context Context) (*Signature, map[s
 }
 
 // Trace returns the first signature that matches a stack, written innermost frame first as
-// "function [module] function ...".
-func (m *Matcher) Trace(frames string, context Context) (*Signature, map[string]string) {
+// "function [module] function ...". What the trace told joins the captured fields.
+func (m *Matcher) Trace(frames string, told map[string]string) (*Signature, map[string]string) {
 	for _, s := range m.signatures {
 		if s.Frames == "" {
 			continue
 		}
-		if fields, ok := s.match(frames, len(frames), context); ok {
+		fields := s.capture(frames, len(frames))
+		if fields == nil {
+			continue
+		}
+		for name, value := range told {
+			if value != "" && fields[name] == "" {
+				fields[name] = value
+			}
+		}
+		if s.Accepts(fields, Context{}) {
 			return s, fields
 		}
 	}

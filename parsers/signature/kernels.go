@@ -15,6 +15,8 @@ type Kernels struct {
 	Fixed []string `yaml:"fixed"`
 	// Vendors overrules the numbers for releases that contain a tag such as "el7".
 	Vendors map[string]bool `yaml:"vendors"`
+	// Commit is the title of the fix. With it, a symptom that fits on another kernel is said to look alike.
+	Commit string `yaml:"commit"`
 }
 
 type version [3]int

@@ -204,7 +204,8 @@ func (v *validation) texts(at place, s *Signature) {
 	}
 	var fields []string
 	if s.From == nil {
-		fields = append([]string{"device", "kernel", "kind", "top"}, pattern.SubexpNames()...)
+		ofTraces := []string{"kind", "top", "callee", "innermost", "side", "operation", "fault"}
+		fields = slices.Concat([]string{"device", "kernel"}, ofTraces, pattern.SubexpNames())
 	}
 	byKey := map[string][]string{"title": {s.Title}, "detail": {s.Detail}, "meaning": {s.Meaning}, "fix": s.Fix}
 	for key, texts := range byKey {

@@ -132,11 +132,16 @@ func (s *Signature) inherit(r *Record) {
 	})
 }
 
+// DriverModules is a pattern for the modules that drive an RDMA device, in hardware or in software.
+const DriverModules = `(?:mlx[45]_\w+|ib_mthca|ib_qib|rdma_rxe|siw|iw_(?:cxgb\d|nes)|bnxt_re|irdma|i40iw|hfi1|rdmavt|` +
+	`qedr|ocrdma|hns_roce\w*|erdma|vmw_pvrdma|mana_ib|ionic_rdma)`
+
 // shorthands are the parts that many patterns share.
 var shorthands = strings.NewReplacer(
 	"(?P<", "(?P<", "(?<", "(?<", // a group may have the name of a shorthand
 	"<driver>", `(?:mlx4_|mlx5_|mthca|bnxt_re|irdma|i40iw|hfi1|ib_qib|qedr|cxgb4|cxgb3|`+
 		`ocrdma|hns_roce|erdma|pvrdma|infiniband )`,
+	"<driver-module>", DriverModules,
 	"<nic>", `(?:mlx4_|mlx5_|mthca|bnxt_|i40e|ice 0|hfi1|ib_qib|qede|cxgb4|be2net)`,
 	"<mount>", `\b(?:mount\.nfs4?: (?:mount\(2\): )?|`+
 		`mount(?:\.nfs4?)?: mount to NFS server \S+ failed: (?:System Error: )?|mounting \S+:/\S* on \S+ failed: )`,
@@ -153,8 +158,6 @@ type Context struct {
 	Program, Command string
 	// Transport is "rdma" or "tcp" if the last mount's options say so.
 	Transport string
-	// Kind is that of a stack trace.
-	Kind string
 }
 
 func (c Context) field(name string) string {
@@ -165,8 +168,6 @@ func (c Context) field(name string) string {
 		return c.Command
 	case "transport":
 		return c.Transport
-	case "kind":
-		return c.Kind
 	}
 	return ""
 }
@@ -183,10 +184,16 @@ func (s *Signature) Accepts(fields map[string]string, context Context) bool {
 
 // match returns the captured fields of a match that starts before the offset limit.
 func (s *Signature) match(text string, limit int, context Context) (map[string]string, bool) {
+	fields := s.capture(text, limit)
+	return fields, fields != nil && s.Accepts(fields, context)
+}
+
+// capture is match without Where. It returns nil if there is no match.
+func (s *Signature) capture(text string, limit int) map[string]string {
 	pattern, unless := s.compiled().main, s.compiled().unless
 	at := pattern.FindStringSubmatchIndex(text)
 	if at == nil || at[0] >= limit || unless != nil && unless.MatchString(text) {
-		return nil, false
+		return nil
 	}
 	const longestField = 160
 	fields := map[string]string{}
@@ -195,7 +202,7 @@ func (s *Signature) match(text string, limit int, context Context) (map[string]s
 			fields[name] = strings.Clone(strings.ToValidUTF8(text[start:min(end, start+longestField)], "?"))
 		}
 	}
-	return fields, s.Accepts(fields, context)
+	return fields
 }
 
 // Is reports whether the reference is the signature's identifier or its code.

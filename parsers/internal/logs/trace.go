@@ -9,43 +9,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
-
-// The kinds of stack trace, as a signature's Where sees them.
-const (
-	crash = "crash"
-	hung  = "hung task"
-	// untitled is a trace whose first lines were not pasted.
-	untitled = "stack trace"
-)
-
-// traceStarts gives the kind of trace that each phrase announces.
-var traceStarts = []struct{ phrase, kind string }{
-	{"BUG: unable to handle", crash}, {"BUG: kernel NULL", crash}, {"Unable to handle kernel", crash},
-	{"general protection fault", crash}, {"kernel BUG at", crash}, {"Oops: ", crash}, {"invalid opcode: ", crash},
-	{"divide error: ", crash}, {"Kernel panic - ", crash}, {"BUG: KASAN", crash}, {"BUG: KFENCE", crash},
-	{"BUG: Bad page", crash}, {"BUG: scheduling while", crash}, {"exception RIP: ", crash},
-	{"BUG: spinlock", crash}, {"BUG: stack guard", crash}, {"Poison overwritten", crash}, {"Redzone overwritten", crash},
-	{"kernel tried to execute", crash}, {"stack segment: ", crash}, {"Kernel BUG at", crash},
-	{"soft lockup", "lockup"}, {"hard LOCKUP", "lockup"}, {"detected stall", "lockup"},
-	{"blocked for more than", hung}, {" state:D ", hung},
-	{"WARNING: CPU: ", "warning"}, {"WARNING: at ", "warning"}, {"BUG: sleeping function", "warning"}, {"UBSAN: ", "warning"},
-	{"BUG: using smp", "warning"}, {"locking dependency detected", "warning"}, {"recursive locking detected", "warning"},
-	{"inconsistent lock state", "warning"}, {"suspicious RCU usage", "warning"}, {"Badness at ", "warning"},
-	{"page allocation failure", "failed allocation"},
-	{"invoked oom-killer", "out of memory"}, // Its stack is that of a bystander, so no signature takes it.
-	{"Call Trace", untitled}, {"Call trace", untitled}, {"RIP: 0010:", untitled}, {"IP: [<", untitled},
-	{" [rpcrdma]", untitled}, {" [xprtrdma]", untitled}, {" [svcrdma]", untitled}, {"[<0>] ", untitled},
-}
-
-func traceKeywords() []string {
-	var words []string
-	for _, start := range traceStarts {
-		words = append(words, start.phrase)
-	}
-	return words
-}
 
 const (
 	mostFrames = 64
@@ -53,23 +17,30 @@ const (
 	// before its body; little comes inside it.
 	mostLinesBeforeBody = 60
 	mostLinesInBody     = 12
+	// One report can have several stacks, as those of lockdep and KASAN do, up to this many lines apart.
+	mostLinesBetweenStacks = 12
 )
 
-// traceParser collects the frames of oopses, lockups, warnings and hung tasks.
+// traceParser collects the frames of oopses, lockups, warnings, leaks and hung tasks.
 type traceParser struct {
 	*log
-	kind   string
-	at     facts.Moment
-	header facts.Source
-	// doubtful frames are those that the kernel marks with "?": leftovers on the stack.
-	frames, doubtful []frame
-	inBody           bool
-	patience         int
+	openTrace
+	// lastKind is that of the trace before, whose last frame was in the line lastLine.
+	lastKind string
+	lastLine int
 }
 
-type frame struct {
-	function, module string
-	source           facts.Source
+type openTrace struct {
+	kind, fault string
+	at          facts.Moment
+	header      facts.Source
+	// doubtful frames are those that the kernel marks with "?": leftovers on the stack.
+	frames, doubtful []frame
+	// ended says that the frames are complete. The lines after them may still tell the kind.
+	inBody, ended bool
+	// running says that a CPU's registers were shown, and sequel that the trace goes on with a warning.
+	running, sequel bool
+	patience        int
 }
 
 var framePattern = sync.OnceValue(func() *regexp.Regexp {
@@ -81,38 +52,83 @@ var decodedFrame = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(\? +)?()([A-Za-z_]\w*)(?:\.[\w.]+)? \(\S+\.[chS]:\d+.*\)(?: (\w+))?$`)
 })
 
+// bareFrame is a line that starts with a frame, as the first of a paste may.
+var bareFrame = lazily(`^(?:\[<\w+>\] +)?(?:\? +)?[\w.]+\+0x[0-9a-f]+/0x[0-9a-f]+(?: \[|$)`)
+
 func (p *traceParser) Feed(l *parse.Line) bool {
-	if l.Prompt || strings.Contains(l.Text, "---[ end ") {
+	if l.Prompt {
 		p.Finish()
+		p.lastKind = ""
 		return false
 	}
-	if kind := traceKind(l.Text); kind != "" && !p.continuesWith(kind, l.Text) {
+	kind := traceKind(l.Text)
+	if p.ended && p.feedEnding(l, kind) {
+		return p.kind != ""
+	}
+	followsTrace := p.lastKind != "" && l.Number-p.lastLine <= mostLinesBetweenStacks
+	if kind == "" && p.kind == "" && !followsTrace && bareFrame().MatchString(l.Text) {
+		kind = untitled
+	}
+	if kind != "" && !p.continuesWith(kind, l.Text) {
 		p.Finish()
-		p.kind, p.at, p.header, p.patience = kind, l.At(), l.Source(), mostLinesBeforeBody
+		p.openTrace = openTrace{
+			kind: kind, at: l.At(), header: l.Source(), patience: mostLinesBeforeBody,
+			sequel: followsTrace && p.lastKind == warning,
+		}
 	}
-	if p.kind == "" {
-		return false
-	}
-	p.inBody = p.inBody || strings.Contains(l.Text, "Call Trace") || strings.Contains(l.Text, "Call trace")
-	if p.addFrame(l) && p.inBody {
-		p.patience = mostLinesInBody
-	}
-	if p.patience--; p.patience == 0 || strings.Contains(l.Text, "</TASK>") {
-		p.Finish()
+	if p.kind != "" {
+		p.feedOpen(l)
 	}
 	return p.kind != ""
 }
 
-func traceKind(text string) string {
-	if strings.Contains(text, "callback=") || strings.Contains(text, "action=") {
-		return "" // A tracepoint prints a function as a stack trace does.
+func (p *traceParser) feedOpen(l *parse.Line) {
+	if !p.inBody && p.fault == "" {
+		p.fault = faults.in(l.Wrapped)
 	}
-	for _, start := range traceStarts {
-		if strings.Contains(text, start.phrase) {
-			return start.kind
+	if p.kind == untitled && p.inBody && crashEndings.in(l.Text) != "" {
+		p.kind = crash
+	}
+	p.running = p.running || showsCPU(l.Text)
+	p.inBody = p.inBody || strings.Contains(l.Text, "Call Trace") || strings.Contains(l.Text, "Call trace")
+	if p.addFrame(l) {
+		p.lastLine = l.Number
+		p.patience = max(p.patience, mostLinesInBody)
+		if p.inBody {
+			p.patience = mostLinesInBody
 		}
 	}
-	return ""
+	if strings.Contains(l.Text, "</TASK>") || strings.Contains(l.Text, "---[ end ") {
+		p.ended, p.patience = true, mostLinesInBody
+	}
+	p.countLine()
+}
+
+// feedEnding takes a line after the frames, and reports whether it was no part of another trace.
+func (p *traceParser) feedEnding(l *parse.Line, starts string) bool {
+	// After a crash the kernel prints the registers again, or panics.
+	repeatsTop := starts == untitled && showsCPU(l.Text) && len(p.frames) > 0 &&
+		strings.Contains(l.Wrapped, ":"+p.frames[0].function+"+")
+	if p.kind == untitled && (repeatsTop || crashEndings.in(l.Text) != "" || strings.Contains(l.Text, "Fatal exception")) {
+		p.kind = crash
+	}
+	if starts != "" {
+		p.Finish()
+		return repeatsTop
+	}
+	p.countLine()
+	return true
+}
+
+func (p *traceParser) countLine() {
+	p.patience--
+	if p.patience == 0 {
+		p.Finish()
+	}
+}
+
+func showsCPU(text string) bool {
+	return strings.Contains(text, "RIP: 0010:") || strings.Contains(text, "IP: [<") || strings.HasPrefix(text, "pc : ")
 }
 
 // continuesWith reports whether a line that could start a trace is a part of the open one: one
@@ -121,8 +137,11 @@ func (p *traceParser) continuesWith(kind, text string) bool {
 	if p.kind == "" || kind == untitled {
 		return p.kind != ""
 	}
-	if kind == hung && p.kind == hung {
+	if kind == p.kind && kind != crash {
 		return !p.inBody && len(p.frames) == 0
+	}
+	if p.kind == leak && kind == warning {
+		return !p.inBody // A slab cache that is not empty ends in a warning.
 	}
 	return !p.inBody && kind == crash && (p.kind == crash && !strings.Contains(text, "BUG: ") || strings.Contains(text, "panic"))
 }
@@ -152,10 +171,16 @@ func (p *traceParser) addFrame(l *parse.Line) bool {
 func (p *traceParser) Finish() {
 	// Kernels without frame pointers doubt nearly every frame.
 	const tooFew = 3
+	if p.kind == "" {
+		return
+	}
 	// Only its header shows that a task is blocked. One that merely sleeps may well be idle.
 	blocked := p.kind == hung
-	if p.kind == untitled && len(p.frames) > 0 && isWaiting(p.frames[0].function) {
-		p.kind = hung
+	if p.kind == untitled {
+		p.kind = kindByFrames(p.frames, p.doubtful, p.running)
+	}
+	if p.kind == untitled && p.sequel {
+		p.kind = warning
 	}
 	inOtherModule := slices.ContainsFunc(p.frames, func(f frame) bool { return f.module != "" })
 	placed := p.place(p.frames)
@@ -165,7 +190,7 @@ func (p *traceParser) Finish() {
 	if !placed && blocked {
 		p.noteUnplaced()
 	}
-	*p = traceParser{log: p.log}
+	p.lastKind, p.openTrace = p.kind, openTrace{}
 }
 
 // noteUnplaced records a host's first hung task that no signature knows. It may wait for NFS all the
@@ -183,31 +208,23 @@ func (p *traceParser) noteUnplaced() {
 	})
 }
 
-// isWaiting recognises the top of a sleeping task's stack, as sysrq and /proc/PID/stack show it.
-func isWaiting(function string) bool {
-	return strings.Contains(function, "schedule") || strings.Contains(function, "wait") || strings.Contains(function, "ib_drain") ||
-		function == "__switch_to"
-}
-
 func (p *traceParser) place(frames []frame) bool {
 	if len(frames) == 0 {
 		return false
 	}
-	var stack strings.Builder
-	for _, f := range frames {
-		stack.WriteString(f.function + " ")
-		if f.module != "" {
-			stack.WriteString("[" + f.module + "] ")
-		}
-	}
-	s, fields := p.matcher.Trace(stack.String(), signature.Context{Kind: p.kind})
+	stack, told := traceFields(frames)
+	told["kind"], told["fault"] = p.kind, p.fault
+	s, fields := p.matcher.Trace(stack, told)
 	if s == nil {
 		return false
 	}
-	fields["kind"], fields["top"] = p.kind, frames[0].function
 	sources := []facts.Source{p.header, frames[0].source}
-	if i := slices.IndexFunc(frames, func(f frame) bool { return f.function == fields["function"] }); i >= 0 {
+	if i := slices.IndexFunc(frames, func(f frame) bool { return f.function == fields["function"] }); i > 0 {
 		sources = append(sources, frames[i].source)
+		fields["callee"] = frames[i-1].function
+	}
+	if p.host.Role == "" {
+		p.host.Role = facts.Role(told["side"])
 	}
 	p.add(s, fields, p.at, slices.Compact(sources)...)
 	return true

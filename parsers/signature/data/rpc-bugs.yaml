@@ -1,4 +1,5 @@
 # Kernel bugs that are known by their symptom and version. Each title quotes the fixing commit.
+# One that is known by a stack trace asks for its own marks: the function alone fits many bugs.
 
 - code: rpc.known-bug
   messages:
@@ -13,8 +14,11 @@
         cat: big: Input/output error
     - name: readdir
       from: [nfs.kernel-crash]
-      where: {top: nfs4_decode_dirent|decode_getfattr_attrs|xdr_inline_decode}
-      kernels: {from: "3.11", fixed: ["3.15"]}
+      where: {top: nfs4_decode_dirent|decode_getfattr_attrs|xdr_inline_decode, kind: crash|stack trace}
+      kernels:
+        from: "3.11"
+        fixed: ["3.15"]
+        commit: "NFS: Clean up: revert increase in READDIR RPC buffer max size"
       side: client
       title: 'The client''s kernel {kernel} crashes on NFSv4 directory listings; 3.15 has "NFS: Clean up: revert increase in READDIR RPC buffer max size"'
       example: |
@@ -23,8 +27,12 @@
         RIP: 0010:[<ffffffffa0000010>] nfs4_decode_dirent+0x10/0x1c0 [nfsv4]
     - name: server-pages
       from: [rpc.kernel-crash/server]
-      where: {function: rdma_read_xdr|svc_rdma_(recvfrom|sendto)|send_reply}
-      kernels: {from: "3.8", fixed: ["3.15"], vendors: {el7: false}}
+      where: {function: rdma_read_xdr|svc_rdma_(recvfrom|sendto)|send_reply, kind: crash|stack trace}
+      kernels:
+        from: "3.8"
+        fixed: ["3.15"]
+        vendors: {el7: false}
+        commit: "Fix regression in NFSRDMA server"
       side: server
       title: 'The server''s kernel {kernel} miscounts its pages and crashes; 3.15 has "Fix regression in NFSRDMA server"'
       example: |
@@ -86,8 +94,11 @@
         rpcrdma: Send: RNR retry counter exceeded (13/0x87)
     - name: deferral
       from: [rpc.kernel-crash/server]
-      where: {function: svc_rdma_sendto}
-      kernels: {from: "4.18", fixed: ["5.15.35", "5.17.4"]}
+      where: {top: svc_rdma_sendto, kind: crash|stack trace, fault: null pointer|}
+      kernels:
+        from: "4.18"
+        fixed: ["5.15.35", "5.17.4"]
+        commit: "SUNRPC: Fix NFSD's request deferral on RDMA transports"
       side: server
       confidence: possible
       title: 'The server''s kernel {kernel} crashes on a deferred request; 5.15.35 and 5.17.4 have "SUNRPC: Fix NFSD''s request deferral on RDMA transports"'
@@ -97,8 +108,11 @@
         RIP: 0010:svc_rdma_sendto+0x37/0x2f0 [rpcrdma]
     - name: false-callback
       from: [rpc.kernel-crash/client]
-      where: {function: rpcrdma_bc_receive_call}
-      kernels: {from: "4.4", fixed: ["4.19.247", "5.4.198", "5.10.122", "5.15.47", "5.18.4"]}
+      where: {function: rpcrdma_bc_receive_call, kind: crash|stack trace, fault: null pointer|}
+      kernels:
+        from: "4.4"
+        fixed: ["4.19.247", "5.4.198", "5.10.122", "5.15.47", "5.18.4"]
+        commit: "xprtrdma: treat all calls not a bcall when bc_serv is NULL"
       side: client
       title: 'The client''s kernel {kernel} takes a bad reply for a callback (CVE-2022-49321); 5.18.4 has "xprtrdma: treat all calls not a bcall when bc_serv is NULL"'
       example: |
@@ -139,10 +153,12 @@
         infiniband mlx5_0: dump_cqe:273:(pid 0): WC error: 6, Message: memory bind operation error
     - name: drain
       from: [rpc.transport-hangs/client]
-      where: {function: rpcrdma_xprt_(drain|disconnect)}
-      kernels: {from: "5.13", fixed: ["5.15.203", "6.1.167", "6.6.130", "6.12.78"]}
+      where: {function: rpcrdma_xprt_(drain|disconnect), callee: '\w*wait_for_co\w+|'}
+      kernels:
+        from: "5.13"
+        fixed: ["5.15.203", "6.1.167", "6.6.130", "6.12.78", "6.18.19", "6.19.9"]
+        commit: "xprtrdma: Decrement re_receiving on the early exit paths"
       side: client
-      confidence: possible
       title: 'The client''s kernel {kernel} can hang in a disconnect under memory pressure (CVE-2026-43469); 6.1.167 and 6.12.78 have "xprtrdma: Decrement re_receiving on the early exit paths"'
       example: |
         INFO: task kworker/u8:2:310 blocked for more than 122 seconds.
@@ -150,8 +166,11 @@
          rpcrdma_xprt_drain+0x3c/0x90 [rpcrdma]
     - name: address-change
       from: [rpc.kernel-crash]
-      where: {function: rpcrdma_(ep_put|ep_destroy|cm_event_handler)}
-      kernels: {from: "5.8", fixed: ["6.12.97", "6.18.40"]}
+      where: {function: rpcrdma_(ep_put|ep_destroy|cm_event_handler), fault: use after free}
+      kernels:
+        from: "5.8"
+        fixed: ["6.12.97", "6.18.40"]
+        commit: "xprtrdma: Fix ep kref imbalance on ADDR_CHANGE"
       side: client
       confidence: possible
       title: 'The client''s kernel {kernel} frees a connection twice when its address changes (CVE-2026-72469); 6.12.97 has "xprtrdma: Fix ep kref imbalance on ADDR_CHANGE"'

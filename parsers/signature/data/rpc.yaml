@@ -60,7 +60,7 @@
       variant: refused
       example: "Listener dead, address change failed for device mlx5_0"
     - name: ganesha
-      pattern: 'Cannot (?:allocate|create) RPC/RDMA|(?:rpc_rdma|svc_rdma)_\w+(?:\(\))?:? .*(?:bind|listen|event_channel|create_id).*(?:failed|[Ee]rror)|NFS/RDMA.* (?:failed|not (?:supported|enabled))'
+      pattern: 'Cannot (?:allocate|create) RPC/(?:NFS_)?RDMA|Create_RDMA :\w+ :(?:FATAL|CRIT)|(?:rpc_rdma|svc_rdma)_\w+(?:\(\))?:? .*(?:bind|listen|event_channel|create_id).*(?:failed|[Ee]rror)|NFS/RDMA.* (?:failed|not (?:supported|enabled))'
       title: NFS-Ganesha could not start its RDMA listener
       variant: ganesha
       example: "ganesha.nfsd-812[main] Create_RDMA :DISP :FATAL :Cannot allocate RPC/RDMA SVCXPRT"
@@ -282,8 +282,8 @@
 - code: rpc.kernel-crash
   messages:
     - name: server
-      frames: &server '\b(?P<function>svc_rdma_\w+|rdma_read_\w+) |(?P<function>\w+) \[svcrdma\]'
-      where: {kind: crash|lockup|stack trace}
+      frames: &transport '\b(?P<function>_*(?:svc_rdma|rdma_read|rpcrdma|xprt_rdma|frwr|fmr_op)_\w+) |(?P<function>\w+) \[(?:rpc|svc|xprt)rdma\]'
+      where: {kind: crash|lockup|stack trace, innermost: nfs, side: server}
       title: Kernel {kind} in the server's RDMA transport, in {function}
       role: server
       priority: 1
@@ -291,16 +291,17 @@
         general protection fault: 0000 [#1] SMP
         RIP: 0010:svc_rdma_xb_write+0x41/0xb0 [rpcrdma]
     - name: client
-      frames: &client '\b(?P<function>(?:rpcrdma|xprt_rdma|frwr|fmr_op)_\w+) |(?P<function>\w+) \[(?:rpcrdma|xprtrdma)\]'
-      where: {kind: crash|lockup|stack trace}
+      frames: *transport
+      where: {kind: crash|lockup|stack trace, innermost: nfs}
       title: Kernel {kind} in the client's RDMA transport, in {function}
       role: client
       example: |
         BUG: kernel NULL pointer dereference, address: 0000000000000000
         RIP: 0010:frwr_unmap_async+0x2c/0x110 [rpcrdma]
     - name: warning
-      frames: '\b(?P<function>(?:svc_rdma|rpcrdma|xprt_rdma|frwr)_\w+) |(?P<function>\w+) \[(?:rpcrdma|xprtrdma|svcrdma)\]'
-      where: {kind: warning}
+      frames: *transport
+      where: {kind: warning, innermost: nfs}
+      variant: warning
       severity: warning
       title: Kernel warning from the RDMA transport, in {function}
       example: |
@@ -311,19 +312,47 @@
       priority: -1
       example: "kernel BUG at net/sunrpc/xprtrdma/verbs.c:1021!"
 
+- code: rpc.kernel-leak
+  title: The kernel leaks memory that {function} allocates
+  messages:
+    - name: transport
+      frames: *transport
+      where: {kind: leak, innermost: nfs}
+      example: |
+        unreferenced object 0xffff888100a41200 (size 512):
+          backtrace:
+            [<00000000a1b2c3d4>] rpcrdma_req_create+0x2c/0xd0 [rpcrdma]
+    - name: nfs
+      frames: '(?P<function>\w+) \[(?:nfsd?|nfsv[34]|sunrpc|lockd|auth_rpcgss)\]'
+      where: {kind: leak, innermost: nfs}
+      confidence: possible
+      example: |
+        unreferenced object 0xffff888100a41200 (size 512):
+          backtrace:
+            [<00000000a1b2c3d4>] xprt_switch_alloc+0x2c/0xd0 [sunrpc]
+
 - code: rpc.transport-hangs
   title: A task hangs in {function}
   messages:
+    - name: drain
+      frames: 'ib_drain_\w+ (?:\[ib_core\] )?(?P<function>_*(?:svc_rdma|rpcrdma|xprt_rdma)_\w+) '
+      where: {kind: hung task, innermost: nfs}
+      title: A task hangs in {function}, and waits for the adapter's queue to drain
+      variant: drain
+      example: |
+        INFO: task kworker/3:1:88 blocked for more than 122 seconds.
+         __ib_drain_sq+0x14c/0x190 [ib_core]
+         svc_rdma_free+0x2c/0x110 [rpcrdma]
     - name: server
-      frames: *server
-      where: {kind: hung task}
+      frames: *transport
+      where: {kind: hung task, innermost: nfs, side: server}
       role: server
       example: |
         INFO: task nfsd:911 blocked for more than 120 seconds.
          svc_rdma_send+0x1a0/0x2c0 [rpcrdma]
     - name: client
-      frames: *client
-      where: {kind: hung task}
+      frames: *transport
+      where: {kind: hung task, innermost: nfs}
       role: client
       example: |
         INFO: task kworker/u8:2:310 blocked for more than 122 seconds.
@@ -352,6 +381,14 @@
       pattern: '^(?P<detail>(?:rpcrdma|svcrdma|xprtrdma): .*\b(?:[Ff]ail(?:ed|ure)|[Ee]rror|ERROR|[Uu]nable|[Cc]ould not|[Cc]annot|[Uu]nexpected|[Uu]nrecognized)\b.*)'
       title: "The transport logged: {detail}"
       example: "rpcrdma: Unrecognized address family"
+    - name: ganesha-fatal
+      pattern: ':FATAL :(?P<detail>.*(?:rdma|RDMA).*)'
+      title: "NFS-Ganesha ended with: {detail}"
+      severity: fault
+      confidence: likely
+      role: server
+      variant: ganesha
+      example: "ganesha.nfsd-812[main] nfs_Init_svc :DISP :FATAL :No memory for RDMA buffers"
     - name: ganesha
       pattern: ':(?:CRIT|MAJ|FATAL|WARN) :(?P<detail>.*(?:rdma|RDMA).*)|:TIRPC :\w+ :(?P<detail>\w*rdma\w*.*\b(?:failed|[Ee]rror|ERROR)\b.*)'
       title: "NFS-Ganesha logged: {detail}"
