@@ -93,7 +93,7 @@ var ExportWantsOtherFlavour = ExportDenied.Variant("other-flavour", spec{
 	Explanation: "The transport works. A mount that names its security flavours tries no other.",
 	Fix: steps{
 		onClient("Mount with sec={flavour|one that the export takes}"),
-		onServer("Or add the flavour to the export's sec= in /etc/exports, and load that", "exportfs -ra"),
+		onServer("To allow the other instead, add it to the export's sec= in /etc/exports, and load that", "exportfs -ra"),
 	},
 })
 
@@ -105,7 +105,7 @@ var ExportWantsTLS = ExportDenied.Variant("wants-tls", spec{
 		onServer("See the export's xprtsec=", "exportfs -v"),
 		onServer("If the data may cross the RDMA network unencrypted, add none to it for {client|this client} in " +
 			"/etc/exports, as in xprtsec=none:tls"),
-		onClient("Otherwise mount with proto=tcp and xprtsec=tls or mtls, which needs tlshd from ktls-utils",
+		onClient("To keep TLS, mount with proto=tcp and xprtsec=tls or mtls, which needs tlshd from ktls-utils",
 			"systemctl start tlshd"),
 	},
 })
@@ -171,8 +171,8 @@ var ExportHasOtherV4Path = ExportMissing.Variant("v4-path", spec{
 	Explanation: "NFSv4 paths start at the export that has fsid=0 (the pseudo-root), and NFSv3 paths at the " +
 		"server's own root. A mount that names no version falls back to NFSv3 without a word.",
 	Fix: steps{
-		onClient("With NFSv4, mount {v4_source|the path below the fsid=0 export}"),
-		onServer("Or, for one path in all versions, take fsid=0 out of /etc/exports. That changes the path for " +
+		onClient("With NFSv4, mount {shorter_source|the path below the fsid=0 export}"),
+		onServer("To have one path in all versions instead, take fsid=0 out of /etc/exports. That changes it for " +
 			"every NFSv4 client"),
 	},
 })
