@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/watch"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -10,5 +11,8 @@ func Judge(hosts ...*facts.Host) *diagnosis.Report { return Site{}.Judge(hosts..
 
 // Judge runs the built-in checks and the site's over the hosts.
 func (s Site) Judge(hosts ...*facts.Host) *diagnosis.Report {
-	return s.Policy().Judge(s.Checks(), hosts...)
+	policy, checks := s.Policy(), s.Checks()
+	report := policy.Judge(checks, hosts...)
+	watch.Tell(report, func(sample *facts.Host) *diagnosis.Report { return policy.Judge(checks, sample) })
+	return report
 }

@@ -129,29 +129,48 @@ func (e *evidence) line(text string, about ...*facts.Host) string {
 }
 
 // save does nothing without --save. It ends whatever hangs, and works after an interrupt too.
-func (e *evidence) save(hosts ...*facts.Host) error { return e.saveUnless(nil, hosts...) }
-
-// saveUnless puts the bundle in the directory for temporary files if there is an obstacle.
-func (e *evidence) saveUnless(obstacle error, hosts ...*facts.Host) error {
+func (e *evidence) save(hosts ...*facts.Host) error {
 	if e.destination == nil {
 		return nil
 	}
+	if len(hosts) == 0 {
+		return errors.New("nothing was saved, as no facts were found")
+	}
+	news, err := e.write(nil, e.report(hosts...), hosts, e.rawSources(hosts[0]))
+	if err == nil {
+		fmt.Fprintln(e.cmd.ErrOrStderr(), news)
+	}
+	return err
+}
+
+// rawSources reads this host's own files, if a bundle is to hold them.
+func (e *evidence) rawSources(host *facts.Host) []bundle.File {
+	if e.destination == nil || e.redactor != nil || e.offline {
+		return nil
+	}
+	return live.RawSources(context.WithoutCancel(e.cmd.Context()), host)
+}
+
+// write saves a report with its facts, and returns the line that says where. With an obstacle the
+// bundle goes to the directory for temporary files, as it does if a tested host has lost its server.
+func (e *evidence) write(
+	obstacle error, report *diagnosis.Report, tested []*facts.Host, raw []bundle.File,
+) (news string, err error) {
 	ctx := context.WithoutCancel(e.cmd.Context())
-	archive, err := e.pack(ctx, hosts)
+	archive, err := e.pack(report, raw)
 	if err != nil {
-		return err
+		return "", err
 	}
 	var saved userfile.Saved
 	if obstacle == nil {
-		saved, err = e.destination.Save(ctx, archive, hosts)
+		saved, err = e.destination.Save(ctx, archive, tested)
 	} else {
 		saved, err = e.destination.Divert(ctx, archive, obstacle)
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
-	fmt.Fprintln(e.cmd.ErrOrStderr(), render.Safe(e.describeSaved(saved)))
-	return nil
+	return render.Safe(e.describeSaved(saved)), nil
 }
 
 // describeSaved tells where to find the bundle, with --redact too.
@@ -168,11 +187,7 @@ func (e *evidence) describeSaved(saved userfile.Saved) string {
 		os.Getpid(), redactMessage(saved.Diverted.Error()))
 }
 
-func (e *evidence) pack(ctx context.Context, hosts []*facts.Host) ([]byte, error) {
-	if len(hosts) == 0 {
-		return nil, errors.New("nothing was saved, as no facts were found")
-	}
-	report := e.report(hosts...)
+func (e *evidence) pack(report *diagnosis.Report, raw []bundle.File) ([]byte, error) {
 	report.Version = version()
 	var text, data bytes.Buffer
 	if err := errors.Join(render.Text(&text, report, render.Options{Verbose: true}), render.JSON(&data, report, render.Options{})); err != nil {
@@ -182,8 +197,6 @@ func (e *evidence) pack(ctx context.Context, hosts []*facts.Host) ([]byte, error
 	b := bundle.Bundle{Version: version(), Command: e.cmd.CommandPath(), Saved: time.Now(), Redaction: e.redaction, Hosts: report.Facts}
 	if e.redactor != nil {
 		b.Redaction = e.redactor.KeyID() + e.redaction
-	} else if !e.offline {
-		files = append(files, live.RawSources(ctx, hosts[0])...)
 	}
-	return b.Pack(files...)
+	return b.Pack(append(files, raw...)...)
 }

@@ -104,7 +104,8 @@ func TestAWatchSparesTheBundleOfAWorseMoment(t *testing.T) {
 		w := &watcher{cmd: cmd, evidence: addEvidenceFlags(cmd)}
 		w.evidence.offline = true
 		w.evidence.destination, err = userfile.FindDestination(t.Context(), userfile.Wish{Name: name, Kind: userfile.Bundle})
-		if err := errors.Join(err, w.save(&facts.Host{}, status)); err != nil {
+		seen := &diagnosis.Report{Verdict: diagnosis.Verdict{Status: status}, Facts: []*facts.Host{{}}}
+		if err := errors.Join(err, w.save(seen)); err != nil {
 			t.Fatal(err)
 		}
 		now, _ := os.ReadFile(name)

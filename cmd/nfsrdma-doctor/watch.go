@@ -23,9 +23,9 @@ func newWatchCommand() *cobra.Command {
 		Long: `Watch samples the ports, their counters, the mounts and the kernel log, makes one small RPC call to
 each server, and prints a line when something changes. It reads and writes nothing on the mount.
 
-It runs until Ctrl-C or for --duration, and then reports on the worst moment, whose verdict is its
-exit status. --save keeps that moment's evidence as soon as it is seen. With no argument it takes
-every NFS/RDMA mount as they come and go, and the NFS server if this host is one.`,
+It runs until Ctrl-C or for --duration. It then lists the incidents and reports on the worst, whose
+verdict is its exit status. --save keeps each incident as soon as it is seen. With no argument it
+takes every NFS/RDMA mount as they come and go, and the NFS server if this host is one.`,
 		Example: `  nfsrdma-doctor watch /mnt/ib --save flap.tar.gz
   nfsrdma-doctor watch --passive --interval 10 --textfile /var/lib/node_exporter/nfsrdma.prom`,
 		Args: arguments(0, 1),
@@ -38,6 +38,7 @@ every NFS/RDMA mount as they come and go, and the NFS server if this host is one
 	flags.Var((*seconds)(&interval), "interval", "the time between two samples")
 	flags.Var((*seconds)(&duration), "duration", "end after this long; 0 is never")
 	flags.BoolVar(&options.Passive, "passive", false, "send nothing: do not call the servers")
+	flags.BoolVar(&options.Trace, "trace", false, "keep the kernel's trace of the seconds before each incident (needs root)")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 	textfile := flags.String("textfile", "", "keep the present state in this `file`, for node_exporter's textfile collector")
 
@@ -65,6 +66,13 @@ every NFS/RDMA mount as they come and go, and the NFS server if this host is one
 			if d != nil && d.Mount != nil {
 				return fmt.Errorf("%s is on an NFS mount, which may hang just when there is something to write; choose a local file", d.Name)
 			}
+		}
+		if options.Trace {
+			w.recorder, err = live.StartRecorder(ctx, options.Rules)
+			if err != nil {
+				return fmt.Errorf("--trace: %w", err)
+			}
+			defer w.recorder.Close()
 		}
 		if duration > 0 {
 			var cancel context.CancelFunc

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,11 +15,15 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/watch"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/bundle"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
-// textfileInterval is how often the textfile is written while nothing changes.
-const textfileInterval = 10 * time.Second
+const (
+	// textfileInterval is how often the textfile is written while nothing changes.
+	textfileInterval = 10 * time.Second
+	keptTraceFiles   = 20
+)
 
 // watcher sends what a watch sees to the terminal, the bundle and the textfile. A file that cannot
 // be written does not end the watch.
@@ -32,47 +37,56 @@ type watcher struct {
 	textfile      *userfile.Destination
 	published     time.Time
 	publishFailed bool
-	// unsaved is the sample that the bundle should hold and does not yet.
-	unsaved  *facts.Host
-	saidKept bool
+	// recorder is nil without --trace.
+	recorder *live.Recorder
+
+	// raw holds the host's files from the moment that the verdict is on, and traces the latest traces' text.
+	raw, traces []bundle.File
+	// saidKept and saidSaved keep the bundle's news from being repeated at each incident.
+	saidKept  bool
+	saidSaved string
 }
 
 func (w *watcher) run(ctx context.Context, options live.Options, interval time.Duration) error {
 	if err := live.Sample(ctx, options, interval, w.take); err != nil {
 		return err
 	}
-	report := w.watch.Conclusion()
-	if report == nil {
+	host := w.watch.Facts()
+	if host == nil {
 		return errors.New("the watch ended before its first sample")
 	}
 	fmt.Fprintln(w.out.lines(w.cmd))
+	report := w.evidence.judge(host)
 	status := w.out.conclude(w.cmd, report)
-	if w.unsaved != nil {
-		if err := w.save(w.unsaved, report.Verdict.Status); err != nil {
-			return err
-		}
+	if w.raw == nil {
+		w.raw = w.evidence.rawSources(host)
+	}
+	if err := w.save(report); err != nil {
+		return err
 	}
 	return status
 }
 
+// take gives the watch a report on redacted facts with --redact, so all that the watch keeps is redacted.
 func (w *watcher) take(host *facts.Host) {
 	report := w.evidence.report(host)
-	changes, worst := w.watch.Add(report)
+	update := w.watch.Add(report)
 	lines := w.out.lines(w.cmd)
-	for _, c := range changes {
-		_ = render.Change(lines, c.Time, c.Status, c.Text, w.out.options(lines)) // the files matter more than a lost terminal
+	for _, c := range update.Changes {
+		_ = render.Change(lines, c, w.out.options(lines)) // the files matter more than a lost terminal
 	}
-	if worst {
-		w.unsaved = host
+	if w.recorder != nil && update.TraceFor > 0 {
+		w.keepTrace(report.Time, update.TraceFor)
 	}
-	if worst && report.Verdict.Status != diagnosis.StatusOK {
-		if err := w.save(host, report.Verdict.Status); err != nil {
+	if update.Save && w.evidence.destination != nil {
+		if update.Evidence {
+			w.raw = w.evidence.rawSources(host)
+		}
+		if err := w.save(w.evidence.judge(w.watch.Facts())); err != nil {
 			w.complain(err)
-		} else {
-			w.unsaved = nil
 		}
 	}
-	if w.textfile != nil && (len(changes) > 0 || time.Since(w.published) >= textfileInterval) {
+	if w.textfile != nil && (len(update.Changes) > 0 || time.Since(w.published) >= textfileInterval) {
 		err := w.publish()
 		if err != nil && !w.publishFailed {
 			w.complain(err)
@@ -81,21 +95,46 @@ func (w *watcher) take(host *facts.Host) {
 	}
 }
 
+// keepTrace adds the kernel's trace of the time before it to the incident that has just begun.
+func (w *watcher) keepTrace(began time.Time, window time.Duration) {
+	replay, err := w.recorder.Replay(w.cmd.Context(), window+time.Since(began))
+	if err != nil && w.cmd.Context().Err() == nil {
+		w.complain(fmt.Errorf("cannot read the kernel's trace: %w", err))
+	}
+	traced := []*facts.Host{{Trace: replay.Trace}}
+	if w.evidence.redactor != nil {
+		traced = w.evidence.redactor.Hosts(traced...)
+	} else if len(replay.Text) > 0 {
+		name := "raw/trace-" + began.Format("20060102-150405") + ".txt"
+		w.traces = append(w.traces, bundle.File{Name: name, Content: replay.Text})
+		w.traces = slices.Delete(w.traces, 0, max(0, len(w.traces)-keptTraceFiles))
+	}
+	w.watch.AddTrace(traced[0].Trace)
+}
+
 // save spares the bundle of an earlier run that saw worse, as when a service manager restarts the watch.
-func (w *watcher) save(host *facts.Host, status diagnosis.Status) error {
-	to := w.evidence.destination
-	if to == nil || !watch.Worse(diagnosis.Status(to.Earlier), status) {
-		return w.evidence.save(host)
+func (w *watcher) save(report *diagnosis.Report) error {
+	to, status := w.evidence.destination, report.Verdict.Status
+	if to == nil {
+		return nil
 	}
-	obstacle := fmt.Errorf("it holds a worse moment of an earlier run (%s)", to.Earlier)
-	if status == diagnosis.StatusWarning {
-		return w.evidence.saveUnless(obstacle, host)
+	var obstacle error
+	if watch.Worse(diagnosis.Status(to.Earlier), status) {
+		obstacle = fmt.Errorf("it holds a worse moment of an earlier run (%s)", to.Earlier)
 	}
-	if !w.saidKept {
-		fmt.Fprintln(w.cmd.ErrOrStderr(), render.Safe(redactMessage(fmt.Sprintf("Kept %s: %v", to.Name, obstacle))))
-		w.saidKept = true
+	if obstacle != nil && status != diagnosis.StatusWarning {
+		if !w.saidKept {
+			fmt.Fprintln(w.cmd.ErrOrStderr(), render.Safe(redactMessage(fmt.Sprintf("Kept %s: %v", to.Name, obstacle))))
+			w.saidKept = true
+		}
+		return nil
 	}
-	return nil
+	news, err := w.evidence.write(obstacle, report, report.Facts, slices.Concat(w.raw, w.traces))
+	if err == nil && news != w.saidSaved {
+		fmt.Fprintln(w.cmd.ErrOrStderr(), news)
+	}
+	w.saidSaved = news
+	return err
 }
 
 func (w *watcher) publish() error {

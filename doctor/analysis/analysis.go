@@ -78,7 +78,7 @@ func (a *Analysis) Close() { a.copies.Close() }
 // Judge judges the hosts that Read returned together, or their redacted copies.
 func (a *Analysis) Judge(hosts ...*facts.Host) *diagnosis.Report {
 	report := a.site.Judge(hosts...)
-	report.Notice = a.notice(hosts)
+	report.Notice = strings.TrimSpace(report.Notice + " " + a.notice(hosts))
 	return report
 }
 

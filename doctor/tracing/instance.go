@@ -66,8 +66,10 @@ func configure(ctx context.Context, dir string) error {
 	if err := errors.Join(set(dir, "tracing_on", "0"), set(dir, "buffer_size_kb", bufferKiB)); err != nil {
 		return err
 	}
-	// An instance inherits the global options, and these change the look of a line. Old kernels lack some.
-	for _, option := range []string{"context-info", "nolatency-format", "noraw", "nohex", "nobin", "nofields"} {
+	// An instance inherits the global options. These decide the look of a line, and that a full buffer
+	// drops its oldest. Old kernels lack some.
+	options := []string{"context-info", "nolatency-format", "noraw", "nohex", "nobin", "nofields", "overwrite"}
+	for _, option := range options {
 		_ = set(dir, "trace_options", option)
 	}
 	enabled := enableEvents(ctx, filepath.Join(dir, "events"))
@@ -99,12 +101,20 @@ func (i *Instance) Read(p []byte) (int, error) {
 	return max(n, 0), err
 }
 
+// Dir is where another process finds the instance, for [ReadRecent].
+func (i *Instance) Dir() string { return i.dir }
+
 // Pause ends the recording. What was recorded can still be read.
 func (i *Instance) Pause() error { return set(i.dir, "tracing_on", "0") }
 
 // Close removes the instance.
 func (i *Instance) Close() error {
 	_ = unix.Close(i.pipe)
+	return i.Remove()
+}
+
+// Remove tries again after a Close that failed.
+func (i *Instance) Remove() error {
 	if err := unix.Rmdir(i.dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("removing %s: %w", i.dir, err)
 	}

@@ -16,7 +16,7 @@ const settle = 10 * time.Second
 
 // episode is a sign from its first sample until it is over.
 type episode struct {
-	name        string
+	name, code  string
 	status      diagnosis.Status
 	first, last time.Time
 	// gone is the first sample without it, since the last with it.
@@ -24,7 +24,7 @@ type episode struct {
 	// folded is the last sample in which a cause explained it.
 	folded    time.Time
 	announced bool
-	// standing marks a warning that was there when the watch began.
+	// standing marks a warning that was there when the watch began, or that outlasted a fault.
 	standing bool
 	total    facts.Counters
 }
@@ -33,11 +33,12 @@ type episode struct {
 type episodes map[string]*episode
 
 // see opens or prolongs an episode for each sign.
-func (open episodes) see(now time.Time, signs []sign, atStart bool) (changes []Change) {
+func (open episodes) see(now time.Time, signs []sign, atStart bool) (changes []facts.Change) {
 	for _, s := range signs {
 		e := open[s.key]
 		if e == nil {
-			e = &episode{name: s.name, status: s.status, first: now, standing: atStart && s.status == diagnosis.StatusWarning, total: facts.Counters{}}
+			e = &episode{name: s.name, code: s.code, status: s.status, first: now, total: facts.Counters{}}
+			e.standing = atStart && s.status == diagnosis.StatusWarning
 			open[s.key] = e
 		}
 		if s.status == diagnosis.StatusFault && e.status != s.status {
@@ -47,7 +48,8 @@ func (open episodes) see(now time.Time, signs []sign, atStart bool) (changes []C
 		if s.text == "" {
 			e.folded = now
 		} else if !e.announced && now.Sub(e.folded) >= settle {
-			changes, e.announced = append(changes, Change{now, s.status, s.text}), true
+			changes = append(changes, facts.Change{Time: now, Status: string(s.status), Code: s.code, Text: s.text})
+			e.announced = true
 		}
 		e.last, e.gone = now, time.Time{}
 		for name, rise := range s.risen {
@@ -58,7 +60,7 @@ func (open episodes) see(now time.Time, signs []sign, atStart bool) (changes []C
 }
 
 // close ends the episodes whose signs have stayed away.
-func (open episodes) close(now time.Time) (changes []Change) {
+func (open episodes) close(now time.Time) (changes []facts.Change) {
 	for _, key := range slices.Sorted(maps.Keys(open)) {
 		e := open[key]
 		if e.gone.IsZero() && !e.last.Equal(now) {
@@ -70,13 +72,15 @@ func (open episodes) close(now time.Time) (changes []Change) {
 		delete(open, key)
 		// A counter that rose once has had its say.
 		if e.announced && (e.status != "" || !e.last.Equal(e.first)) {
-			changes = append(changes, Change{now, diagnosis.StatusOK, e.epitaph()})
+			changes = append(changes, facts.Change{
+				Time: now, Status: string(diagnosis.StatusOK), Code: e.code, Text: e.describeEnd(),
+			})
 		}
 	}
 	return changes
 }
 
-func (e *episode) epitaph() string {
+func (e *episode) describeEnd() string {
 	text := "Over at " + e.gone.Format(time.TimeOnly) + ", after " + units.Duration(e.gone.Sub(e.first)) + ": " + e.name
 	if len(e.total) > 0 {
 		text += " (" + counters.DescribeChanges(e.total) + ")"
@@ -84,11 +88,19 @@ func (e *episode) epitaph() string {
 	return text
 }
 
-func (open episodes) inIncident() bool {
+// trouble returns the worst status in the latest sample, or "" if it has nothing but standing warnings.
+func (open episodes) trouble() (worst diagnosis.Status) {
 	for _, e := range open {
-		if e.status != "" && !e.standing {
-			return true
+		if e.gone.IsZero() && !e.standing && Worse(e.status, worst) {
+			worst = e.status
 		}
 	}
-	return false
+	return worst
+}
+
+// leaveStanding keeps the warnings that a fault has left behind from counting as a new incident.
+func (open episodes) leaveStanding() {
+	for _, e := range open {
+		e.standing = e.status == diagnosis.StatusWarning
+	}
 }

@@ -18,6 +18,8 @@ const slowCall = time.Second
 type sign struct {
 	// key tells it from others, and name is what its end is reported by.
 	key, name string
+	// code is empty for what is no finding.
+	code string
 	// status is empty for what no check has judged.
 	status diagnosis.Status
 	// text is empty for a consequence, whose cause has the line.
@@ -53,7 +55,8 @@ func signsOf(report *diagnosis.Report) (signs []sign) {
 }
 
 func findingSign(f *diagnosis.Finding) sign {
-	s := sign{key: f.Code + " " + strings.Join(f.Targets, " "), name: f.Code, status: diagnosis.Status(f.Severity)}
+	s := sign{name: f.Code, code: f.Code, status: diagnosis.Status(f.Severity)}
+	s.key = f.Code + " " + strings.Join(f.Targets, " ")
 	if len(f.Targets) == 1 {
 		s.name += " on " + f.Targets[0]
 	}

@@ -77,12 +77,12 @@ func describeTarget(target diagnosis.Target) string {
 	return text
 }
 
-func compareStates(at time.Time, before, now map[string]string) (changes []Change) {
+func compareStates(at time.Time, before, now map[string]string) (changes []facts.Change) {
 	all := maps.Clone(now)
 	maps.Copy(all, before)
 	for _, subject := range slices.Sorted(maps.Keys(all)) {
 		if is := now[subject]; is != before[subject] {
-			changes = append(changes, Change{Time: at, Text: subject + ": " + cmp.Or(is, "gone")})
+			changes = append(changes, facts.Change{Time: at, Text: subject + ": " + cmp.Or(is, "gone")})
 		}
 	}
 	return changes

@@ -1,73 +1,86 @@
-// Package watch turns the reports on a host's samples into a timeline of changes, and keeps the
-// report of the worst moment. It does no I/O, and its memory does not grow with time.
+// Package watch turns the reports on a host's samples into a timeline of changes and a list of
+// incidents, each with its worst sample. It does no I/O, and its memory does not grow with time.
 package watch
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 // keptChanges is how many of the first changes, and how many of the last, the final report lists.
 const keptChanges = 100
 
-// Change is one line of the timeline.
-type Change struct {
-	Time time.Time
-	// Status is ok for the end of a trouble, and empty for what is only news.
-	Status diagnosis.Status
-	Text   string
-}
-
 // Watch follows one host.
 type Watch struct {
-	states   map[string]string
-	episodes episodes
-	timeline []Change
+	states    map[string]string
+	episodes  episodes
+	timeline  []facts.Change
+	incidents incidents
 
-	// An incident lasts while there is a finding that was not a standing warning from the start.
-	incidents             int
-	started, lastIncident time.Time
+	started time.Time
+	latest  *diagnosis.Report
+	// calm is the worst sample outside the incidents.
+	calm *diagnosis.Report
+}
 
-	latest, worst *diagnosis.Report
-	worstRank     []int
+// Update is what one sample has brought.
+type Update struct {
+	Changes []facts.Change
+	// Evidence says that this sample is now the one that the verdict is on.
+	Evidence bool
+	// Save says that a bundle of the watch is out of date in more than its last lines.
+	Save bool
+	// TraceFor is how far back the kernel's trace bears on a trouble that begins with this sample.
+	// It is 0 if none does.
+	TraceFor time.Duration
 }
 
 // New returns a watch that has seen nothing.
 func New() *Watch { return &Watch{episodes: episodes{}} }
 
-// Add takes the report on the next sample. It returns what has changed, and whether this is the
-// worst moment so far, whose evidence is worth keeping.
-func (w *Watch) Add(report *diagnosis.Report) (changes []Change, worst bool) {
+// Add takes the report on the next sample.
+func (w *Watch) Add(report *diagnosis.Report) Update {
 	atStart := w.latest == nil
-	if w.latest = report; atStart {
+	w.latest = report
+	if atStart {
 		w.started = report.Time
 	}
+	var changes []facts.Change
 	if report.Facts[0].Run.Stalled == "" {
 		now := statesOf(report)
 		changes, w.states = compareStates(report.Time, w.states, now), now
 	}
+	changes = append(changes, w.episodes.see(report.Time, signsOf(report), atStart)...)
+	changes = append(changes, w.episodes.close(report.Time)...)
+	w.timeline = keepEnds(append(w.timeline, changes...), keptChanges)
 
-	calm := !w.episodes.inIncident()
-	changes = slices.Concat(changes, w.episodes.see(report.Time, signsOf(report), atStart), w.episodes.close(report.Time))
-	if calm && w.episodes.inIncident() {
-		w.incidents, w.lastIncident = w.incidents+1, report.Time
+	update := w.incidents.follow(report, w.episodes, changes)
+	if w.incidents.open == nil && w.outdoesCalm(report) {
+		w.calm = report
 	}
-	w.timeline = append(w.timeline, changes...)
-	if excess := len(w.timeline) - 2*keptChanges; excess > 0 {
-		w.timeline = slices.Delete(w.timeline, keptChanges, keptChanges+excess)
-	}
+	host, _ := w.shown()
+	update.Changes, update.Evidence = changes, host == report.Facts[0]
+	update.Save = update.Save || update.Evidence && report.Verdict.Status != diagnosis.StatusOK
+	return update
+}
 
-	// Of equally bad moments the first says most. While all is well, the last does.
-	rank := w.rank(report.Verdict)
-	order := slices.Compare(rank, w.worstRank)
-	if worst = order > 0 || order == 0 && report.Verdict.Status == diagnosis.StatusOK; worst {
-		w.worst, w.worstRank = report, rank
+// keepEnds leaves n changes at each end of a longer list.
+func keepEnds(changes []facts.Change, n int) []facts.Change {
+	if len(changes) <= 2*n {
+		return changes
 	}
-	return changes, worst
+	return slices.Delete(changes, n, len(changes)-n)
+}
+
+// outdoesCalm prefers the first of equally bad samples, which says most. While all is well, the last does.
+func (w *Watch) outdoesCalm(report *diagnosis.Report) bool {
+	if w.calm == nil || w.calm.Verdict.Status == diagnosis.StatusOK {
+		return true
+	}
+	return slices.Compare(rank(report), rank(w.calm)) > 0
 }
 
 var bestFirst = []diagnosis.Status{
@@ -79,58 +92,69 @@ func Worse(a, b diagnosis.Status) bool {
 	return slices.Index(bestFirst, a) > slices.Index(bestFirst, b)
 }
 
-// rank orders moments: by the verdict's weight, then news before a standing warning, then by how much it explains.
-func (w *Watch) rank(v diagnosis.Verdict) []int {
+// rank orders samples by the verdict's weight, then by how much it explains.
+func rank(report *diagnosis.Report) []int {
+	v := report.Verdict
 	weight := slices.Index(bestFirst, v.Status)
 	if v.Code == "" {
 		return []int{weight}
 	}
-	return []int{
-		weight, count(w.episodes.inIncident()), count(v.Code == "" || !w.latest.Findings[0].Symptom),
-		slices.Index([]diagnosis.Confidence{diagnosis.Possible, diagnosis.Likely, diagnosis.Certain}, v.Confidence),
+	namesCause := 1
+	if report.Findings[0].Symptom {
+		namesCause = 0
 	}
+	leastSureFirst := []diagnosis.Confidence{diagnosis.Possible, diagnosis.Likely, diagnosis.Certain}
+	return []int{weight, namesCause, slices.Index(leastSureFirst, v.Confidence)}
 }
 
-func count(yes bool) int {
-	if yes {
-		return 1
+// shown returns the sample that the verdict is on, and its incident if it has one.
+func (w *Watch) shown() (*facts.Host, *incident) {
+	worst := w.incidents.worst()
+	if worst == nil || w.calm != nil && Worse(w.calm.Verdict.Status, worst.status()) {
+		return w.calm.Facts[0], nil
 	}
-	return 0
+	return worst.sample, worst
+}
+
+// AddTrace gives the open incident the kernel's trace of the seconds before it.
+func (w *Watch) AddTrace(trace *facts.Trace) {
+	if w.incidents.open != nil && trace != nil {
+		w.incidents.open.trace = trace
+	}
 }
 
 // Present returns the latest report, with figures that show a scraper what it has missed.
-func (w *Watch) Present() *diagnosis.Report { return w.withTotals(w.latest) }
-
-// Conclusion returns the report of the worst moment with the timeline, or nil if there was no sample.
-func (w *Watch) Conclusion() *diagnosis.Report {
-	if w.worst == nil {
-		return nil
+func (w *Watch) Present() *diagnosis.Report {
+	report := *w.latest
+	var lastStart time.Time
+	if kept := w.incidents.kept; len(kept) > 0 {
+		lastStart = kept[len(kept)-1].Start
 	}
-	report := w.withTotals(w.worst)
-	report.Notice = fmt.Sprintf("Watched for %s; incidents: %s.", units.Duration(w.latest.Time.Sub(w.started)), units.Count(w.incidents))
-	if report.Verdict.Status != diagnosis.StatusOK {
-		report.Notice += fmt.Sprintf(" This is the worst moment, %s. The last sample's verdict: %s.",
-			report.Time.Format(time.DateTime), w.latest.Verdict.Status)
-	}
-	table := diagnosis.Table{Title: "Changes", Columns: []string{"time", "status", "change"}, Detail: true, Layer: diagnosis.Tool, Host: report.Host}
-	for _, c := range w.timeline {
-		table.Rows = append(table.Rows, []string{c.Time.Format(time.DateTime), string(c.Status), c.Text})
-	}
-	if len(table.Rows) > 0 {
-		report.Tables = append(slices.Clip(report.Tables), table)
-	}
-	return report
+	report.Measurements = slices.Concat(report.Measurements, totals(report.Host, w.incidents.count, lastStart))
+	return &report
 }
 
-func (w *Watch) withTotals(sample *diagnosis.Report) *diagnosis.Report {
-	report := *sample
-	report.Measurements = slices.Clip(report.Measurements)
-	measure := func(name string, value int64) {
-		report.Measurements = append(report.Measurements, diagnosis.Measurement{Name: name, Value: float64(value), Host: report.Host})
+// Facts returns the sample that the verdict is on, with the record of the whole watch in it.
+// It returns nil if there was no sample.
+func (w *Watch) Facts() *facts.Host {
+	if w.latest == nil {
+		return nil
 	}
-	measure("watch_incidents_total", int64(w.incidents))
-	if w.incidents > 0 {
-		measure("watch_last_incident_timestamp_seconds", w.lastIncident.Unix())
+	sample, shown := w.shown()
+	host := *sample
+	host.Watch = &facts.Watch{
+		Started: w.started, Ended: w.latest.Time, LastStatus: string(w.latest.Verdict.Status),
+		Changes: slices.Clone(w.timeline), IncidentCount: w.incidents.count,
 	}
-	return &report
+	for _, in := range w.incidents.kept {
+		record := in.WatchedIncident
+		record.Changes = slices.Clone(record.Changes)
+		if in == shown {
+			record.Shown, host.Trace = true, in.trace
+		} else {
+			record.Sample = in.tracedSample()
+		}
+		host.Watch.Incidents = append(host.Watch.Incidents, record)
+	}
+	return &host
 }

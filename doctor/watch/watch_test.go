@@ -49,11 +49,28 @@ type rig struct {
 	lines []string
 	// kept has the times at which evidence was to be saved.
 	kept []string
+	// traced has the times at which the kernel's trace was wanted, and for how far back.
+	traced  []string
+	reports map[*facts.Run]*diagnosis.Report
 }
 
 func newRig(first ...moment) *rig {
 	r := &rig{Watch: New(), now: time.Date(2026, 1, 1, 3, 0, 0, 0, time.UTC)}
+	r.reports = map[*facts.Run]*diagnosis.Report{}
 	return r.during(1, first...)
+}
+
+// judge gives a sample the report that it came with.
+func (r *rig) judge(host *facts.Host) *diagnosis.Report {
+	report := *r.reports[host.Run]
+	report.Facts = []*facts.Host{host}
+	return &report
+}
+
+func (r *rig) conclusion() *diagnosis.Report {
+	report := r.judge(r.Facts())
+	Tell(report, r.judge)
+	return report
 }
 
 func (r *rig) during(seconds int, moments ...moment) *rig {
@@ -71,13 +88,17 @@ func (r *rig) during(seconds int, moments ...moment) *rig {
 			report.Findings[0].Symptom = report.Findings[0].Code == "rpc.pings-lost"
 			report.Verdict = diagnosis.Verdict{Status: diagnosis.Status(report.Findings[0].Severity), Code: diagnosis.Code(report.Findings[0].Code)}
 		}
-		changes, worst := r.Add(report)
-		for _, c := range changes {
+		update := r.Add(report)
+		for _, c := range update.Changes {
 			r.lines = append(r.lines, fmt.Sprintf("%s %s|%s", c.Time.Format("04:05"), c.Status, c.Text))
 		}
-		if worst && report.Verdict.Status != diagnosis.StatusOK {
+		if update.Evidence && report.Verdict.Status != diagnosis.StatusOK {
 			r.kept = append(r.kept, r.now.Format("04:05"))
 		}
+		if update.TraceFor > 0 {
+			r.traced = append(r.traced, fmt.Sprint(r.now.Format("04:05 "), update.TraceFor))
+		}
+		r.reports[host.Run] = report
 		r.now = r.now.Add(time.Second)
 	}
 	return r
@@ -90,15 +111,15 @@ func (r *rig) want(t *testing.T, incidents int, kept string, lines ...string) {
 	if diff := cmp.Diff(lines, r.lines); diff != "" {
 		t.Errorf("lines (-want +got):\n%s", diff)
 	}
-	if got := strings.Join(r.kept, " "); got != kept || r.incidents != incidents {
-		t.Errorf("%d incidents with evidence kept at %q, want %d at %q", r.incidents, got, incidents, kept)
+	if got := strings.Join(r.kept, " "); got != kept || r.incidents.count != incidents {
+		t.Errorf("%d incidents with evidence kept at %q, want %d at %q", r.incidents.count, got, incidents, kept)
 	}
 }
 
 func TestHealthyHostSaysNothingMore(t *testing.T) {
 	r := newRig().during(100, rising(facts.Counters{"port_rcv_data": 1 << 30, "np_cnp_sent": 40}))
 	r.want(t, 0, "")
-	if report := r.Conclusion(); report.Notice != "Watched for 100 s; incidents: 0." || !report.Time.Equal(r.latest.Time) {
+	if report := r.conclusion(); report.Notice != "Watched for 100 s; incidents: 0." || !report.Time.Equal(r.latest.Time) {
 		t.Errorf("concluded with %q at %v", report.Notice, report.Time)
 	}
 }
@@ -112,8 +133,8 @@ func TestLinkDropIsOneIncident(t *testing.T) {
 		"00:15 |mlx5_0 port 1: ACTIVE, 100 Gb/s",
 		"00:16 |192.0.2.1:20049: answers",
 		"00:24 ok|Over at 03:00:15, after 5 s: port.down")
-	if r.Conclusion().Verdict.Code != "port.down" || r.Present().Verdict.Status != diagnosis.StatusOK {
-		t.Errorf("concluded %+v, and at present %+v", r.Conclusion().Verdict, r.Present().Verdict)
+	if r.conclusion().Verdict.Code != "port.down" || r.Present().Verdict.Status != diagnosis.StatusOK {
+		t.Errorf("concluded %+v, and at present %+v", r.conclusion().Verdict, r.Present().Verdict)
 	}
 }
 
@@ -162,9 +183,9 @@ func TestMemoryDoesNotGrow(t *testing.T) {
 	for i := range 1000 {
 		r.during(1, finding(fmt.Sprint("port.code", i), diagnosis.Warning, "")).during(11, well)
 	}
-	rows := r.Conclusion().Tables[0].Rows
-	if len(r.episodes) > 0 || len(rows) != 2*keptChanges || r.incidents != 1000 ||
+	rows := r.conclusion().Tables[0].Rows
+	if len(r.episodes) > 0 || len(rows) != 2*keptChanges || r.incidents.count != 1000 ||
 		!strings.Contains(rows[2][2], "port.code0") || !strings.Contains(rows[len(rows)-1][2], "port.code999") {
-		t.Errorf("%d open episodes, %d incidents, and %d rows from %v to %v", len(r.episodes), r.incidents, len(rows), rows[2], rows[len(rows)-1])
+		t.Errorf("%d open episodes, %d incidents, and %d rows from %v to %v", len(r.episodes), r.incidents.count, len(rows), rows[2], rows[len(rows)-1])
 	}
 }

@@ -118,6 +118,13 @@ func Decode(from io.Reader) (*Bundle, error) {
 
 // shareMounts makes each target's mount one of the host's again, as it is in a live run.
 func shareMounts(host *facts.Host) {
+	if host.Watch != nil {
+		for _, incident := range host.Watch.Incidents {
+			if incident.Sample != nil {
+				shareMounts(incident.Sample)
+			}
+		}
+	}
 	for i := range host.Targets {
 		target := &host.Targets[i]
 		for j := range host.Mounts {
