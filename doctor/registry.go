@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/logcheck"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/locking"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probecheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/readcheck"
@@ -30,6 +31,7 @@ func (s Site) Checks() []diagnosis.Check {
 		mounts.Checks(),
 		server.Checks(),
 		readcheck.Checks(),
+		locking.Checks(),
 		tracecheck.Checks(),
 		runChecks(),
 		s.expected.Checks(),

@@ -39,6 +39,8 @@ type Mount struct {
 
 	// Age is the time since mounting, in seconds.
 	Age *uint64 `json:"age,omitempty"`
+	// LeaseExpired is how many seconds ago the NFSv4 lease ran out, and 0 while it holds.
+	LeaseExpired uint64 `json:"lease_expired,omitempty"`
 	// Counters holds server_read_bytes, server_write_bytes, direct_read_bytes, direct_write_bytes,
 	// short_reads and short_writes. For each operation that was used it also holds READ.ops,
 	// READ.transmissions, READ.timeouts, READ.rtt_ms, READ.errors and so on.

@@ -29,6 +29,7 @@ type Target struct {
 	Path         *Path         `json:"path,omitempty"`
 	Probe        *Probe        `json:"probe,omitempty"`
 	Verification *Verification `json:"verification,omitempty"`
+	Locking      *Locking      `json:"locking,omitempty"`
 }
 
 // WantedMount is how an export is to be mounted.

@@ -16,9 +16,18 @@ func Checks(catalogue *signature.Catalogue) []diagnosis.Check {
 	}}
 	for _, r := range catalogue.Records {
 		checks = append(checks, diagnosis.Check{
-			For: r.Condition, PerHost: true, Weight: diagnosis.Weight{RuledOutBy: diagnosis.Reading},
+			For: r.Condition, PerHost: true, Weight: diagnosis.Weight{RuledOutBy: testAgainst(r.Condition)},
 			Run: func(p *diagnosis.Pass) { judge{p, catalogue}.report(r) },
 		})
 	}
 	return checks
+}
+
+// testAgainst returns the test whose passing outranks a log line. Reading needs no lock, callback or owner's name.
+func testAgainst(c *diagnosis.Condition) diagnosis.Test {
+	switch c.Code {
+	case condition.LockService.Code, condition.StateLost.Code, condition.CallbackDown.Code, condition.IDMapping.Code:
+		return diagnosis.NoTest
+	}
+	return diagnosis.Reading
 }

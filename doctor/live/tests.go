@@ -69,6 +69,8 @@ type tester struct {
 }
 
 func (t *tester) testServer(ctx context.Context, targets []*facts.Target) {
+	finishLockCalls := t.callLockServices(ctx, targets)
+	defer finishLockCalls()
 	unanswered := map[int]*facts.Target{}
 	for i, target := range targets {
 		if i > 0 && timeLeft(ctx) < leastForTarget || ctx.Err() != nil {

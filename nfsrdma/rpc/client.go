@@ -1,5 +1,5 @@
 // Package rpc is an ONC RPC client (RFC 5531) that keeps one call in flight and puts a deadline on each.
-// It holds the TCP transport; package rpcrdma holds the other.
+// It holds the TCP and UDP transports; package rpcrdma holds the one for RDMA.
 package rpc
 
 import (

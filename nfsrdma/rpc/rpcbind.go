@@ -16,18 +16,36 @@ const BindPort = 111
 const (
 	bindProgram    = 100000
 	procLookup     = 3 // GETPORT in version 2, GETADDR in version 3.
-	protocolTCP    = 6
 	maxAddressText = 128
 )
+
+// Protocol is a transport as rpcbind names it.
+type Protocol string
+
+// The protocols.
+const (
+	OverTCP Protocol = "tcp"
+	OverUDP Protocol = "udp"
+)
+
+var protocolNumbers = map[Protocol]uint32{OverTCP: 6, OverUDP: 17}
 
 // ErrNotRegistered says that rpcbind answered and does not know the program.
 var ErrNotRegistered = errors.New("the service is not registered with the server's rpcbind")
 
 // LookupPort asks rpcbind (RFC 1833) for a program's TCP port. Version 2, which every server has, knows only IPv4.
 func LookupPort(ctx context.Context, rpcbind *Client, program, version uint32, ipv6 bool) (uint16, error) {
-	call := Call{Program: bindProgram, Version: 2, Procedure: procLookup, Args: xdr.Encoder{}.Uint32(program, version, protocolTCP, 0)}
+	return LookupPortOver(ctx, rpcbind, OverTCP, program, version, ipv6)
+}
+
+// LookupPortOver is LookupPort for either protocol. From version 3, rpcbind answers for the one that it is asked over.
+func LookupPortOver(
+	ctx context.Context, rpcbind *Client, protocol Protocol, program, version uint32, ipv6 bool,
+) (uint16, error) {
+	call := Call{Program: bindProgram, Version: 2, Procedure: procLookup}
+	call.Args = xdr.Encoder{}.Uint32(program, version, protocolNumbers[protocol], 0)
 	if ipv6 {
-		call.Version, call.Args = 3, xdr.Encoder{}.Uint32(program, version).Text("tcp6").Text("").Text("")
+		call.Version, call.Args = 3, xdr.Encoder{}.Uint32(program, version).Text(string(protocol)+"6").Text("").Text("")
 	}
 	reply, err := rpcbind.Do(ctx, call)
 	if err != nil {

@@ -86,7 +86,11 @@ func StatsLine(m *facts.Mount, line string, seen facts.Source) bool {
 		}
 	case "xprt":
 		return transportLine(m, strings.TrimSpace(rest), seen)
-	case "caps", "sec", "nfsv4", "impl_id", "fsc", "RPC iostats version", "per-op statistics":
+	case "nfsv4":
+		_, expired, _ := strings.Cut(rest, "lease_expired=")
+		expired, _, _ = strings.Cut(expired, ",")
+		m.LeaseExpired, _ = strconv.ParseUint(strings.TrimSpace(expired), 10, 64) // Old kernels print none.
+	case "caps", "sec", "impl_id", "fsc", "RPC iostats version", "per-op statistics":
 	default:
 		return operationLine(m, label, rest)
 	}
