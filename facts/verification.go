@@ -27,6 +27,10 @@ type Verification struct {
 	Changed bool `json:"changed,omitempty"`
 	// NoScratch says why no scratch file was written.
 	NoScratch string `json:"no_scratch,omitempty"`
+	// Denial is the last permission that the mount refused.
+	Denial *Denial `json:"denial,omitempty"`
+	// Unmapped is set when the path that was given has an owner whom this host cannot map.
+	Unmapped *UnmappedOwner `json:"unmapped,omitempty"`
 	// LeftFile is a file of ours that could not be removed, or whose creation never returned.
 	LeftFile string `json:"left_file,omitempty" redact:"file"`
 	// Shortage is set when there was no room to write.

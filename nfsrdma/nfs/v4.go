@@ -25,6 +25,8 @@ const (
 	attrFileID   = 1 << 20
 	attrMaxRead  = 1 << 30
 	attrMaxWrite = 1 << 31
+	attrOwner    = 1 << 36
+	attrGroup    = 1 << 37
 	attrStored   = 1 << 45
 	attrAccessed = 1 << 47
 	attrChanged  = 1 << 52
@@ -33,6 +35,7 @@ const (
 	fileAttributes  = attrType | attrChange | attrSize | attrFileID | attrModified
 	entryAttributes = attrType | attrSize | attrStored | attrAccessed | attrChanged | attrModified
 	limitAttributes = attrMaxRead | attrMaxWrite
+	ownerAttributes = attrOwner | attrGroup
 )
 
 // bypassStateID reads without an OPEN, and on Linux during the grace period too.
@@ -131,6 +134,7 @@ func appendBitmap(e xdr.Encoder, bits uint64) xdr.Encoder {
 type attributes4 struct {
 	Attributes
 	maxRead, maxWrite uint64
+	owner, group      string
 }
 
 // decodeAttributes4 reads a fattr4. A server may leave out any attribute, and must add none.
@@ -140,7 +144,7 @@ func decodeAttributes4(d *xdr.Decoder) (a attributes4) {
 	for i := range d.Count(maxBitmapWords) {
 		present |= uint64(d.Uint32()) << (32 * i)
 	}
-	if extra := present &^ (fileAttributes | entryAttributes | limitAttributes); extra != 0 {
+	if extra := present &^ (fileAttributes | entryAttributes | limitAttributes | ownerAttributes); extra != 0 {
 		d.Fail("attributes %#x that nobody asked for", extra)
 	}
 	values := xdr.NewDecoder(d.Opaque(rpc.SmallReply))
@@ -152,11 +156,20 @@ func decodeAttributes4(d *xdr.Decoder) (a attributes4) {
 		into *uint64
 	}{
 		{attrChange, &a.Change}, {attrSize, &a.Size}, {attrFileID, &a.FileID},
-		{attrMaxRead, &a.maxRead}, {attrMaxWrite, &a.maxWrite}, {attrStored, &a.Stored},
+		{attrMaxRead, &a.maxRead}, {attrMaxWrite, &a.maxWrite},
 	} {
 		if present&hyper.bit != 0 {
 			*hyper.into = values.Uint64()
 		}
+	}
+	if present&attrOwner != 0 {
+		a.owner = values.Text(maxName)
+	}
+	if present&attrGroup != 0 {
+		a.group = values.Text(maxName)
+	}
+	if present&attrStored != 0 {
+		a.Stored = values.Uint64()
 	}
 	for _, stamp := range []struct {
 		bit  uint64

@@ -96,7 +96,7 @@ func attributes3(e xdr.Encoder, file string) xdr.Encoder {
 	return e.Zeros(16).Uint64(77).Uint32(accessed(file), 0, 1000, 5, 2000, 6)
 }
 
-func version3(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Encoder {
+func (s *Server) version3(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Encoder {
 	file := d.Text(anyLength)
 	switch procedure {
 	case 1: // GETATTR
@@ -104,6 +104,10 @@ func version3(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Encoder {
 	case 3: // LOOKUP
 		found, status := lookup(file, d.Text(anyLength))
 		return e.Uint32(status).Text(found).Uint32(0, 0)
+	case 4: // ACCESS
+		return attributes3(e.Uint32(0, 1), file).Uint32(uint32(s.options.Granted))
+	case 12: // REMOVE
+		return e.Uint32(s.options.RemoveStatus, 0, 0)
 	case 6: // READ
 		data, eof := read(file, d)
 		return attributes3(e.Uint32(0, 1), file).Count(len(data)).Bool(eof).Opaque(data)
@@ -118,6 +122,9 @@ func version3(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Encoder {
 
 func attributes4(e xdr.Encoder, file string, wanted uint32) xdr.Encoder {
 	values := xdr.Encoder{}
+	if wanted == 0 { // The owner and the group are in the second word.
+		return e.Uint32(2, 0, 1<<4|1<<5).Opaque(values.Text("alice@example.org").Text("3020"))
+	}
 	if wanted&(1<<30) != 0 {
 		return e.Uint32(1, 3<<30).Opaque(values.Uint64(MaxRead).Uint64(MaxRead))
 	}
@@ -144,7 +151,7 @@ func (s *Server) compound(e xdr.Encoder, d *xdr.Decoder) xdr.Encoder {
 		switch {
 		case status != 0:
 		case operation < 40:
-			result, status = fileOperation(operation, &file, d)
+			result, status = s.fileOperation(operation, &file, d)
 		default:
 			result, status = s.sessionOperation(operation, d)
 		}
@@ -153,8 +160,12 @@ func (s *Server) compound(e xdr.Encoder, d *xdr.Decoder) xdr.Encoder {
 	return append(e.Uint32(status, 0, done), results...)
 }
 
-func fileOperation(operation uint32, file *string, d *xdr.Decoder) (e xdr.Encoder, status uint32) {
+func (s *Server) fileOperation(operation uint32, file *string, d *xdr.Decoder) (e xdr.Encoder, status uint32) {
 	switch operation {
+	case 3: // ACCESS
+		e = e.Uint32(d.Uint32(), uint32(s.options.Granted))
+	case 28: // REMOVE
+		status = s.options.RemoveStatus
 	case 9: // GETATTR
 		d.Skip(1)
 		e = attributes4(e, *file, d.Uint32())

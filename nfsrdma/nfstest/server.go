@@ -49,6 +49,9 @@ type Options struct {
 	Flavours []uint32
 	// Status may return an error for an NFSv4 operation.
 	Status func(operation uint32) uint32
+	// Granted is the reply to each ACCESS, and RemoveStatus that to each REMOVE.
+	Granted      nfs.Access
+	RemoveStatus uint32
 	// Tamper sees each call and its reply, and returns the reply to send. For nil the server hangs up.
 	Tamper func(call, reply []byte) []byte
 }
@@ -153,7 +156,7 @@ func (s *Server) Answer(call []byte) []byte {
 	case program == 100005:
 		return s.mountd(e, procedure, d)
 	case version == 3:
-		return version3(e, procedure, d)
+		return s.version3(e, procedure, d)
 	}
 	return s.compound(e, d)
 }

@@ -23,6 +23,8 @@ func Checks() []diagnosis.Check {
 		{For: condition.DataCorrupt, Run: onVerification(verified.checkWrongBytes)},
 		{For: condition.ServerWrongBytes, Run: onVerification(verified.checkServerTransport)},
 		{For: condition.IOError, Run: onVerification(verified.checkFailedCall)},
+		{For: condition.PermissionDenied, Run: onVerification(verified.checkDenial)},
+		{For: condition.IDMapping, Run: onVerification(verified.checkOwner)},
 		{For: condition.ChecksumMismatch, Run: onVerification(verified.checkChecksum)},
 		{For: condition.DataFull, Run: onVerification(verified.checkSpace)},
 		{For: condition.ScratchLeft, Run: onVerification(verified.checkLeftFile)},

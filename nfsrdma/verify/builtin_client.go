@@ -51,3 +51,41 @@ func (c *BuiltInClient) ReadAt(ctx context.Context, path string, p []byte, offse
 
 // Close hangs up. A session that the server does not remove ends with its lease.
 func (c *BuiltInClient) Close(ctx context.Context) { _ = c.client.Close(ctx) }
+
+// Access implements AccessWitness.
+func (c *BuiltInClient) Access(ctx context.Context, path string, groups []uint32) (facts.Permission, *facts.CallFailure) {
+	if err := c.open(ctx, path); err != nil {
+		return 0, builtinclient.Failure(err)
+	}
+	user := &c.client.RPC.User
+	defer func(usual []uint32) { user.Groups = usual }(user.Groups)
+	user.Groups = groups
+	access, err := c.file.Access(ctx)
+	var granted facts.Permission
+	for right, permission := range map[nfs.Access]facts.Permission{
+		nfs.AccessRead: facts.MayRead, nfs.AccessExtend: facts.MayWrite, nfs.AccessLookup: facts.MaySearch,
+	} {
+		if access&right != 0 {
+			granted |= permission
+		}
+	}
+	return granted, builtinclient.Failure(err)
+}
+
+// ReadOnly implements AccessWitness.
+func (c *BuiltInClient) ReadOnly(ctx context.Context, path string) (bool, *facts.CallFailure) {
+	if err := c.open(ctx, path); err != nil {
+		return false, builtinclient.Failure(err)
+	}
+	readOnly, err := c.file.OnReadOnlyExport(ctx)
+	return readOnly, builtinclient.Failure(err)
+}
+
+// Owners implements AccessWitness.
+func (c *BuiltInClient) Owners(ctx context.Context, path string) (owner, group string, _ *facts.CallFailure) {
+	if err := c.open(ctx, path); err != nil {
+		return "", "", builtinclient.Failure(err)
+	}
+	owner, group, err := c.file.Owners(ctx)
+	return owner, group, builtinclient.Failure(err)
+}

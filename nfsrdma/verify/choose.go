@@ -60,9 +60,11 @@ func (e *engine) chooseFile() error {
 		path = filepath.Dir(e.File)
 	}
 	subject, err := e.inspect(path)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	e.examineOwner(path, subject)
+	switch {
 	case subject.regular && !e.Create:
 		return e.openExisting(path, facts.FileGiven)
 	case e.File != "" && !e.Create:
@@ -114,11 +116,18 @@ func (e *engine) checkAccess(o facts.Operation) error {
 		}
 		return e.refuse(fmt.Sprintf("%s: %s", o.Path, errno))
 	case syscall.EACCES, syscall.EPERM:
-		return e.decline(fmt.Sprintf("this user may not read %s (its mode, or root_squash); run as a user who may", o.Path))
+		return e.mayNotRead(o.Path)
 	case syscall.EAGAIN, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM:
 		return e.decline(fmt.Sprintf("cannot open %s now: %s", o.Path, errno))
 	}
 	return e.fail(o)
+}
+
+func (e *engine) mayNotRead(path string) error {
+	if err := e.examineDenial(path, facts.MayRead); err != nil {
+		return err
+	}
+	return e.decline(fmt.Sprintf("this user may not read %s; run as a user who may", path))
 }
 
 func (e *engine) open(operation facts.Operation, flags int, mode uint32) (outcome[*file], error) {

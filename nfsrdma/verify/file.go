@@ -5,6 +5,8 @@ import (
 	"syscall"
 	"time"
 	"unsafe"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 // pageSize is also an alignment that satisfies direct I/O on every local file system.
@@ -15,9 +17,10 @@ type system struct {
 	open          func(path string, flags int, mode uint32) (fd int, err error)
 	pread, pwrite func(fd int, p []byte, offset int64) (int, error)
 	statfs        func(path string) (space, error)
+	caller        func() facts.Caller
 }
 
-var realSystem = system{open: syscall.Open, pread: syscall.Pread, pwrite: syscall.Pwrite, statfs: statfs}
+var realSystem = system{open: syscall.Open, pread: syscall.Pread, pwrite: syscall.Pwrite, statfs: statfs, caller: caller}
 
 // space is in bytes. Total is 0 on a file system that does not count.
 type space struct {
@@ -32,6 +35,7 @@ type status struct {
 	mountsOnEntry bool
 	// device is written as in mountinfo.
 	device                      string
+	owner, group, mode          uint32
 	inode                       uint64
 	size, stored                int64
 	accessed, modified, changed time.Time

@@ -3,6 +3,7 @@ package verify
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -43,6 +44,9 @@ func (e *engine) search(root, device string) (string, error) {
 		})
 		if err != nil {
 			return "", err
+		}
+		if directory == root && listed.is(syscall.EACCES, syscall.EPERM) {
+			return "", e.mayNotRead(root)
 		}
 		if listed.value.largest.size > best.size {
 			best = listed.value.largest

@@ -39,6 +39,7 @@ func statAt(fd int, path string, flags int) (status, error) {
 		regular: x.Mode&unix.S_IFMT == unix.S_IFREG, directory: x.Mode&unix.S_IFMT == unix.S_IFDIR,
 		mountsOnEntry: x.Attributes&unix.STATX_ATTR_AUTOMOUNT != 0,
 		device:        fmt.Sprintf("%d:%d", x.Dev_major, x.Dev_minor), inode: x.Ino,
+		owner: x.Uid, group: x.Gid, mode: uint32(x.Mode &^ unix.S_IFMT),
 		size: int64(x.Size), stored: int64(x.Blocks) * blockSize,
 		accessed: time.Unix(x.Atime.Sec, int64(x.Atime.Nsec)),
 		modified: time.Unix(x.Mtime.Sec, int64(x.Mtime.Nsec)), changed: time.Unix(x.Ctime.Sec, int64(x.Ctime.Nsec)),
@@ -53,7 +54,7 @@ func statWithoutStatx(fd int, path string, flags int) (unix.Statx_t, error) {
 		return unix.StatxTimestamp{Sec: seconds, Nsec: uint32(nanoseconds)}
 	}
 	return unix.Statx_t{
-		Mode: uint16(s.Mode), Ino: s.Ino, Size: uint64(s.Size), Blocks: uint64(s.Blocks),
+		Mode: uint16(s.Mode), Uid: s.Uid, Gid: s.Gid, Ino: s.Ino, Size: uint64(s.Size), Blocks: uint64(s.Blocks),
 		Dev_major: unix.Major(s.Dev), Dev_minor: unix.Minor(s.Dev),
 		Atime: stamp(s.Atim), Mtime: stamp(s.Mtim), Ctime: stamp(s.Ctim),
 	}, err

@@ -125,6 +125,8 @@ func (e *engine) writeWithinRoom(directory string, size int64) (written bool, er
 	return false, nil
 }
 
+const readOnlyOnServer = "the file system is read-only on the server (by the export's options, or after a disk error)"
+
 // cannotWrite records a refusal or a lack of room, after which an existing file can still be read.
 func (e *engine) cannotWrite(failed facts.Operation, directory string, room space) error {
 	switch errno := syscall.Errno(failed.Errno); errno {
@@ -135,16 +137,19 @@ func (e *engine) cannotWrite(failed facts.Operation, directory string, room spac
 		e.result.NoScratch = "the file system is read-only"
 		if mount := e.target.Mount; mount != nil {
 			if _, writable := mount.Options["rw"]; writable {
-				e.result.NoScratch += " on the server (by the export's options, or after a disk error)"
+				e.result.NoScratch = readOnlyOnServer
 			}
 		}
 	case syscall.EACCES, syscall.EPERM:
 		if failed.Call == facts.CallWrite {
 			return e.lostAccess(failed)
 		}
+		if err := e.examineDenial(directory, facts.MayWrite|facts.MaySearch); err != nil {
+			return err
+		}
 		e.result.NoScratch = "this user may not write to " + directory
-		if e.target.Mount != nil {
-			e.result.NoScratch += " (by its mode, root_squash or a read-only export)"
+		if d := e.result.Denial; d != nil && d.ReadOnly != nil && *d.ReadOnly {
+			e.result.NoScratch = readOnlyOnServer
 		}
 	case syscall.EFBIG, syscall.EEXIST, syscall.ENAMETOOLONG, syscall.ENOENT, syscall.EINVAL:
 		e.result.NoScratch = errno.Error()
