@@ -72,7 +72,10 @@ func (c *Condition) Layer() Layer {
 
 // Advice returns the explanation and the steps that fit the scene, with its names filled in.
 func (c *Condition) Advice(scene Scene) (explanation string, fix []Step) {
-	explanation = scene.Names.Fill(cmp.Or(c.ExplanationOn[scene.Fabric()], c.Explanation))
+	if scene.IsOmniPath() {
+		explanation = c.ExplanationOn[OmniPath]
+	}
+	explanation = scene.Names.Fill(cmp.Or(explanation, c.ExplanationOn[scene.Fabric()], c.Explanation))
 	fix = []Step{}
 	for _, step := range c.Fix {
 		if step.fits(scene) {

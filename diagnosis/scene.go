@@ -15,6 +15,8 @@ type Scene struct {
 	// Names has what the check gave. Where it gave none and the facts tell, it also has "server",
 	// "export", "mount", "rdma_port", "client", "interface", "device", "port" and "fabric".
 	Names Names
+
+	omniPath bool
 }
 
 // Fabric is "InfiniBand", "RoCE" or "iWARP", or empty if it is not known.
@@ -48,7 +50,11 @@ func newScene(host *facts.Host, target *facts.Target, given Names) Scene {
 			names[name] = value
 		}
 	}
-	return Scene{Host: host, Target: target, Names: names}
+	omniPath := usesOmniPath(host, names)
+	if omniPath {
+		names["fabric"] = topology.InfiniBand
+	}
+	return Scene{Host: host, Target: target, Names: names, omniPath: omniPath}
 }
 
 func nameTarget(names Names, t *facts.Target) {

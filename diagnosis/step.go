@@ -18,8 +18,9 @@ type Step struct {
 	// Host is Client, Server or Both. It is empty for the host on which the finding was seen.
 	Host Side `json:"host,omitempty"`
 
-	fabrics []string
-	needs   []func(Scene) bool
+	fabrics  []string
+	needs    []func(Scene) bool
+	omniPath *Step
 }
 
 // On keeps the step to these fabrics. Where the fabric is not known, the step says which it is for.
@@ -42,6 +43,9 @@ func (s Step) fits(scene Scene) bool {
 }
 
 func (s Step) filled(scene Scene) Step {
+	if s.omniPath != nil && scene.IsOmniPath() {
+		s.Text, s.Command = s.omniPath.Text, s.omniPath.Command
+	}
 	text := scene.Names.Fill(s.Text)
 	if s.fabrics != nil && scene.Fabric() == "" {
 		text = "With " + strings.Join(s.fabrics, " or ") + ", " + uncapitalise(text)

@@ -7,11 +7,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-const whatToCollect = "Nothing in this input tells how NFS over RDMA is doing. " +
-	"On the client and on the server, collect the failing command with its output, and:  " +
-	"dmesg; uname -r; ibstat; ibv_devinfo; rdma link; ip addr; nfsstat -m; " +
-	"cat /proc/self/mountstats /proc/fs/nfsd/portlist"
-
 // question is what a narrow run was asked. The zero value asks about the whole stack.
 type question struct {
 	// okSummary words a verdict of ok.
@@ -62,7 +57,7 @@ func decide(r *Report, q question) Verdict {
 	case slices.ContainsFunc(r.Facts, func(h *facts.Host) bool { return h.Run != nil }):
 		return unknown("Nothing was seen that could be judged")
 	}
-	return unknown(whatToCollect)
+	return unknown(whatToCollect(r.Facts))
 }
 
 func (r *Report) foundTrouble() bool { return len(r.Findings) > 0 && r.Findings[0].Severity != Info }

@@ -37,6 +37,9 @@ type Host struct {
 	Trace      *Trace   `json:"trace,omitempty"`
 	Targets    []Target `json:"targets,omitempty"`
 
+	// Unread quotes a few lines of NFS or RDMA from a text in which nothing was understood.
+	Unread []Source `json:"unread,omitempty"`
+
 	Traffic []Traffic `json:"traffic,omitempty"`
 	Gaps    []Gap     `json:"gaps,omitempty"`
 }

@@ -21,6 +21,7 @@ type Reader struct {
 	// stream is nil once the reading has ended.
 	stream *stream.Stream
 	hosts  []*facts.Host
+	quotes []facts.Source
 }
 
 // NewReader returns a reader that knows every format, and these signatures.
@@ -49,9 +50,16 @@ func (r *Reader) ReadFile(path string, text io.Reader) error {
 // Hosts ends the reading and returns the hosts of which something was learnt.
 func (r *Reader) Hosts() []*facts.Host {
 	if r.stream != nil {
+		r.quotes = r.stream.Quotes()
 		r.hosts, r.stream = programs.Settle(r.stream.Finish()), nil
 	}
 	return r.hosts
+}
+
+// Quotes ends the reading and returns a few lines that NFS or RDMA software wrote, understood or not.
+func (r *Reader) Quotes() []facts.Source {
+	r.Hosts()
+	return r.quotes
 }
 
 // Parse returns the facts in one text, by the built-in signatures.

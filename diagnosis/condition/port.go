@@ -58,7 +58,8 @@ var PortDown = declare(spec{
 	Fix: steps{
 		bringPortUp.On(roce, iwarp),
 		checkCableAndSwitch,
-		do("See that the other end is powered, and set to InfiniBand and not to Ethernet").On(infiniBand),
+		do("See that the other end is powered, and set to InfiniBand and not to Ethernet").On(infiniBand).
+			OnOmniPath("See that the other end is powered", ""),
 		restoreMountAddress.If(known("lost_address")),
 	},
 	CausedBy: causes{AdapterUnresponsive, AdapterPower, VFNoGUID, PortCable},
@@ -157,8 +158,8 @@ var IPoIBJoin = declare(spec{
 		"connections work. The subnet manager refuses the join if the partition (P_Key) has no IPoIB group, if " +
 		"the port is no member of it, or if the group's rate or MTU is more than the port can do.",
 	Fix: steps{
-		do("In the subnet manager's partitions.conf, give the partition the ipoib flag, this port as a member, " +
-			"and a rate and MTU that every port has"),
+		do("In the subnet manager's partitions.conf, give the partition the ipoib flag, this port as a member, "+
+			"and a rate and MTU that every port has").OnOmniPath(joinVirtualFabric, ""),
 		do("Compare with the groups that exist", "saquery -g"),
 	},
 	CausedBy: append(causes{LinkLost}, deadLink...),
@@ -223,6 +224,10 @@ var NoSubnetManager = declare(spec{
 	Summary: "The InfiniBand link is up, but no subnet manager has configured the port",
 	Explanation: "Every InfiniBand fabric, even one cable between two hosts, needs a subnet manager to " +
 		"hand out LIDs and routes. Until it has, the port carries no traffic.",
+	ExplanationOn: map[string]string{
+		diagnosis.OmniPath: "Every Omni-Path fabric needs its own fabric manager, opafm, to hand out LIDs and routes. " +
+			"Until it has, the port carries no traffic.",
+	},
 	Fix: steps{
 		do("See whether one answers", "sminfo"),
 		do("If none does, enable it on a managed switch, or start it on one host of the fabric",
@@ -233,13 +238,6 @@ var NoSubnetManager = declare(spec{
 	CausedBy: causes{AdapterUnresponsive, VFNoGUID, SubnetManagerError},
 })
 
-var NoFabricManager = NoSubnetManager.Variant("omni-path", spec{
-	Fix: steps{
-		do("Omni-Path has a fabric manager of its own. Enable it on a switch, or start it on one host",
-			"systemctl enable --now opafm"),
-	},
-})
-
 var PortPKey = declare(spec{
 	Code: "port.pkey", Side: fabric,
 	Summary: "The port is not, or not fully, a member of the InfiniBand partition",
@@ -248,8 +246,8 @@ var PortPKey = declare(spec{
 	Fix: steps{
 		do("Compare the P_Keys of both ends; a full member's is 0x8000 or more",
 			"grep -v 0x0000 /sys/class/infiniband/*/ports/*/pkeys/*"),
-		do("Add the port's GUID to the partition on the subnet manager (opensm: partitions.conf, with =full for a " +
-			"server), and have it reread the file"),
+		do("Add the port's GUID to the partition on the subnet manager (opensm: partitions.conf, with =full for a "+
+			"server), and have it reread the file").OnOmniPath(joinVirtualFabric, ""),
 	},
 })
 
@@ -295,6 +293,8 @@ var SpareDown = declare(spec{
 	Explanation: "Nothing that was seen depends on it. Most likely it has no cable.",
 })
 
+const joinVirtualFabric = "In the fabric manager's opafm.xml, make the port a member of the virtual fabric"
+
 var askSubnetManager = do("See whether a subnet manager answers; if none does, start opensm or enable it on a switch",
 	"sminfo")
 
@@ -320,7 +320,8 @@ var _ = SubnetManagerError.Variant("own-port", spec{
 	Fix: steps{
 		do("opensm needs ib_umad, and a cabled InfiniBand port (not one in Ethernet mode) with no other opensm on "+
 			"it. Its option -g names the port's GUID",
-			"modprobe ib_umad; ibstat; pgrep -a opensm"),
+			"modprobe ib_umad; ibstat; pgrep -a opensm").
+			OnOmniPath("Omni-Path has a fabric manager of its own. Start that one", "systemctl enable --now opafm"),
 	},
 })
 

@@ -45,7 +45,7 @@ func onBoth(text string, commands ...string) diagnosis.Step {
 }
 
 func stepOn(host diagnosis.Side, text string, commands []string) diagnosis.Step {
-	return diagnosis.Step{Text: text, Command: strings.Join(commands, "; "), Host: host}
+	return withOmniPathTerms(diagnosis.Step{Text: text, Command: strings.Join(commands, "; "), Host: host})
 }
 
 // known is for [diagnosis.Step.If]: the step needs this name.

@@ -15,7 +15,7 @@ var (
 		"dmesg | grep -B 40 -A 40 'Call [Tt]race'").If(isUntitled)
 	upgradeKernel = do("Upgrade to a newer kernel, or ask its vendor for a backport of the fix")
 	updateDriver  = do("Update the kernel or the vendor's driver, and the adapter's firmware")
-	avoidRDMA     = onClient("Until then mount with proto=tcp")
+	avoidRDMA     = onClient("Mount with proto=tcp until it is fixed")
 	reportToNFS   = do("If a current kernel does it too, send the whole trace to linux-nfs@vger.kernel.org")
 	reportToRDMA  = do("If it returns, send the whole trace to the driver's vendor or to linux-rdma@vger.kernel.org")
 	watchSlabs    = do("See whether the kernel's memory keeps growing", "grep SUnreclaim /proc/meminfo")
@@ -23,20 +23,21 @@ var (
 
 // waysRound has a step for each operation that a trace can show. At most one fits.
 var waysRound = steps{
-	do("It came while the device was removed. Unmount, or stop nfsd, before the driver is unloaded or restarted").
+	do("Unmount, or stop nfsd, before the driver is unloaded or restarted: it happened while the device was removed").
 		If(during("device removal")),
-	onClient("It came in an NFSv4.1 callback, which vers=4.0 and vers=3 do not send over RDMA").If(during("callback")),
-	onClient("It came in the Kerberos code. Mount with sec=sys, if the site allows that").If(during("kerberos")),
-	onClient("It came in pNFS, which vers=4.0 and vers=3 do without").If(during("pnfs")),
-	onClient("It came in an operation of NFSv4.2, which vers=4.1 does without").If(during("version 4.2")),
-	onClient("It came in an ACL call. Mount with noacl, if no ACLs are needed").If(during("acl")),
-	onClient("It came in direct I/O. Have the program do without O_DIRECT").If(during("direct io")),
-	onClient("It came when a call was given up. Mount with hard in place of soft, and do not interrupt programs " +
-		"that wait for the mount").If(during("abandoned call")),
-	onClient("It came while the server fetched the data of a WRITE. Move the clients that write to proto=tcp first").
+	onClient("Try vers=4.0 or vers=3: it happened in a callback, which they do not send over RDMA").
+		If(during("callback")),
+	onClient("Try sec=sys, if the site allows that: it happened in the Kerberos code").If(during("kerberos")),
+	onClient("Try vers=4.0 or vers=3: it happened in pNFS, which they lack").If(during("pnfs")),
+	onClient("Try vers=4.1: it happened in an operation of NFSv4.2").If(during("version 4.2")),
+	onClient("Try noacl, if no ACLs are needed: it happened in an ACL call").If(during("acl")),
+	onClient("Have the program do without O_DIRECT: it happened in direct I/O").If(during("direct io")),
+	onClient("Mount with hard in place of soft, and do not interrupt programs that wait for the mount: it happened " +
+		"when a call was given up").If(during("abandoned call")),
+	do("Move the clients that write to proto=tcp first: it happened while the server fetched the data of a WRITE").
 		If(during("server write")),
-	onClient("It came while a connection was closed. Look for what ended it; if the mount was only idle, using it "+
-		"once a minute keeps it open", "stat -f {mount}").If(during("disconnect")),
+	do("Look for what ended the connection: it happened while one was closed. If the mount was only idle, using " +
+		"it once a minute keeps the connection open").If(during("disconnect")),
 }
 
 func during(operation string) func(diagnosis.Scene) bool {

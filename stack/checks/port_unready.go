@@ -44,9 +44,6 @@ var noSubnetManager = diagnosis.Check{
 			why = fmt.Sprintf("the subnet manager that it last knew (LID %d) has not activated it", *first.SMLID)
 		}
 		f.Title = fmt.Sprintf("%s %s: %s", listIs(names), stateWords(first), why)
-		if drivers.OfDevice(first.Device).Module == drivers.OmniPath {
-			f.Condition = condition.NoFabricManager
-		}
 		reportRDMAOnly(p, f)
 	},
 }

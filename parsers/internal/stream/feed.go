@@ -78,6 +78,7 @@ func (s *Stream) feed(wrapped string, woken formatSet) {
 			return
 		}
 	}
+	s.quotes.offer(p, &s.line)
 	if woken == 0 && s.following == 0 {
 		return
 	}

@@ -33,6 +33,7 @@ type Stream struct {
 	inInput []*host
 
 	buffered *bufio.Reader
+	quotes   quotes
 
 	line    parse.Line
 	parts   prefix.Parts

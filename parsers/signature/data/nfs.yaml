@@ -231,6 +231,7 @@
     - name: warning
       frames: *nfs
       where: {kind: warning|stack trace}
+      variant: warning
       severity: warning
       confidence: possible
       example: |

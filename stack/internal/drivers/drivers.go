@@ -47,7 +47,7 @@ var families = []Family{
 			0x1591, 0x1592, 0x1593, 0x1599, 0x159a, 0x159b, 0x37ce, 0x37cf, 0x37d0, 0x37d1, 0x37d2, 0x37d3,
 		},
 	},
-	{Module: OmniPath, Base: []string{"hfi1"}, Prefix: "hfi1_", Label: "Omni-Path"},
+	{Module: "hfi1", Base: []string{"hfi1"}, Prefix: "hfi1_", Label: "Omni-Path"},
 	{Module: "ib_qib", Base: []string{"ib_qib"}, Prefix: "qib", Label: "TrueScale"},
 	{Module: "iw_cxgb4", Base: []string{"cxgb4"}, Prefix: "cxgb4_", Label: "Chelsio"},
 	{Module: "qedr", Base: []string{"qede"}, Prefix: "qedr", Label: "FastLinQ"},
@@ -62,7 +62,6 @@ const mellanox = 0x15b3
 
 // The modules that some checks single out.
 const (
-	OmniPath  = "hfi1"
 	SoftRoCE  = "rdma_rxe"
 	SoftIWARP = "siw"
 )

@@ -129,7 +129,9 @@ func vendorRules() []listingRule {
 		}},
 		{Pattern: `PortState: (Active|Init|Armed|Down|Offline|Polling|Disabled|Training)`, Do: func(l *listing, m rules.Match) {
 			l.setPhysicalOrLogical(m)
-			l.sure = l.sure || strings.HasPrefix(m.Rest(), " (LinkUp)")
+			if strings.HasPrefix(m.Rest(), " (LinkUp)") || strings.Contains(l.command.Text, "opainfo") {
+				l.sure, l.device.Driver = true, "hfi1"
+			}
 		}},
 		{Pattern: `Operational Info\b`, Do: func(l *listing, _ rules.Match) { l.commit() }},
 		{Pattern: `\bState : (Active|Polling|Disable|Physical LinkUp|Close port)`, Inside: true, Do: (*listing).setPhysicalOrLogical},

@@ -25,6 +25,7 @@ func (l *listing) commit() {
 		return seen.Name != "" && d.Name == seen.Name && !differ(d, &seen)
 	})
 	known.IWARP = known.IWARP || seen.IWARP
+	rules.Update(&known.Driver, seen.Driver)
 	rules.Update(&known.Model, seen.Model)
 	rules.Update(&known.Firmware, seen.Firmware)
 	rules.Update(&known.NodeGUID, seen.NodeGUID)
