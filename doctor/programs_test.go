@@ -31,7 +31,7 @@ var mishaps = map[string]func(string) string{
 // programScenarios returns texts whose first line is "want STATUS [CODE[: WORDS OF THE SUMMARY]]".
 func programScenarios(t testing.TB) (scenarios []txtar.File) {
 	t.Helper()
-	for _, name := range []string{"lab", "listings", "runs"} {
+	for _, name := range []string{"lab", "listings", "runs", "vendors"} {
 		archive, err := txtar.ParseFile(filepath.Join("testdata", "programs", name+".txtar"))
 		if err != nil {
 			t.Fatal(err)

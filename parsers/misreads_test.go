@@ -60,3 +60,12 @@ func TestMountsThatAreListed(t *testing.T) {
 		}
 	}
 }
+
+func TestBlankInATypedMount(t *testing.T) {
+	for _, paths := range []string{`"nas:/a b" "/mnt/c d"`, `nas:'/a b' '/mnt/c d'`, `nas:/a\ b /mnt/c\ d`} {
+		got := onlyHost(t, "# mount -o rdma "+paths+"\n").Client.Requests
+		if len(got) != 1 || got[0].Export != "/a b" || got[0].MountPoint != "/mnt/c d" {
+			t.Errorf("%s: got %+v", paths, got)
+		}
+	}
+}

@@ -81,6 +81,7 @@ func TestPastedMounts(t *testing.T) {
 		"old bad replies":        {"warning rpc.protocol-error; since it was mounted", stats("4.2", day, map[int]int{badReplies: 2}, 0)},
 		"new bad replies":        {"fault rpc.protocol-error; 2 bad replies", stats("4.2", 10, nil, 0) + stats("4.2", 20, map[int]int{badReplies: 2}, 0)},
 		"a few of everything":    {"ok", stats("4.2", day, map[int]int{badXIDs: 30, failedMarshals: 12, recycled: 5}, 1)},
+		"waits for regions":      {"ok", stats("4.2", day, map[int]int{failedMarshals: 5000, 6: 3_000_000, 7: 3_000_000}, 0)},
 		"unprepared calls":       {"warning rpc.marshal-failures; 5,000", stats("4.2", day, map[int]int{failedMarshals: 5000}, 0)},
 		"recovered regions":      {"warning rpc.region-recovery; 5,000", stats("4.2", day, map[int]int{recycled: 5000}, 0)},
 		"stray replies":          {"warning rpc.stray-replies; 500", stats("4.2", 10, nil, 0) + stats("4.2", 20, map[int]int{badXIDs: 500}, 0)},

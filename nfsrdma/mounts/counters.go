@@ -19,29 +19,33 @@ type errorCounter struct {
 	names             []string
 	what              string
 	inRun, sinceMount uint64
+	// perMille is how many are normal for a thousand calls sent.
+	perMille uint64
 }
 
 var (
-	badReplies       = errorCounter{[]string{"bad_reply_count"}, "bad replies", 1, 1}
-	unpreparedCalls  = errorCounter{[]string{"failed_marshal_count"}, "calls that it could not prepare", 100, 1000}
-	recoveredRegions = errorCounter{[]string{"mrs_recycled", "mrs_orphaned"}, "failed memory regions", 10, 1000}
-	strayReplies     = errorCounter{[]string{"bad_xids"}, "replies that matched no call", 100, 100_000}
+	badReplies = errorCounter{[]string{"bad_reply_count"}, "bad replies", 1, 1, 0}
+	// A call that waits for the pool of memory regions to grow counts as a failed marshal, and is tried again.
+	unpreparedCalls  = errorCounter{[]string{"failed_marshal_count"}, "calls that it could not prepare", 100, 1000, 10}
+	recoveredRegions = errorCounter{[]string{"mrs_recycled", "mrs_orphaned"}, "failed memory regions", 10, 1000, 0}
+	strayReplies     = errorCounter{[]string{"bad_xids"}, "replies that matched no call", 100, 100_000, 0}
 )
 
-func (e errorCounter) sum(c facts.Counters) (n uint64) {
+// notable returns the count if it reaches the threshold and is more than the calls sent explain.
+func (e errorCounter) notable(c facts.Counters, threshold uint64) (n uint64) {
 	for _, name := range e.names {
 		n += c[name]
 	}
-	return n
+	return atLeast(n, max(threshold, c["sends"]/1000*e.perMille))
 }
 
 func (e errorCounter) check(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
-	n, seen := sumUp(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.CounterChanges), e.inRun) })
+	n, seen := sumUp(m, func(t *facts.Transport) uint64 { return e.notable(t.CounterChanges, e.inRun) })
 	if n > 0 {
 		title := fmt.Sprintf("%s counted %s %s %s", name(m), units.Count(n), e.what, lately(m))
 		return &diagnosis.Sighting{Title: title, Evidence: seen}
 	}
-	n, seen = sumUp(m, func(t *facts.Transport) uint64 { return atLeast(e.sum(t.Counters), e.sinceMount) })
+	n, seen = sumUp(m, func(t *facts.Transport) uint64 { return e.notable(t.Counters, e.sinceMount) })
 	if n > 0 {
 		title := fmt.Sprintf("%s has counted %s %s since it was mounted", name(m), units.Count(n), e.what)
 		return undated(p, title, seen)

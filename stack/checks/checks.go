@@ -15,5 +15,6 @@ func All() []diagnosis.Check {
 		adapterChecks, healthChecks, pcieChecks, modulesChecks, verbsChecks, portChecks, portUnreadyChecks,
 		linkRateChecks, ipoibChecks, countersChecks, routeChecks, interfaceChecks, addressChecks, roceChecks,
 		peerMTUChecks, bondChecks, arpChecks, packetLossChecks, pastedChecks,
+		linkStatusChecks, flowControlChecks, devicePluginChecks,
 	)
 }

@@ -70,6 +70,12 @@ func reportTotals(p *diagnosis.Pass, port topology.Port, what string, totals fac
 
 var countersChecks = []diagnosis.Check{portErrors, portDrops, saturated}
 
+// errorSignals leaves out flow and congestion control, whose counters say nothing of errors.
+var errorSignals = []counters.Signal{
+	counters.Damage, counters.LinkDowned, counters.Loss, counters.RetriesExhausted, counters.NoReceivePosted,
+	counters.Discards, counters.Partition, counters.BadRequest, counters.LocalFault,
+}
+
 var portErrors = diagnosis.Check{
 	For: condition.PortErrors,
 	Run: func(p *diagnosis.Pass) {
@@ -92,7 +98,7 @@ var portErrors = diagnosis.Check{
 			case len(saturatedCounters(port)) > 0:
 			case p.Host.Run != nil && port.Counters != nil && !p.Host.Run.Passive && isActive(port):
 				p.Vouch("no new link errors")
-			case p.Host.Run == nil && port.Counters != nil && port.State == "":
+			case p.Host.Run == nil && port.State == "" && counters.Includes(port.Counters, errorSignals...):
 				p.Vouch("%v has counted few errors", port)
 			}
 		}

@@ -167,9 +167,13 @@ func describeDown(host *facts.Host, port topology.Port) diagnosis.Sighting {
 		f.Names["interface"], f.Evidence = iface.Name, append(f.Evidence, iface.Source)
 	}
 	ethernet, why := port.LinkLayer == facts.LinkEthernet, ""
+	status := linkStatusOf(host, port)
 	switch {
 	case ethernet && topology.SwitchedOff(iface):
 		f.Condition, why = condition.PortSwitchedOff, ": "+iface.Name+" is administratively down"
+	case status.Trouble != "":
+		f.Condition, why = downBecause[status.Trouble], adapterSays(status)
+		f.Evidence = append(f.Evidence, status.Source)
 	case ethernet && topology.IsDown(iface):
 		f.Condition, why = condition.PortUnplugged, ": "+iface.Name+" has no carrier"
 	case ethernet:

@@ -37,6 +37,7 @@ func Counters(ctx context.Context, root string, host *facts.Host) {
 				if port.Fabric() == topology.RoCE && port.Interface != "" && !drivers.OfDevice(d).Software {
 					settings, pauses := readFlowControl(root, port.Interface)
 					flowControl.Store(port.Interface, settings)
+					now = withCRCErrors(now, root, port.Interface)
 					if now != nil {
 						maps.Copy(now, pauses)
 					}
@@ -81,6 +82,17 @@ func readCounters(root hostfs.Dir, port topology.Port) facts.Counters {
 	}
 	dir.Expect(dir.Path("*counters"), 4) // a hundred files, most of them a call to the firmware
 	return counters.Read(root.Root(), port.Device.Name, port.Number)
+}
+
+// withCRCErrors adds the interface's count of damaged frames, which the RDMA port's own counters miss on Ethernet.
+func withCRCErrors(read facts.Counters, root hostfs.Dir, iface string) facts.Counters {
+	damaged, err := strconv.ParseUint(root.Sub(netClass, iface, "statistics").Text(counters.CRCErrors), 10, 64)
+	if err != nil {
+		return read
+	}
+	all := facts.Counters{counters.CRCErrors: damaged}
+	maps.Copy(all, read)
+	return all
 }
 
 func readFlowControl(root hostfs.Dir, iface string) (settings facts.FlowControl, pauses facts.Counters) {

@@ -31,7 +31,7 @@ const (
 var names = map[Signal][]string{
 	Loss: {
 		"out_of_sequence", "duplicate_request", "packet_seq_err", "implied_nak_seq_err", "roce_adp_retrans",
-		"local_ack_timeout_err", "rx_discards_phy",
+		"local_ack_timeout_err",
 		"rq_num_oos", "sq_num_oos", "rq_num_dup", "sq_num_to",
 		"out_of_seq_request", "rcvd_seq_err", "completer_retry_err",
 		"oos_drop_count", "dup_req", "seq_err_naks_rcvd", "missing_resp", "to_retransmits", "rx_roce_discards",
@@ -45,10 +45,10 @@ var names = map[Signal][]string{
 	Damage: {
 		"symbol_error", "port_rcv_errors", "local_link_integrity_errors", "link_error_recovery",
 		"port_rcv_remote_physical_errors",
-		"rx_icrc_encapsulated", "rx_crc_errors_phy", "rx_symbol_err_phy", "ip4InTruncatedPkts", "ip6InTruncatedPkts",
+		"rx_icrc_encapsulated", CRCErrors, "ip4InTruncatedPkts", "ip6InTruncatedPkts",
 		"tcpInProtoErrors", "InProtoErrors",
 	},
-	LinkDowned: {"link_downed", "link_down_events_phy"},
+	LinkDowned: {"link_downed"},
 	Discards:   {"port_xmit_discards", "excessive_buffer_overrun_errors"},
 	Partition:  {"port_xmit_constraint_errors", "port_rcv_constraint_errors"},
 	Congestion: {
@@ -78,11 +78,9 @@ var widths = map[string]uint{
 // Of returns the counters in c that are above zero and give one of the signals.
 func Of(c facts.Counters, signals ...Signal) facts.Counters {
 	chosen := facts.Counters{}
-	for _, signal := range signals {
-		for _, name := range names[signal] {
-			if c[name] > 0 {
-				chosen[name] = c[name]
-			}
+	for _, name := range namesOf(signals) {
+		if c[name] > 0 {
+			chosen[name] = c[name]
 		}
 	}
 	return chosen

@@ -18,7 +18,7 @@ func (p *mountParser) command(l *parse.Line) {
 func (p *mountParser) typedCommand(c *parse.Command, l *parse.Line) bool {
 	var options, operands []string
 	for i := 0; i < len(c.Args); i++ {
-		switch arg := strings.Trim(c.Args[i], `'"\`); {
+		switch arg := strings.Trim(parse.Unquote(c.Args[i]), `'"\ `); {
 		case arg == "":
 		case (arg == "--options" || arg[0] == '-' && len(arg) <= 4 && strings.HasSuffix(arg, "o")) && i+1 < len(c.Args):
 			i++

@@ -28,6 +28,16 @@ var wrappers = []string{"sudo", "time", "env", "nohup", "timeout", "taskset", "n
 // placeholder matches a word that the writer hid, such as <server>, which is no redirection.
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[\w.-]+>`) })
 
+// shellWord matches a word with its quotes. A quote that is never closed, as in prose, is an ordinary character.
+var shellWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:` + quoted + `|\S)+`) })
+
+const quoted = `"([^"]*)"|'([^']*)'|\\( )`
+
+var quotedPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(quoted) })
+
+// Unquote returns one of a command's Args as the program got it.
+func Unquote(arg string) string { return quotedPart().ReplaceAllString(arg, "$1$2$3") }
+
 // NewCommand splits a command line.
 func NewCommand(text string, source facts.Source) *Command {
 	c := &Command{Text: strings.Clone(text), Source: source}
@@ -45,7 +55,7 @@ func NewCommand(text string, source facts.Source) *Command {
 			first = strings.TrimSuffix(first, " 2")
 		}
 	}
-	words := strings.Fields(first)
+	words := shellWord().FindAllString(first, -1)
 	for wrapped := false; len(words) > 0; words = words[1:] {
 		word := words[0]
 		switch {

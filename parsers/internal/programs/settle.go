@@ -3,10 +3,12 @@ package programs
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/adapters"
 )
 
 // Settle draws the conclusions that need the output of several programs. It may add hosts.
@@ -14,6 +16,7 @@ func Settle(hosts []*facts.Host) []*facts.Host {
 	var settled []*facts.Host
 	for _, host := range hosts {
 		tieInterfacesToPorts(host)
+		joinStatistics(host)
 		settled = append(append(settled, host), otherMachines(host)...)
 	}
 	return settled
@@ -38,6 +41,38 @@ func tieInterfacesToPorts(host *facts.Host) {
 			port.Interface = cmp.Or(port.Interface, owners[port.GUID[max(len(port.GUID)-compared, 0):]])
 		}
 	}
+}
+
+// joinStatistics moves what ethtool -S showed to the interface's RDMA port, where that is known.
+func joinStatistics(host *facts.Host) {
+	owners := map[string]*facts.Port{}
+	for _, device := range host.Devices {
+		for i := range device.Ports {
+			if port := &device.Ports[i]; port.Interface != "" && device.Name != adapters.InterfacePrefix+port.Interface {
+				owners[adapters.InterfacePrefix+port.Interface] = port
+			}
+		}
+	}
+	host.Devices = slices.DeleteFunc(host.Devices, func(device facts.Device) bool {
+		owner := owners[device.Name]
+		if owner == nil {
+			return false
+		}
+		for _, port := range device.Ports {
+			owner.Counters = joined(owner.Counters, port.Counters)
+			owner.CounterChanges = joined(owner.CounterChanges, port.CounterChanges)
+			owner.CounterSources = joined(owner.CounterSources, port.CounterSources)
+		}
+		return true
+	})
+}
+
+func joined[M ~map[string]V, V any](into, from M) M {
+	if into == nil {
+		return from
+	}
+	maps.Copy(into, from)
+	return into
 }
 
 // otherMachines takes out the devices of the further machines whose output was pasted with nothing to say

@@ -3,8 +3,6 @@ package kernel
 import (
 	"encoding/binary"
 	"fmt"
-	"regexp"
-	"sync"
 
 	"github.com/safchain/ethtool"
 	"github.com/vishvananda/netlink"
@@ -12,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 )
 
 // From rdma/rdma_netlink.h and linux/dcbnl.h, which the libraries cover only in part.
@@ -99,12 +98,6 @@ func parseReporter(pciAddress, name string, reply []byte) facts.HealthReporter {
 	return r
 }
 
-// pauseCounter matches the counts of pause frames of mlx5, mlx4, bnxt_en and ice, and not their durations.
-var pauseCounter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`^[rt]x_(pause_ctrl_phy|prio\d_pause|pause(_prio_\d|_frames)?|pfc_ena_frames_pri\d)$|xoff`)
-})
-
 // FlowControl returns an Ethernet interface's pause and PFC settings, and its counts of pause frames.
 func FlowControl(name string) (facts.FlowControl, facts.Counters) {
 	settings := facts.FlowControl{PFC: priorityFlowControl(name)}
@@ -119,7 +112,7 @@ func FlowControl(name string) (facts.FlowControl, facts.Counters) {
 	statistics, _ := tool.Stats(name) // not every driver has any
 	frames := facts.Counters{}
 	for counter, value := range statistics {
-		if pauseCounter().MatchString(counter) {
+		if counters.IsPause(counter) {
 			frames[counter] = value
 		}
 	}

@@ -19,7 +19,9 @@ const (
 
 // Formats returns the kinds of text that this package reads.
 func Formats() []parse.Format {
-	return []parse.Format{listingFormat(), rowsFormat(), verbsListFormat(), countersFormat(), linksFormat()}
+	return []parse.Format{
+		listingFormat(), mlxlinkFormat(), rowsFormat(), verbsListFormat(), countersFormat(), linksFormat(),
+	}
 }
 
 // deviceOf returns the last device of that name: earlier ones belong to other machines.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
 )
@@ -26,18 +27,28 @@ func sysfsName(field string) string {
 	return sysfsNames[strings.TrimSuffix(strings.TrimPrefix(field, "Port"), "Counter")]
 }
 
-// tally reads counters: perfquery, ibqueryerrors, ibdiagnet, ethtool -S, rdma statistic, and the files of sysfs as grep prints them.
+// tally reads counters: perfquery, ibqueryerrors, ibdiagnet, ethtool -S, show_counters, rdma statistic,
+// and the files of sysfs as grep prints them.
 type tally struct {
 	host *facts.Host
 	// device and port are what the last heading named.
 	device string
 	port   int
+	// hardware says that show_counters' heading came before.
+	hardware bool
+}
+
+// statisticWords wake the parser for lines of "name: value", of which grep may have left a few.
+var statisticWords = []string{
+	"_phy: ", "_pause: ", "_discard: ", "_discards: ", "pause_storm_", ".nic: ", "rx_fcs_err_frames", "rx_pcs_symbol_err",
+	"rx_fec_uncorrectable_blocks", "link_down_events", "rx_discard_packets_cos", "pfc_ena_frames_pri",
+	"out_of_sequence: ", "_seq_err: ", "local_ack_timeout_err: ", "duplicate_request: ", "roce_adp_retrans: ",
 }
 
 func countersFormat() parse.Format {
 	return rules.Grammar[*tally]{
 		Name:     "port counters",
-		Commands: []string{"perfquery", "ibqueryerrors"},
+		Commands: []string{"perfquery", "ibqueryerrors", "show_counters"},
 		Owns: func(c *parse.Command) bool {
 			return c.Program == "perfquery" || c.Program == "rdma" && len(c.Args) > 0 && strings.HasPrefix(c.Args[0], "stat")
 		},
@@ -69,12 +80,8 @@ func countersFormat() parse.Format {
 				t.device, t.port = m.Group(1), m.Int(2)
 				t.count(m.Group(3), m.Count(4), m)
 			}},
-			{Pattern: `\b(\w+_phy): (\d+)`, Keys: []string{"_phy: "}, Do: func(t *tally, m rules.Match) {
-				if c := m.Line.Command; c.Program == "ethtool" && len(c.Args) > 1 {
-					t.device, t.port = "interface "+rules.Keep(c.Args[1]), 0
-				}
-				t.count(m.Group(1), m.Count(2), m)
-			}},
+			{Pattern: `Port (\d+) hw counters:`, Keys: []string{" hw counters:"}, Do: (*tally).showCounters},
+			{Pattern: `\b([A-Za-z][\w.]*): (\d+)\b`, Keys: []string{": "}, Wakes: statisticWords, Do: (*tally).statistic},
 			{ // ibcheckerrors
 				Pattern: `counter (\w+) = (\d+)\s+\(threshold \d+\) lid (\d+) port (\d+)`, Keys: []string{"(threshold "},
 				Do: func(t *tally, m rules.Match) {
@@ -117,13 +124,45 @@ func (t *tally) queried(m rules.Match) {
 	}
 }
 
-// count keeps a counter's last reading, and how far it rose from an earlier one.
-func (t *tally) count(name string, value uint64, m rules.Match) {
-	const most = 200
-	if name == "" {
-		return
+func (t *tally) showCounters(m rules.Match) {
+	t.device, t.port, t.hardware = "", m.Int(1), true
+	c := m.Line.Command
+	if c.Program == "show_counters" && len(c.Args) == 1 && strings.Count(c.Text, c.Program) == 1 {
+		t.device = rules.Keep(c.Args[0])
 	}
-	port := portOf(deviceOf(t.host, t.device, m.Source()), t.port, m.Source())
+}
+
+// statistic reads a line of ethtool -S or of show_counters.
+func (t *tally) statistic(m rules.Match) {
+	name := m.Group(1)
+	switch {
+	case t.hardware && counters.IsRDMA(name):
+		t.count(name, m.Count(2), m)
+	case counters.IsEthernet(name):
+		device, iface := "", rules.InterfaceArgument(m.Line.Command)
+		if iface != "" {
+			device = InterfacePrefix + iface
+		}
+		port := portOf(deviceOf(t.host, device, m.Source()), 0, m.Source())
+		port.Interface = iface
+		record(port, name, m.Count(2), iface != "", m)
+	case counters.IsRDMA(name) && name != "rx_out_of_buffer": // in ethtool -S, that is the IP stack's ring
+		t.count(name, m.Count(2), m)
+	}
+}
+
+// InterfacePrefix starts the name of a device that is known only by the statistics of its interface.
+const InterfacePrefix = "interface "
+
+func (t *tally) count(name string, value uint64, m rules.Match) {
+	if name != "" {
+		record(portOf(deviceOf(t.host, t.device, m.Source()), t.port, m.Source()), name, value, t.device != "", m)
+	}
+}
+
+// record keeps a counter's last reading and, if an earlier one is surely of the same port, how far it rose.
+func record(port *facts.Port, name string, value uint64, samePort bool, m rules.Match) {
+	const most = 200
 	if port.Counters == nil {
 		port.Counters, port.CounterSources = facts.Counters{}, map[string]facts.Source{}
 	}
@@ -131,7 +170,7 @@ func (t *tally) count(name string, value uint64, m rules.Match) {
 	if !read && len(port.Counters) == most {
 		return
 	}
-	if read && value > earlier && t.device != "" {
+	if read && value > earlier && samePort {
 		if port.CounterChanges == nil {
 			port.CounterChanges = facts.Counters{}
 		}

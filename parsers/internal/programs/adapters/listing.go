@@ -26,7 +26,7 @@ type listing struct {
 type listingRule = rules.Rule[*listing]
 
 func listingFormat() parse.Format {
-	programs := []string{"ibstat", "ibstatus", "ibv_devinfo", "ibportstate", "opainfo", "mlxlink"}
+	programs := []string{"ibstat", "ibstatus", "ibv_devinfo", "ibportstate", "opainfo"}
 	return rules.Grammar[*listing]{
 		Name:     "RDMA devices",
 		Commands: programs,

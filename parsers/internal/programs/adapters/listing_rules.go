@@ -120,7 +120,7 @@ func portInfoRules() []listingRule {
 	}
 }
 
-// vendorRules reads the state of a port from Omni-Path's opainfo, and from Mellanox's mlxlink and hca_self_test.ofed.
+// vendorRules reads the state of a port from Omni-Path's opainfo, and from Mellanox's hca_self_test.ofed.
 func vendorRules() []listingRule {
 	return []listingRule{
 		{Pattern: `\b(hfi1_\d+):(\d) PortGU?ID:`, Keys: []string{" PortGID:", " PortGUID:"}, Do: func(l *listing, m rules.Match) {
@@ -133,18 +133,20 @@ func vendorRules() []listingRule {
 				l.sure, l.device.Driver = true, "hfi1"
 			}
 		}},
-		{Pattern: `Operational Info\b`, Do: func(l *listing, _ rules.Match) { l.commit() }},
-		{Pattern: `\bState : (Active|Polling|Disable|Physical LinkUp|Close port)`, Inside: true, Do: (*listing).setPhysicalOrLogical},
-		{Pattern: `Physical state : (\w+)`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) {
-			if strings.HasPrefix(m.Group(1), "ETH_") {
-				p.LinkLayer = facts.LinkEthernet
-			}
-		})},
-		{Pattern: `Port State of Port #(\d) on CA #(\d+) \(\w+\)\.* (UP|DOWN|INIT)[^(]{0,12}\((InfiniBand|Ethernet)\)`, Do: func(l *listing, m rules.Match) {
-			l.startDevice("adapter #"+m.Group(2), m)
-			port := l.startPort(m.Int(1), m)
-			port.State, port.LinkLayer = cmp.Or(logicalState(m.Group(3)), facts.PortActive), m.Group(4)
-		}},
+		{
+			Pattern: `Port State of Port #(\d) on H?CA #(\d+)(?: \(\w+\))? ?\.* (UP|DOWN|INIT)` +
+				`(?: (\d+)X(?: ([A-Z]DR(?:10)?))?)?(?:[^(]{0,12}\((InfiniBand|Ethernet)\))?`,
+			Do: (*listing).selfTestPort,
+		},
+	}
+}
+
+func (l *listing) selfTestPort(m rules.Match) {
+	l.startDevice("adapter #"+m.Group(2), m)
+	port := l.startPort(m.Int(1), m)
+	port.State, port.LinkLayer = cmp.Or(logicalState(m.Group(3)), facts.PortActive), linkLayer(m.Group(6))
+	if port.LinkLayer == facts.LinkInfiniBand {
+		port.Width, port.Speed, port.Rate = m.Int(4), m.Group(5), m.Float(4)*laneRates[m.Group(5)]
 	}
 }
 

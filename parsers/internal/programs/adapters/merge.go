@@ -65,10 +65,12 @@ func updatePort(known *facts.Port, seen facts.Port) {
 	if seen.State != "" {
 		if known.State != "" && known.State != seen.State { // what went with the earlier state no longer holds
 			known.PhysicalState, known.LID, known.SMLID, known.Rate, known.Width, known.Speed = "", nil, nil, 0, 0, ""
+			known.Link = facts.LinkStatus{}
 		}
 		known.State, known.Source = seen.State, seen.Source
 	}
 	rules.Update(&known.PhysicalState, seen.PhysicalState)
+	rules.Update(&known.Link, seen.Link)
 	rules.Update(&known.LinkLayer, seen.LinkLayer)
 	rules.Update(&known.Rate, seen.Rate)
 	rules.Update(&known.RateSource, seen.RateSource)

@@ -154,6 +154,7 @@ func ifconfigRules() []interfaceRule {
 
 		{Pattern: `Settings for ` + ifname + `:`, Do: func(r *interfaces, m rules.Match) { r.name = rules.Interface(r.host, m.Group(1), m).Name }},
 		{Pattern: `\d+base|link modes:|Auto-negotiation:`, Keys: []string{"base", "link modes:", "Auto-negotiation:"}, Inside: true},
+		{Pattern: `Link detected: no \(([^)]+)\)`, Keys: []string{"Link detected: no ("}, Do: (*interfaces).linkReason},
 		detail(`Link detected: (yes|no)`, func(iface *facts.Interface, m rules.Match) {
 			iface.Carrier, iface.Source = new(m.Group(1) == "yes"), m.Source()
 		}),

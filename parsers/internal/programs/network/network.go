@@ -21,7 +21,9 @@ const (
 
 // Formats returns the kinds of text that this package reads.
 func Formats() []parse.Format {
-	return []parse.Format{interfacesFormat(), tablesFormat(), bondingFormat(), configFormat(), pingFormat()}
+	return []parse.Format{
+		interfacesFormat(), flowControlFormat(), tablesFormat(), bondingFormat(), configFormat(), pingFormat(),
+	}
 }
 
 func addAddress(iface *facts.Interface, address string, length int) {

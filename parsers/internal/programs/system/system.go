@@ -11,7 +11,7 @@ import (
 
 // Formats returns the kinds of text that this package reads.
 func Formats() []parse.Format {
-	return []parse.Format{lsmodFormat(), modinfoFormat(), lspciFormat(), settingsFormat()}
+	return []parse.Format{lsmodFormat(), modinfoFormat(), lspciFormat(), settingsFormat(), devicePluginFormat()}
 }
 
 func wholeHost(h *facts.Host, _ *parse.Command) *facts.Host { return h }
