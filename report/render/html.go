@@ -33,6 +33,9 @@ type htmlPage struct {
 	Paths     []pathPicture
 	Ladders   []ladderPicture
 	Timelines []timelinePicture
+
+	Story             *story
+	Incident, History *lanePicture
 }
 
 // htmlReport writes one page that needs no other file, no script and no network.
@@ -40,6 +43,7 @@ func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers),
 		Paths: drawPaths(r), Ladders: drawLadders(r), Timelines: drawTimelines(r),
+		Story: tellStory(r, options), Incident: drawIncident(r), History: drawHistory(r),
 	}
 	slices.Reverse(page.Stack)
 	page.Root, page.Consequences, page.Others = rootCause(r)
@@ -48,11 +52,12 @@ func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"headline": headline, "describeLayer": describeLayer, "describeCheck": describeCheck, "describeRun": describeRun,
 		"circumstances": describeCircumstances, "place": place, "safe": Safe, "summaryLines": summaryLines,
-		"taskName":    func(t facts.Task) string { return taskName(&t) },
-		"title":       func(f *diagnosis.Finding) string { return titleOf(r, f) },
-		"tableTitle":  func(t diagnosis.Table) string { return tableTitle(r, t) },
-		"groupUnseen": func(unseen []diagnosis.Unseen) []unseenGroup { return groupUnseen(r, unseen) },
-		"parseStep":   diagnosis.ParseStep,
+		"taskName":     func(t facts.Task) string { return taskName(&t) },
+		"title":        func(f *diagnosis.Finding) string { return titleOf(r, f) },
+		"tableTitle":   func(t diagnosis.Table) string { return tableTitle(r, t) },
+		"groupUnseen":  func(unseen []diagnosis.Unseen) []unseenGroup { return groupUnseen(r, unseen) },
+		"parseStep":    diagnosis.ParseStep,
+		"foldEvidence": foldEvidence,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 		m.finding(r, root)
 	}
 	m.titles(r, "It explains:", consequences)
+	story := tellStory(r, options)
+	m.story(story)
 	if root != nil && len(r.Unseen) > 0 {
 		m.paragraph("### " + unseenHeading)
 	}
@@ -44,6 +46,9 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 		}
 	}
 
+	if !options.Verbose {
+		others = story.withoutPast(r, others)
+	}
 	if len(others) > 0 {
 		m.paragraph("### Also seen")
 	}
@@ -71,7 +76,7 @@ func (m *markdown) finding(r *diagnosis.Report, f *diagnosis.Finding) {
 	m.paragraph(strings.TrimSpace("**" + prose(titleOf(r, f)) + "** " + codeSpan(f.Code) + " " + prose(describeCircumstances(f))))
 	m.paragraph(prose(f.Explanation))
 	var quoted []string
-	for _, source := range f.Evidence {
+	for _, source := range foldEvidence(f.Evidence) {
 		quoted = append(quoted, place(source)+": "+source.Text)
 	}
 	m.paragraph(codeBlock("", quoted...))
@@ -80,6 +85,34 @@ func (m *markdown) finding(r *diagnosis.Report, f *diagnosis.Finding) {
 	}
 	if f.Runbook != "" {
 		m.paragraph("[The site's runbook](<" + strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C").Replace(Safe(f.Runbook)) + ">)")
+	}
+}
+
+func (m *markdown) story(s *story) {
+	if s == nil {
+		return
+	}
+	if s.Summary != "" {
+		m.paragraph("### " + storyHeading)
+		m.paragraph(prose(s.Summary))
+	}
+	var rows [][]string
+	for _, line := range s.Timeline {
+		rows = append(rows, []string{line.When, line.Text})
+	}
+	if rows != nil {
+		m.table([]string{"Time", "Seen"}, rows)
+	}
+	var items []string
+	for _, line := range s.Others {
+		items = append(items, fmt.Sprintf("- %s, %s: %s %s", line.When, line.Status, prose(line.Text), codeSpan(line.Code)))
+	}
+	if items != nil {
+		m.paragraph("### " + s.OthersHeading)
+		m.paragraph(strings.Join(items, "\n"))
+	}
+	if s.HiddenOthers > 0 {
+		m.paragraph(fmt.Sprintf("And %d more before these (`-v` shows all).", s.HiddenOthers))
 	}
 }
 

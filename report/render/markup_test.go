@@ -73,12 +73,13 @@ func TestForeignTextAddsNoMarkup(t *testing.T) {
 		return tracker.Convert([]byte(written(t, markdownReport, r)), w)
 	}
 	for _, write := range []func(io.Writer, *diagnosis.Report, Options) error{asATicket, htmlReport} {
-		want := elements(t, written(t, write, withLadder(sampleReport("eth0"), "eth0")))
+		want := elements(t, written(t, write, withLadder(withNights(sampleReport("eth0"), "eth0", 2, 2), "eth0")))
 		for _, name := range []string{
 			`<script>alert(1)</script>`, `"><img src=x onerror=y>`, "```\n# title", "`<b>`", "a|b|c", `\`, "*a*_b_~~c~~", "[a](b)", "![a](b)",
 			"http://example.com", "www.example.com/|<b>", "a@example.com", "&lt;b&gt;", "1.", "</style></title>",
 		} {
-			if diff := cmp.Diff(want, elements(t, written(t, write, withLadder(sampleReport(name), name)))); diff != "" {
+			r := withLadder(withNights(sampleReport(name), name, 2, 2), name)
+			if diff := cmp.Diff(want, elements(t, written(t, write, r))); diff != "" {
 				t.Errorf("%q (-want +got):\n%s", name, diff)
 			}
 		}

@@ -24,7 +24,12 @@ func Text(w io.Writer, r *diagnosis.Report, options Options) error {
 	t.tables()
 	t.traces()
 	root, consequences, others := rootCause(r)
+	story := tellStory(r, options)
+	if !options.Verbose {
+		others = story.withoutPast(r, others)
+	}
 	t.otherFindings(others)
+	t.story(story)
 	if root != nil && len(r.Unseen) > 0 {
 		t.line(t.paint(bold, unseenHeading))
 		t.unseen()

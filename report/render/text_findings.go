@@ -7,7 +7,6 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
 )
 
 // otherFindings lists what the verdict does not rest on: a line each, or in full when verbose.
@@ -67,7 +66,7 @@ func (t *textReport) verdict(root *diagnosis.Finding, consequences []diagnosis.F
 		t.indented(0, plain, "Seen "+repeats+".")
 	}
 	if len(root.AlsoSeenOn) > 0 {
-		t.indented(0, plain, "Also seen on "+hostlist.Fold(root.AlsoSeenOn)+".")
+		t.indented(0, plain, "Also seen on "+foldHosts(root.AlsoSeenOn, t.Options)+".")
 	}
 	t.indented(0, plain, root.Explanation)
 	t.evidence(root.Evidence, 2)
@@ -107,6 +106,7 @@ func (t *textReport) runbook(f *diagnosis.Finding, indent int) {
 }
 
 func (t *textReport) evidence(sources []facts.Source, indent int) {
+	sources = foldEvidence(sources)
 	shown := t.brief(len(sources))
 	for _, source := range sources[:shown] {
 		lead := strings.Repeat(" ", indent) + t.paint(faint, "| ")

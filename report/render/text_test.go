@@ -89,7 +89,7 @@ func TestNoFormatLetsTerminalEscapesThrough(t *testing.T) {
 	const hostile = "a\x1b[2J\u009b31m\r\u202eb\xff"
 	for _, format := range Formats() {
 		var out bytes.Buffer
-		if err := format.Write(&out, sampleReport(hostile), Options{Verbose: true, Width: 80}); err != nil {
+		if err := format.Write(&out, withNights(sampleReport(hostile), hostile, 2, 2), Options{Verbose: true, Width: 80}); err != nil {
 			t.Fatal(err)
 		}
 		if strings.ContainsAny(out.String(), "\x1b\u009b\r\u202e") || bytes.IndexByte(out.Bytes(), 0xff) >= 0 {
