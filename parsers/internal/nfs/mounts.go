@@ -175,6 +175,7 @@ func (p *mountParser) add(m *facts.Mount) {
 		}
 		known.Age, known.Counters, known.Transports = m.Age, m.Counters, m.Transports
 		known.CounterChanges, known.ChangeSeconds = m.CounterChanges, m.ChangeSeconds
+		known.LeaseExpired = m.LeaseExpired
 	case m.Transports == nil && m.Address.IsValid():
 		known.Address = m.Address
 	}

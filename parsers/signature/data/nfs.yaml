@@ -4,8 +4,7 @@
   role: client
   messages:
     - name: timeout
-      pattern: '(?:nfs\w*|NFS|lockd):? +server (?P<server>\S+) not responding'
-      unless: 'lockd: server localhost'
+      pattern: '(?:nfs\w*|NFS):? +server (?P<server>\S+) not responding'
       title: The server {server} stopped answering
       recovered_by: nfs.routine/responding
       example: "nfs: server 192.0.2.1 not responding, still trying"
@@ -211,12 +210,60 @@
     - name: locks
       pattern: 'NFS: (?P<server>\S+): lost \d+ locks|Lock reclaim failed|state recovery failed for open file|returned a bad sequence-id error'
       example: "NFS: 192.0.2.1: lost 3 locks"
+    - name: revoked
+      # Of the SEQUENCE reply's flags, 0x08, 0x10, 0x20 and 0x40 say that state was revoked.
+      pattern: 'nfs41_handle_sequence_flag_errors: "(?P<server>[^"]+)" .*flags=0x[0-9a-f]{6}(?:[1-79a-f][0-9a-f]|[08][89a-f])\b|[sS]tate revoked on server (?P<server>[^\s!]+)'
+      title: "{server} has revoked state of this client"
+      variant: revoked
+      priority: 1
+      example: 'nfs41_handle_sequence_flag_errors: "192.0.2.1" (client ID 5f3c0a1b00000002) flags=0x00000040'
     - name: identity
       pattern: 'Server (?P<server>\S+) reports our clientid is in use'
       severity: fault
       title: Another client has this one's identity on {server}
       variant: same-identity
       example: "NFS: Server 192.0.2.1 reports our clientid is in use"
+
+- code: nfs.callback-down
+  role: client
+  title: "{server|The server} cannot call this client back: the callback path is down"
+  messages:
+    - name: flags
+      # 0x001 is CB_PATH_DOWN, 0x200 CB_PATH_DOWN_SESSION and 0x400 BACKCHANNEL_FAULT.
+      pattern: 'nfs41_handle_sequence_flag_errors: "(?P<server>[^"]+)" .*flags=0x[0-9a-f]{5}(?:[0-9a-f]{2}[13579bdf]|[2-7a-f][0-9a-f]{2})\b'
+      example: 'nfs41_handle_sequence_flag_errors: "192.0.2.1" (client ID 5f3c0a1b00000002) flags=0x00000200'
+    - name: recovery
+      pattern: 'handling CB_PATHDOWN recovery for server (?P<server>\S+)|server (?P<server>\S+) declared a backchannel fault'
+      example: "nfs41_handle_backchannel_fault: server 192.0.2.1 declared a backchannel fault"
+    - name: binding
+      pattern: '(?:-->|<--) nfs4_proc_bind_conn_to_session'
+      confidence: possible
+      offline_only: true
+      priority: -1
+      title: The client binds its connection to the session anew, as it does while the callback path is down
+      example: "--> nfs4_proc_bind_conn_to_session"
+
+- code: nfs.lock-service
+  messages:
+    - name: lockd
+      pattern: 'lockd: server (?P<server>\S+) not responding'
+      unless: 'lockd: server localhost'
+      role: client
+      title: lockd of {server} stopped answering, so locks hang
+      recovered_by: nfs.routine/lockd-responding
+      example: "lockd: server 192.0.2.1 not responding, still trying"
+    - name: statd
+      pattern: 'lockd: cannot monitor (?P<peer>\S+)'
+      side: unknown
+      title: The rpc.statd of the host that logged this did not register {peer}, so its locks fail
+      variant: statd-down
+      example: "lockd: cannot monitor nfs1"
+
+- code: nfs.id-mapping
+  pattern: "name '[^'@]+@(?P<domain>[^']+)' does not map into domain '(?P<local>[^']*)'"
+  unless: "name '(?:nobody|nogroup|nfsnobody)@"
+  title: "Owners show as nobody: the other end's id-mapping domain is {domain}, and this host's is {local}"
+  example: "nfsidmap[812]: nss_getpwnam: name 'alice@example.org' does not map into domain 'localdomain'"
 
 - code: nfs.kernel-crash
   title: Kernel {kind} in {function} of the {module} module
@@ -253,9 +300,13 @@
   priority: -2
   messages:
     - name: responding
-      pattern: '(?:nfs|lockd): server (?P<server>\S+) OK'
+      pattern: 'nfs: server (?P<server>\S+) OK'
       title: "{server} answers again"
       example: "nfs: server 192.0.2.1 OK"
+    - name: lockd-responding
+      pattern: 'lockd: server (?P<server>\S+) OK'
+      title: lockd of {server} answers again
+      example: "lockd: server 192.0.2.1 OK"
     - name: mounted
       pattern: 'nfs\w*\s\(r[ow]\b\S*(?:proto=rdma|,rdma)|proto=rdma6?,\S*\baddr=\S+\s0\s0' # fstab has no addr=.
       title: An export is mounted over RDMA
