@@ -235,13 +235,6 @@
     - name: recovery
       pattern: 'handling CB_PATHDOWN recovery for server (?P<server>\S+)|server (?P<server>\S+) declared a backchannel fault'
       example: "nfs41_handle_backchannel_fault: server 192.0.2.1 declared a backchannel fault"
-    - name: binding
-      pattern: '(?:-->|<--) nfs4_proc_bind_conn_to_session'
-      confidence: possible
-      offline_only: true
-      priority: -1
-      title: The client binds its connection to the session anew, as it does while the callback path is down
-      example: "--> nfs4_proc_bind_conn_to_session"
 
 - code: nfs.lock-service
   messages:
