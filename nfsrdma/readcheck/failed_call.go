@@ -30,6 +30,8 @@ func (v verified) checkFailedCall() {
 	case errno == errnoStale:
 		f.Condition = condition.StaleFile
 		f.Title = capitalise(call) + " met a stale file handle"
+	case denied && wholeMount && v.probeWasRefused():
+		return // The probe has the server's list of exports, and tells a withdrawn one from a denied one.
 	case denied && wholeMount:
 		f.Condition = condition.ExportDenied
 		f.Title = fmt.Sprintf("%s denies access to the mounted export %s", v.server(), mount.Export)
@@ -53,4 +55,13 @@ func (v verified) serverRefusedWrite() bool {
 	c := v.MountChanges
 	return c["bad_reply_count"]+c["connect_count"] == 0 &&
 		c["OPEN.errors"]+c["CREATE.errors"]+c["WRITE.errors"]+c["COMMIT.errors"] > 0
+}
+
+func (v verified) probeWasRefused() bool {
+	probe := v.Target.Probe
+	if probe == nil || probe.ExportOverRDMA == nil {
+		return false
+	}
+	failure := probe.ExportOverRDMA.Failure
+	return failure != nil && failure.NFSStatus != 0 && failure.Obstacle == ""
 }
