@@ -27,6 +27,9 @@ type episode struct {
 	// standing marks a warning that was there when the watch began, or that outlasted a fault.
 	standing bool
 	total    facts.Counters
+	// logged is its sign's. oldNews says that the latest sample brought no newer line.
+	logged  facts.Moment
+	oldNews bool
 }
 
 // episodes holds the open ones by their signs' keys.
@@ -43,6 +46,11 @@ func (open episodes) see(now time.Time, signs []sign, atStart bool) (changes []f
 		}
 		if s.status == diagnosis.StatusFault && e.status != s.status {
 			e.status, e.standing, e.announced = s.status, false, false
+		}
+		newer, known := s.logged.Sub(e.logged)
+		e.logged, e.oldNews = s.logged, known && newer <= 0
+		if s.status == diagnosis.StatusFault && !e.oldNews {
+			e.standing = false
 		}
 		// A consequence trails its cause a little. One that outlasts it has become news.
 		if s.text == "" {
@@ -88,19 +96,30 @@ func (e *episode) describeEnd() string {
 	return text
 }
 
-// trouble returns the worst status in the latest sample, or "" if it has nothing but standing warnings.
-func (open episodes) trouble() (worst diagnosis.Status) {
+// trouble returns the worst status in the latest sample, or "" if all in it is standing.
+// With onlyNew it passes over the log's lines that an earlier sample had.
+func (open episodes) trouble(onlyNew bool) (worst diagnosis.Status) {
 	for _, e := range open {
-		if e.gone.IsZero() && !e.standing && Worse(e.status, worst) {
+		if e.gone.IsZero() && !e.standing && (!onlyNew || !e.oldNews) && Worse(e.status, worst) {
 			worst = e.status
 		}
 	}
 	return worst
 }
 
-// leaveStanding keeps the warnings that a fault has left behind from counting as a new incident.
+// hasObservedFault reports whether the latest sample has a fault that rests on more than the log.
+func (open episodes) hasObservedFault() bool {
+	for _, e := range open {
+		if e.gone.IsZero() && e.status == diagnosis.StatusFault && e.logged.IsZero() {
+			return true
+		}
+	}
+	return false
+}
+
+// leaveStanding keeps what a fault has left behind from counting as a new incident.
 func (open episodes) leaveStanding() {
 	for _, e := range open {
-		e.standing = e.status == diagnosis.StatusWarning
+		e.standing = e.status == diagnosis.StatusWarning || e.oldNews
 	}
 }

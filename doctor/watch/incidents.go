@@ -34,6 +34,9 @@ type incident struct {
 	// trouble is the worst that it has brought, which a standing warning's verdict can hide.
 	trouble          diagnosis.Status
 	lastSeen, traced time.Time
+	// observed says that the samples themselves showed its fault. They then show its end too, while its
+	// lines stay in the log's window for a minute longer.
+	observed bool
 }
 
 func (in *incident) status() diagnosis.Status { return diagnosis.Status(in.Status) }
@@ -58,7 +61,7 @@ type incidents struct {
 
 // follow takes a sample that the episodes have seen, and the lines that it brought.
 func (all *incidents) follow(report *diagnosis.Report, signs episodes, changes []facts.Change) (update Update) {
-	now, trouble := report.Time, signs.trouble()
+	now, trouble := report.Time, signs.trouble(all.open != nil && all.open.observed)
 	if all.open == nil {
 		if trouble == "" {
 			return update
@@ -68,6 +71,7 @@ func (all *incidents) follow(report *diagnosis.Report, signs episodes, changes [
 		all.count++
 	}
 	in := all.open
+	in.observed = in.observed || signs.hasObservedFault()
 	in.Changes = keepEnds(append(in.Changes, changes...), incidentChanges)
 
 	// A fault is over though warnings remain. While the watch is stalled, nobody knows.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/kmsg"
 )
 
 func (r *rig) wantIncidents(t *testing.T, want ...string) {
@@ -61,6 +62,21 @@ func TestEachOutageIsKeptAndTheVerdictIsOnTheLatestFault(t *testing.T) {
 func TestAWarningThatStaysDoesNotJoinTwoOutages(t *testing.T) {
 	newRig().during(2, portDown, portErrors).during(17, portErrors).during(2, noListener, portErrors).
 		during(20, portErrors).wantIncidents(t, "00:01-00:03 port.down", "00:20-00:22 rpc.no-listener verdict")
+}
+
+func logged(uptime float64) moment {
+	return func(_ *facts.Host, all *[]diagnosis.Finding) {
+		*all = append(*all, diagnosis.Finding{
+			Code: "traffic.transfer-failed", Severity: diagnosis.Fault,
+			Last: facts.Moment{Uptime: &uptime}, Evidence: []facts.Source{{Name: kmsg.Name}},
+		})
+	}
+}
+
+func TestLinesThatStayInTheLogDoNotProlongAnOutage(t *testing.T) {
+	newRig().during(4, portDown, logged(1)).during(25, logged(1)).during(2, noListener, logged(1)).
+		during(18, logged(1)).during(20, logged(50)).during(20, well).wantIncidents(t,
+		"00:01-00:05 port.down", "00:30-00:32 rpc.no-listener", "00:50-01:10 traffic.transfer-failed verdict")
 }
 
 func TestAnOldWarningDoesNotDateAFault(t *testing.T) {

@@ -2,12 +2,14 @@ package watch
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/kmsg"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -25,6 +27,8 @@ type sign struct {
 	// text is empty for a consequence, whose cause has the line.
 	text  string
 	risen facts.Counters
+	// logged is the time of the last line, for a finding that rests on the kernel's log alone.
+	logged facts.Moment
 }
 
 func signsOf(report *diagnosis.Report) (signs []sign) {
@@ -57,6 +61,9 @@ func signsOf(report *diagnosis.Report) (signs []sign) {
 func findingSign(f *diagnosis.Finding) sign {
 	s := sign{name: f.Code, code: f.Code, status: diagnosis.Status(f.Severity)}
 	s.key = f.Code + " " + strings.Join(f.Targets, " ")
+	if !slices.ContainsFunc(f.Evidence, func(source facts.Source) bool { return source.Name != kmsg.Name }) {
+		s.logged = f.Last
+	}
 	if len(f.Targets) == 1 {
 		s.name += " on " + f.Targets[0]
 	}
