@@ -12,8 +12,12 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 )
 
-// probeInterval is the least time between two probes of a server that does not answer.
-const probeInterval = time.Minute
+const (
+	// probeInterval is the least time between two probes in one outage of a server.
+	probeInterval = time.Minute
+	// recovery is how long a server must answer for its next outage to be another, with a cause of its own.
+	recovery = 8 * time.Second
+)
 
 // callers makes one small call at each interval to each server, however many mounts it has.
 type callers struct {
@@ -83,12 +87,20 @@ func (c *caller) run(ctx context.Context, target *facts.Target, interval time.Du
 	var (
 		probing    sync.WaitGroup
 		lastProbe  time.Time
+		lastLoss   time.Time
 		endProbing = func() {}
 	)
 	for call := range nfsrdma.Ping(ctx, target, 0, interval) {
 		if call.Arrived() {
 			endProbing()
-		} else if call.Failure.Obstacle == "" && time.Since(lastProbe) >= probeInterval {
+			if time.Since(lastLoss) >= recovery {
+				lastProbe = time.Time{}
+			}
+			c.record(call)
+			continue
+		}
+		lastLoss = time.Now()
+		if call.Failure.Obstacle == "" && time.Since(lastProbe) >= probeInterval {
 			probing.Wait()
 			probeCtx, cancel := context.WithCancel(ctx)
 			lastProbe, endProbing = time.Now(), cancel
