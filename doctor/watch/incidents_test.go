@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -77,6 +78,20 @@ func TestLinesThatStayInTheLogDoNotProlongAnOutage(t *testing.T) {
 	newRig().during(4, portDown, logged(1)).during(25, logged(1)).during(2, noListener, logged(1)).
 		during(18, logged(1)).during(20, logged(50)).during(20, well).wantIncidents(t,
 		"00:01-00:05 port.down", "00:30-00:32 rpc.no-listener", "00:50-01:10 traffic.transfer-failed verdict")
+}
+
+func TestTwoWatchesOfOneHostKeepTheirOwnIncidents(t *testing.T) {
+	first, second := newRig().during(2, portDown).during(20, well), newRig().during(60, well).during(2, noListener)
+	maps.Copy(second.reports, first.reports)
+	hosts := []*facts.Host{second.Facts(), first.Facts()}
+	hosts[0].Name, hosts[1].Name = "node1", "node1"
+	report := second.judge(hosts[0])
+	report.Facts = hosts
+	Tell(report, second.judge)
+	got := report.Incidents
+	if len(got) != 2 || got[0].Code != "port.down" || got[0].Verdict || got[1].Code != "rpc.no-listener" || !got[1].Verdict {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestAnOldWarningDoesNotDateAFault(t *testing.T) {

@@ -15,14 +15,21 @@ import (
 // Tell adds to a report what the watches among its facts saw over time. It leaves the verdict alone.
 // The samples of the other incidents are judged afresh, each by itself.
 func Tell(r *diagnosis.Report, judge func(*facts.Host) *diagnosis.Report) {
-	for _, host := range r.Facts {
+	watched := slices.DeleteFunc(slices.Clone(r.Facts), func(host *facts.Host) bool { return host.Watch == nil })
+	if len(watched) == 0 {
+		return
+	}
+	if len(r.Facts) == 1 {
+		r.Notice = describeWatch(r, watched[0].Watch)
+	}
+	for _, host := range watched {
+		// One sample cannot tell when a trouble began or ended. The watch's record can.
+		r.Incidents = slices.DeleteFunc(r.Incidents, func(in diagnosis.Incident) bool {
+			return len(r.Facts) == 1 || slices.Contains(in.Hosts, host.Name) && covers(host.Watch, in.End)
+		})
+	}
+	for _, host := range watched {
 		w := host.Watch
-		if w == nil {
-			continue
-		}
-		if len(r.Facts) == 1 {
-			r.Notice = describeWatch(r, w)
-		}
 		var lastStart time.Time
 		if len(w.Incidents) > 0 {
 			lastStart = w.Incidents[len(w.Incidents)-1].Start
@@ -31,18 +38,26 @@ func Tell(r *diagnosis.Report, judge func(*facts.Host) *diagnosis.Report) {
 		if len(w.Changes) > 0 {
 			r.Tables = append(r.Tables, changesTable(host))
 		}
-		// One sample cannot tell when a trouble began or ended. The watch's record can.
-		r.Incidents = slices.DeleteFunc(r.Incidents, func(in diagnosis.Incident) bool {
-			return len(r.Facts) == 1 || slices.Contains(in.Hosts, host.Name)
-		})
-		for _, watched := range slices.Backward(w.Incidents) {
-			addIncident(r, host, watched, judge)
+		for _, in := range slices.Backward(w.Incidents) {
+			addIncident(r, host, in, judge)
 		}
-		slices.SortStableFunc(r.Incidents, func(a, b diagnosis.Incident) int {
-			after, _ := a.Start.Sub(b.Start)
-			return cmp.Compare(after, 0)
-		})
 	}
+	slices.SortStableFunc(r.Incidents, func(a, b diagnosis.Incident) int {
+		after, _ := a.Start.Sub(b.Start)
+		return cmp.Compare(after, 0)
+	})
+	// Of several watches that saw the verdict's fault, the last has it.
+	taken := false
+	for i, in := range slices.Backward(r.Incidents) {
+		r.Incidents[i].Verdict = in.Verdict && !taken
+		taken = taken || in.Verdict
+	}
+}
+
+// covers allows for the time that a sample takes. It holds for a moment that the calendar cannot place.
+func covers(w *facts.Watch, m facts.Moment) bool {
+	sinceStart, known := m.Sub(facts.Moment{Wall: w.Started})
+	return !known || sinceStart > -settle && sinceStart < w.Ended.Sub(w.Started)+settle
 }
 
 func describeWatch(r *diagnosis.Report, w *facts.Watch) string {
@@ -91,16 +106,21 @@ func addIncident(
 	if watched.Status == string(diagnosis.StatusFault) {
 		in.Severity = diagnosis.Fault
 	}
+	sample := watched.Sample
+	if watched.Shown {
+		sample = host
+	}
 	switch {
 	case watched.Shown && verdictIsAbout(r, host):
 		root := rootOf(r, watched.Code)
 		takeRoot(&in, root)
 		in.Verdict = root == &r.Findings[0]
-	case watched.Sample != nil:
-		own := judge(watched.Sample)
+	case sample != nil:
+		own := judge(sample)
 		if own.Verdict.Code != "" {
 			root := rootOf(own, watched.Code)
 			takeRoot(&in, root)
+			in.Verdict = watched.Shown && root.Code == string(r.Verdict.Code) && root.Host == r.Verdict.Host
 			addPastFinding(r, *root)
 		}
 	}
@@ -116,8 +136,10 @@ func addIncident(
 	r.Incidents = append(r.Incidents, in)
 }
 
+// verdictIsAbout cannot tell by a name that several runs share.
 func verdictIsAbout(r *diagnosis.Report, host *facts.Host) bool {
-	if r.Verdict.Code == "" {
+	sharesName := func(other *facts.Host) bool { return other != host && other.Name == host.Name }
+	if r.Verdict.Code == "" || slices.ContainsFunc(r.Facts, sharesName) {
 		return false
 	}
 	for i, f := range r.Findings {
