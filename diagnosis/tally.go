@@ -16,6 +16,8 @@ type tally struct {
 
 	findingByKey map[findingKey]*Finding
 	noteSeen     map[note]bool
+	// remembered holds the results of Remember.
+	remembered map[any]any
 }
 
 type findingKey struct {

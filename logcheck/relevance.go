@@ -1,12 +1,12 @@
 package logcheck
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
+	"strconv"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
@@ -14,31 +14,77 @@ import (
 // weighRelevance dismisses what the other evidence shows to be about something else than NFS over RDMA.
 func (j judge) weighRelevance(w *weight, s *signature.Signature, e *facts.Event) {
 	switch {
-	case s.AnyDevice:
-		j.weighDevice(w, busOf(e.Fields["device"]))
+	case s.Severity == diagnosis.Info:
 	case s.IfServing && j.servesNothing(s.Record):
 		w.dismiss(", but nothing shows that this host serves NFS")
-	case s.Routine && j.isOtherMake(e.Fields["nic"]):
-		w.dismiss(", but the RDMA devices that were seen are another maker's")
-	case j.Host.Run == nil && s.Severity != diagnosis.Info && j.isOtherServer(e.Fields["server"]):
+	case s.IfServing && s.Role == "" && j.bootedWithoutRDMA():
+		w.dismiss(", but this host has no RDMA, and nothing shows that NFS suffered")
+	case j.Host.Run == nil && j.isOtherServer(e.Fields["server"]):
 		w.dismiss(", but it is mounted over TCP and is not the RDMA server")
+	case !s.IfServing:
+		j.weighOrigin(w, s, e)
 	}
 }
 
-func (j judge) weighDevice(w *weight, bus string) {
-	const chipset = "00"
-	adapters := j.adapterBuses()
+// weighOrigin ties the event to its device, and the device to the use that is made of it.
+func (j judge) weighOrigin(w *weight, s *signature.Signature, e *facts.Event) {
+	h := j.hardware()
+	o := h.originOf(e)
+	layer := s.Condition.Layer()
+	// A site wrote its rules for devices that matter to it.
+	builtIn := slices.Contains(signature.BuiltIn(), s.Record)
+	ofHardware := builtIn && (layer == diagnosis.Adapter || layer == diagnosis.Port)
+	users, pathsKnown := j.targetsUsing(o.address, layer)
+	isAdapter := hasCard(h.adapters, o.address)
+	mustBeOther := len(h.adapters) > 0 || j.Host.Run != nil || busOf(o.address) == "00"
+
 	switch {
-	case slices.Contains(adapters, bus):
-	case len(adapters) > 0, j.Host.Run != nil, bus == chipset:
+	case ofHardware && len(users) > 0:
+		if len(users) < len(j.Host.Targets) {
+			w.targets = users
+		}
+		j.weighHarmless(w, s, e, o)
+	case (ofHardware || s.AnyDevice) && h.cannotDoRDMA(o), s.AnyDevice && !isAdapter && mustBeOther:
 		w.dismiss(", which is not an RDMA adapter")
-	default:
+	case (ofHardware || e.Fields["nic"] != "") && h.isOtherMake(o, s.Routine):
+		w.dismiss(", but the RDMA devices that were seen are another maker's")
+	case ofHardware && pathsKnown:
+		w.dismiss(", but the path to the server does not lead through it")
+	case ofHardware && j.serverAnsweredWithout(o, e):
+		w.dismiss(", but the server was reached through another adapter")
+	case builtIn && j.isUnused(s, e, o):
+		w.dismiss(", but nothing in this log shows that RDMA or NFS uses it")
+	case s.AnyDevice && !isAdapter:
 		w.confidence, w.note = diagnosis.Possible, ", which matters if that is the RDMA adapter (see lspci)"
+	case ofHardware:
+		j.weighHarmless(w, s, e, o)
 	}
 }
 
-// servesNothing reports whether the host is a client, or its log has other messages and none about NFS.
-// Lines that were pasted by themselves were chosen for a reason.
+// weighHarmless dismisses a message of an adapter in use where other evidence shows that it costs nothing.
+func (j judge) weighHarmless(w *weight, s *signature.Signature, e *facts.Event, o origin) {
+	switch {
+	case s.Is(condition.PCIeLink.Code) && j.linkCarriesPorts(o.address, e.Fields["have"]):
+		w.dismiss(", which is enough for its port")
+	case s.Is("adapter.driver-crash/warning") && e.Fields["fault"] == "field-spanning write": // CONFIG_FORTIFY_SOURCE
+		w.dismiss(", but it is only a check of the kernel's build that objects to a copy")
+	}
+}
+
+// linkCarriesPorts reports whether the function has an active port, and none faster than so many Gb/s.
+func (j judge) linkCarriesPorts(address, gigabits string) bool {
+	fastest := 0.0
+	for _, port := range topology.Ports(j.Host) {
+		if sameFunction(port.Device.PCIAddress, address) && port.State == facts.PortActive {
+			fastest = max(fastest, port.Rate)
+		}
+	}
+	carried, err := strconv.ParseFloat(gigabits, 64)
+	return err == nil && fastest > 0 && carried >= fastest
+}
+
+// servesNothing reports whether the host is a client, or its log is whole or has other messages, and none
+// about NFS. Lines that were pasted by themselves were chosen for a reason.
 func (j judge) servesNothing(own *signature.Record) bool {
 	if j.Host.Server != nil || j.Host.Role == facts.RoleServer {
 		return false
@@ -46,7 +92,7 @@ func (j judge) servesNothing(own *signature.Record) bool {
 	if j.Host.Role == facts.RoleClient && j.Host.Name != "" { // Lines without a name may be of both ends.
 		return true
 	}
-	others := false
+	others := j.isWholeLog()
 	for _, e := range j.Host.Log.Events {
 		if s := j.catalogue.ByID(e.Signature); s != nil && s.Record != own {
 			if layer := s.Condition.Layer(); layer == diagnosis.RPC || layer == diagnosis.NFS {
@@ -73,71 +119,4 @@ func (j judge) isOtherServer(server string) bool {
 		anyRDMA = anyRDMA || m.OverRDMA()
 	}
 	return mounted && anyRDMA
-}
-
-// makers goes by the start of the name of an Ethernet driver or an RDMA device.
-var makers = map[string]string{
-	"mlx": "NVIDIA", "bnxt": "Broadcom", "ice": "Intel", "i40": "Intel", "irdma": "Intel",
-	"qed": "Marvell", "cxgb4": "Chelsio", "hfi1": "Cornelis",
-}
-
-// makerOf returns "" for a name that does not tell, such as rocep65s0 or rxe0.
-func makerOf(name string) string {
-	for start, maker := range makers {
-		if strings.HasPrefix(name, start) {
-			return maker
-		}
-	}
-	return ""
-}
-
-// isOtherMake reports whether RDMA devices are known, and none can sit on an adapter of this Ethernet driver.
-func (j judge) isOtherMake(nic string) bool {
-	if nic == "" {
-		return false
-	}
-	var devices []string
-	for _, d := range j.Host.Devices {
-		devices = append(devices, d.Name)
-	}
-	for _, e := range j.Host.Log.Events {
-		if e.Signature == "rpc.routine/connected" {
-			devices = append(devices, e.Fields["detail"])
-		}
-	}
-	return len(devices) > 0 && !slices.ContainsFunc(devices, func(device string) bool {
-		maker := makerOf(device)
-		return maker == "" || maker == makerOf(nic)
-	})
-}
-
-var pciAddress = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[0-9a-f]{4}:)?([0-9a-f]{2}):[0-9a-f]{2}\.[0-7]$`)
-})
-
-// busOf returns "" for a name that is no PCI address. All functions of one card share a bus.
-func busOf(device string) string {
-	if match := pciAddress().FindStringSubmatch(strings.ToLower(device)); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-// adapterBuses returns the PCI buses on which the evidence shows an RDMA adapter.
-func (j judge) adapterBuses() []string {
-	var adapters []string
-	for _, h := range j.sameMachine() {
-		for _, d := range h.PCI {
-			adapters = append(adapters, busOf(d.Address))
-		}
-		for _, d := range h.Devices {
-			adapters = append(adapters, busOf(d.PCIAddress))
-		}
-		for _, e := range h.Log.Events {
-			if s := j.catalogue.ByID(e.Signature); s != nil && !s.AnyDevice {
-				adapters = append(adapters, busOf(e.Fields["device"]))
-			}
-		}
-	}
-	return slices.DeleteFunc(adapters, func(bus string) bool { return bus == "" })
 }

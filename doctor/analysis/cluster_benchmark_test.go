@@ -11,7 +11,8 @@ import (
 func BenchmarkIbstatOfACluster(b *testing.B) {
 	const adapters = 4
 	const adapter = "CA 'mlx5_%d'\n\tCA type: MT4123\n\tFirmware version: 20.39.1002\n\tPort 1:\n\t\tState: Active\n" +
-		"\t\tPhysical state: LinkUp\n\t\tRate: 200\n\t\tBase lid: %d\n\t\tSM lid: 1\n\t\tPort GUID: 0x%016[2]x\n"
+		"\t\tPhysical state: LinkUp\n\t\tRate: 200\n\t\tBase lid: %d\n\t\tSM lid: 1\n\t\tPort GUID: 0x%016[2]x\n" +
+		"\t\tLink layer: Ethernet\n"
 	for _, hosts := range []int{400, 4000} {
 		var text []byte
 		for host := range hosts {

@@ -85,24 +85,21 @@ func samePartition(host *facts.Host, a, b topology.Attachment) bool {
 // reportWrongAnswer looks in the other hosts' neighbour tables for one of our addresses under the
 // hardware address of another of our ports, which is proof.
 func reportWrongAnswer(p *diagnosis.Pass, attachments []topology.Attachment) bool {
-	for _, peer := range p.Peers {
-		for _, n := range peer.Network.Neighbours {
-			owner := slices.IndexFunc(attachments, func(a topology.Attachment) bool {
-				return hasPrefix(a, func(prefix netip.Prefix) bool { return prefix.Addr() == n.Address })
-			})
+	for _, owner := range attachments {
+		for _, n := range neighbourEntriesFor(p, owner.Interface) {
 			answered := slices.IndexFunc(attachments, func(a topology.Attachment) bool {
 				return a.Port.HasGUID(topology.GUIDOf(n.HardwareAddress)) ||
 					n.HardwareAddress != "" && n.HardwareAddress == a.Interface.HardwareAddress
 			})
-			if owner < 0 || answered < 0 || attachments[owner].Port == attachments[answered].Port {
+			if answered < 0 || owner.Port == attachments[answered].Port {
 				continue
 			}
 			line := fmt.Sprintf("%v lladdr %s", n.Address, n.HardwareAddress)
 			p.Report(diagnosis.Sighting{
 				Title: fmt.Sprintf("%v belongs to %v, but the other host learnt %v for it by ARP",
-					n.Address, attachments[owner].Port, attachments[answered].Port),
+					n.Address, owner.Port, attachments[answered].Port),
 				Severity: diagnosis.Fault, Confidence: diagnosis.Likely,
-				Evidence: evidence(facts.Source{Name: "ip neigh on " + peer.Name, Text: line}),
+				Evidence: evidence(facts.Source{Name: "ip neigh on " + n.host.Name, Text: line}),
 			})
 			return true
 		}

@@ -19,6 +19,9 @@ const (
 	manyFlapsSinceBoot  = 20
 )
 
+// packetsPerDiscard is the fewest packets that a sound port sends for each that it discards, as when a peer reboots.
+const packetsPerDiscard = 1_000_000
+
 // straySymbolErrors is about what a sound link, at one bad bit in 10^12, may count during a run.
 const straySymbolErrors = 2
 
@@ -32,6 +35,9 @@ func notableTotals(port topology.Port, signals ...counters.Signal) facts.Counter
 	maps.DeleteFunc(totals, func(name string, value uint64) bool {
 		events := name == "link_downed" || name == "link_error_recovery"
 		many := value >= manyErrorsSinceBoot || events && value >= manyFlapsSinceBoot
+		if name == "port_xmit_discards" && value < port.Counters["port_xmit_packets"]/packetsPerDiscard {
+			many = false
+		}
 		return !many && !counters.Saturated(name, value)
 	})
 	return totals

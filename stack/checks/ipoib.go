@@ -65,37 +65,15 @@ var partitionKey = diagnosis.Check{
 	},
 }
 
-// peerAttachment is an attachment of another host.
-type peerAttachment struct {
-	host *facts.Host
-	topology.Attachment
-}
-
-// peersInSubnet returns the other hosts' attachments that share a subnet with a.
-func peersInSubnet(p *diagnosis.Pass, a topology.Attachment) (found []peerAttachment) {
-	for _, peer := range p.Peers {
-		for _, other := range topology.Attachments(peer) {
-			if shareSubnet(a.Interface, other.Interface) {
-				found = append(found, peerAttachment{peer, other})
-			}
-		}
-	}
-	return found
-}
-
-func shareSubnet(a, b *facts.Interface) bool {
-	for _, prefix := range topology.Routable(a) {
-		if slices.ContainsFunc(b.Addresses, prefix.Overlaps) {
-			return true
-		}
-	}
-	return false
-}
-
 func peerIsLimited(p *diagnosis.Pass, a topology.Attachment, key uint16) bool {
-	others := peersInSubnet(p, a)
 	// Among more hosts, limited clients beside a full server are as intended.
-	if len(others) != 1 || len(p.Peers) != 1 || !judgesAllPorts(p.Host) && !judgesAllPorts(p.Peers[0]) {
+	if len(p.Peers) != 1 || !judgesAllPorts(p.Host) && !judgesAllPorts(p.Peers[0]) {
+		return false
+	}
+	others := slices.DeleteFunc(topology.Attachments(p.Peers[0]), func(other topology.Attachment) bool {
+		return !shareSubnet(a.Interface, other.Interface)
+	})
+	if len(others) != 1 {
 		return false
 	}
 	full, member := topology.Membership(others[0].Port.Port, key)
@@ -111,8 +89,10 @@ var ipoibMode = diagnosis.Check{
 				continue
 			}
 			others := slavesBeside(p.Host, own)
-			for _, peer := range peersInSubnet(p, a) {
-				others = append(others, ipoibOf(peer.host, peer.Attachment))
+			for _, peer := range distinctIPoIBEnds(p) {
+				if peer.host != p.Host && shareSubnet(a.Interface, peer.top) {
+					others = append(others, peer.ipoib)
+				}
 			}
 			for _, other := range others {
 				if other != nil && other.IPoIB != nil && other.IPoIB.Mode == "datagram" && other.MTU < own.MTU {
@@ -127,6 +107,32 @@ var ipoibMode = diagnosis.Check{
 			}
 		}
 	},
+}
+
+// ipoibEnd is an IPoIB interface, and the one on top of it that has the addresses.
+type ipoibEnd struct {
+	host       *facts.Host
+	top, ipoib *facts.Interface
+}
+
+// distinctIPoIBEnds returns a few ends of each name, mode, MTU and subnet.
+func distinctIPoIBEnds(p *diagnosis.Pass) []ipoibEnd {
+	type key struct{}
+	return diagnosis.Remember(p, key{}, func() (ends []ipoibEnd) {
+		sample := hostSample{}
+		for _, host := range allHosts(p) {
+			for _, a := range topology.Attachments(host) {
+				link := ipoibOf(host, a)
+				if link == nil || link.IPoIB == nil {
+					continue
+				}
+				if sample.takes(host, fmt.Sprintln(link.Name, link.IPoIB.Mode, link.MTU, subnetsOf(a.Interface))) {
+					ends = append(ends, ipoibEnd{host, a.Interface, link})
+				}
+			}
+		}
+		return ends
+	})
 }
 
 func slavesBeside(host *facts.Host, iface *facts.Interface) (slaves []*facts.Interface) {

@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
@@ -17,7 +18,7 @@ var pcieLink = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		for _, function := range functionsInScope(p) {
 			link, best := function.Link, function.MaxLink
-			if link.Speed == 0 || link.Width == 0 || function.VirtualFunction {
+			if link.Speed == 0 || link.Width == 0 || function.VirtualFunction || isInChipset(function) {
 				continue
 			}
 			name := nameFunction(p.Host, function)
@@ -55,6 +56,13 @@ var pcieLink = diagnosis.Check{
 			p.Report(f)
 		}
 	},
+}
+
+// isInChipset knows Intel's X722, whose link of one lane is nominal and does not limit it. No card that i40e drives
+// has so narrow a link.
+func isInChipset(function *facts.PCIDevice) bool {
+	intel := strings.Contains(function.Description, "X722") || function.Driver != nil && *function.Driver == "i40e"
+	return intel && function.Link.Width == 1 && function.MaxLink.Width <= 1
 }
 
 func describeLink(link facts.PCIeLink) string {

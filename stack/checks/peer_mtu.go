@@ -26,34 +26,50 @@ var mtusDiffer = diagnosis.Check{
 		if len(ours) == 0 {
 			return
 		}
-		for _, peer := range p.Peers {
-			if peer.Server != nil && len(p.Host.Targets)+len(p.Host.Mounts) > 0 {
+		for _, theirs := range distinctRoCEEnds(p) {
+			peer := theirs.host
+			if peer == p.Host || peer.Server != nil && len(p.Host.Targets)+len(p.Host.Mounts) > 0 {
 				continue // The server's checks follow the mount's own path.
 			}
-			theirs := roceEnds(peer)
-			onlyPair := len(p.Peers) == 1 && len(ours) == 1 && len(theirs) == 1
-			for _, a := range ours {
-				i := slices.IndexFunc(theirs, func(b roceEnd) bool {
-					return b.packet < a.packet && a.talksTo(b, onlyPair)
-				})
-				if i >= 0 {
-					other := cmp.Or(peer.Name, "the other host")
-					names := diagnosis.Names{}
-					a.name(names, "")
-					theirs[i].name(names, "server_")
-					p.Report(diagnosis.Sighting{
-						Title:    fmt.Sprintf("%s, but on %s %s", a.text, other, theirs[i].text),
-						Evidence: evidence(a.source, theirs[i].source), Names: names,
-					})
-					return
-				}
+			onlyPair := len(p.Peers) == 1 && len(ours) == 1 && len(roceEnds(peer)) == 1
+			i := slices.IndexFunc(ours, func(a roceEnd) bool {
+				return theirs.packet < a.packet && a.talksTo(theirs, onlyPair)
+			})
+			if i < 0 {
+				continue
 			}
+			names := diagnosis.Names{}
+			ours[i].name(names, "")
+			theirs.name(names, "server_")
+			p.Report(diagnosis.Sighting{
+				Title:    fmt.Sprintf("%s, but on %s %s", ours[i].text, cmp.Or(peer.Name, "the other host"), theirs.text),
+				Evidence: evidence(ours[i].source, theirs.source), Names: names,
+			})
+			return
 		}
 	},
 }
 
+// distinctRoCEEnds returns a few ends of each packet size and subnet, so that a cluster's hosts are not compared
+// each with each.
+func distinctRoCEEnds(p *diagnosis.Pass) []roceEnd {
+	type key struct{}
+	return diagnosis.Remember(p, key{}, func() (ends []roceEnd) {
+		sample := hostSample{}
+		for _, host := range allHosts(p) {
+			for _, end := range roceEnds(host) {
+				if sample.takes(host, fmt.Sprint(end.packet, host.Server != nil, subnetsOf(end.iface))) {
+					ends = append(ends, end)
+				}
+			}
+		}
+		return ends
+	})
+}
+
 // roceEnd is an active port and the payload of its largest packet. Its interface may be unknown.
 type roceEnd struct {
+	host   *facts.Host
 	packet int
 	iface  *facts.Interface
 	text   string
@@ -70,10 +86,10 @@ func roceEnds(host *facts.Host) []roceEnd {
 		case port.Fabric() != topology.RoCE && !ethernet, port.State != "" && !isActive(port):
 		case iface != nil && topology.RoCEMTU(iface.MTU) > 0 && !topology.IsDown(iface):
 			text := fmt.Sprintf("%s has MTU %d", iface.Name, iface.MTU)
-			ends = append(ends, roceEnd{topology.RoCEMTU(iface.MTU), iface, text, iface.Source})
+			ends = append(ends, roceEnd{host, topology.RoCEMTU(iface.MTU), iface, text, iface.Source})
 		case port.ActiveMTU > 0:
 			text := fmt.Sprintf("%v has an active MTU of %d", port, port.ActiveMTU)
-			ends = append(ends, roceEnd{port.ActiveMTU, iface, text, port.MTUSource})
+			ends = append(ends, roceEnd{host, port.ActiveMTU, iface, text, port.MTUSource})
 		}
 	}
 	return ends

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
 // importance says how much a port that is not working matters.
@@ -33,7 +34,8 @@ func importanceOf(p *diagnosis.Pass, port topology.Port) importance {
 		}
 		return needed
 	}
-	if isTraining(port) || p.Target == nil && hasAddress(p.Host, port) || mayOwnLostAddress(p.Host, p.Target, port) {
+	cabled := isTraining(port) || hasUnusedLink(p.Host, port)
+	if cabled || p.Target == nil && hasAddress(p.Host, port) || mayOwnLostAddress(p.Host, p.Target, port) {
 		return wanted
 	}
 	return spare
@@ -48,6 +50,17 @@ func hasAddress(host *facts.Host, port topology.Port) bool {
 func isTraining(port topology.Port) bool {
 	return port.State == facts.PortDown &&
 		(port.PhysicalState == "PortConfigurationTraining" || port.PhysicalState == "LinkErrorRecovery")
+}
+
+// hasUnusedLink reports whether an InfiniBand port stays down although its link is up. For a virtual function that
+// is the normal state until it is given to a guest.
+func hasUnusedLink(host *facts.Host, port topology.Port) bool {
+	if port.State != facts.PortDown || port.PhysicalState != "LinkUp" || port.Fabric() != topology.InfiniBand {
+		return false
+	}
+	function := functionAt(host, port.Device.PCIAddress)
+	noGUID := port.GUID != "" && strings.Trim(port.GUID, "0x:") == ""
+	return !noGUID && !drivers.IsVirtualModel(port.Device.Model) && (function == nil || !function.VirtualFunction)
 }
 
 func awaitsManager(port topology.Port) bool {

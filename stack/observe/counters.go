@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/hostfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
 )
 

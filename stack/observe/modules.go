@@ -13,9 +13,9 @@ import (
 	"github.com/mikelolasagasti/xz"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/hostfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 )
 
 // coreModules are looked for whether or not they are loaded. Up to Linux 3.16 rpcrdma was two

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/hostfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
 )
 

@@ -40,6 +40,10 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 			New: func(h *facts.Host) parse.Parser { return versionParser{h} },
 		},
 		{
+			Name: "hardware found at boot", Keywords: hardwareKeywords,
+			New: func(h *facts.Host) parse.Parser { return hardwareParser{&h.Log} },
+		},
+		{
 			Name: "checksums", Commands: checksumPrograms,
 			New: func(h *facts.Host) parse.Parser { return &checksumParser{log: logOf(h), checksums: sums} },
 		},

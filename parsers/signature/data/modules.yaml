@@ -11,6 +11,13 @@
       pattern: '\b(?P<module>\w+): (?:Unknown symbol|disagrees about version of symbol|no symbol version for) (?P<detail>_*(?:ib|rdma|mlx[45]?|backport)_\w+)'
       offline_only: true
       example: "nvme_rdma: Unknown symbol rdma_connect_locked (err -22)"
+    - name: gpu-module
+      pattern: '\b(?P<module>nvidia_peermem|nv_peer_mem|amdgpu|amdp2p|habanalabs\w*): (?:Unknown symbol|disagrees about version of symbol|no symbol version for) (?P<detail>_*(?:ib|rdma)_\w+)'
+      severity: info
+      title: "{module} cannot load for lack of the symbol {detail}; it serves a GPU, and NFS does not use it"
+      offline_only: true
+      priority: 1
+      example: "nv_peer_mem: Unknown symbol ib_unregister_peer_memory_client (err -2)"
     - name: modprobe
       pattern: "(?:could not insert(?: module \\S*/)?|Error inserting|Failed to insert(?: module)?) ?'?(?P<module>\\w*rdma\\w*|mlx\\w+|ib_\\w+|irdma|bnxt_re|siw)\\b.*(?:Invalid argument|Unknown symbol|Exec format error|Invalid module format|Invalid parameters)"
       title: "{module} does not fit the running kernel or the loaded RDMA stack"

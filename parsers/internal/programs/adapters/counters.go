@@ -21,6 +21,7 @@ var sysfsNames = map[string]string{
 	"LocalLinkIntegrityErrors": "local_link_integrity_errors", "LinkIntegrityErrors": "local_link_integrity_errors",
 	"ExcessiveBufferOverrunErrors": "excessive_buffer_overrun_errors", "ExcBufOverrunErrors": "excessive_buffer_overrun_errors",
 	"VL15Dropped": "VL15_dropped", "XmitWait": "port_xmit_wait", "XmtWait": "port_xmit_wait",
+	"XmitPkts": "port_xmit_packets", "XmtPkts": "port_xmit_packets",
 }
 
 func sysfsName(field string) string {
@@ -55,7 +56,7 @@ func countersFormat() parse.Format {
 		Start: func(h *facts.Host, _ *parse.Command) *tally { return &tally{host: h} },
 		Rules: []rules.Rule[*tally]{
 			{Pattern: `Port (?:extended )?counters: (?:Lid (\w+)|DR path .{1,80}?) port (\d+)`, Keys: []string{" counters: Lid", " counters: DR"}, Do: (*tally).queried},
-			{Pattern: `\b(\w+):\.+(\d+)\b`, Keys: []string{":."}, Wakes: []string{"Counter:.", "Errors:.", "Discards:.", "LinkDowned:."},
+			{Pattern: `\b(\w+):\.+(\d+)\b`, Keys: []string{":."}, Wakes: []string{"Counter:.", "Pkts:.", "Errors:.", "Discards:.", "LinkDowned:."},
 				Do: func(t *tally, m rules.Match) { t.count(sysfsName(m.Group(1)), m.Count(2), m) }},
 
 			{Pattern: `Errors for (?:0x[0-9a-f]+ )?"([^"]*)"`, Keys: []string{"Errors for 0x", `Errors for "`}, Do: func(t *tally, m rules.Match) {

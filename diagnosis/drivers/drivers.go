@@ -3,6 +3,7 @@ package drivers
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -96,10 +97,23 @@ func OfPCI(vendor, device int) Family {
 	})
 }
 
+// OfName returns the family of a driver, an RDMA device or a network driver such as mlx4_en, by its name alone.
+func OfName(name string) Family {
+	return find(func(f *Family) bool {
+		return f.Module == name || slices.Contains(f.Base, name) || strings.HasPrefix(name, f.Prefix)
+	})
+}
+
 // IsVirtualFunction knows ConnectX's by their identifiers. In a guest nothing else shows what they are.
 func IsVirtualFunction(vendor, device int) bool {
 	virtual := []int{0x1002, 0x1004, 0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e, 0xa2d3}
 	return vendor == mellanox && slices.Contains(virtual, device)
+}
+
+// IsVirtualModel is IsVirtualFunction for a model such as MT4124, which holds the identifier in decimal.
+func IsVirtualModel(model string) bool {
+	device, err := strconv.Atoi(strings.TrimPrefix(model, "MT"))
+	return err == nil && IsVirtualFunction(mellanox, device)
 }
 
 func find(matches func(*Family) bool) Family {
