@@ -28,6 +28,8 @@ var degraded = diagnosis.Check{
 			}
 			faster, hasFaster := fasterLikePort(p.Host, port)
 			switch {
+			case port.Link.Trouble == facts.LinkSlowed:
+				continue // impairedLink has the adapter's own reason
 			case lostLanes(port):
 				f.Title += ", on fewer than its four lanes"
 			case fellToSDR(port):
