@@ -69,7 +69,7 @@ func (a *Analysis) Read(ctx context.Context, inputs []string) ([]*facts.Host, er
 	if len(hosts) > bundle.MaxHosts {
 		return nil, errHosts
 	}
-	return a.unread.addTo(hosts), nil
+	return a.unread.addTo(withQuotes(hosts, a.text.Quotes())), nil
 }
 
 // Close removes the temporary folder. Read does so itself, so this is for one that has not returned.
