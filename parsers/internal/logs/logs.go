@@ -36,6 +36,10 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 			New: func(h *facts.Host) parse.Parser { return &traceParser{log: logOf(h)} },
 		},
 		{
+			Name: "session binds", Keywords: []string{bindStarts, bindEnds, bindSucceeded},
+			New: func(h *facts.Host) parse.Parser { return &bindParser{log: logOf(h)} },
+		},
+		{
 			Name: "kernel version", Keywords: versionKeywords, Commands: []string{"uname"},
 			New: func(h *facts.Host) parse.Parser { return versionParser{h} },
 		},

@@ -290,18 +290,43 @@
   priority: -1
   messages:
     - name: crash
-      frames: &driver '(?P<function>\w+) \[(?P<module>mlx[45]_\w+|ib_(?:core|cm|mthca|qib|ipoib|uverbs|umad)|rdma_(?:cm|ucm|rxe)|iw_\w+|siw|bnxt_re|irdma|i40iw|hfi1|rdmavt|qedr|ocrdma|hns_roce\w*|erdma)\]'
-      where: {kind: crash|lockup|hung task}
+      frames: &driver '(?P<function>\w+) \[(?P<module><driver-module>|ib_(?:core|cm|ipoib|uverbs|umad)|rdma_u?cm|iw_\w+)\]'
+      where: {kind: crash|lockup, innermost: driver|}
       example: |
         BUG: kernel NULL pointer dereference, address: 0000000000000018
         RIP: 0010:mlx5_ib_poll_cq+0x1b2/0xd10 [mlx5_ib]
+    - name: hang
+      frames: *driver
+      where: {kind: hung task, innermost: driver|}
+      title: A task hangs in {function} of the {module} driver
+      variant: hang
+      example: |
+        INFO: task kworker/u8:2:310 blocked for more than 122 seconds.
+         cmd_exec+0x6a1/0xb10 [mlx5_core]
+    - name: untitled
+      frames: *driver
+      where: {kind: stack trace, innermost: driver, side: client|server}
+      example: |
+        siw_post_send+0x1a/0x490 [siw]
+        svc_rdma_send+0x5c/0x1c0 [rpcrdma]
     - name: warning
       frames: *driver
       severity: warning
       confidence: possible
-      where: {kind: warning|stack trace|failed allocation}
+      variant: warning
+      where: {kind: warning|stack trace|failed allocation, innermost: driver|}
       example: |
         WARNING: CPU: 2 PID: 431 at drivers/infiniband/core/verbs.c:347 ib_dealloc_pd_user+0x70/0x80 [ib_core]
+
+- code: adapter.driver-leak
+  frames: *driver
+  where: {kind: leak, innermost: driver|}
+  title: The {module} driver leaks memory that {function} allocates
+  example: |
+    unreferenced object 0xffff888100a41200 (size 64):
+      backtrace (crc 5a1c09e2):
+        kmalloc_trace+0x26/0x90
+        siw_create_listen+0x9c/0x3a0 [siw]
 
 - code: adapter.removed
   role: client

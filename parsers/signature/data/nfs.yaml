@@ -277,6 +277,13 @@
       example: |
         WARNING: CPU: 0 PID: 88 at net/sunrpc/xdr.c:990 xdr_truncate_encode+0x1c/0x1a0 [sunrpc]
 
+- code: nfs.session-loop
+  role: client
+  pattern: BIND_CONN_TO_SESSION repeats at once
+  example: |
+    [  310.204100] <-- nfs4_proc_bind_conn_to_session status= 0
+    [  310.204390] --> nfs4_proc_bind_conn_to_session
+
 - code: nfs.server-hangs
   role: server
   frames: '(?P<function>\w+) \[nfsd\]'
