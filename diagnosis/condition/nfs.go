@@ -238,6 +238,7 @@ var SessionLoop = declare(spec{
 		onClient("Mount with vers=4.0 or vers=3, which need no backchannel"),
 		onBoth("For NFSv4.1 and later, upgrade to a newer kernel"),
 	},
+	CausedBy: causes{CallbackDown},
 })
 
 var MountFailed = declare(spec{
