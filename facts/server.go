@@ -14,10 +14,19 @@ type Server struct {
 	Listeners []Listener `json:"listeners,omitempty"`
 	// ListenerList is set when portlist was seen, so that an empty list means "none".
 	ListenerList *Source `json:"listener_list,omitempty"`
+	// ListenAddresses are those of the RDMA listeners, wildcards too. portlist does not show them.
+	ListenAddresses []netip.Addr `json:"listen_addresses,omitempty"`
+
+	// Mountd is nil unless nfsd runs and all of the host's processes can be seen.
+	Mountd *Mountd `json:"mountd,omitempty"`
 
 	Exports []Export `json:"exports,omitempty"`
 	// ExportList is set when Exports is the whole table in effect.
 	ExportList *Source `json:"export_list,omitempty"`
+	// SpacedExports are the entries of /etc/exports that have a space between a client and its options.
+	SpacedExports []Export `json:"spaced_exports,omitempty"`
+	// ExportRoot is nfs.conf's rootdir, under which the exported paths lie.
+	ExportRoot string `json:"export_root,omitempty" redact:"place"`
 
 	// Config holds the keys of the [nfsd] section of nfs.conf. It is nil if that was not read.
 	Config map[string]Setting `json:"config,omitzero"`
@@ -47,6 +56,120 @@ type Server struct {
 	// CounterChanges is how far each counter rose during a live run.
 	CounterChanges Counters       `json:"counter_changes,omitzero"`
 	Clients        []ServerClient `json:"clients,omitempty"`
+	// ClientsComplete says that Clients has every NFSv4 client.
+	ClientsComplete bool               `json:"clients_complete,omitempty"`
+	Connections     []ServerConnection `json:"connections,omitempty"`
+	// ConnectionsComplete says that the RDMA connections were listed as well as those over TCP.
+	ConnectionsComplete bool `json:"connections_complete,omitempty"`
+
+	Inspection *ServerInspection `json:"inspection,omitempty"`
+	// Asked is the one client that the run was asked about.
+	Asked *AskedClient `json:"asked,omitempty"`
+}
+
+// MountdState says how the daemon that answers nfsd's questions about exports is doing.
+type MountdState string
+
+// The states. MountdBlocked is an uninterruptible wait, which may be brief.
+const (
+	MountdRunning MountdState = "running"
+	MountdGone    MountdState = "gone"
+	MountdStopped MountdState = "stopped"
+	MountdBlocked MountdState = "blocked"
+)
+
+// Mountd is rpc.mountd, or nfsv4.exportd in its place.
+type Mountd struct {
+	State  MountdState `json:"state" redact:"public"`
+	Source Source      `json:"source,omitzero"`
+}
+
+// ServerConnection is an open connection to nfsd.
+type ServerConnection struct {
+	Client netip.Addr `json:"client"`
+	// Protocol is "rdma" or "tcp".
+	Protocol string `json:"protocol"`
+}
+
+// AskedClient is a client as its server sees it.
+type AskedClient struct {
+	Address netip.Addr `json:"address"`
+	// Path leads from the server to the client.
+	Path *Path `json:"path,omitempty"`
+}
+
+// ServerInspection holds what only the running server shows, and may take seconds to see.
+type ServerInspection struct {
+	// MountdWaits quotes the kernel's requests that mountd left unanswered for seconds, or its own long wait.
+	MountdWaits   []Source       `json:"mountd_waits,omitempty"`
+	MountdAnswers []MountdAnswer `json:"mountd_answers,omitempty"`
+	// SoundFolders counts the exported folders that were looked at and are not among BadFolders.
+	SoundFolders int            `json:"sound_folders,omitempty"`
+	BadFolders   []ExportFolder `json:"bad_folders,omitempty"`
+	// Unapplied lists how the files of exports differ from the table in effect, if they were edited since.
+	Unapplied []ExportChange `json:"unapplied,omitempty"`
+	Firewall  []FirewallTest `json:"firewall,omitempty"`
+	// StuckPID is a process of an earlier run that still waits for a folder. Nothing was inspected then.
+	StuckPID int `json:"stuck_pid,omitempty"`
+}
+
+// MountdAnswer is what mountd last told the kernel about an address.
+type MountdAnswer struct {
+	Address netip.Addr `json:"address"`
+	// Clients are the exports' names, networks and netgroups that the address belongs to. It may be none.
+	Clients []string `json:"clients,omitempty" redact:"place"`
+}
+
+// FolderTrouble is what is wrong with an exported folder.
+type FolderTrouble string
+
+// The troubles.
+const (
+	FolderMissing   FolderTrouble = "missing"
+	FolderUnmounted FolderTrouble = "not mounted"
+	FolderFull      FolderTrouble = "full"
+	FolderNoInodes  FolderTrouble = "out of inodes"
+	FolderFails     FolderTrouble = "failing"
+	FolderHangs     FolderTrouble = "not answering"
+)
+
+// ExportFolder is an exported folder that has some trouble.
+type ExportFolder struct {
+	Path    string        `json:"path" redact:"place"`
+	Trouble FolderTrouble `json:"trouble" redact:"public"`
+	// MountPoint is that of the file system which holds the folder, or should.
+	MountPoint string `json:"mount_point,omitempty" redact:"place"`
+	Source     Source `json:"source,omitzero"`
+}
+
+// ExportChange is an export that was "added", "removed" or "changed".
+type ExportChange struct {
+	Kind   string `json:"kind" redact:"public"`
+	Export Export `json:"export"`
+}
+
+// FirewallOutcome is what the rules do with a packet.
+type FirewallOutcome string
+
+// The outcomes. It is undecided where it depends on something that is not known of the packet.
+const (
+	FirewallPasses    FirewallOutcome = "passes"
+	FirewallDrops     FirewallOutcome = "drops"
+	FirewallUndecided FirewallOutcome = "undecided"
+)
+
+// FirewallTest follows the packets of a new RDMA connection through the host's rules. None is sent.
+type FirewallTest struct {
+	Interface string     `json:"interface"`
+	Server    netip.Addr `json:"server"`
+	// Client is not set for a test that stands for every client.
+	Client netip.Addr `json:"client,omitzero"`
+	// Protocol is "udp" or "tcp".
+	Protocol string          `json:"protocol"`
+	Port     int             `json:"port"`
+	Outcome  FirewallOutcome `json:"outcome,omitempty" redact:"public"`
+	// Source is the rule or the policy that drops them.
+	Source Source `json:"source,omitzero"`
 }
 
 // Listener is a line of nfsd's portlist.

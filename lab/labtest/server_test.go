@@ -31,7 +31,7 @@ func TestServer(t *testing.T) {
 		seen = append(seen, check.Detail)
 	}
 	wantText(t, strings.Join(seen, "\n"), "listens for RDMA on port 20049", "nfs.conf brings the RDMA listener back",
-		"2 exports", "4 nfsd threads", "1 NFSv4 client", "svcrdma has received")
+		"2 exports", "4 nfsd threads", "1 client, 1 over RDMA", "mountd runs", "svcrdma has received")
 	if o := l.Server.Unprivileged().Diagnose(t); o.Verdict.Status == diagnosis.StatusFault {
 		t.Errorf("without root:\n%s", o)
 	}

@@ -19,8 +19,8 @@ import (
 // maxFileSize allows for the mountstats of many thousands of mounts.
 const maxFileSize = 128 << 20
 
-// errOnNFS is the reason that a path was left alone.
-var errOnNFS = errors.New("it lies on an NFS mount or an automount point")
+// ErrOnNFS is the reason that a path was left alone.
+var ErrOnNFS = errors.New("it lies on an NFS mount or an automount point")
 
 // Tree is a host's files. Names are absolute, as the host would see them.
 type Tree struct {
@@ -81,7 +81,7 @@ func (t *Tree) Canonical(name string) string {
 
 func (t *Tree) refuseNFS(name string) error {
 	if holder := t.Mounts.Holder(name); holder != nil && (nfstext.IsNFS(holder.Type) || holder.Type == "autofs") {
-		return errOnNFS
+		return ErrOnNFS
 	}
 	return nil
 }
@@ -151,6 +151,15 @@ func (t *Tree) List(dir, pattern string) []string {
 		}
 	}
 	return names
+}
+
+// Stat describes a file, with the links to it followed.
+func (t *Tree) Stat(name string) (fs.FileInfo, error) {
+	resolved, err := t.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	return os.Lstat(resolved)
 }
 
 // JoinContinued joins each line that ends in a backslash with the next.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // Checks returns the checks of an NFS server, alone and beside its clients.
@@ -26,6 +28,15 @@ func Checks() []diagnosis.Check {
 		{For: condition.ServerAddressNotRDMA, Run: onServer(checkAddresses)},
 		{For: condition.ExportDenied, Run: onServer(checkExportList)},
 		{For: condition.ExportDenied, Run: onServer(checkExportAccess)},
+		{For: condition.ClientNotCovered, Run: onServer(checkClientsCovered)},
+		{For: condition.ExportOpen, Run: onServer(checkSpacedExports)},
+		{For: condition.ExportsNotApplied, Run: onServer(checkExportsApplied)},
+		{For: condition.ExportFolderMissing, Run: onServer(checkFolders)},
+		{For: condition.MountdGone, Run: onServer(checkMountd)},
+		{For: condition.ServerFirewall, Run: onServer(checkFirewall)},
+		{For: condition.ListenerElsewhere, Run: onServer(checkListenerAddress)},
+		{For: condition.ClientNotCovered, Run: onServer(checkAskedClient)},
+		{For: condition.ServerClients, Run: onServer(listClients)},
 		{For: condition.TransportHangs, Weight: serverSide, Run: onServer(checkThreadsInRDMA)},
 		{For: condition.DataFrozen, Run: onServer(checkFrozenThreads)},
 		{For: condition.ServerFewThreads, Run: onServer(checkThreadCount)},
@@ -109,3 +120,16 @@ func report(p *diagnosis.Pass, s *facts.Server, f diagnosis.Sighting) {
 
 // firstFew keeps a finding's evidence short.
 func firstFew[T any](all []T) []T { return all[:min(len(all), 4)] }
+
+// andMore ends a title that names the first of several things.
+func andMore(count int) string {
+	if count < 2 {
+		return ""
+	}
+	return " (and " + units.Count(uint64(count-1)) + " more)"
+}
+
+// inspection is empty for a server that was not inspected.
+func inspection(s *facts.Server) *facts.ServerInspection {
+	return cmp.Or(s.Inspection, &facts.ServerInspection{})
+}

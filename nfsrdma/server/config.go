@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -51,10 +52,42 @@ func (r *configReader) readAll() {
 		return
 	}
 	for _, name := range []string{"/usr/etc/nfs.conf", "/etc/nfs.conf"} {
-		for _, file := range append([]string{name}, r.tree.List(name+".d", "[^.]*.conf")...) {
+		if _, err := r.tree.Regular(name); err == nil { // a main file discards all that was read before it
+			clear(r.server.Config)
+			clear(r.environment)
+			r.server.DroppedSetting, r.server.ExportRoot = nil, ""
+		}
+		for _, file := range withDropIns(r.tree, name, ".conf") {
 			r.read(file, "")
 		}
 	}
+}
+
+// withDropIns lists a file and those in its ".d" folder, in the order in which nfs-utils reads them.
+func withDropIns(tree *hosttree.Tree, name, suffix string) []string {
+	dropIns := tree.List(name+".d", "[^.]*"+suffix)
+	slices.SortFunc(dropIns, compareVersions)
+	return append([]string{name}, dropIns...)
+}
+
+// compareVersions orders names as strverscmp(3) does: 000, 00, 01, 010, 09, 0, 1, 9, 10.
+func compareVersions(a, b string) int {
+	const digits = "0123456789"
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	start := len(strings.TrimRight(a[:same], digits))
+	numberIn := func(s string) string { return s[start : len(s)-len(strings.TrimLeft(s[start:], digits))] }
+	x, y := numberIn(a), numberIn(b)
+	switch shared := a[start:same]; {
+	case x == "" || y == "":
+	case x[0] != '0' && y[0] != '0':
+		return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
+	case strings.Trim(shared, "0") == "" && (x == shared) != (y == shared): // zeros alone come after a fraction
+		return cmp.Compare(len(y), len(x))
+	}
+	return strings.Compare(a, b)
 }
 
 func (r *configReader) read(name, section string) {
@@ -89,6 +122,8 @@ func (r *configReader) read(name, section string) {
 			r.read(value, section)
 		case section == "nfsd":
 			r.server.Config[key] = facts.Setting{Value: value, Source: line}
+		case section == "exports" && key == "rootdir":
+			r.server.ExportRoot = value
 		case section == "environment":
 			r.environment[key] = value
 		}
@@ -154,7 +189,13 @@ func utilsVersion(tree *hosttree.Tree) string {
 	return version[strings.Index(version, ":")+1:]
 }
 
+// startedByNfsdctl allows for the unit's falling back to rpc.nfsd where the kernel does not serve nfsdctl.
 func startedByNfsdctl(tree *hosttree.Tree) bool {
 	_, err := tree.Resolve("/usr/sbin/nfsdctl")
-	return err == nil && strings.Contains(tree.Value("/lib/systemd/system/nfs-server.service"), "nfsdctl autostart")
+	if err != nil || !strings.Contains(tree.Value("/lib/systemd/system/nfs-server.service"), "nfsdctl autostart") {
+		return false
+	}
+	// Distributions backport the interface of Linux 6.10, so an older kernel is asked if it can be.
+	release := tree.Value("/proc/sys/kernel/osrelease")
+	return !olderThan(release, 6, 10) || tree.Live() && kernelServesNfsdctl()
 }

@@ -26,6 +26,11 @@ func checkDevices(p *diagnosis.Pass, s *facts.Server) {
 
 func isActive(port topology.Port) bool { return port.State == facts.PortActive }
 
+func waitsForManager(port topology.Port) bool {
+	hasLink := port.State == facts.PortInit || port.State == facts.PortArmed
+	return hasLink && port.Fabric() == topology.InfiniBand
+}
+
 // portsUnder returns the RDMA ports that serve an interface, through any VLAN and bond.
 func portsUnder(host *facts.Host, top *facts.Interface) []topology.Port {
 	names := []string{top.Name}
@@ -60,11 +65,8 @@ func checkPorts(p *diagnosis.Pass, s *facts.Server) {
 		if len(ports) == 0 || slices.ContainsFunc(ports, mayWork) {
 			continue
 		}
-		// A port that has a link and waits for the subnet manager is the nearest to working.
-		waiting := slices.IndexFunc(ports, func(port topology.Port) bool {
-			hasLink := port.State == facts.PortInit || port.State == facts.PortArmed
-			return hasLink && port.Fabric() == topology.InfiniBand
-		})
+		// A port that waits for the subnet manager is the nearest to working.
+		waiting := slices.IndexFunc(ports, waitsForManager)
 		port := ports[max(waiting, 0)]
 		f := diagnosis.Sighting{
 			Title:  fmt.Sprintf("nfsd on %s listens for RDMA, but %s is %s", hostName(p.Host), port, port.State),

@@ -2,11 +2,8 @@ package server
 
 import (
 	"fmt"
-	"net"
-	"net/netip"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -39,15 +36,16 @@ func checkExportAccess(p *diagnosis.Pass, s *facts.Server) {
 	if len(s.Exports) == 0 {
 		return
 	}
+	access := newAccess(s)
 	for _, c := range unprovenClients(p) {
-		if access := c.probe().ExportOverRDMA; c.export == "" || access != nil && access.Failure == nil {
+		if tried := c.probe().ExportOverRDMA; c.export == "" || tried != nil && tried.Failure == nil {
 			continue
 		}
 		offers, from := offersOf(s.Exports, c.export), c.from
 		if own := c.leavesBy(); !from.IsValid() && own != nil && len(own.Addresses) == 1 {
 			from = own.Addresses[0].Addr()
 		}
-		admits := func(e facts.Export) bool { return mayAdmit(e.Clients, from) }
+		admitting := access.mayCover(offers, from)
 		f := diagnosis.Sighting{Evidence: []facts.Source{c.source}, Names: diagnosis.Names{"export": c.export}}
 		switch {
 		case len(offers) == 0 && s.ExportList != nil:
@@ -55,12 +53,16 @@ func checkExportAccess(p *diagnosis.Pass, s *facts.Server) {
 			f.Title = fmt.Sprintf("%s is not among the exports of %s", c.export, hostName(p.Host))
 			f.Detail = "No export is that directory, above it or below it."
 			f.Evidence = append(f.Evidence, s.Exports[0].Source)
-		case len(offers) > 0 && from.IsValid() && !slices.ContainsFunc(offers, admits):
+		case len(offers) > 0 && len(admitting) == 0:
 			f.Title = fmt.Sprintf("%s is exported to %s, and not to %s", c.export, offers[0].Clients, from)
 			f.Names["client"] = from.String()
 			for _, e := range firstFew(offers) {
 				f.Evidence = append(f.Evidence, e.Source)
 			}
+		case c.usesRDMA() && allWantTLS(admitting):
+			f.Condition = condition.ExportTLSOnly
+			f.Title = fmt.Sprintf("%s is exported for TLS only, which RDMA cannot carry", c.export)
+			f.Evidence = append(f.Evidence, admitting[0].Source)
 		default:
 			continue
 		}
@@ -86,22 +88,24 @@ func offersOf(exports []facts.Export, wanted string) []facts.Export {
 	})
 }
 
-// mayAdmit is true of any name, wildcard or netgroup, since only the server can resolve those.
-func mayAdmit(clients string, client netip.Addr) bool {
-	host, mask, isNetwork := strings.Cut(clients, "/")
-	network, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	if err != nil {
-		return true
+func checkSpacedExports(p *diagnosis.Pass, s *facts.Server) {
+	if len(s.SpacedExports) == 0 {
+		return
 	}
-	client = client.WithZone("").Unmap()
-	if !isNetwork {
-		return network == client
+	e := s.SpacedExports[0]
+	options := strings.Join(e.Options, ",")
+	f := diagnosis.Sighting{
+		Title: fmt.Sprintf("A space after %s gives %s to every host, with %s%s",
+			e.Clients, e.Path, options, andMore(len(s.SpacedExports))),
+		Names: diagnosis.Names{"entry": e.Clients + "(" + options + ")"},
 	}
-	length, err := strconv.Atoi(mask)
-	if dotted, notDotted := netip.ParseAddr(mask); notDotted == nil {
-		length, _ = net.IPMask(dotted.AsSlice()).Size()
-	} else if err != nil {
-		return true
+	if e.Clients == "*" {
+		f.Title = fmt.Sprintf("A space after * makes exportfs ignore %s for %s%s",
+			options, e.Path, andMore(len(s.SpacedExports)))
 	}
-	return netip.PrefixFrom(network, length).Contains(client)
+	for _, spaced := range firstFew(s.SpacedExports) {
+		f.Evidence = append(f.Evidence, spaced.Source)
+	}
+	f.Evidence = slices.Compact(f.Evidence)
+	p.Report(f)
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -88,6 +89,48 @@ func checkListenerPort(p *diagnosis.Pass, s *facts.Server) {
 		f.Detail = "That is 20049 with its bytes swapped, which nfs-utils up to 1.3.3 does to a port given by name."
 	}
 	p.Report(f)
+}
+
+// checkListenerAddress covers nfsdctl, which binds RDMA to each address of host= where rpc.nfsd binds it to all.
+func checkListenerAddress(p *diagnosis.Pass, s *facts.Server) {
+	var wanted []netip.Addr
+	for _, c := range unprovenClients(p) {
+		// Without the server's interfaces, an address that it does not listen on may be another server's.
+		if c.usesRDMA() && !c.probe().Connected() && interfaceWith(p.Host, c.address) != nil {
+			wanted = append(wanted, c.address)
+		}
+	}
+	if s.Asked != nil && s.Asked.Path != nil && !askedClient(s).connectedOver("rdma") {
+		// A client may use any address of the interface that leads to it.
+		own := interfaceWith(p.Host, s.Asked.Path.SourceAddress)
+		isHeard := func(address netip.Prefix) bool {
+			return !address.Addr().IsLinkLocalUnicast() && hears(s, address.Addr())
+		}
+		if own != nil && !slices.ContainsFunc(own.Addresses, isHeard) {
+			wanted = append(wanted, s.Asked.Path.SourceAddress)
+		}
+	}
+	ports, seen := rdmaPorts(s)
+	deaf := slices.IndexFunc(wanted, func(address netip.Addr) bool { return !hears(s, address) })
+	if deaf < 0 || len(ports) == 0 {
+		return
+	}
+	bound := s.ListenAddresses[slices.IndexFunc(s.ListenAddresses, isSpecific)]
+	p.Report(diagnosis.Sighting{
+		Title: fmt.Sprintf("The RDMA listener of %s is bound to %s, and not to %s",
+			hostName(p.Host), bound, wanted[deaf]),
+		Evidence: seen, Names: diagnosis.Names{"address": wanted[deaf].String(), "bound_address": bound.String()},
+	})
+}
+
+func isSpecific(address netip.Addr) bool { return !address.IsUnspecified() }
+
+// hears is false only where the RDMA listeners are known to be bound to other addresses.
+func hears(s *facts.Server, address netip.Addr) bool {
+	return !slices.ContainsFunc(s.ListenAddresses, isSpecific) ||
+		slices.ContainsFunc(s.ListenAddresses, func(bound netip.Addr) bool {
+			return bound == address.WithZone("") || bound.IsUnspecified() && bound.Is4() == address.Is4()
+		})
 }
 
 func checkConfig(p *diagnosis.Pass, s *facts.Server) {

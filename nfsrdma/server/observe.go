@@ -3,6 +3,7 @@ package server
 
 import (
 	"net/netip"
+	"os"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,11 @@ func Observe(tree *hosttree.Tree) *facts.Server {
 	}
 	readConfig(tree, s)
 	readSvcrdma(tree, s)
-	s.Clients = readClients(tree)
+	readClients(tree, s)
+	readConnections(tree, s)
+	if running(s) && tree.Live() { // a copy has only some of the processes
+		s.Mountd = findMountd(tree)
+	}
 	readBlockedThreads(tree, s)
 	return s
 }
@@ -91,21 +96,34 @@ func readListeners(tree *hosttree.Tree, s *facts.Server) {
 // readExports prefers the table in effect. Stopping the server empties that, and then the
 // configuration is what shows that this host is meant to be one.
 func readExports(tree *hosttree.Tree, s *facts.Server) {
+	configured := configuredLines(tree)
+	for _, line := range configured {
+		s.SpacedExports = append(s.SpacedExports, nfstext.SpacedExports(line)...)
+	}
 	lines, err := tree.Lines(etab)
 	s.Exports = exportsIn(lines)
 	if err == nil && (running(s) || s.Exports != nil) {
 		s.ExportList = &facts.Source{Name: etab, Text: strconv.Itoa(len(s.Exports)) + " in effect"}
 		return
 	}
-	for _, name := range append([]string{"/etc/exports"}, tree.List("/etc/exports.d", "*.exports")...) {
-		lines, _ := tree.Lines(name)
-		s.Exports = append(s.Exports, exportsIn(lines)...)
-	}
+	s.Exports = exportsIn(configured)
 }
+
+// configuredLines returns the lines of /etc/exports and its drop-ins.
+func configuredLines(tree *hosttree.Tree) []facts.Source {
+	var all []facts.Source
+	for _, name := range exportsFiles(tree) {
+		lines, _ := tree.Lines(name)
+		all = append(all, hosttree.JoinContinued(lines)...)
+	}
+	return all
+}
+
+func exportsFiles(tree *hosttree.Tree) []string { return withDropIns(tree, "/etc/exports", ".exports") }
 
 func exportsIn(lines []facts.Source) []facts.Export {
 	var exports []facts.Export
-	for _, line := range hosttree.JoinContinued(lines) {
+	for _, line := range lines {
 		exports = append(exports, nfstext.ExportsLine(line)...)
 	}
 	return exports
@@ -122,9 +140,11 @@ func readSvcrdma(tree *hosttree.Tree, s *facts.Server) {
 	}
 }
 
-func readClients(tree *hosttree.Tree) []facts.ServerClient {
-	var clients []facts.ServerClient
-	for _, dir := range tree.List("/proc/fs/nfsd/clients", "*") {
+func readClients(tree *hosttree.Tree, s *facts.Server) {
+	const clients = "/proc/fs/nfsd/clients"
+	_, err := tree.Stat(clients)
+	s.ClientsComplete = err == nil && (!tree.Live() || os.Geteuid() == 0)
+	for _, dir := range tree.List(clients, "*") {
 		lines, _ := tree.Lines(dir + "/info")
 		var c facts.ServerClient
 		for _, line := range lines {
@@ -145,14 +165,14 @@ func readClients(tree *hosttree.Tree) []facts.ServerClient {
 			}
 		}
 		if c.Address.IsValid() {
-			clients = append(clients, c)
+			s.Clients = append(s.Clients, c)
 		}
 	}
-	return clients
 }
 
-// NoteChanges records in later what changed since earlier.
+// NoteChanges records in later what changed since earlier, and hands on what is observed only once.
 func NoteChanges(earlier, later *facts.Server) {
+	later.Inspection, later.Asked = earlier.Inspection, earlier.Asked
 	later.CounterChanges = later.Counters.Since(earlier.Counters)
 	later.ThreadsInRDMA = inBoth(earlier.ThreadsInRDMA, later.ThreadsInRDMA)
 	later.ThreadsFrozen = inBoth(earlier.ThreadsFrozen, later.ThreadsFrozen)

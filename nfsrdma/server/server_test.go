@@ -32,6 +32,12 @@ func utils(version string) string {
 // observe reads a healthy Debian server with some files changed.
 func observe(t *testing.T, changed files) *facts.Server {
 	t.Helper()
+	tree, _ := writeServer(t, changed)
+	return Observe(tree)
+}
+
+func writeServer(t *testing.T, changed files) (tree *hosttree.Tree, root string) {
+	t.Helper()
 	all := files{
 		portlist:                "rdma 20049\nrdma 20049\n" + tcpOnly,
 		"/proc/fs/nfsd/threads": "8\n",
@@ -44,7 +50,7 @@ func observe(t *testing.T, changed files) *facts.Server {
 		svcrdmaDir + "max_requests": "64\n", svcrdmaDir + "rdma_stat_recv": "75\n", svcrdmaDir + "rdma_stat_sq_starve": "0\n",
 	}
 	maps.Copy(all, changed)
-	root := t.TempDir()
+	root = t.TempDir()
 	for name, content := range all {
 		if content == absent {
 			continue
@@ -56,7 +62,7 @@ func observe(t *testing.T, changed files) *facts.Server {
 			t.Fatal(err)
 		}
 	}
-	return Observe(hosttree.Open(root))
+	return hosttree.Open(root), root
 }
 
 // wantVerdict takes "STATUS CODE; words that the first finding says".
@@ -121,13 +127,20 @@ func TestAServerAlone(t *testing.T) {
 		"nfsdctl and a port": {trap + "old form", files{
 			portlist: tcpOnly, conf: "[nfsd]\nrdma=20049\n", "/usr/sbin/nfsdctl": "", "/lib/systemd/system/nfs-server.service": nfsdctl,
 		}},
-		"the old form":          {"ok", files{conf: "[nfsd]\nrdma=20049\n"}},
-		"a name in services":    {"ok", files{conf: "[NFSD]\n RDMA = \"Yes\"\n", "/etc/services": "nfsrdma 20049/tcp # NFS over RDMA\n"}},
-		"comments after values": {"ok", files{conf: "[nfsd]\nrdma=y # on\nrdma-port=20049 ; usual\n"}},
-		"a drop-in":             {"ok", files{conf: "[nfsd]\nrdma=n\n", conf + ".d/rdma.conf": "[nfsd]\nrdma=y\nrdma-port=20049\n"}},
-		"an include":            {"ok", files{conf: "[nfsd]\ninclude = -rdma.inc\n", "/etc/rdma.inc": "rdma=20049\n"}},
-		"a loop of includes":    {"ok", files{conf: "[nfsd]\ninclude=/etc/nfs.conf\n"}},
-		"a variable":            {"ok", files{conf: "[environment]\nPORT=20049\n[nfsd]\nrdma=$PORT\n"}},
+		"nfsdctl on an old kernel": {"ok", files{
+			conf: "[nfsd]\nrdma=20049\n", "/usr/sbin/nfsdctl": "", "/lib/systemd/system/nfs-server.service": nfsdctl,
+			"/proc/sys/kernel/osrelease": "6.1.0-18-amd64",
+		}},
+		"a later drop-in":             {transient + "does not ask", files{conf + ".d/9-a.conf": "[nfsd]\nrdma=y\n", conf + ".d/10-b.conf": "[nfsd]\nrdma=n\n"}},
+		"the vendor's file":           {"ok", files{conf: absent, "/usr/etc/nfs.conf": "[nfsd]\nrdma=20049\n"}},
+		"the vendor's file discarded": {transient + "does not ask", files{conf: "[nfsd]\n", "/usr/etc/nfs.conf": "[nfsd]\nrdma=20049\n"}},
+		"the old form":                {"ok", files{conf: "[nfsd]\nrdma=20049\n"}},
+		"a name in services":          {"ok", files{conf: "[NFSD]\n RDMA = \"Yes\"\n", "/etc/services": "nfsrdma 20049/tcp # NFS over RDMA\n"}},
+		"comments after values":       {"ok", files{conf: "[nfsd]\nrdma=y # on\nrdma-port=20049 ; usual\n"}},
+		"a drop-in":                   {"ok", files{conf: "[nfsd]\nrdma=n\n", conf + ".d/rdma.conf": "[nfsd]\nrdma=y\nrdma-port=20049\n"}},
+		"an include":                  {"ok", files{conf: "[nfsd]\ninclude = -rdma.inc\n", "/etc/rdma.inc": "rdma=20049\n"}},
+		"a loop of includes":          {"ok", files{conf: "[nfsd]\ninclude=/etc/nfs.conf\n"}},
+		"a variable":                  {"ok", files{conf: "[environment]\nPORT=20049\n[nfsd]\nrdma=$PORT\n"}},
 		"a unit's hook": {"ok", files{
 			conf: "", "/etc/systemd/system/nfs-server.service.d/rdma.conf": "ExecStartPost=/bin/sh -c 'echo rdma 20049 >/proc/fs/nfsd/portlist'\n",
 		}},
@@ -189,7 +202,8 @@ func TestWhomAnExportAdmits(t *testing.T) {
 		"198.51.100.0/255.255.255.0": true, "198.51.0.0/255.255.255.0": false, "2001:db8::/64": false,
 		"*": true, "*.example.org": true, "@cluster": true,
 	} {
-		if got := mayAdmit(clients, netip.MustParseAddr("198.51.100.9")); got != want {
+		s := &facts.Server{Exports: []facts.Export{{Clients: clients}}}
+		if got := newAccess(s).mayCoverAny(netip.MustParseAddr("198.51.100.9")); got != want {
 			t.Errorf("%s: got %v", clients, got)
 		}
 	}

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 
@@ -86,29 +85,15 @@ func checkQueues(p *diagnosis.Pass, s *facts.Server) {
 }
 
 func checkLeases(p *diagnosis.Pass, s *facts.Server) {
-	if len(s.Clients) == 0 {
-		return
-	}
-	table := diagnosis.Table{Title: "NFSv4 clients", Detail: true}
-	table.Columns = []string{"address", "version", "status", "callback", "last heard"}
 	var absent []facts.Source
 	for _, c := range s.Clients {
-		heard := "-"
-		if c.SinceRenewal != nil {
-			heard = strconv.Itoa(*c.SinceRenewal) + " s ago"
-		}
-		row := []string{c.Address.String(), c.Version, cmp.Or(c.Status, "-"), cmp.Or(c.Callback, "-"), heard}
-		table.Rows = append(table.Rows, row)
 		// NFSv4.0 calls back over a TCP connection of its own, which firewalls often stop, to no harm.
 		noCallback := c.Version != "4.0" && (c.Callback == "DOWN" || c.Callback == "FAULT")
-		if c.Status == "courtesy" || c.Status == "expirable" || noCallback {
+		if (leaseRanOut(c) || noCallback) && concerns(s, c.Address) {
 			absent = append(absent, c.Source)
 		}
 	}
-	p.Show(table)
-	p.Measure("server_clients", float64(len(s.Clients)), nil)
 	if absent == nil {
-		p.Vouch("%s", units.Plural(len(s.Clients), "NFSv4 client"))
 		return
 	}
 	p.Report(diagnosis.Sighting{
@@ -117,3 +102,5 @@ func checkLeases(p *diagnosis.Pass, s *facts.Server) {
 		Evidence: firstFew(absent),
 	})
 }
+
+func leaseRanOut(c facts.ServerClient) bool { return c.Status == "courtesy" || c.Status == "expirable" }

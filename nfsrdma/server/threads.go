@@ -59,5 +59,9 @@ func waitingThreads(tree *hosttree.Tree) []waitingThread {
 }
 
 func inBoth[T comparable](earlier, later []T) []T {
-	return slices.DeleteFunc(later, func(item T) bool { return !slices.Contains(earlier, item) })
+	seen := make(map[T]bool, len(earlier))
+	for _, item := range earlier {
+		seen[item] = true
+	}
+	return slices.DeleteFunc(later, func(item T) bool { return !seen[item] })
 }

@@ -18,22 +18,13 @@ func PortlistLine(seen facts.Source) (facts.Listener, bool) {
 
 // ExportsLine reads a line of /etc/exports, etab or exportfs -v: a path and its clients.
 func ExportsLine(seen facts.Source) []facts.Export {
-	line, _, _ := strings.Cut(strings.TrimSpace(seen.Text), "#")
-	var path, clients string
-	if quoted, ok := strings.CutPrefix(line, `"`); ok {
-		path, clients, _ = strings.Cut(quoted, `"`)
-	} else if end := strings.IndexAny(line, " \t"); end > 0 {
-		path, clients = line[:end], line[end:]
-	} else {
-		path = line
-	}
-	if !strings.HasPrefix(path, "/") {
+	path, fields := splitExportsLine(seen.Text)
+	if path == "" {
 		return nil
 	}
-
 	var exports []facts.Export
 	var defaults string
-	for field := range strings.FieldsSeq(clients) {
+	for _, field := range fields {
 		if options, ok := strings.CutPrefix(field, "-"); ok {
 			defaults = options
 			continue
@@ -43,14 +34,49 @@ func ExportsLine(seen facts.Source) []facts.Export {
 			client = "*"
 		}
 		exports = append(exports, facts.Export{
-			Path: Unescape(path), Clients: client, Source: seen,
-			Options: strings.FieldsFunc(defaults+","+options, func(r rune) bool { return r == ',' }),
+			Path: path, Clients: client, Options: splitExportOptions(defaults + "," + options), Source: seen,
 		})
 	}
 	if exports == nil {
-		return []facts.Export{{Path: Unescape(path), Clients: "*", Source: seen}}
+		return []facts.Export{{Path: path, Clients: "*", Options: splitExportOptions(defaults), Source: seen}}
 	}
 	return exports
+}
+
+// SpacedExports returns what was meant by each "CLIENT (OPTIONS)" of a line of /etc/exports.
+// exportfs reads that as two entries: the client with the defaults, and every host with the options.
+func SpacedExports(seen facts.Source) []facts.Export {
+	path, fields := splitExportsLine(seen.Text)
+	var meant []facts.Export
+	for i := 1; i < len(fields); i++ {
+		client := fields[i-1]
+		if fields[i][0] == '(' && client[0] != '-' && !strings.Contains(client, "(") {
+			options := splitExportOptions(strings.Trim(fields[i], "()"))
+			meant = append(meant, facts.Export{Path: path, Clients: client, Options: options, Source: seen})
+		}
+	}
+	return meant
+}
+
+// splitExportsLine returns nothing for a line that does not start with a path.
+func splitExportsLine(text string) (path string, fields []string) {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "#")
+	var clients string
+	if quoted, ok := strings.CutPrefix(line, `"`); ok {
+		path, clients, _ = strings.Cut(quoted, `"`)
+	} else if end := strings.IndexAny(line, " \t"); end > 0 {
+		path, clients = line[:end], line[end:]
+	} else {
+		path = line
+	}
+	if !strings.HasPrefix(path, "/") {
+		return "", nil
+	}
+	return Unescape(path), strings.Fields(clients)
+}
+
+func splitExportOptions(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 }
 
 // ConfSection reads a heading of nfs.conf, such as "[nfsd]", in lower case.

@@ -31,7 +31,8 @@ func Formats() []parse.Format {
 	}, {
 		Name: "NFS server",
 		Keywords: []string{
-			"rdma 1", "rdma 2", "rdma 3", "rdma 4", "rdma 5", "tcp 2049", "udp 2049", "rdma:[", "rdma:0.", "tcp:[", "tcp:0.", "[nfsd]", "rdma=", "rdma-port",
+			"rdma 1", "rdma 2", "rdma 3", "rdma 4", "rdma 5", "tcp 2049", "udp 2049", "tcp:[", "tcp:0.", "[nfsd]", "rdma=", "rdma-port",
+			"rdma:[", "rdma:0.", "rdma:1", "rdma:2", "rdma:3", "rdma:4", "rdma:5", "rdma:6", "rdma:7", "rdma:8", "rdma:9",
 			"(rw)", "(rw,", "(ro)", "(ro,", "(sync", "(async", "subtree_check", "root_squash", "nfs-utils-", "nfs-kernel-server",
 		},
 		Commands: []string{"exportfs", "nfsconf", "nfsdctl"},

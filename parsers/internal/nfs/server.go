@@ -1,6 +1,7 @@
 package nfs
 
 import (
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,8 +85,10 @@ func changesListeners(c *parse.Command) bool {
 
 func (p *serverParser) listener(l *parse.Line) bool {
 	text := l.Text
-	if protocol, rest, ok := strings.Cut(text, ":"); ok && strings.Contains(rest, ":") && !strings.Contains(rest, " ") {
-		text = protocol + " " + rest[strings.LastIndexByte(rest, ':')+1:] // nfsdctl prints "rdma:[::]:20049".
+	protocol, rest, _ := strings.Cut(text, ":") // nfsdctl prints "rdma:[::]:20049".
+	bound, err := netip.ParseAddrPort(rest)
+	if err == nil {
+		text = protocol + " " + strconv.Itoa(int(bound.Port()))
 	}
 	listener, ok := nfstext.PortlistLine(whole(text))
 	if !ok {
@@ -93,12 +96,15 @@ func (p *serverParser) listener(l *parse.Line) bool {
 	}
 	s, c := p.server(), l.Command
 	if p.listedBy != c {
-		p.listedBy, s.Listeners, s.ListenerList = c, nil, nil
+		p.listedBy, s.Listeners, s.ListenerList, s.ListenAddresses = c, nil, nil, nil
 	}
 	if listener.Source = l.Source(); len(s.Listeners) >= mostKept {
 		return true
 	}
 	s.Listeners = append(s.Listeners, listener)
+	if listener.Protocol == "rdma" && bound.IsValid() {
+		s.ListenAddresses = append(s.ListenAddresses, bound.Addr())
+	}
 	switch {
 	case c.Piped || strings.HasSuffix(c.Program, "grep"):
 	case s.ListenerList == nil:
@@ -134,10 +140,18 @@ func (p *serverParser) exports(l *parse.Line) bool {
 		p.path = continued
 		return true
 	}
-	if !looksExported(fields[1:]) && (!expected || len(fields) != 2) {
+	spaced := nfstext.SpacedExports(whole(text))
+	isSpaced := len(spaced) > 0 && (expected || len(fields) == 3 && slices.ContainsFunc(spaced[0].Options, onlyExportsHave))
+	if !isSpaced && !looksExported(fields[1:]) && (!expected || len(fields) != 2) {
 		return false
 	}
 	s := p.server()
+	for _, e := range spaced {
+		e.Source = l.Source()
+		if hasRoom(p.host, "exports", len(s.SpacedExports)) {
+			s.SpacedExports = append(s.SpacedExports, e)
+		}
+	}
 	inEffect := listsExports(l.Command) || strings.HasSuffix(l.Input, "/etab") || strings.Contains(l.Input, "exportfs")
 	if inEffect && (p.exportedBy != l.Command || s.ExportList == nil) {
 		p.exportedBy, s.Exports, s.ExportList = l.Command, nil, new(l.Source())
@@ -151,6 +165,11 @@ func (p *serverParser) exports(l *parse.Line) bool {
 		}
 	}
 	return true
+}
+
+func onlyExportsHave(option string) bool {
+	return strings.HasSuffix(option, "_squash") || strings.HasSuffix(option, "subtree_check") ||
+		strings.HasPrefix(option, "fsid=")
 }
 
 // looksExported tells "client(rw,sync)" from the "on / type ext4 (rw)" of mount.
