@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -31,6 +32,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		Example: `  nfsrdma-doctor diagnose /mnt/ib
   nfsrdma-doctor diagnose /mnt/ib --file /mnt/ib/big --checksum /mnt/ib/big.sha256
   nfsrdma-doctor diagnose 192.0.2.1:/export
+  nfsrdma-doctor diagnose --client 192.0.2.7
   nfsrdma-doctor diagnose --passive -o json`,
 		Args: arguments(0, 1),
 	}
@@ -46,6 +48,14 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.BoolVar(&options.Trace, "trace", false, "trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
 	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "trace the kernel's calls with the global debug flags, which flood its log: for old kernels (root)")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
+	flags.Func("client", "on a server: judge it for the client that has this `address`", func(text string) error {
+		address, err := netip.ParseAddr(strings.Trim(text, "[] "))
+		if err != nil || address.IsUnspecified() {
+			return errors.New("give the IP address of the client's RDMA interface; its name often stands for another")
+		}
+		options.Client = address.Unmap()
+		return nil
+	})
 
 	// The files that the flags name may hang too, and must leave the run its time.
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -99,6 +109,8 @@ func checkDiagnoseOptions(o live.Options) error {
 	switch {
 	case o.Timeout < live.LeastTimeout:
 		return fmt.Errorf("--timeout must be at least %s", live.LeastTimeout)
+	case o.Client.IsValid() && (o.Target != "" || o.Verify.File != ""):
+		return errors.New("--client judges this host as a server, so it takes no path, export or --file")
 	case o.Passive && (o.Verify.File != "" || o.Verify.Checksum != "" || o.Peer != ""):
 		return errors.New("--passive sends nothing, so it cannot go with --file, --checksum or --peer")
 	case o.Passive && (o.Trace || o.RPCDebug):

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -23,6 +24,8 @@ type Options struct {
 	Target string
 	// Port is the NFS/RDMA port of a target that is not mounted.
 	Port int
+	// Client is the one client that this host is judged for, as its server. The host's own mounts are then left out.
+	Client netip.Addr
 	// Timeout is how long after Started Observe has returned at the latest. With 0, only each step has a deadline.
 	Timeout time.Duration
 	// Started defaults to the call of Observe.
@@ -66,6 +69,9 @@ func Observe(ctx context.Context, options Options) (*facts.Host, error) {
 	tests, cancel := r.budget.forTests(ctx)
 	defer cancel()
 	if err := r.survey(tests); err != nil {
+		return nil, err
+	}
+	if err := r.inspectServer(tests); err != nil {
 		return nil, err
 	}
 	switch {

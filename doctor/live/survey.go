@@ -87,11 +87,17 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 		return &facts.Host{Name: name, Run: run, Targets: targets}, nil
 	}
 
+	if o.Client.IsValid() {
+		targets = nil
+	}
 	host := observe.Host(ctx, o.Root)
 	host.Run, host.Mounts, host.Targets = run, mounts, targets
 	host.Client = nfsrdma.ObserveClient(o.Root)
 	if o.Target == "" && o.Verify.File == "" {
 		host.Server = observeServer(ctx, o.Root, host)
+	}
+	if host.Server != nil && o.Client.IsValid() {
+		host.Server.Asked = &facts.AskedClient{Address: o.Client, Path: observe.Trace(ctx, o.Root, host, o.Client, netip.Addr{})}
 	}
 	tracePaths(ctx, o.Root, host)
 	observe.Counters(ctx, o.Root, host)
@@ -136,13 +142,15 @@ func chooseTargetsInTime(ctx context.Context, o *Options, mounts []facts.Mount) 
 	return chosen.targets, chosen.err
 }
 
+const nfsdFiles = "/proc/fs/nfsd"
+
 // observeServer allows for nfsd's files, which wait for a lock that a hung nfsd can hold.
 func observeServer(ctx context.Context, root string, host *facts.Host) *facts.Server {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	server, returned := await(ctx, func() *facts.Server { return nfsrdma.ObserveServer(root) })
 	if !returned {
-		host.Gaps = append(host.Gaps, facts.Gap{Layer: "rpc", What: "/proc/fs/nfsd", Reason: "reading it did not end in time", Blocked: true})
+		host.Gaps = append(host.Gaps, facts.Gap{Layer: "rpc", What: nfsdFiles, Reason: "reading it did not end in time", Blocked: true})
 	}
 	return server
 }
