@@ -8,7 +8,11 @@
 #   * || check_cmd_output -t 15 -M %L -m '!/^nfsrdma-doctor:/' /usr/share/nfsrdma-doctor/contrib/node-check.sh
 PATH=$PATH:/usr/local/bin:/usr/bin:/bin
 
-metrics=$(nfsrdma-doctor diagnose --passive --timeout 10 -o prometheus "$@")
+# NHC fails a node whose check is late, and a starved host can miss the program's own deadline. So the run is
+# cut off before NHC's 15 s, unless the caller has chosen the time.
+limit=12
+case " $*" in *' --timeout'*) limit=0 ;; esac
+metrics=$(timeout -k 1 $limit nfsrdma-doctor diagnose --passive --timeout 10 -o prometheus "$@")
 status=$?
 verdict=$(echo "$metrics" | grep '^nfsrdma_doctor_verdict_info')
 code=$(echo "$verdict" | sed -n 's/.*code="\([^"]*\)".*/\1/p')

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,29 @@ func Unmounted(root string) []facts.MountRequest {
 		return nil
 	}
 	return mounts.Unmounted(tree)
+}
+
+// RequestsFor returns the entries that would mount an export of any server: those of Unmounted, and then
+// those of autofs's maps.
+func RequestsFor(root, export string) []facts.MountRequest {
+	tree := hosttree.Open(root)
+	other := func(r facts.MountRequest) bool { return path.Clean(r.Export) != path.Clean(export) }
+	return append(slices.DeleteFunc(mounts.Unmounted(tree), other), mounts.AutomountsOf(tree, export)...)
+}
+
+// AutomountAt returns the NFS mount that autofs would make for a path, or nil. It does not trigger it.
+func AutomountAt(root, name string) *facts.MountRequest {
+	return mounts.AutomountAt(hosttree.Open(root), name)
+}
+
+// ApplyDefaults adds to a request the options that nfsmount.conf has for it.
+func ApplyDefaults(root string, r *facts.MountRequest) {
+	mounts.ReadDefaults(hosttree.Open(root)).Apply(r)
+}
+
+// ObserveSecurity returns what the host has for mounts with Kerberos or TLS.
+func ObserveSecurity(root string) facts.ClientSecurity {
+	return mounts.ObserveSecurity(hosttree.Open(root))
 }
 
 func openWithMounts(root string) (*hosttree.Tree, error) {

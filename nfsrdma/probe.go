@@ -30,17 +30,19 @@ func Ping(ctx context.Context, target *facts.Target, size int, interval time.Dur
 // withMountedVersion gives a target that was named by its server the NFS version of this host's RDMA mount
 // of it, so that the server need not refuse the others.
 func withMountedVersion(target *facts.Target) *facts.Target {
-	if target.Mount != nil || target.Version != "" {
+	if target.Mount != nil {
 		return target
 	}
+	versioned := *target
 	mounts, _ := Mounts("/") // Without them the version is negotiated.
 	for _, mount := range mounts {
-		sameExport := target.Export == "" || path.Clean(target.Export) == path.Clean(mount.Export)
-		if mount.OverRDMA() && mount.Address == target.Address && sameExport {
-			versioned := *target
+		if mount.Address != target.Address || target.Export != "" && path.Clean(target.Export) != path.Clean(mount.Export) {
+			continue
+		}
+		versioned.MountedByV3 = versioned.MountedByV3 || mount.Version == "3"
+		if mount.OverRDMA() && (versioned.Version == "" || versioned.Version == "4" && mount.Version != "3") {
 			versioned.Version = mount.Version
-			return &versioned
 		}
 	}
-	return target
+	return &versioned
 }

@@ -20,19 +20,21 @@ func init() { commands = append(commands, newDiagnoseCommand) }
 
 func newDiagnoseCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diagnose [PATH | SERVER:/EXPORT]",
+		Use:   "diagnose [PATH | SERVER:/EXPORT | SERVER]",
 		Short: "Walk the stack under a mount, and name the layer at fault",
 		Long: `Diagnose follows the path that a mount really uses, from the adapter to the file's bytes. It calls
 the server with an NFS client of its own, then writes a small scratch file, reads it back and removes it.
 
-Give any path on the mount, or SERVER:/EXPORT for an export that will not mount. With no argument
-it takes every NFS/RDMA mount, and the NFS server if this host is one, and writes nothing.
+Give any path on the mount, or SERVER:/EXPORT for an export that will not mount. That is tested with
+the options of --options, fstab or an automounter's map, and of nfsmount.conf. A server alone has its
+exports listed. With no argument it takes every NFS/RDMA mount, and the NFS server if this host is
+one, and writes nothing.
 
 It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		Example: `  nfsrdma-doctor diagnose /mnt/ib
   nfsrdma-doctor diagnose /mnt/ib --file /mnt/ib/big --checksum /mnt/ib/big.sha256
-  nfsrdma-doctor diagnose 192.0.2.1:/export
   nfsrdma-doctor diagnose --client 192.0.2.7
+  nfsrdma-doctor diagnose 192.0.2.1:/export --options rdma,vers=4.2
   nfsrdma-doctor diagnose --passive -o json`,
 		Args: arguments(0, 1),
 	}
@@ -47,6 +49,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")
 	flags.BoolVar(&options.Trace, "trace", false, "trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
 	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "trace the kernel's calls with the global debug flags, which flood its log: for old kernels (root)")
+	flags.StringVar(&options.MountOptions, "options", "", "test SERVER:/EXPORT with this `list` of mount options, as after mount's -o")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 	flags.Func("client", "on a server: judge it for the client that has this `address`", func(text string) error {
 		address, err := netip.ParseAddr(strings.Trim(text, "[] "))
@@ -66,6 +69,9 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := takeTarget(&options, args); err != nil {
 			return err
+		}
+		if !flags.Changed("port") {
+			options.Port = 0
 		}
 		if err := checkDiagnoseOptions(options); err != nil {
 			return err
@@ -118,5 +124,5 @@ func checkDiagnoseOptions(o live.Options) error {
 	case o.Verify.Checksum != "" && o.Verify.File == "" && o.Target == "":
 		return errors.New("--checksum needs the file that it belongs to: give --file")
 	}
-	return nil
+	return live.CheckMountOptions(o.MountOptions, o.Port)
 }

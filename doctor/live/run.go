@@ -20,12 +20,16 @@ const DefaultPort = nfstext.RDMAPort
 
 // Options says what a live run looks at.
 type Options struct {
-	// Target is a path or SERVER:/EXPORT. If empty, it is every NFS/RDMA mount.
+	// Target is a path, SERVER:/EXPORT or a server. If empty, it is every NFS/RDMA mount.
 	Target string
-	// Port is the NFS/RDMA port of a target that is not mounted.
+	// Port is the NFS/RDMA port of a target that is not mounted. With 0 it is that of the mount's options.
 	Port int
 	// Client is the one client that this host is judged for, as its server. The host's own mounts are then left out.
 	Client netip.Addr
+	// MountOptions are those with which SERVER:/EXPORT is to be mounted. If empty, the host's files tell.
+	MountOptions string
+	// OrServer is the server that Target stands for, if there is no such path. Observe sets it.
+	OrServer string
 	// Timeout is how long after Started Observe has returned at the latest. With 0, only each step has a deadline.
 	Timeout time.Duration
 	// Started defaults to the call of Observe.

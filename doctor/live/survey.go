@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,8 +39,11 @@ var surveyJob = worker.Define("survey", func(ctx context.Context, o Options, pub
 func (r *run) survey(ctx context.Context) (err error) {
 	r.step("Looking at this host")
 	request := r.Options
-	if _, _, isRemote := splitRemote(r.Target); !isRemote {
+	if _, _, isRemote := r.splitServer(); !isRemote {
 		request.Target, err = userfile.Absolute(r.Target)
+		if mayBeServer(r.Target) && !r.VerifyOnly && r.Verify.File == "" {
+			request.OrServer = r.Target
+		}
 	}
 	if err == nil {
 		request.Verify.File, err = userfile.Absolute(r.Verify.File)
@@ -93,6 +97,9 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 	host := observe.Host(ctx, o.Root)
 	host.Run, host.Mounts, host.Targets = run, mounts, targets
 	host.Client = nfsrdma.ObserveClient(o.Root)
+	if !o.Passive && slices.ContainsFunc(targets, func(t facts.Target) bool { return t.Wanted != nil }) {
+		host.Client.Security = nfsrdma.ObserveSecurity(o.Root)
+	}
 	if o.Target == "" && o.Verify.File == "" {
 		host.Server = observeServer(ctx, o.Root, host)
 	}

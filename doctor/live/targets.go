@@ -16,6 +16,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 )
 
 // splitRemote recognises SERVER:/EXPORT. A path with a colon in it is written with a leading "./".
@@ -31,11 +32,14 @@ func splitRemote(target string) (server, export string, isRemote bool) {
 
 // chooseTargets turns the user's words into targets, and resolves the paths in o.Verify.
 func chooseTargets(ctx context.Context, o *Options, mounts []facts.Mount) ([]facts.Target, error) {
-	if server, export, isRemote := splitRemote(o.Target); isRemote {
+	if server, export, isRemote := o.splitServer(); isRemote {
 		if o.Verify.File != "" || o.VerifyOnly {
 			return nil, fmt.Errorf("files are read through a mount: give a path on it in place of %s", o.Target)
 		}
-		return []facts.Target{remoteTarget(ctx, o, server, export)}, nil
+		return []facts.Target{wantedTarget(ctx, o, mounts, server, export)}, nil
+	}
+	if o.MountOptions != "" {
+		return nil, errOptionsNeedExport
 	}
 	if o.Target == "" && o.Verify.File == "" {
 		var targets []facts.Target
@@ -44,9 +48,16 @@ func chooseTargets(ctx context.Context, o *Options, mounts []facts.Mount) ([]fac
 				targets = append(targets, mountTarget(ctx, o, m))
 			}
 		}
-		return append(targets, unmountedTargets(ctx, o, failedMounts(o.Root)...)...), nil
+		return append(targets, unmountedTargets(ctx, o, mounts, failedMounts(o.Root)...)...), nil
 	}
 	target, err := pathTarget(ctx, o, mounts)
+	if errors.Is(err, fs.ErrNotExist) && o.OrServer != "" {
+		target = wantedTarget(ctx, o, mounts, o.OrServer, "")
+		if target.ResolveError != "" {
+			return nil, fmt.Errorf("%w, and %s is no server's name either (%s)", err, o.OrServer, target.ResolveError)
+		}
+		target.Name, err = o.OrServer, nil
+	}
 	return []facts.Target{target}, err
 }
 
@@ -74,13 +85,16 @@ func pathTarget(ctx context.Context, o *Options, mounts []facts.Mount) (facts.Ta
 	// What lies on a mount that is not there does not exist, and the mount point itself need not.
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		r := unmountedAt(o.Root, cmp.Or(path, asked), at.MountPoint)
+		if r == nil && at.FileSystem == "autofs" {
+			r = nfsrdma.AutomountAt(o.Root, path)
+		}
 		switch {
 		case r != nil && o.VerifyOnly:
 			return facts.Target{}, fmt.Errorf(
 				"%s is not mounted, though it is in %s; find out why:  nfsrdma-doctor diagnose %s",
 				r.MountPoint, r.Source.Name, diagnosis.Shell(r.MountPoint))
-		case r != nil && r.AsksForRDMA():
-			return unmountedTargets(ctx, o, *r)[0], nil
+		case r != nil && (r.AsksForRDMA() || at.FileSystem == "autofs"):
+			return unmountedTargets(ctx, o, mounts, *r)[0], nil
 		}
 	}
 	if err != nil {
@@ -103,7 +117,8 @@ func pathTarget(ctx context.Context, o *Options, mounts []facts.Mount) (facts.Ta
 	case at.Mount != nil && i >= 0:
 		return mountTarget(ctx, o, &mounts[i]), nil
 	case at.FileSystem == "autofs":
-		return facts.Target{}, fmt.Errorf("%s is an automount that is not mounted now; give SERVER:/EXPORT to test it unmounted", asked)
+		return facts.Target{}, fmt.Errorf("%s is an automount that is not mounted now, and no map in a plain file has an "+
+			"NFS entry for it; give SERVER:/EXPORT to test it unmounted", asked)
 	case o.VerifyOnly:
 		return facts.Target{Name: path}, nil
 	}

@@ -98,6 +98,7 @@ func probeToShare(from, to *facts.Target) *facts.Probe {
 	shared := *from.Probe
 	if from.Export != to.Export {
 		shared.ExportOverRDMA, shared.ExportOverTCP, shared.Offered = nil, nil, nil
+		shared.Mountd, shared.Versions, shared.V4Path, shared.Flavours = nil, nil, "", nil
 	}
 	return &shared
 }

@@ -6,7 +6,6 @@ import (
 	"net/netip"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -41,8 +40,8 @@ func isWithin(name, dir string) bool {
 }
 
 // unmountedTargets makes of each request the target that SERVER:/EXPORT would give, with the request's
-// port and version.
-func unmountedTargets(ctx context.Context, o *Options, requests ...facts.MountRequest) []facts.Target {
+// options.
+func unmountedTargets(ctx context.Context, o *Options, mounts []facts.Mount, requests ...facts.MountRequest) []facts.Target {
 	const lookupsAtOnce = 16
 	targets := make([]facts.Target, len(requests))
 	ctx, cancel := context.WithTimeout(ctx, timeLeft(ctx)/2)
@@ -51,15 +50,7 @@ func unmountedTargets(ctx context.Context, o *Options, requests ...facts.MountRe
 	lookups.SetLimit(lookupsAtOnce)
 	for i := range requests {
 		r, target := &requests[i], &targets[i]
-		port, _ := strconv.ParseUint(r.Options["port"], 10, 16)
-		*target = facts.Target{
-			Name: r.MountPoint, Unmounted: r, Server: r.Server, Export: r.Export,
-			Port: cmp.Or(int(port), o.Port, DefaultPort),
-		}
-		// A bare 4 leaves the minor version open.
-		if version := nfstext.Version(r.Options); version != "4" {
-			target.Version = version
-		}
+		*target = facts.Target{Name: r.MountPoint, Unmounted: r, Server: r.Server, Export: r.Export}
 		if o.Root != "/" {
 			target.Address, _ = netip.ParseAddr(r.Server) // This host's resolver knows nothing of a copy's names.
 			continue
@@ -71,5 +62,9 @@ func unmountedTargets(ctx context.Context, o *Options, requests ...facts.MountRe
 		})
 	}
 	_ = lookups.Wait()
+	for i := range targets {
+		want(&targets[i], &requests[i], mounts)
+		targets[i].Port = cmp.Or(targets[i].Port, o.Port, DefaultPort)
+	}
 	return targets
 }

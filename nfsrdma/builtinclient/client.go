@@ -45,14 +45,19 @@ func Dialer(target *facts.Target) *rpcrdma.Dialer {
 	return dialer
 }
 
-// Config follows the options of the target's mount, if it has one.
+// Config follows the options of the target's mount, or of the one that is wanted.
 func Config(target *facts.Target) nfs.Config {
 	config := nfs.Config{Server: target.Address, Export: target.Export, Version: target.Version, TCPPort: nfs.TCPPort}
+	config.StayListed = target.MountedByV3
+	if wanted := target.Wanted; wanted != nil && !strings.HasPrefix(wanted.Options["mountproto"], "udp") {
+		port, _ := strconv.ParseUint(wanted.Options["mountport"], 10, 16)
+		config.Mountd = netip.AddrPortFrom(netip.Addr{}, uint16(port))
+	}
 	mount := target.Mount
 	if mount == nil {
 		return config
 	}
-	config.Version = mount.Version
+	config.Version, config.StayListed = mount.Version, mount.Version == "3"
 	if strings.HasPrefix(mount.Protocol, "tcp") && mount.Port > 0 {
 		config.TCPPort = uint16(mount.Port)
 	}

@@ -38,6 +38,8 @@ func Checks() []diagnosis.Check {
 		},
 		{For: condition.IOError, Run: eachRDMAMount(checkOperations)},
 		{For: condition.RPCRoutine, Run: eachRDMAMount(showConnections)},
+		{For: condition.NFSRoutine, Run: eachMount(checkLayout)},
+		{For: condition.WouldUseTCP, Run: checkWanted},
 		{For: condition.NotMounted, Run: checkMounted},
 	}
 }

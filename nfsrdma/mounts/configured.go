@@ -17,18 +17,28 @@ var unitDirs = []string{
 	"/usr/lib/systemd/system", "/lib/systemd/system",
 }
 
-// configured returns the NFS mounts of fstab and of systemd's mount units.
+// configured returns the NFS mounts of fstab and of systemd's mount units, with what nfsmount.conf adds.
 func configured(tree *hosttree.Tree) []facts.MountRequest {
 	requests := readRequests(tree, fstab, nfstext.TableLine)
 	for i := range requests {
 		r := &requests[i]
 		r.OnDemand = has(r.Options, "noauto") || has(r.Options, "x-systemd.automount")
+		setVersionOfType(r, strings.Fields(r.Source.Text)[2])
 	}
 	requests = append(requests, unitRequests(tree)...)
+	defaults := ReadDefaults(tree)
 	for i := range requests {
 		requests[i].MountPoint = tree.Canonical(requests[i].MountPoint)
+		defaults.Apply(&requests[i])
 	}
 	return requests
+}
+
+// setVersionOfType spells out that the type nfs4 never falls back to NFSv3.
+func setVersionOfType(r *facts.MountRequest, fsType string) {
+	if fsType == "nfs4" && nfstext.Version(r.Options) == "" {
+		r.Options["vers"] = "4"
+	}
 }
 
 // Unmounted returns the configured NFS mounts that have nothing mounted on their mount point, one for each.
@@ -124,5 +134,9 @@ func readUnit(tree *hosttree.Tree, file string) (r facts.MountRequest, isNFS boo
 		return r, false
 	}
 	quoted := cmp.Or(sources["Options"], sources["What"])
-	return nfstext.NewRequest(values["What"], values["Where"], values["Options"], quoted)
+	r, isNFS = nfstext.NewRequest(values["What"], values["Where"], values["Options"], quoted)
+	if isNFS {
+		setVersionOfType(&r, values["Type"])
+	}
+	return r, isNFS
 }

@@ -16,7 +16,9 @@ import (
 var (
 	// replacedOptions choose the version and the transport, which the command spells out itself.
 	// Linux has TLS over TCP only.
-	replacedOptions = []string{"vers", "nfsvers", "minorversion", "proto", "rdma", "tcp", "udp", "port", "xprtsec"}
+	replacedOptions = []string{
+		"vers", "nfsvers", "minorversion", "v3", "v4", "v4.0", "v4.1", "v4.2", "proto", "rdma", "tcp", "udp", "port", "xprtsec",
+	}
 	// derivedOptions are worked out at each mount, and may differ on the RDMA network.
 	derivedOptions = []string{
 		"addr", "clientaddr", "mountaddr", "mountvers", "mountport", "mountproto", "namlen", "seclabel",
@@ -24,7 +26,7 @@ var (
 	// impliedOptions hold without being named.
 	impliedOptions = []string{"defaults", "rw", "relatime", "local_lock=none"}
 	// alternatives are the flags that exclude each other, other than X and noX.
-	alternatives = [][]string{{"ro", "rw"}, {"hard", "soft", "softerr"}, {"sync", "async"}}
+	alternatives = [][]string{{"ro", "rw"}, {"hard", "soft", "softerr"}, {"sync", "async"}, {"bg", "fg"}}
 )
 
 // remountNames fills the steps that mount m afresh over RDMA, with all its options but those in without.

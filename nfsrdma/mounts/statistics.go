@@ -40,6 +40,7 @@ func addStatistics(mounts, statistics []facts.Mount) {
 		if queue := waiting[s.MountPoint]; len(queue) > 0 {
 			queue[0].Age, queue[0].Counters, queue[0].Transports = s.Age, s.Counters, s.Transports
 			queue[0].LeaseExpired = s.LeaseExpired
+			queue[0].Layout = s.Layout
 			waiting[s.MountPoint] = queue[1:]
 		}
 	}

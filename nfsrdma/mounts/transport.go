@@ -117,6 +117,10 @@ func checkTransport(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 		f = onOwnTCP(m)
 	}
 
+	if usesLayouts(m) {
+		f.Title += "; with pNFS, its data may take another way"
+		f.Severity, f.Confidence = diagnosis.Warning, diagnosis.Possible
+	}
 	f.Names = remountNames(m)
 	var points []string
 	for _, other := range others[:min(len(others), mostFindings)] {
@@ -161,6 +165,9 @@ func describe(m *facts.Mount) string {
 	text := "NFS over RDMA"
 	if m.Version != "" {
 		text = "NFSv" + m.Version + " over RDMA"
+	}
+	if usesLayouts(m) {
+		text += " to the pNFS metadata server"
 	}
 	if m.RSize != 0 {
 		text += ", rsize " + units.Exact(m.RSize)

@@ -13,7 +13,10 @@ func checkMounted(p *diagnosis.Pass) {
 	}
 	r := p.Target.Unmounted
 	names := diagnosis.Names{"mount": r.MountPoint, "mount_command": []string{"mount", "-v"}}
-	if r.Source.Name != fstab {
+	switch {
+	case r.InMap:
+		names["mount_command"] = "ls"
+	case r.Source.Name != fstab:
 		names["mount_command"], names["retire"] = []string{"systemctl", "start"}, "disable its unit"
 	}
 	if r.OnDemand {

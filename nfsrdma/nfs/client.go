@@ -42,13 +42,15 @@ type Config struct {
 	Server netip.Addr
 	// Dial opens the connections that carry NFS. Nil means TCP.
 	Dial rpc.Dialer
-	// Version is one of Versions, or empty for the first that reaches Export.
+	// Version is one of Versions, or empty for the first that reaches Export, or "4" for the first but 3.
 	Version string
 	Export  string
 	// TCPPort and BindPort default to the well-known ports.
 	TCPPort, BindPort uint16
 	// Mountd is where NFSv3's mount service listens. The address defaults to Server; rpcbind knows the port.
 	Mountd netip.AddrPort
+	// StayListed leaves this host in mountd's list of mounts, where it belongs if it has mounted the export.
+	StayListed bool
 	// Timeout bounds a small call, and a TCP connect.
 	Timeout time.Duration
 }
@@ -80,6 +82,9 @@ type Client struct {
 
 	config  Config
 	session session
+	tried   map[string]reached
+	// mountFlavours are those of the latest MNT.
+	mountFlavours []string
 	// The rest is set by Attach.
 	dialect dialect
 	version string
@@ -98,7 +103,7 @@ func New(config Config) *Client {
 	if config.BindPort == 0 {
 		config.BindPort = rpc.BindPort
 	}
-	c := &Client{config: config}
+	c := &Client{config: config, tried: map[string]reached{}}
 	c.RPC = c.overTCP(netip.AddrPortFrom(config.Server, config.TCPPort), true)
 	if config.Dial != nil {
 		c.RPC.Dial = config.Dial
@@ -124,16 +129,21 @@ func (c *Client) Attach(ctx context.Context) error {
 	if c.dialect != nil {
 		return nil
 	}
-	if c.config.Version != "" {
-		return c.attach(ctx, c.config.Version)
+	switch c.config.Version {
+	case "":
+		return c.AttachAny(ctx)
+	case "4":
+		return c.negotiate(ctx, Versions[:len(Versions)-1])
 	}
-	return c.AttachAny(ctx)
+	return c.attach(ctx, c.config.Version)
 }
 
 // AttachAny tries each version, whatever was configured. Its error is that of the first version on offer.
-func (c *Client) AttachAny(ctx context.Context) error {
+func (c *Client) AttachAny(ctx context.Context) error { return c.negotiate(ctx, Versions) }
+
+func (c *Client) negotiate(ctx context.Context, versions []string) error {
 	var telling error
-	for _, version := range Versions {
+	for _, version := range versions {
 		if version != "3" && telling != nil && !NotOffered(telling) {
 			continue // The minor versions share one name space.
 		}
@@ -152,21 +162,11 @@ func (c *Client) AttachAny(ctx context.Context) error {
 }
 
 func (c *Client) attach(ctx context.Context, version string) error {
-	var d dialect
-	switch version {
-	case "3":
-		d = v3{c}
-	case "4.0", "4.1", "4.2":
-		d = v4{c, uint32(version[2] - '0')}
-	default:
-		return fmt.Errorf("NFS version %q: %w", version, errors.ErrUnsupported)
+	r := c.reach(ctx, version)
+	if r.err == nil {
+		c.dialect, c.version, c.root, c.limits = r.dialect, version, r.root, r.limits
 	}
-	root, limits, err := d.attach(ctx)
-	if err != nil {
-		return blameSourcePort(c.RPC, err)
-	}
-	c.dialect, c.version, c.root, c.limits = d, version, root, limits
-	return nil
+	return r.err
 }
 
 // blameSourcePort marks the ways in which servers refuse an unprivileged port: Linux's nfsd says

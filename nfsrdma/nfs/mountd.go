@@ -12,6 +12,9 @@ import (
 // OpMount names, in an OpError, the exchange with NFSv3's mount service. It always runs over TCP.
 const OpMount = "MNT"
 
+// OpBind names the question to rpcbind about that service's port.
+const OpBind = "rpcbind"
+
 const (
 	mountProgram = 100005
 	mountVersion = 3
@@ -47,14 +50,15 @@ func (c *Client) mountd(ctx context.Context) (_ *rpc.Client, err error) {
 	}
 	if port == 0 {
 		if port, err = c.lookupPort(ctx, host, mountProgram, mountVersion); err != nil {
-			return nil, during("rpcbind", err)
+			return nil, during(OpBind, err)
 		}
 	}
 	return c.overTCP(netip.AddrPortFrom(host, port), true), nil
 }
 
 // mount fetches the export's handle and unmounts at once. The handle stays valid, and the server's
-// list of mounts is as it was even if we are killed later: mountd counts the mounts of each client.
+// list of mounts is as it was even if we are killed later. Only Linux is known to count a client's
+// mounts: by RFC 1813, UMNT removes the entry that a real mount made too.
 func (c *Client) mount(ctx context.Context) (handle, error) {
 	mountd, err := c.mountd(ctx)
 	if err != nil {
@@ -69,7 +73,10 @@ func (c *Client) mount(ctx context.Context) (handle, error) {
 	if status := Status(reply.Uint32()); status != 0 {
 		return nil, blameSourcePort(mountd, status)
 	}
-	root, err := decodeMount(reply.Decoder)
+	root, err := c.decodeMount(reply.Decoder)
+	if c.config.StayListed {
+		return root, err
+	}
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
@@ -78,11 +85,13 @@ func (c *Client) mount(ctx context.Context) (handle, error) {
 	return root, err
 }
 
-func decodeMount(d *xdr.Decoder) (handle, error) {
+func (c *Client) decodeMount(d *xdr.Decoder) (handle, error) {
 	root := handle(d.Text(maxHandle3))
 	flavours := make([]uint32, d.Count(maxFlavours))
+	c.mountFlavours = nil
 	for i := range flavours {
 		flavours[i] = d.Uint32()
+		c.mountFlavours = append(c.mountFlavours, flavourName(flavours[i]))
 	}
 	// Like the kernel's client, we take an empty list and AUTH_NONE to allow any flavour.
 	if d.Err() == nil && len(flavours) > 0 && !slices.Contains(flavours, rpc.AuthSys) && !slices.Contains(flavours, rpc.AuthNone) {

@@ -59,7 +59,7 @@ func Run(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) 
 	beside.Go(func() { p.overTCP(ctx) })
 	p.overRDMA(ctx)
 	beside.Wait()
-	p.listExports(ctx)
+	p.listExports(ctx, builtinclient.OverTCP(target))
 	p.record(ctx, func(r *facts.Probe) { r.Finished = true })
 	return &p.result
 }
@@ -83,6 +83,9 @@ func (p *prober) overRDMA(ctx context.Context) {
 	p.count(ctx)
 	if intact && (p.resent() > 0 || p.result.Stalls() >= enoughStalls) {
 		p.repeat(ctx)
+	}
+	if intact {
+		p.exploreWanted(ctx, p.client, p.result.ExportOverRDMA)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
@@ -40,6 +41,9 @@ func (p *prober) overTCP(ctx context.Context) {
 	if p.target.Export != "" {
 		access := p.reachExport(ctx, client)
 		p.record(ctx, func(r *facts.Probe) { r.ExportOverTCP = access })
+		if verbs.Load() != nil {
+			p.exploreWanted(ctx, client, access)
+		}
 	}
 }
 
@@ -84,25 +88,4 @@ func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.Exp
 	}
 	limits := client.Limits()
 	return &facts.ExportAccess{Version: client.Version(), Failure: builtinclient.Failure(err), MaxRead: limits.Read, MaxWrite: limits.Write}
-}
-
-// listExports asks what the server does export, if it turned down the export that was named.
-func (p *prober) listExports(ctx context.Context) {
-	refused := func(access *facts.ExportAccess) bool {
-		return access != nil && access.Failure != nil && access.Failure.Answered() && access.Failure.Obstacle == ""
-	}
-	if !refused(p.result.ExportOverRDMA) && !refused(p.result.ExportOverTCP) {
-		return
-	}
-	listCtx, cancel := context.WithTimeout(ctx, listTimeout)
-	defer cancel()
-	exports, err := builtinclient.OverTCP(p.target).Exports(listCtx)
-	if err != nil || len(exports) > maxExports {
-		return // A server that speaks only NFSv4 has no such list.
-	}
-	list := &facts.ExportList{}
-	for _, export := range exports {
-		list.Exports = append(list.Exports, facts.OfferedExport(export))
-	}
-	p.record(ctx, func(r *facts.Probe) { r.Offered = list })
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
 )
 
 // failsOnlyOverRDMA reports whether TCP reached the export, and the same calls broke down over RDMA.
@@ -38,8 +37,9 @@ func (p probed) exportCondition(failure *facts.CallFailure) *diagnosis.Condition
 	status := nfs.Status(failure.NFSStatus)
 	absent := status == nfs.ErrNoEntry || status == nfs.ErrNotDirectory
 	switch {
-	case status == nfs.ErrMinorVersion,
-		failure.AcceptStatus == rpc.VersionMismatch, failure.AcceptStatus == rpc.ProgramUnavailable:
+	case notOffered(failure) && reached(p.ExportOverTCP):
+		return condition.VersionOverTCPOnly
+	case notOffered(failure):
 		return condition.VersionUnsupported
 	case !absent && failure.AuthStatus == 0 && status != nfs.ErrAccess && status != nfs.ErrPerm:
 		return condition.ExportFailed
@@ -94,6 +94,7 @@ func (p probed) clientAddress() string {
 }
 
 func (p probed) exportEvidence() (lines []facts.Source) {
+	lines = p.wantedSources()
 	for i, access := range []*facts.ExportAccess{p.ExportOverRDMA, p.ExportOverTCP} {
 		transport := []string{"RDMA", "TCP"}[i]
 		if access != nil && access.Failure != nil {
@@ -102,8 +103,11 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 			lines = append(lines, line("over %s: NFSv%s reaches the export", transport, access.Version))
 		}
 	}
+	if len(p.Versions) > 1 && len(p.workingVersions()) > 0 {
+		lines = append(lines, p.versionEvidence()...)
+	}
 	if p.Offered == nil {
-		return lines
+		return append(lines, p.mountdEvidence())
 	}
 	const listed = 5
 	exports := p.Offered.Exports
@@ -126,29 +130,64 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	return lines
 }
 
-var exportChecks = []diagnosis.Check{exportLookup}
+var exportChecks = []diagnosis.Check{exportLookup, exportList}
 
 var exportLookup = diagnosis.Check{
 	For: condition.ExportFailed, Weight: unlessMountReads,
 	Run: onProbe(func(p probed) {
 		access, transport := p.exportAccess()
-		mount := p.Target.Mount
 		switch {
 		case access == nil:
 			if p.Target.Export != "" && p.TCP.NFS != nil {
 				p.Skip("the export was not checked, because the server answered no call")
 			}
-		case reached(access) && mount != nil && mount.Version == access.Version &&
-			mount.OverRDMA() == (access == p.ExportOverRDMA):
-			p.Vouch("export reachable") // The mount's own line says how.
+		case p.judgeSecurity(access):
 		case reached(access):
-			p.Vouch("export reachable by NFSv%s over %s", access.Version, transport)
-		case p.exportObstacle(access.Failure) != "":
-			p.Skip("the export was not checked, because %s", p.exportObstacle(access.Failure))
+			p.judgeReached(access, transport)
 		default:
-			p.Report(p.exportSighting(access))
+			p.judgeUnreached(access)
 		}
 	}),
+}
+
+func (p probed) judgeReached(access *facts.ExportAccess, transport string) {
+	mount, versions := p.Target.Mount, p.workingVersions()
+	if versions == nil {
+		versions = []string{access.Version}
+	}
+	if mount != nil && mount.Version == access.Version && mount.OverRDMA() == (access == p.ExportOverRDMA) {
+		p.Vouch("export reachable") // The mount's own line says how.
+	} else {
+		p.Vouch("export reachable by NFSv%s over %s", diagnosis.List(versions), transport)
+	}
+	if off := p.versionsWhere(func(a facts.ExportAccess) bool { return notOffered(a.Failure) }); off != nil {
+		p.Vouch("NFSv%s not offered", diagnosis.List(off))
+	}
+	for _, a := range p.Versions {
+		if a.Failure != nil && !notOffered(a.Failure) && !notFound(a) {
+			p.Vouch("NFSv%s did not get there (%s)", a.Version, cmp.Or(a.Failure.Obstacle, describe(a.Failure)))
+		}
+	}
+	if f := p.missedByVersion(access); f != nil {
+		p.Report(*f)
+	}
+}
+
+func (p probed) judgeUnreached(access *facts.ExportAccess) {
+	obstacle := p.exportObstacle(access.Failure)
+	switch f := cmp.Or(p.mountdSighting(access.Failure), p.missedByVersion(access)); {
+	case f != nil:
+		p.Report(*f)
+	case p.Target.Wanted != nil && nfs.Status(access.Failure.NFSStatus) == nfs.ErrDelay:
+		p.Report(diagnosis.Sighting{
+			Condition: condition.ServerDefers, Evidence: p.exportEvidence(),
+			Title: "The server keeps putting off the lookup of " + p.exportName() + ", so a mount would wait",
+		})
+	case obstacle != "":
+		p.Skip("the export was not checked, because %s", obstacle)
+	default:
+		p.Report(p.exportSighting(access))
+	}
 }
 
 func (p probed) exportSighting(access *facts.ExportAccess) diagnosis.Sighting {
@@ -170,6 +209,8 @@ func (p probed) exportSighting(access *facts.ExportAccess) diagnosis.Sighting {
 			f.Title = fmt.Sprintf("%s no longer exports %s, which is mounted on %s",
 				p.server(), p.Target.Export, mount.MountPoint)
 		}
+	case condition.VersionOverTCPOnly:
+		f.Title = fmt.Sprintf("%s offers NFSv%s over TCP, but not over RDMA", p.server(), p.ExportOverTCP.Version)
 	case condition.VersionUnsupported:
 		f.Title = p.server() + " " + p.missingVersion(access)
 	default:

@@ -16,6 +16,8 @@ import (
 // RDMAPort is the port that IANA assigned to NFS over RDMA.
 const RDMAPort = 20049
 
+const tcpPort = 2049
+
 // IsNFS reports whether a file system type is that of an NFS mount.
 func IsNFS(fsType string) bool { return fsType == "nfs" || fsType == "nfs4" }
 
@@ -51,17 +53,19 @@ func SplitSource(source string) (server, export string, ok bool) {
 	return server, export, true
 }
 
-// Options splits a list of mount options. A flag has an empty value. Of several transports the last
-// one counts, as for mount.nfs.
+// Options splits a list of mount options. A flag has an empty value. Of several transports or
+// versions the last one counts, as for mount.nfs.
 func Options(list string) map[string]string {
 	options := make(map[string]string, strings.Count(list, ",")+1)
 	for list != "" {
 		var option string
 		option, list = cutOption(list)
 		name, value, _ := strings.Cut(strings.TrimSpace(option), "=")
-		if slices.Contains(transportOptions, name) {
-			for _, earlier := range transportOptions {
-				delete(options, earlier)
+		for _, rivals := range [][]string{transportOptions, versionOptions} {
+			if slices.Contains(rivals, name) {
+				for _, earlier := range rivals {
+					delete(options, earlier)
+				}
 			}
 		}
 		if name != "" {
@@ -71,7 +75,11 @@ func Options(list string) map[string]string {
 	return options
 }
 
-var transportOptions = []string{"proto", "rdma", "tcp", "udp"}
+var (
+	transportOptions = []string{"proto", "rdma", "tcp", "udp"}
+	versionFlags     = []string{"v3", "v4", "v4.0", "v4.1", "v4.2"}
+	versionOptions   = append([]string{"vers", "nfsvers"}, versionFlags...)
+)
 
 // cutOption leaves a quoted value whole, such as an SELinux context with commas in it.
 func cutOption(list string) (option, rest string) {
@@ -100,6 +108,11 @@ func Protocol(options map[string]string) string {
 // Version returns the NFS version that options name, or "".
 func Version(options map[string]string) string {
 	version := cmp.Or(options["vers"], options["nfsvers"])
+	for _, flag := range versionFlags {
+		if _, set := options[flag]; set && version == "" {
+			version = flag[1:]
+		}
+	}
 	if minor := options["minorversion"]; version == "4" && minor != "" {
 		return "4." + minor
 	}
@@ -126,6 +139,11 @@ func SetOptions(m *facts.Mount, options map[string]string) {
 		m.Version = "4.0" // Only kernels that know no other minor version print a bare 4.
 	}
 	m.Port, m.RSize, m.WSize = number(options["port"]), number(options["rsize"]), number(options["wsize"])
+	// The kernel prints an NFSv4 mount's port, just before timeo, unless it is 2049.
+	_, named := options["port"]
+	if m.OverRDMA() && strings.HasPrefix(m.Version, "4") && !named && options["namlen"] != "" && options["timeo"] != "" {
+		m.Port = tcpPort
+	}
 	if address, err := netip.ParseAddr(options["addr"]); err == nil {
 		m.Address = address
 	}

@@ -90,6 +90,9 @@ func StatsLine(m *facts.Mount, line string, seen facts.Source) bool {
 		_, expired, _ := strings.Cut(rest, "lease_expired=")
 		expired, _, _ = strings.Cut(expired, ",")
 		m.LeaseExpired, _ = strconv.ParseUint(strings.TrimSpace(expired), 10, 64) // Old kernels print none.
+		if layout := Options(rest)["pnfs"]; strings.HasPrefix(layout, "LAYOUT_") {
+			m.Layout = layout
+		}
 	case "caps", "sec", "impl_id", "fsc", "RPC iostats version", "per-op statistics":
 	default:
 		return operationLine(m, label, rest)

@@ -1,6 +1,7 @@
 package nfs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -160,6 +161,7 @@ func (p *mountParser) add(m *facts.Mount) {
 	known := p.find(m)
 	if known != nil {
 		addMountFlags(known, m)
+		known.Layout = cmp.Or(m.Layout, known.Layout)
 	}
 	switch {
 	case known == nil && hasRoom(p.host, "mounts", len(p.host.Mounts)):
