@@ -97,6 +97,9 @@ func (p probed) exportEvidence() (lines []facts.Source) {
 	lines = p.wantedSources()
 	for i, access := range []*facts.ExportAccess{p.ExportOverRDMA, p.ExportOverTCP} {
 		transport := []string{"RDMA", "TCP"}[i]
+		if access != nil && access.Failure != nil && lackedMountd(access.Failure) {
+			continue // That call never crosses RDMA, and has a line of its own.
+		}
 		if access != nil && access.Failure != nil {
 			lines = append(lines, line("over %s: %s", transport, describe(access.Failure)))
 		} else if access != nil {
@@ -164,8 +167,12 @@ func (p probed) judgeReached(access *facts.ExportAccess, transport string) {
 		p.Vouch("NFSv%s not offered", diagnosis.List(off))
 	}
 	for _, a := range p.Versions {
-		if a.Failure != nil && !notOffered(a.Failure) && !notFound(a) {
-			p.Vouch("NFSv%s did not get there (%s)", a.Version, cmp.Or(a.Failure.Obstacle, describe(a.Failure)))
+		switch {
+		case a.Failure == nil, notOffered(a.Failure), notFound(a):
+		case lackedMountd(a.Failure):
+			p.Vouch("NFSv3 finds no mountd over TCP")
+		default:
+			p.Vouch("NFSv%s did not get there: %s", a.Version, cmp.Or(a.Failure.Obstacle, describe(a.Failure)))
 		}
 	}
 	if f := p.missedByVersion(access); f != nil {

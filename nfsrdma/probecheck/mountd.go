@@ -9,6 +9,10 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
 )
 
+func lackedMountd(f *facts.CallFailure) bool {
+	return f.Operation == nfs.OpMount && f.NFSStatus == 0 && f.AuthStatus == 0
+}
+
 func (p probed) mountdEvidence() facts.Source {
 	if p.Mountd == nil || p.Mountd.Failure == nil {
 		return attemptLine("mountd", p.Mountd)
@@ -35,7 +39,7 @@ func (p probed) mountdSighting(failure *facts.CallFailure) *diagnosis.Sighting {
 		f.Title = p.server() + " cannot look up " + p.Target.Export + ": its rpc.mountd has died"
 	}
 	switch {
-	case failure.Operation == nfs.OpMount && failure.NFSStatus == 0:
+	case lackedMountd(failure):
 		// A mount that exists has no more need of mountd, and one over UDP has no need of its TCP port.
 		wanted := p.Target.Wanted
 		if wanted == nil || wanted.ExportMounted || strings.HasPrefix(wanted.Options["mountproto"], "udp") {
