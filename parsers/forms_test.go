@@ -3,6 +3,7 @@ package parsers_test
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"regexp"
@@ -113,9 +114,10 @@ func TestOneMishapKeepsTheVerdict(t *testing.T) {
 
 func TestAnyFormOfAMessageKeepsTheVerdict(t *testing.T) {
 	hasPromptOrStamp := regexp.MustCompile(`(?m)^[$#[]`)
-	random := rand.New(rand.NewPCG(3, 4))
-	pick := func(forms map[string]form) string { return slices.Sorted(maps.Keys(forms))[random.IntN(len(forms))] }
 	for _, s := range signature.NewCatalogue(nil).Signatures {
+		// Each has a sequence of its own, so that a new signature does not change the forms of the others.
+		random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(s.ID))), 4))
+		pick := func(forms map[string]form) string { return slices.Sorted(maps.Keys(forms))[random.IntN(len(forms))] }
 		clean := strings.TrimSpace(s.Example) + "\n"
 		want := verdictOf(analyze(t, clean))
 		for range 3 {
