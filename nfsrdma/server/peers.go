@@ -121,15 +121,20 @@ func checkClientsCovered(p *diagnosis.Pass, s *facts.Server) {
 	access := newAccess(s)
 	refused := slices.DeleteFunc(peersOf(s), func(c *peer) bool {
 		isOwn := c.address.IsLoopback() || interfaceWith(p.Host, c.address) != nil // a monitor, say
-		return c.transport() == "" || access.mayCoverAny(c.address) || isOwn
+		// A client that is refused may lose its connection, and keeps its lease for a while.
+		hasLease := slices.ContainsFunc(c.states, func(state facts.ServerClient) bool { return !leaseRanOut(state) })
+		return c.transport() == "" && !hasLease || access.mayCoverAny(c.address) || isOwn
 	})
 	if len(refused) == 0 {
 		return
 	}
 	first := refused[0]
+	presence := "holds an NFSv4 lease"
+	if first.transport() != "" {
+		presence = "is connected over " + first.transport()
+	}
 	f := diagnosis.Sighting{
-		Title: fmt.Sprintf("%s is connected over %s, but no export covers it%s",
-			first.address, first.transport(), andMore(len(refused))),
+		Title:    fmt.Sprintf("%s %s, but no export covers it%s", first.address, presence, andMore(len(refused))),
 		Severity: diagnosis.Warning, Names: diagnosis.Names{"client": first.address.String()},
 	}
 	for _, c := range firstFew(refused) {
@@ -140,5 +145,8 @@ func checkClientsCovered(p *diagnosis.Pass, s *facts.Server) {
 }
 
 func (c *peer) connectionSource() facts.Source {
+	if c.transport() == "" {
+		return c.states[0].Source
+	}
 	return facts.Source{Name: "nfsd's connections", Text: c.address.String() + " over " + c.transport()}
 }

@@ -162,6 +162,7 @@ func TestAServerAlone(t *testing.T) {
 		"no exports":                   {"fault nfs.export-denied; exports nothing", files{etab: ""}},
 		"few credits":                  {"warning rpc.server-queues; only 4 calls", files{svcrdmaDir + "max_requests": "4"}},
 		"starved long ago":             {"ok; since boot", files{svcrdmaDir + "rdma_stat_sq_starve": "12"}},
+		"a client that is shut out":    {"warning nfs.export-denied; 192.0.2.9", files{"/proc/fs/nfsd/clients/3/info": clientInfo("192.0.2.9:0", "confirmed", "DOWN")}},
 		"an absent client":             {"ok; Out of touch", files{"/proc/fs/nfsd/clients/3/info": clientInfo("198.51.100.9:0", "courtesy", "DOWN")}},
 	} {
 		wantVerdict(t, name, test.want, &facts.Host{Name: "nas", Server: observe(t, test.files)})
