@@ -228,19 +228,6 @@ var NFSKernelCrash = declare(spec{
 
 var _ = NFSKernelCrash.Variant("warning", kernelWarning(upgradeKernel, reportToNFS))
 
-var SessionLoop = declare(spec{
-	Code: "nfs.session-loop", Severity: warning, Confidence: possible, Side: client,
-	Summary: "The client binds its connection to the NFSv4.1 session again and again",
-	Explanation: "The server keeps saying that it has no path for callbacks, and the client answers each time with " +
-		"BIND_CONN_TO_SESSION, which holds up its other calls. Over RDMA, Linux has that backchannel only since " +
-		"4.4 on the client and 4.5 on the server.",
-	Fix: steps{
-		onClient("Mount with vers=4.0 or vers=3, which need no backchannel"),
-		onBoth("For NFSv4.1 and later, upgrade to a newer kernel"),
-	},
-	CausedBy: causes{CallbackDown},
-})
-
 var MountFailed = declare(spec{
 	Code: "nfs.mount-failed", Confidence: possible, Symptom: true,
 	Summary:     "The mount failed",

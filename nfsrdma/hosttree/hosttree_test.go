@@ -62,14 +62,14 @@ func TestALiveTreeTouchesNothingOnNFS(t *testing.T) {
 	tree := newTree(t)
 	tree.live = true
 	for _, name := range []string{"/automatic", "/my home"} {
-		if _, err := tree.Read(name); !errors.Is(err, errOnNFS) {
+		if _, err := tree.Read(name); !errors.Is(err, ErrOnNFS) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 	if err := os.Mkdir(tree.root+"/mnt", 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := tree.Read("/remote"); !errors.Is(err, errOnNFS) {
+	if _, err := tree.Read("/remote"); !errors.Is(err, ErrOnNFS) {
 		t.Errorf("a link into a mount: got %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-// Package nfs is a small read-only NFS client for versions 3 to 4.2, over any rpc.Transport.
+// Package nfs is a small NFS client for versions 3 to 4.2, over any rpc.Transport. It changes no file.
 // It opens no file on the server and takes no lock; after Close the server holds nothing of it.
 package nfs
 

@@ -96,7 +96,7 @@ func FuzzLoad(f *testing.F) {
 		}
 		matcher := NewCatalogue(records).NewMatcher()
 		matcher.Line(text, text, Context{})
-		matcher.Trace(text, Context{})
+		matcher.Trace(text, nil)
 	})
 }
 

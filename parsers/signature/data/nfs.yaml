@@ -228,6 +228,13 @@
   role: client
   title: "{server|The server} cannot call this client back: the callback path is down"
   messages:
+    - name: binding-loop
+      pattern: BIND_CONN_TO_SESSION repeats at once
+      title: The client binds its connection to the NFSv4.1 session again and again
+      confidence: possible
+      example: |
+        [  310.204100] <-- nfs4_proc_bind_conn_to_session status= 0
+        [  310.204390] --> nfs4_proc_bind_conn_to_session
     - name: flags
       # 0x001 is CB_PATH_DOWN, 0x200 CB_PATH_DOWN_SESSION and 0x400 BACKCHANNEL_FAULT.
       pattern: 'nfs41_handle_sequence_flag_errors: "(?P<server>[^"]+)" .*flags=0x[0-9a-f]{5}(?:[0-9a-f]{2}[13579bdf]|[2-7a-f][0-9a-f]{2})\b'
@@ -276,13 +283,6 @@
       confidence: possible
       example: |
         WARNING: CPU: 0 PID: 88 at net/sunrpc/xdr.c:990 xdr_truncate_encode+0x1c/0x1a0 [sunrpc]
-
-- code: nfs.session-loop
-  role: client
-  pattern: BIND_CONN_TO_SESSION repeats at once
-  example: |
-    [  310.204100] <-- nfs4_proc_bind_conn_to_session status= 0
-    [  310.204390] --> nfs4_proc_bind_conn_to_session
 
 - code: nfs.server-hangs
   role: server

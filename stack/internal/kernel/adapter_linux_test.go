@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/vishvananda/netlink/nl"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 )
 
 // The attributes' numbers are those of linux/devlink.h and linux/dcbnl.h.
@@ -38,7 +40,7 @@ func TestPauseCounters(t *testing.T) {
 		"tx_pfc_ena_frames_pri3": true, "rx_priority_3_xoff.nic": true,
 		"rx_prio3_pause_duration": false, "tx_pause_storm_warning_events": false, "rx_packets": false,
 	} {
-		if pauseCounter().MatchString(name) != want {
+		if counters.IsPause(name) != want {
 			t.Errorf("%s: want %v", name, want)
 		}
 	}
