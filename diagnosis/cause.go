@@ -7,8 +7,8 @@ import (
 )
 
 // rootCausesFirst links each finding to the root cause that explains it. It returns the roots, the
-// most telling first, each followed by its consequences.
-func rootCausesFirst(findings []*Finding, graph *causeGraph) []Finding {
+// most telling first, each followed by its consequences; and the incidents that they make.
+func rootCausesFirst(findings []*Finding, graph *causeGraph) ([]Finding, []Incident) {
 	rank(findings)
 	findings = foldViews(findings)
 	rank(findings)
@@ -22,7 +22,6 @@ func rootCausesFirst(findings []*Finding, graph *causeGraph) []Finding {
 	}
 
 	var roots []*Finding
-	consequences := map[*Finding][]*Finding{}
 	for _, f := range findings {
 		root := f.root()
 		if root == f {
@@ -30,19 +29,42 @@ func rootCausesFirst(findings []*Finding, graph *causeGraph) []Finding {
 			continue
 		}
 		f.CausedBy = Code(root.Code)
-		consequences[root] = append(consequences[root], f)
+		root.consequences = append(root.consequences, f)
 		root.takeBlameFor(f)
 	}
 
-	rank(roots)
-	ordered := make([]Finding, 0, len(findings))
 	for _, root := range roots {
+		root.dismissIfHarmless()
+	}
+	roots = joinClients(roots)
+	for _, root := range roots {
+		root.span = spanOf(root)
+	}
+	markPast(roots)
+	latest := latestOfEach(roots)
+	if len(latest) == 0 {
+		return []Finding{}, nil
+	}
+
+	rank(latest)
+	ordered := make([]Finding, 0, len(findings))
+	for _, root := range latest {
 		ordered = append(ordered, *root)
-		for _, f := range consequences[root] {
+		for _, f := range root.consequences {
 			ordered = append(ordered, *f)
 		}
 	}
-	return ordered
+	return ordered, describeIncidents(roots, latest[0])
+}
+
+func (f *Finding) dismissIfHarmless() {
+	isHarm := func(consequence *Finding) bool { return consequence.Severity != Info && !consequence.ifHarmful }
+	if !f.ifHarmful || slices.ContainsFunc(f.consequences, isHarm) {
+		return
+	}
+	for _, member := range f.members() {
+		member.Severity, member.Suspicion = Info, false
+	}
 }
 
 // linkCauses gives each finding the most telling cause that is in its scope.
@@ -55,7 +77,7 @@ func linkCauses(findings []*Finding, graph *causeGraph) {
 		f.position = i
 		switch {
 		case f.Severity == Info:
-		case isOnlyClient(f.host):
+		case f.role == facts.RoleClient:
 			ownFindings[f.host] = append(ownFindings[f.host], f)
 		default:
 			shared = append(shared, f)
@@ -63,7 +85,7 @@ func linkCauses(findings []*Finding, graph *causeGraph) {
 	}
 
 	for _, effect := range findings {
-		if !isOnlyClient(effect.host) {
+		if effect.role != facts.RoleClient {
 			effect.offer(findings, graph)
 			continue
 		}
@@ -107,7 +129,7 @@ func (f *Finding) takeBlameFor(consequence *Finding) {
 	if consequence.Severity.weight() <= f.Severity.weight() {
 		return
 	}
-	f.Severity = consequence.Severity
+	f.Severity, f.Suspicion = consequence.Severity, f.Suspicion && consequence.Suspicion
 	if f.Confidence == Certain {
 		f.Confidence = Likely
 	}

@@ -53,4 +53,11 @@ type Sighting struct {
 	// Count, First and Last describe a message that repeats.
 	Count       int
 	First, Last facts.Moment
+	// Onset is the title without what came of it, for a timeline.
+	Onset string
+	// Lasts marks a state whose end would be logged, and Ending is set once it has ended.
+	Lasts  bool
+	Ending *Ending
+	// IfHarmful makes the finding a note unless it explains another.
+	IfHarmful bool
 }

@@ -18,7 +18,7 @@ func foldViews(findings []*Finding) []*Finding {
 	}
 	byPlace, onServers := map[place][]*Finding{}, map[string][]*Finding{}
 	for _, f := range findings {
-		if isServer(f.host) && f.Severity != Info {
+		if f.role == facts.RoleServer && f.Severity != Info {
 			onServers[f.Code] = append(onServers[f.Code], f)
 		}
 	}
@@ -27,7 +27,7 @@ func foldViews(findings []*Finding) []*Finding {
 	for _, f := range findings {
 		here := place{f.Code, f.host}
 		lead := leadOf(f, byPlace[here])
-		if lead == nil && !isServer(f.host) {
+		if lead == nil && f.role != facts.RoleServer {
 			// The server's own view leads, since it can see what its clients only infer.
 			lead = leadOf(f, onServers[f.Code])
 		}

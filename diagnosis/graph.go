@@ -48,7 +48,13 @@ func (g *causeGraph) causesOf(effect *Condition) map[string]distance {
 
 // canCause reports whether the one finding is of a kind that explains the other.
 func (g *causeGraph) canCause(cause, effect *Finding) bool {
-	if cause.Code == effect.Code || cause.Severity == Info || cause.Suspicion && !effect.Suspicion {
+	if cause.Code == effect.Code || cause.Severity == Info {
+		return false
+	}
+	if cause.Suspicion && !effect.Suspicion && !heldDuring(cause, effect) {
+		return false
+	}
+	if cause.past && !effect.past && effect.First.IsZero() {
 		return false
 	}
 	switch g.causesOf(effect.condition)[cause.Code] {

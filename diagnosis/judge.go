@@ -11,7 +11,7 @@ func Judge(checks []Check, hosts ...*facts.Host) *Report { return Policy{}.Judge
 
 // Judge is [Judge] at a site that has this policy.
 func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
-	t := newTally()
+	t := newTally(hosts)
 	// One list serves all hosts, since a cluster has thousands.
 	peers := slices.Clip(slices.Clone(hosts[min(1, len(hosts)):]))
 	for i, host := range hosts {
@@ -23,10 +23,13 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 		}
 	}
 
+	dateByRuns(t.findings, hosts)
+	findings, incidents := rootCausesFirst(t.findings, newCauseGraph(policy.Links))
 	r := &Report{
 		Schema:       Schema,
 		Targets:      describeTargets(hosts),
-		Findings:     rootCausesFirst(t.findings, newCauseGraph(policy.Links)),
+		Findings:     findings,
+		Incidents:    incidents,
 		Tables:       t.tables,
 		Measurements: t.measurements,
 		Traces:       describeTraces(hosts, t.suspects),

@@ -44,8 +44,6 @@ func (p *Pass) Report(s Sighting) {
 		Host:       p.Host.Name,
 		Targets:    s.Targets,
 		Count:      s.Count,
-		First:      s.First,
-		Last:       s.Last,
 		Suspicion:  s.Suspicion,
 		Symptom:    c.Symptom,
 		Accepted:   p.policy.Accepted[c.Code],
@@ -53,14 +51,21 @@ func (p *Pass) Report(s Sighting) {
 
 		condition: c,
 		check:     p.check,
-		scope:     scope{host: p.Host, server: s.Names.Get("server"), device: s.Names.Get("device")},
+		ifHarmful: s.IfHarmful,
+		scope: scope{
+			host: p.Host, role: p.tally.roles.of[p.Host], server: s.Names.Get("server"),
+			device: s.Names.Get("device"),
+		},
 	}
+	f.setTimes(&s)
 	if p.Target != nil {
 		f.Targets, f.server = p.targetNames(), serverOf(p.Target)
 	}
+	f.serverHost = p.tally.roles.hostCalled(f.server)
 	f.Explanation, f.Steps = c.Advice(scene)
 	f.Explanation = strings.TrimSpace(s.Detail + " " + f.Explanation)
 	f.outrank(p.passedOn(f.Targets), w)
+	f.hurts = f.Severity == Fault
 	if f.Suspicion && f.Severity == Fault {
 		f.Severity = Warning
 	}
@@ -144,7 +149,7 @@ func (p *Pass) localSide() Side {
 	switch {
 	case p.Target != nil, p.Host.Role == facts.RoleClient:
 		return Client
-	case p.Host.Role == facts.RoleServer, p.Host.Server != nil:
+	case p.tally.roles.of[p.Host] == facts.RoleServer:
 		return Server
 	case len(p.Host.Mounts) > 0, p.Host.Run != nil:
 		return Client

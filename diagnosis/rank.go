@@ -16,8 +16,11 @@ func rank(findings []*Finding) {
 func moreTelling(a, b *Finding) int {
 	earlier, _ := a.First.Sub(b.First)
 	return cmp.Or(
+		falseFirst(a.Severity == Info, b.Severity == Info),
+		falseFirst(a.past, b.past),
 		cmp.Compare(b.Severity.weight(), a.Severity.weight()),
 		falseFirst(a.Suspicion, b.Suspicion),
+		falseFirst(a.ofOneClient, b.ofOneClient),
 		falseFirst(a.Symptom, b.Symptom),
 		falseFirst(a.Confidence == Possible, b.Confidence == Possible),
 		cmp.Compare(a.Layer.height(), b.Layer.height()),
@@ -34,6 +37,7 @@ func byNames(a, b *Finding) int {
 		strings.Compare(a.Host, b.Host),
 		strings.Compare(a.Title, b.Title),
 		strings.Compare(string(a.Side), string(b.Side)),
+		compareMoments(a.First, b.First),
 	)
 }
 

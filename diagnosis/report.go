@@ -112,6 +112,20 @@ type Finding struct {
 	// cause is the nearest finding that explains this one, and position its own place in the ranking.
 	cause    *Finding
 	position int
+
+	// onset, lasts, ending and ifHarmful are the sighting's. hurts says that it was a fault while it held.
+	onset            string
+	ending           *Ending
+	lasts, ifHarmful bool
+	hurts            bool
+
+	// The rest is set for a root only.
+	consequences []*Finding
+	span         *span
+	// past says that a later incident has hurt, or a later run has looked again.
+	past bool
+	// shared marks a symptom of many clients, and ofOneClient the faults of single ones beside it.
+	shared, ofOneClient bool
 }
 
 // Target describes a mount or an export that was judged.

@@ -3,25 +3,22 @@ package diagnosis
 import (
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// clockSlack allows for a cause that is logged after its effects: firmware health is polled every
-// few seconds, and two hosts' clocks differ.
-const clockSlack = time.Minute
-
 // scope places a finding, together with its Targets, First and Last. What is empty is not known.
 type scope struct {
-	host   *facts.Host
-	server string
-	device string
+	host *facts.Host
+	role facts.Role
+	// server is as the evidence calls it, and serverHost the name of that host if it is in the evidence too.
+	server, serverHost string
+	device             string
 }
 
 // reaches reports whether the cause is on the effect's path, on a host that it involves, and in time.
 func reaches(cause, effect *Finding) bool {
-	return onOnePath(cause, effect) && involvesHost(cause, effect) && !cameTooLate(cause, effect)
+	return involvesHost(cause, effect) && inTime(cause, effect) && onOnePath(cause, effect)
 }
 
 // onOnePath keeps one mount's trouble from explaining another's.
@@ -39,28 +36,29 @@ func onOnePath(a, b *Finding) bool {
 
 // involvesHost lets a server's fault explain its clients' symptoms, and keeps a client's fault to that client.
 func involvesHost(cause, effect *Finding) bool {
-	if !isOnlyClient(cause.host) {
+	isOwnMatter := effect.Layer == Adapter || effect.Layer == Modules || effect.Layer == Verbs
+	if isOwnMatter && cause.Host != effect.Host && cause.Host != "" && effect.Host != "" {
+		return false
+	}
+	if cause.role != facts.RoleClient {
 		return cause.host == effect.host || mayServe(cause.host, effect)
 	}
-	if cause.host != effect.host && isOnlyClient(effect.host) {
+	if cause.host != effect.host && effect.role == facts.RoleClient {
 		return false
 	}
 	isLocal := cause.condition.Side == "" && cause.Side == Client
 	return !isLocal || effect.condition.Side != Server || effect.condition.Symptom
 }
 
-// isOnlyClient is false for text that names no host, since it may hold the lines of both ends.
-func isOnlyClient(host *facts.Host) bool {
-	if host.Name == "" || isServer(host) {
+// mayServe is false only where the finding is about another run of the host, about another host, or about an
+// address that the host is known not to have.
+func mayServe(host *facts.Host, f *Finding) bool {
+	if host.Run != nil && f.host.Run != nil && host.Name != "" && host.Name == f.Host {
 		return false
 	}
-	return host.Role == facts.RoleClient || len(host.Targets) > 0 || len(host.Mounts) > 0
-}
-
-func isServer(host *facts.Host) bool { return host.Server != nil || host.Role == facts.RoleServer }
-
-// mayServe is false only where the finding is about an address that the host is known not to have.
-func mayServe(host *facts.Host, f *Finding) bool {
+	if f.serverHost != "" && f.serverHost != f.Host && host.Name != "" {
+		return f.serverHost == host.Name
+	}
 	address, err := netip.ParseAddr(f.server)
 	if err != nil || host.Run == nil {
 		return true
@@ -73,17 +71,11 @@ func mayServe(host *facts.Host, f *Finding) bool {
 	return len(host.Network.Interfaces) == 0
 }
 
-func cameTooLate(cause, effect *Finding) bool {
-	first := cause.First
-	if cause.host != effect.host {
-		first.Uptime = nil
-	}
-	late, known := first.Sub(effect.Last)
-	return known && late > clockSlack
-}
-
 // sameFault reports whether two findings of one condition are two views of one fault.
 func sameFault(a, b *Finding) bool {
+	if !atOneTime(a, b) || a.ifHarmful || b.ifHarmful || a.past != b.past {
+		return false
+	}
 	if a.host != b.host {
 		return seenFromBothEnds(a, b) || seenFromBothEnds(b, a)
 	}
@@ -92,6 +84,6 @@ func sameFault(a, b *Finding) bool {
 
 func seenFromBothEnds(onServer, onClient *Finding) bool {
 	side := onServer.condition.Side
-	return (side == Server || side == Fabric) && isServer(onServer.host) && !isServer(onClient.host) &&
-		mayServe(onServer.host, onClient)
+	return (side == Server || side == Fabric) && onServer.role == facts.RoleServer &&
+		onClient.role != facts.RoleServer && mayServe(onServer.host, onClient)
 }

@@ -87,6 +87,6 @@ func (j judge) serverAnsweredWithout(o origin, e *facts.Event) bool {
 	}
 	answers := []string{"rpc.no-listener/rdma", "rpc.no-listener/kernel", "rpc.routine/connected", "nfs.routine/mounted"}
 	return slices.ContainsFunc(j.Host.Log.Events, func(answer facts.Event) bool {
-		return slices.Contains(answers, answer.Signature) && endsLater(&answer, e)
+		return slices.Contains(answers, answer.Signature) && j.endsLater(&answer, e)
 	})
 }

@@ -2,8 +2,9 @@ package logcheck
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -26,7 +27,7 @@ type sighting struct {
 func (j judge) report(r *signature.Record) {
 	var groups [][]sighting
 	for _, s := range j.sightings(r) {
-		i := slices.IndexFunc(groups, func(group []sighting) bool { return sameFinding(group[0], s) })
+		i := slices.IndexFunc(groups, func(group []sighting) bool { return belongsTo(group, s) })
 		if i >= 0 {
 			groups[i] = append(groups[i], s)
 		} else {
@@ -59,7 +60,9 @@ func (j judge) sightings(r *signature.Record) []sighting {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b sighting) int {
-		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.signature.Priority, a.signature.Priority))
+		apart, _ := a.First.Sub(b.First)
+		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.signature.Priority, a.signature.Priority),
+			cmp.Compare(apart, 0))
 	})
 	return all
 }
@@ -79,24 +82,23 @@ func (j judge) derives(s, own *signature.Signature, e *facts.Event) bool {
 }
 
 // cameAlongWith reports whether one of the messages came at about the time of the event's first or
-// last line, as far as the times are known, and is not over.
+// last line, as far as the times are known, and is not over unless they are.
 func (j judge) cameAlongWith(e *facts.Event, references []string) bool {
-	const about = 4 * time.Minute // an NFS call times out after up to three
 	near := func(a, b facts.Moment) bool {
 		gap, _ := a.Sub(b)
-		return gap.Abs() < about
+		return gap.Abs() < diagnosis.CallTimeout
 	}
 	for i := range j.Host.Log.Events {
 		other := &j.Host.Log.Events[i]
 		s := j.catalogue.ByID(other.Signature)
-		if s == nil || !slices.ContainsFunc(references, s.Is) {
+		isNear := other.Last.Boot == e.Last.Boot && (near(e.First, other.First) || near(e.Last, other.Last))
+		if s == nil || !isNear || !slices.ContainsFunc(references, s.Is) {
 			continue
 		}
-		if near(e.First, other.First) || near(e.Last, other.Last) {
-			w := j.weigh(s, other)
-			if w.severity != diagnosis.Info && !w.suspicion {
-				return true
-			}
+		w := j.weigh(s, other)
+		_, timed := e.Last.Sub(other.Last)
+		if w.severity != diagnosis.Info && (!w.suspicion || timed && w.ending != nil) {
+			return true
 		}
 	}
 	return false
@@ -124,6 +126,12 @@ func (j judge) system() facts.System {
 		}
 	}
 	return facts.System{}
+}
+
+// belongsTo keeps the episodes of a fault apart, and lets one note stand for all the times of a harmless message.
+func belongsTo(group []sighting, s sighting) bool {
+	return sameFinding(group[0], s) && (s.severity == diagnosis.Info ||
+		slices.ContainsFunc(group, func(member sighting) bool { return atOneTime(member, s) }))
 }
 
 // sameFinding reports whether s adds evidence to the finding of lead, which is at least as telling.
@@ -155,6 +163,7 @@ func (j judge) finding(group []sighting) diagnosis.Sighting {
 		Condition: s.Condition, Title: fields.Fill(s.Title) + lead.note, Detail: fields.Fill(s.Detail), Names: fields,
 		Severity: lead.severity, Confidence: lead.confidence, Side: s.Side,
 		Suspicion: lead.suspicion, Targets: lead.targets,
+		Onset: fields.Fill(s.Title), Ending: lead.ending, IfHarmful: lead.ifHarmful,
 	}
 	if !s.HasOwnAdvice() {
 		f.Names = j.namesOf(s, lead.Fields)
@@ -165,18 +174,32 @@ func (j judge) finding(group []sighting) diagnosis.Sighting {
 	for _, member := range group {
 		f.Evidence = append(f.Evidence, member.Samples...)
 		f.Lingers = f.Lingers || member.lingers
-		if lead.severity == diagnosis.Info && member.Event != lead.Event {
+		isRepeat := member.Signature == lead.Signature && maps.Equal(member.Fields, lead.Fields)
+		if lead.severity == diagnosis.Info && !isRepeat {
 			continue // Routine lines share a note, but its title and count are those of one.
+		}
+		f.Lasts = f.Lasts || member.signature.RecoveredBy != ""
+		if f.Ending != nil && member.ending != nil {
+			if late, _ := member.ending.At.Sub(f.Ending.At); late > 0 {
+				f.Ending = member.ending
+			}
 		}
 		// One failure prints several messages, so different ones do not add up.
 		counts[member.signature] += member.Count
 		f.Count = max(f.Count, counts[member.signature])
-		if early, _ := member.First.Sub(f.First); f.First.IsZero() || early < 0 {
-			f.First = member.First
+		first := member.First
+		if member.Merged { // It stands for many times, and did not last from the first to the last.
+			first = member.Last
+		}
+		if early, _ := first.Sub(f.First); f.First.IsZero() || early < 0 {
+			f.First = first
 		}
 		if late, _ := member.Last.Sub(f.Last); f.Last.IsZero() || late > 0 {
 			f.Last = member.Last
 		}
+	}
+	if lead.severity != diagnosis.Info && strings.HasSuffix(lead.note, recovered) {
+		f.Title += lasted(&f)
 	}
 	f.Evidence = append(f.Evidence[:min(len(f.Evidence), enoughEvidence)], lead.evidence...)
 	return f

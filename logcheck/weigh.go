@@ -29,18 +29,24 @@ type weight struct {
 	note     string
 	evidence []facts.Source
 	targets  []string
+	// ending is nil unless the condition was seen to end.
+	ending *diagnosis.Ending
+	// ifHarmful makes it a note unless it explains another finding.
+	ifHarmful bool
 }
 
 func (w weight) rank() int {
 	switch {
 	case w.severity == diagnosis.Info:
 		return 0
-	case w.suspicion:
+	case w.ifHarmful:
 		return 1
-	case w.severity == diagnosis.Warning:
+	case w.suspicion:
 		return 2
+	case w.severity == diagnosis.Warning:
+		return 3
 	}
-	return 3
+	return 4
 }
 
 func (w *weight) dismiss(note string) { w.severity, w.suspicion, w.note = diagnosis.Info, false, note }
@@ -55,8 +61,8 @@ func (j judge) weigh(s *signature.Signature, e *facts.Event) weight {
 		}
 	}
 	j.weighRelevance(&w, s, e)
-	if w.severity != diagnosis.Info && s.RecoveredBy != "" {
-		j.weighRecovery(&w, s, e)
+	if w.severity != diagnosis.Info {
+		j.weighEnding(&w, s, e)
 	}
 	if w.severity != diagnosis.Info && j.Host.Run == nil {
 		j.weighRetry(&w, e)

@@ -21,6 +21,7 @@ An INPUT is a file, a folder, or - for standard input. It may be compressed. It 
 from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends for one verdict.`,
 		Example: `  dmesg | nfsrdma-doctor analyze -
   nfsrdma-doctor analyze client.txt server.txt /var/log/messages-*.gz
+  nfsrdma-doctor analyze /var/log/messages --since yesterday
   nfsrdma-doctor analyze client.tar.gz server.tar.gz
   nfsrdma-doctor analyze sosreport-*.tar.xz --redact --save public.tar.gz`,
 		Args: arguments(1, -1),
@@ -28,13 +29,22 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
 	evidence.offline = true
 	cmd.Flags().BoolVar(&out.tasks, "tasks", false, "show the timeline of the calls in a trace")
+	since := cmd.Flags().String("since", "",
+		"judge from this `TIME` on: \"2026-03-04 02:10\", yesterday, or -2h before the log's end")
+	until := cmd.Flags().String("until", "", "judge up to this `TIME`")
+	boot := cmd.Flags().String("boot", "", "judge this `BOOT` only: 0 is the last, -1 the one before")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
+		window, err := analysis.NewWindow(*since, *until, *boot)
+		if err != nil {
+			return err
+		}
 		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
 		if err != nil {
 			return err
 		}
 		offline := analysis.New(site, cmd.InOrStdin())
 		defer offline.Close()
+		offline.Window = window
 		stop := newProgressLine(cmd).followReading(offline.Progress)
 		hosts, err := interruptibly(cmd.Context(), func() ([]*facts.Host, error) {
 			return offline.Read(cmd.Context(), inputs)

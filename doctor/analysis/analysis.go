@@ -21,6 +21,9 @@ import (
 
 // Analysis is an offline run: it reads its inputs, and touches nothing else.
 type Analysis struct {
+	// Window may be set before Read.
+	Window Window
+
 	site   doctor.Site
 	walker input.Walker
 
@@ -69,6 +72,7 @@ func (a *Analysis) Read(ctx context.Context, inputs []string) ([]*facts.Host, er
 	if len(hosts) > bundle.MaxHosts {
 		return nil, errHosts
 	}
+	a.unread.needed = append(a.unread.needed, a.Window.apply(hosts)...)
 	return a.unread.addTo(withQuotes(hosts, a.text.Quotes())), nil
 }
 

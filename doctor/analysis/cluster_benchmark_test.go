@@ -31,3 +31,29 @@ func BenchmarkIbstatOfACluster(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkFaultsOfACluster judges the syslog of 4,000 hosts with six faults each.
+func BenchmarkFaultsOfACluster(b *testing.B) {
+	faults := []string{
+		"rpcrdma: Unknown symbol ib_create_cq (err -22)",
+		"mlx5_core 0000:3b:00.0: poll_health:792:(pid 0): device's health compromised - reached miss count",
+		"mlx5_core 0000:3b:00.0 ens1f0: Link down",
+		"ib0: multicast join failed for ff12:401b:ffff:0000:0000:0000:ffff:ffff, status -22",
+		"rpcrdma: connection to 192.0.2.1:20049 closed (-111)",
+		"nfs: server 192.0.2.1 not responding, still trying",
+	}
+	const hosts = 4000
+	var text []byte
+	for i, fault := range faults {
+		for host := range hosts {
+			text = fmt.Appendf(text, "Mar  4 09:0%d:%02d node%d kernel: %s\n", i, host*60/hosts, host, fault)
+		}
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		report, err := analyzeInputs(b, text, input.Stdin)
+		if err != nil || len(report.Incidents) < hosts {
+			b.Fatal("the faults were not found: ", err)
+		}
+	}
+}

@@ -135,7 +135,7 @@ func TestSosArchiveIsOneHost(t *testing.T) {
 		top+"var/log/messages=Mar  3 00:00:00 n1 kernel: ib0: multicast join failed for ff12:401b:ffff::1, status -22\n",
 	)
 	hosts := mustAnalyze(t, archive, input.Stdin).Facts
-	if len(hosts) != 1 || len(hosts[0].Targets) != 1 || len(hosts[0].Log.Events) != 1 {
+	if len(hosts) != 1 || len(hosts[0].Targets) != 1 || len(hosts[0].Log.Events) != 2 {
 		t.Fatalf("got %+v", hosts)
 	}
 	if event := hosts[0].Log.Events[0]; event.Count != 1 || event.Samples[0].Name != "sos_commands/kernel/dmesg" {

@@ -80,7 +80,7 @@ func unreadNotice(hosts []*facts.Host) string {
 	for _, host := range hosts {
 		for _, gap := range host.Gaps {
 			switch {
-			case gap.Layer != "":
+			case gap.Layer != "", gap.What == windowGap:
 			case gap.Asked: // The verdict gives the reason.
 				inputs = append(inputs, gap.What)
 			default:

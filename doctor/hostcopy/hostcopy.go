@@ -160,8 +160,10 @@ func (f *Finder) Read(file input.File) (taken bool, err error) {
 
 func (f *Finder) read(c *hostCopy, name string, file input.File) error {
 	key, original := "", untailed(name)
-	if paths().logs.MatchString(original) || paths().history.MatchString(original) {
+	if paths().logs.MatchString(original) {
 		key = original
+	} else if parts := paths().history.FindStringSubmatch(original); parts != nil {
+		key = parts[1]
 	}
 	if c.texts[key] == nil {
 		c.texts[key] = f.Rules.NewReader()
@@ -239,16 +241,14 @@ func (f *Finder) readMountStatistics(c *hostCopy) {
 	}
 }
 
-// counts leaves out the logs of earlier boots where this one's is there: their faults may be long mended.
+// counts says whether a text is missed if it is cut or absent. The logs of earlier boots are not, beside dmesg.
 func (c *hostCopy) counts(name string) bool {
 	return !c.wasRead[sosDmesg] || !paths().history.MatchString(name)
 }
 
 func (c *hostCopy) parsed() (hosts []*facts.Host) {
 	for _, key := range slices.Sorted(maps.Keys(c.texts)) {
-		if c.counts(key) {
-			hosts = append(hosts, c.texts[key].Hosts()...)
-		}
+		hosts = append(hosts, c.texts[key].Hosts()...)
 	}
 	return hosts
 }

@@ -48,6 +48,7 @@ type layout struct {
 	// "dmesg -T", and ibswitches, which sos runs on RoCE hosts too, where it can only fail.
 	commands *regexp.Regexp
 	// logs matches the system's logs of this boot, and history those that reach further back.
+	// Its group is the name that the rotated files of a log share.
 	logs, history *regexp.Regexp
 }
 
@@ -60,8 +61,9 @@ var paths = sync.OnceValue(func() layout {
 			`proc/(?:irq|kallsyms|kcore|\d+/(?:task|fd|s?maps))|etc/(?:ssl|pki|selinux))(?:/|$)`),
 		commands: regexp.MustCompile(`^sos_commands/(?:infiniband/(?:ibstat|ibv_dev|iblinkinfo|perfquery)|kernel/(?:dmesg|uname_-a)$|` +
 			`pci/lspci_-nnvv$|nfs/nfsdctl_listener$|networking/ip_(?:-d_address|-s_-s_neigh_show)$)`),
-		logs:    regexp.MustCompile(`^sos_commands/logs/journalctl_.*--boot$`),
-		history: regexp.MustCompile(`^(?:var/log/(?:messages|syslog|kern\.log)|sos_commands/logs/journalctl_--no-pager)$`),
+		logs: regexp.MustCompile(`^sos_commands/logs/journalctl_.*--boot$`),
+		history: regexp.MustCompile(`^(var/log/(?:messages|syslog|kern\.log)|sos_commands/logs/journalctl_--no-pager)` +
+			`(?:[.-]\d+(?:\.gz|\.xz)?)?$`),
 	}
 })
 

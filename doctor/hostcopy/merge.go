@@ -21,11 +21,9 @@ func merge(host *facts.Host, parsed []*facts.Host) (others []*facts.Host) {
 		// The commands show kinds and addresses outright, where a partial /sys leaves them to be guessed.
 		fillByKey(&p.Network.Interfaces, host.Network.Interfaces, func(i facts.Interface) string { return i.Name })
 		host.Network.Interfaces = p.Network.Interfaces
-		host.Log.Events = append(host.Log.Events, slices.DeleteFunc(p.Log.Events, func(e facts.Event) bool {
-			return slices.ContainsFunc(host.Log.Events, func(known facts.Event) bool { return known.Signature == e.Signature })
-		})...)
+		addLog(&host.Log, p.Log)
 		host.Gaps = append(host.Gaps, p.Gaps...)
-		p.Log.Events = nil
+		p.Log.Events, p.Log.Boots, p.Log.End = nil, nil, facts.Moment{}
 		fill(reflect.ValueOf(host).Elem(), reflect.ValueOf(p).Elem())
 	}
 	return others

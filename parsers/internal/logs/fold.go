@@ -28,31 +28,57 @@ const (
 type log struct {
 	host    *facts.Host
 	matcher *signature.Matcher
-	// indexes holds, for each signature, the indexes of its events by their eventKey.
-	indexes map[*signature.Signature]map[string]int
-	// last is the index of the latest event, which a flood of lines repeats.
-	last int
+	// messages holds each signature's messages by their eventKey.
+	messages map[*signature.Signature]map[string]*message
+	// last is the latest message, which a flood of lines repeats.
+	last *message
 	// allEvents counts those of all hosts.
 	allEvents *int
+
+	clock clock
+	// places says, for each of the host's events, where its latest line stood.
+	places []place
+}
+
+// message is the lines of one signature that have the same fields.
+type message struct {
+	signature *signature.Signature
+	fields    map[string]string
+	// episodes are indexes of the host's events. The one that had the latest line is last.
+	episodes []int
 }
 
 func (g *log) add(s *signature.Signature, fields map[string]string, at facts.Moment, sources ...facts.Source) {
-	if g.host.Role == "" {
-		g.host.Role = s.Role
+	at = g.clock.date(at)
+	g.count(g.episode(g.message(s, fields), at), at, sources...)
+}
+
+// addRepeats counts the lines that syslog has folded into one at the given time.
+func (g *log) addRepeats(s *signature.Signature, fields map[string]string, times int, at facts.Moment,
+	source facts.Source,
+) *facts.Event {
+	at = g.clock.date(at)
+	e := g.episode(g.message(s, fields), at)
+	span, timed := at.Sub(e.Last)
+	if timed && span/time.Duration(times) < rapidRepeat {
+		e.Rapid += times - 1
 	}
-	e := g.event(s, fields)
+	e.Count += times - 1
+	g.count(e, at, source)
+	return e
+}
+
+func (g *log) count(e *facts.Event, at facts.Moment, sources ...facts.Source) {
 	e.Count++
-	gap, timed := at.Sub(e.Last)
-	if timed && gap >= 0 && gap < rapidRepeat {
+	sinceLast, timed := at.Sub(e.Last)
+	sinceFirst, _ := at.Sub(e.First)
+	if timed && (sinceLast >= 0 && sinceLast < rapidRepeat || sinceFirst < 0 && -sinceFirst < rapidRepeat) {
 		e.Rapid++
 	}
-	// Rotated files may be given newest first.
-	early, _ := at.Sub(e.First)
-	byCalendar := !at.Wall.IsZero() && !e.Last.Wall.IsZero()
-	if e.First.IsZero() || byCalendar && early < 0 {
+	if e.First.IsZero() || sinceFirst < 0 {
 		e.First = at
 	}
-	if !at.IsZero() && (!byCalendar || gap >= 0) {
+	if !at.IsZero() && sinceLast >= 0 {
 		e.Last = at
 	}
 	room := mostSamples
@@ -66,57 +92,38 @@ func (g *log) add(s *signature.Signature, fields map[string]string, at facts.Mom
 	}
 }
 
-// addRepeats counts the lines that syslog has folded into one at the given time.
-func (g *log) addRepeats(s *signature.Signature, fields map[string]string, times int, at facts.Moment,
-	source facts.Source,
-) {
-	e := g.event(s, fields)
-	if span, timed := at.Sub(e.Last); timed && span/time.Duration(times) < rapidRepeat {
-		e.Rapid += times - 1
+// message adds the message if it is new.
+func (g *log) message(s *signature.Signature, fields map[string]string) *message {
+	if g.host.Role == "" {
+		g.host.Role = s.Role
 	}
-	e.Count += times - 1
-	g.add(s, fields, at, source)
-}
-
-func (g *log) event(s *signature.Signature, fields map[string]string) *facts.Event {
-	events := g.host.Log.Events
-	if g.last >= len(events) || events[g.last].Signature != s.ID || !sameEvent(events[g.last].Fields, fields) {
-		g.last = g.indexOf(s, fields)
+	if g.last != nil && g.last.signature == s && sameEvent(g.last.fields, fields) {
+		return g.last
 	}
-	return &g.host.Log.Events[g.last]
-}
-
-// indexOf adds the event if it is new.
-func (g *log) indexOf(s *signature.Signature, fields map[string]string) int {
-	known, key := g.indexes[s], eventKey(fields)
-	if i, ok := known[key]; ok {
-		return i
-	}
+	known, key := g.messages[s], eventKey(fields)
 	limit := mostPerSignature
 	if *g.allEvents > mostEvents {
 		limit = fewPerSignature
 	}
-	if len(known) >= limit {
+	if known[key] == nil && len(known) >= limit {
 		// Only by these two are events told apart in findings, and matched with their recoveries.
 		if fields["server"] != "" || fields["device"] != "" {
 			parse.NoteLimit(g.host, "servers or devices of one message", limit)
 		}
 		key = ""
-		if i, ok := known[key]; ok {
-			return i
-		}
 	}
 	if key == "" {
 		fields = nil
 	}
 	if known == nil {
-		known = map[string]int{}
-		g.indexes[s] = known
+		known = map[string]*message{}
+		g.messages[s] = known
 	}
-	known[key] = len(g.host.Log.Events)
-	*g.allEvents++
-	g.host.Log.Events = append(g.host.Log.Events, facts.Event{Signature: s.ID, Fields: maps.Clone(fields)})
-	return known[key]
+	if known[key] == nil {
+		known[key] = &message{signature: s, fields: maps.Clone(fields)}
+	}
+	g.last = known[key]
+	return g.last
 }
 
 // eventKey is equal for the fields of one event.

@@ -14,11 +14,13 @@ import (
 func Formats(catalogue *signature.Catalogue) []parse.Format {
 	matcher := catalogue.NewMatcher()
 	logs, allEvents := map[*facts.Host]*log{}, 0
+	journal, years := &journalMarks{}, &calendar{}
 	logOf := func(host *facts.Host) *log {
 		if logs[host] == nil {
 			logs[host] = &log{
 				host: host, matcher: matcher, allEvents: &allEvents,
-				indexes: map[*signature.Signature]map[string]int{},
+				messages: map[*signature.Signature]map[string]*message{},
+				clock:    clock{journal: journal, calendar: years},
 			}
 		}
 		return logs[host]
@@ -27,13 +29,15 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 	return []parse.Format{
 		{
 			Name:     "log messages",
-			Keywords: slices.Concat(matcher.Keywords, mountAttempts, cqeKeywords, []string{repeated}),
+			Keywords: slices.Concat(matcher.Keywords, mountAttempts, cqeKeywords, bootKeywords, []string{repeated, portClosed}),
 			Commands: []string{"dmesg", "journalctl", "mount", "mount.nfs", "modprobe", "echo", "rpc.nfsd"},
-			New:      func(h *facts.Host) parse.Parser { return &messageParser{log: logOf(h), cache: cache} },
+			New: func(h *facts.Host) parse.Parser {
+				return logOf(h).timed(&messageParser{log: logOf(h), cache: cache})
+			},
 		},
 		{
 			Name: "stack traces", Keywords: traceKeywords(),
-			New: func(h *facts.Host) parse.Parser { return &traceParser{log: logOf(h)} },
+			New: func(h *facts.Host) parse.Parser { return logOf(h).timed(&traceParser{log: logOf(h)}) },
 		},
 		{
 			Name: "session binds", Keywords: []string{bindStarts, bindEnds, bindSucceeded},
@@ -41,7 +45,7 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 		},
 		{
 			Name: "kernel version", Keywords: versionKeywords, Commands: []string{"uname"},
-			New: func(h *facts.Host) parse.Parser { return versionParser{h} },
+			New: func(h *facts.Host) parse.Parser { return &versionParser{host: h} },
 		},
 		{
 			Name: "hardware found at boot", Keywords: hardwareKeywords,

@@ -18,6 +18,8 @@ type messageParser struct {
 	// last is what the line with the number lastNumber matched.
 	last       match
 	lastNumber int
+	// closedAt is the number of the last line that said that a port was closed on purpose.
+	closedAt int
 }
 
 // mountAttempts mark the lines that show a mount's options, outside a prompt.
@@ -47,11 +49,20 @@ func (p *messageParser) Feed(l *parse.Line) bool {
 		a = p.last
 	}
 	if a.signature != nil {
-		p.addRepeats(a.signature, a.fields, times, l.At(), l.Source())
+		e := p.addRepeats(a.signature, a.fields, times, l.At(), l.Source())
+		if a.signature.Routine && p.closedAt > 0 && l.Number == p.closedAt+1 {
+			e.Rapid = 0
+		}
+	}
+	if strings.HasSuffix(l.Text, portClosed) {
+		p.closedAt = l.Number
 	}
 	p.last, p.lastNumber = a, l.Number+l.Joined
 	return false
 }
+
+// portClosed comes from mlx4_en just before the "Link Down" of an interface that was taken down, which is no flap.
+const portClosed = "Close port called"
 
 // repeated is in syslog's "last message repeated 9 times", and "message repeated 9 times: [ text]".
 const repeated = "message repeated "

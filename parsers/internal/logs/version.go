@@ -21,9 +21,13 @@ var (
 )
 
 // versionParser finds the kernel's release in the boot banner, in an oops, and in uname's output.
-type versionParser struct{ host *facts.Host }
+type versionParser struct {
+	host *facts.Host
+	// at is when the release was logged. The latest counts, in whatever order the lines come.
+	at facts.Moment
+}
 
-func (p versionParser) Feed(l *parse.Line) bool {
+func (p *versionParser) Feed(l *parse.Line) bool {
 	if l.Prompt {
 		return l.Command.Program == "uname"
 	}
@@ -31,10 +35,16 @@ func (p versionParser) Feed(l *parse.Line) bool {
 	if match == nil && l.Command.Program == "uname" {
 		match = versionAlone().FindStringSubmatch(l.Text)
 	}
-	if match != nil {
+	if match == nil {
+		return false
+	}
+	at := facts.Moment{Wall: l.At().Wall}
+	since, _ := at.Sub(p.at)
+	if since >= 0 {
+		p.at = at
 		p.host.System.Kernel, p.host.System.KernelSource = strings.Clone(match[1]), l.Source()
 	}
 	return false
 }
 
-func (versionParser) Finish() {}
+func (*versionParser) Finish() {}

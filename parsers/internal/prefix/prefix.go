@@ -76,6 +76,9 @@ func (p *Parts) cutLog(s string) bool {
 		return p.cutPriority(s)
 	case first == '{':
 		return p.cutJSON(s)
+	case first == '-':
+		_, isMark := CutJournalMark(s)
+		return isMark
 	case isDigit(first):
 		return p.cutGrafana(s) || p.cutDatedLine(s) || p.cutKmsg(s) || p.cutBareSeconds(s)
 	}

@@ -105,3 +105,15 @@ func (p *Parts) cutRFC5424(s string) bool {
 	}
 	return true
 }
+
+// The journal puts one of these between two boots: the first since systemd 247, and the second before.
+const JournalBoot, JournalReboot = "-- Boot ", "-- Reboot --"
+
+// CutJournalMark recognises the journal's line between two boots, and returns the boot's ID if it has one.
+func CutJournalMark(text string) (id string, isMark bool) {
+	id, isMark = strings.CutPrefix(text, JournalBoot)
+	if !isMark {
+		return "", text == JournalReboot
+	}
+	return strings.CutSuffix(id, " --")
+}

@@ -154,6 +154,7 @@ func (s *Stream) feedRest(r *blockReader, linesBefore int) {
 	for b := range inOrder {
 		<-b.searched
 		s.feedBlock(b, linesBefore)
+		s.hosts.edges.noteBlock(b.text)
 		linesBefore += b.lines
 		free <- b
 	}

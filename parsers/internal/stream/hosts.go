@@ -58,6 +58,8 @@ type hostTable struct {
 	// ofPath is the host that this input's path names, if it names one.
 	ofPath *host
 
+	edges edges
+
 	section section
 	// hadSections says that this input has headings of hosts, so that none of its lines may be skipped.
 	hadSections bool

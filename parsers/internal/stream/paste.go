@@ -44,6 +44,7 @@ func (s *Stream) feedPaste(text string, linesBefore int) int {
 	var window []pastedLine
 	count := linesBefore + strings.Count(text, "\n")
 	s.hosts.detectFanOut(text)
+	s.hosts.edges.noteBlock([]byte(text))
 	doubleSpaced := isDoubleSpaced(text)
 	for number := linesBefore + 1; ; {
 		for len(window) <= 2*mostWraps && text != "" {

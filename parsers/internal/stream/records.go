@@ -14,6 +14,7 @@ const recordSearch = 64 << 10
 
 // readInput feeds the records in an input, and the text around them.
 func (s *Stream) readInput(input io.Reader) error {
+	defer s.noteEnd()
 	if s.buffered == nil {
 		s.buffered = bufio.NewReaderSize(nil, recordSearch)
 	}
@@ -41,6 +42,7 @@ func (s *Stream) feedRecord(r records.Record) {
 	s.line.Number = r.Line
 	for line := range strings.Lines(string(tidy([]byte(r.Message)))) {
 		s.parts.SplitRecord(&r, strings.TrimRight(line, "\r\n"))
+		s.hosts.edges.note(s.parts.Stamp)
 		s.feedMessage()
 	}
 }
