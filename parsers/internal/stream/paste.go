@@ -158,6 +158,8 @@ func (s *Stream) continues(lines []pastedLine, i int) bool {
 		return false
 	case strings.HasPrefix(word, "SUBSYSTEM="), strings.HasPrefix(word, "DEVICE="):
 		return false // /dev/kmsg adds these to a record.
+	case isInitStatus(line.Text):
+		return true // An init script pads its line with blanks, so the width does not show the break.
 	case !lines[0].Logged && strings.HasPrefix(lines[0].Text, word+" "):
 		return false // Two messages of one driver.
 	case before.width+1+len(word) <= narrowestWrap:
@@ -170,6 +172,8 @@ func (s *Stream) continues(lines []pastedLine, i int) bool {
 	_, _, prompt := s.cutPrompt(line.Text)
 	return !prompt
 }
+
+func isInitStatus(text string) bool { return text == "[FAILED]" || text == "[  OK  ]" }
 
 // startsMessage reports whether a line that could continue a log line more likely stands alone.
 func (s *Stream) startsMessage(before, line pastedLine) bool {
