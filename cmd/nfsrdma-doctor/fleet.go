@@ -14,10 +14,10 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/collect"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
 )
 
 // Schema is the version of a comparison's JSON form. Fields may be added without changing it.

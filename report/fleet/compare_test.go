@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 )
 
 type change func(*diagnosis.Report)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 )
 
 // Roll is a fleet as its inputs show it.

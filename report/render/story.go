@@ -8,8 +8,8 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
 )
 
 const storyHeading = "What happened"

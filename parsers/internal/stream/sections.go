@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
 )
 
 // maxRepeats bounds the work for output that many hosts share, in lines times hosts.

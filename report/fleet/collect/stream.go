@@ -11,7 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/hostlist"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 )
 
 // mostRepeated limits the bytes that labels such as node[1-9999] multiply an input by.
