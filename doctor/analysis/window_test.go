@@ -65,7 +65,7 @@ func TestSosArchiveTellsOfTheBootBefore(t *testing.T) {
 		top+"proc/sys/kernel/hostname=n1\n",
 		top+"sos_commands/kernel/dmesg=[ 0.000000] Linux version 6.1.0-18-amd64 #1 SMP\n"+
 			"[ 60.000000] nfs: server nfs1 not responding, still trying\n",
-		top+"var/log/messages-20260302="+twoBoots[:strings.Index(twoBoots, "Mar  4")],
+		top+"var/log/messages-20260302="+strings.SplitN(twoBoots, "Mar  4", 2)[0],
 		top+"var/log/messages=Mar  1 11:01:00 n1 kernel: nfs: server nfs1 not responding, still trying\n",
 	)
 	var got []string

@@ -54,7 +54,7 @@ func readTCPConnections(tree *hosttree.Tree, s *facts.Server) {
 	for _, table := range []struct {
 		name string
 		read func(procfs.FS) (procfs.NetTCP, error)
-	}{{"tcp", procfs.FS.NetTCP}, {"tcp6", procfs.FS.NetTCP6}} {
+	}{{"tcp", procfs.FS.NetTCP}, {"tcp6", procfs.FS.NetTCP6}} { //nolint:staticcheck // Netlink cannot read a copied tree.
 		// procfs knows nothing of the tree's root, so it is given a path with no links in it.
 		file, err := tree.Regular("/proc/net/" + table.name)
 		dir := path.Dir(path.Dir(file))

@@ -48,21 +48,21 @@ var impairedLink = diagnosis.Check{
 				continue
 			}
 			f := diagnosis.Sighting{Evidence: evidence(port.RateSource, port.Link.Source), Names: portNames(port)}
-			switch trouble := port.Link.Trouble; {
-			case trouble == "":
+			switch port.Link.Trouble {
+			case "":
 				if port.State == "" && strings.HasPrefix(port.Link.Text, "No issue") {
 					p.Vouch("the adapter sees no issue with the link of %v", port)
 				}
 				continue
-			case trouble == facts.LinkSlowed:
+			case facts.LinkSlowed:
 				f.Title = fmt.Sprintf("The speed of %v is held down", port)
 				if port.Rate > 0 {
 					f.Title = fmt.Sprintf("%v runs at only %s", port, gigabits(port.Rate))
 				}
-			case trouble == facts.LinkBadSignal:
+			case facts.LinkBadSignal:
 				f.Condition, f.Title = condition.PortErrors, fmt.Sprintf("%v has a bad signal", port)
 			default:
-				f.Condition, f.Title = downBecause[trouble], fmt.Sprintf("The link of %v is in trouble", port)
+				f.Condition, f.Title = downBecause[port.Link.Trouble], fmt.Sprintf("The link of %v is in trouble", port)
 				if port.State != "" { // it is up all the same
 					f.Condition, f.Confidence = condition.PortErrors, diagnosis.Possible
 				}

@@ -37,10 +37,11 @@ func (p *bindParser) Feed(l *parse.Line) bool {
 	case strings.Contains(l.Text, bindStarts):
 		p.noteRepeat(p.ended, l)
 	case strings.Contains(l.Text, bindSucceeded):
-		if l.Text == p.succeeded.text { // It names the server.
+		text, _, _ := strings.Cut(l.Text, "!") // That ends the server's name.
+		if text == p.succeeded.text {
 			p.noteRepeat(p.succeeded, l)
 		}
-		p.succeeded = bindLine{l.Text, l.At(), l.Source()}
+		p.succeeded = bindLine{text, l.At(), l.Source()}
 	}
 	return false
 }

@@ -107,7 +107,10 @@ func (p *Parts) cutRFC5424(s string) bool {
 }
 
 // The journal puts one of these between two boots: the first since systemd 247, and the second before.
-const JournalBoot, JournalReboot = "-- Boot ", "-- Reboot --"
+const (
+	JournalBoot   = "-- Boot "
+	JournalReboot = "-- Reboot --"
+)
 
 // CutJournalMark recognises the journal's line between two boots, and returns the boot's ID if it has one.
 func CutJournalMark(text string) (id string, isMark bool) {

@@ -263,7 +263,7 @@
   pattern: "name '[^'@]+@(?P<domain>[^']+)' does not map into domain '(?P<local>[^']*)'"
   unless: "name '(?:nobody|nogroup|nfsnobody)@"
   title: "Owners show as nobody: the other end's id-mapping domain is {domain}, and this host's is {local}"
-  example: "nfsidmap[812]: nss_getpwnam: name 'alice@example.org' does not map into domain 'localdomain'"
+  example: "nfsidmap[812]: nss_getpwnam: name 'user@example.org' does not map into domain 'localdomain'"
 
 - code: nfs.kernel-crash
   title: Kernel {kind} in {function} of the {module} module
