@@ -18,11 +18,14 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 		if i > 0 {
 			peers[i-1] = hosts[i-1]
 		}
+		p := &Pass{Host: host, Peers: peers, policy: &policy, tally: t}
 		for j := range checks {
-			runCheck(Pass{Host: host, Peers: peers, check: &checks[j], about: checks[j].For, policy: &policy, tally: t})
+			p.Target, p.check, p.about = nil, &checks[j], checks[j].For
+			runCheck(p)
 		}
 	}
 
+	t.findingByKey = nil // It is large for a cluster, and has done its work.
 	dateByRuns(t.findings, hosts)
 	findings, incidents := rootCausesFirst(t.findings, newCauseGraph(policy.Links))
 	r := &Report{
@@ -52,15 +55,15 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 	return r
 }
 
-func runCheck(p Pass) {
+func runCheck(p *Pass) {
 	if !p.check.PerHost {
 		for i := range p.Host.Targets {
 			p.Target = &p.Host.Targets[i]
-			p.check.Run(&p)
+			p.check.Run(p)
 		}
 	}
 	if p.check.PerHost || len(p.Host.Targets) == 0 || p.Host.Server != nil {
 		p.Target = nil
-		p.check.Run(&p)
+		p.check.Run(p)
 	}
 }

@@ -26,7 +26,9 @@ func Layers() []Layer {
 }
 
 // height orders the layers bottom-up with Tool last, and is -1 for an unknown one.
-func (l Layer) height() int { return slices.Index(append(Layers(), Tool), l) }
+func (l Layer) height() int { return slices.Index(layersAndTool, l) }
+
+var layersAndTool = append(Layers(), Tool)
 
 // Severity says how much a finding matters.
 type Severity string
