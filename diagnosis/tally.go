@@ -69,11 +69,14 @@ func (t *tally) addFinding(f Finding) {
 	same.addEvidence(f.Evidence, enoughEvidence)
 }
 
-// shareAdvice keeps one copy of the advice that thousands of a cluster's hosts get.
+// shareAdvice keeps one copy of the words that thousands of a cluster's hosts get.
 func (t *tally) shareAdvice(f *Finding) {
 	last := t.lastOf[f.condition]
 	if last != nil && last.Explanation == f.Explanation && slices.Equal(last.Fix, f.Fix) {
 		f.Explanation, f.Steps, f.Fix = last.Explanation, last.Steps, last.Fix
+	}
+	if last != nil && last.Title == f.Title {
+		f.Title = last.Title
 	}
 	t.lastOf[f.condition] = f
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
@@ -52,6 +54,10 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		stop()
 		if err != nil {
 			return err
+		}
+		const cluster = 1000
+		if len(hosts) > cluster {
+			debug.SetGCPercent(25) // Its findings fill most of the heap, which Go would otherwise let double.
 		}
 		evidence.judge, evidence.redaction = offline.Judge, offline.Redaction()
 		if cmd.Flags().Changed("save") { // A bundle that is being written must not be abandoned.

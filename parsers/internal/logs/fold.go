@@ -34,6 +34,8 @@ type log struct {
 	last *message
 	// allEvents counts those of all hosts.
 	allEvents *int
+	// lastFields holds the fields that each signature last had, on any host.
+	lastFields map[*signature.Signature]map[string]string
 
 	clock clock
 	// places says, for each of the host's events, where its latest line stood.
@@ -120,10 +122,18 @@ func (g *log) message(s *signature.Signature, fields map[string]string) *message
 		g.messages[s] = known
 	}
 	if known[key] == nil {
-		known[key] = &message{signature: s, fields: maps.Clone(fields)}
+		known[key] = &message{signature: s, fields: g.keep(s, fields)}
 	}
 	g.last = known[key]
 	return g.last
+}
+
+// keep copies the fields. Nothing changes them afterwards, so a cluster's hosts that log one message share a copy.
+func (g *log) keep(s *signature.Signature, fields map[string]string) map[string]string {
+	if !maps.Equal(g.lastFields[s], fields) {
+		g.lastFields[s] = maps.Clone(fields)
+	}
+	return g.lastFields[s]
 }
 
 // eventKey is equal for the fields of one event.

@@ -14,11 +14,12 @@ import (
 func Formats(catalogue *signature.Catalogue) []parse.Format {
 	matcher := catalogue.NewMatcher()
 	logs, allEvents := map[*facts.Host]*log{}, 0
+	lastFields := map[*signature.Signature]map[string]string{}
 	journal, years := &journalMarks{}, &calendar{}
 	logOf := func(host *facts.Host) *log {
 		if logs[host] == nil {
 			logs[host] = &log{
-				host: host, matcher: matcher, allEvents: &allEvents,
+				host: host, matcher: matcher, allEvents: &allEvents, lastFields: lastFields,
 				messages: map[*signature.Signature]map[string]*message{},
 				clock:    clock{journal: journal, calendar: years},
 			}
