@@ -26,7 +26,7 @@ const savedOnGuest = "/tmp/saved.tar.gz"
 // bothEnds is the verdict on the client's bundle and the server's together. The client alone cannot
 // tell the faults of each pair apart.
 var bothEnds = map[string]diagnosis.Code{
-	"firewall-4791":         "traffic.filtered",
+	"firewall-4791":         "network.firewall",
 	"server-no-rdma-device": "adapter.no-device",
 
 	"no-listener":         "rpc.no-listener",

@@ -24,10 +24,9 @@ func wantLayers(t *testing.T, o Outcome, status diagnosis.Status, layers ...diag
 func TestDiagnoseTargets(t *testing.T) {
 	l := New(t)
 	l.Client.Must(t, "ln -s /mnt/ib/tester /root/link")
-	// With no argument nothing is written, and no file here has been read lately.
+	// With no argument nothing is written. Whether a file may be read depends on the age of the lab's snapshot.
 	unnamed := l.Client.Diagnose(t).Want(t, diagnosis.StatusOK, "")
 	wantLayers(t, unnamed, diagnosis.StatusOK, diagnosis.Port, diagnosis.Traffic, diagnosis.RPC, diagnosis.NFS)
-	wantLayers(t, unnamed, diagnosis.StatusSkipped, diagnosis.Data)
 	named := l.Client.Diagnose(t, "/root/link").Want(t, diagnosis.StatusOK, "")
 	wantLayers(t, named, diagnosis.StatusOK, diagnosis.Layers()...)
 	for _, export := range []string{"server:/export", "[" + lab.ServerIPv6 + "]:/export"} {

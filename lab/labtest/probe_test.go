@@ -35,11 +35,12 @@ func wantNoProbeState(t *testing.T, l *Lab) {
 	}
 }
 
-// offerFileInUse gives the export a file that the probe may read. Without NFSv4.1 it needs one for large replies.
+// offerFileInUse gives the export just one file that the probe may read. Without NFSv4.1 it needs one for large replies.
 func offerFileInUse(t *testing.T, l *Lab) {
 	t.Helper()
 	l.Server.Must(t, `head -c 1M /dev/urandom >/export/in-use; sync /export/in-use
-		touch -m -d '1 hour ago' /export/in-use; touch -a -d '1 minute' /export/in-use`)
+		touch -m -d '1 hour ago' /export/in-use; touch -a -d '1 minute' /export/in-use
+		touch -a -d '3 days ago' /export/big`)
 }
 
 func TestProbeHealthyServer(t *testing.T) {

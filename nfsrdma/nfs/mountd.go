@@ -3,6 +3,7 @@ package nfs
 import (
 	"context"
 	"net/netip"
+	"path"
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
@@ -19,6 +20,7 @@ const (
 	mountProgram = 100005
 	mountVersion = 3
 	procMount    = 1
+	procDump     = 2
 	procUnmount  = 3
 	procExports  = 5
 
@@ -57,8 +59,7 @@ func (c *Client) mountd(ctx context.Context) (_ *rpc.Client, err error) {
 }
 
 // mount fetches the export's handle and unmounts at once. The handle stays valid, and the server's
-// list of mounts is as it was even if we are killed later. Only Linux is known to count a client's
-// mounts: by RFC 1813, UMNT removes the entry that a real mount made too.
+// list of mounts is as it was even if we are killed later.
 func (c *Client) mount(ctx context.Context) (handle, error) {
 	mountd, err := c.mountd(ctx)
 	if err != nil {
@@ -74,15 +75,49 @@ func (c *Client) mount(ctx context.Context) (handle, error) {
 		return nil, blameSourcePort(mountd, status)
 	}
 	root, err := c.decodeMount(reply.Decoder)
-	if c.config.StayListed {
-		return root, err
-	}
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
-	call.Procedure = procUnmount
-	_, _ = mountd.Do(ctx, call) // The list is advisory, and umount ignores this error too.
+	c.undoMount(ctx, mountd, call)
 	return root, err
+}
+
+// undoMount leaves the server's list of mounts as it was. Linux counts a client's mounts, but by RFC 1813 UMNT
+// removes the entry that a real mount made too; that one is then made again. The list is advisory, so errors
+// are ignored, as umount ignores them.
+func (c *Client) undoMount(ctx context.Context, mountd *rpc.Client, mount rpc.Call) {
+	unmount := mount
+	unmount.Procedure = procUnmount
+	if !c.config.StayListed {
+		_, _ = mountd.Do(ctx, unmount)
+		return
+	}
+	before, err := c.countListed(ctx, mountd)
+	if err != nil {
+		return
+	}
+	_, _ = mountd.Do(ctx, unmount)
+	after, err := c.countListed(ctx, mountd)
+	if err != nil || after < before {
+		_, _ = mountd.Do(ctx, mount)
+	}
+}
+
+// countListed returns how many clients the server lists as having the export mounted.
+func (c *Client) countListed(ctx context.Context, mountd *rpc.Client) (int, error) {
+	call := rpc.Call{Program: mountProgram, Version: mountVersion, Procedure: procDump, MaxReply: maxExportList}
+	reply, err := mountd.Do(ctx, call)
+	if err != nil {
+		return 0, err
+	}
+	count := 0
+	for reply.Bool() {
+		reply.Text(maxName) // the client
+		if path.Clean(reply.Text(maxName)) == path.Clean(c.config.Export) {
+			count++
+		}
+	}
+	return count, reply.Err()
 }
 
 func (c *Client) decodeMount(d *xdr.Decoder) (handle, error) {

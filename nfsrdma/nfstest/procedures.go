@@ -77,6 +77,10 @@ func (s *Server) mountd(e xdr.Encoder, procedure uint32, d *xdr.Decoder) xdr.Enc
 	switch {
 	case procedure == 5: // EXPORT
 		return e.Bool(true).Text("/export").Bool(true).Text("192.0.2.0/24").Bool(false).Bool(false)
+	case procedure == 2 && s.mounts > 0: // DUMP
+		return e.Bool(true).Text("192.0.2.2").Text("/export").Bool(false)
+	case procedure == 2:
+		return e.Bool(false)
 	case d.Text(anyLength) != "/export":
 		return e.Uint32(13)
 	case procedure == 3: // UMNT

@@ -58,10 +58,12 @@ func (v verified) serverRefusedWrite() bool {
 }
 
 func (v verified) probeWasRefused() bool {
-	probe := v.Target.Probe
-	if probe == nil || probe.ExportOverRDMA == nil {
-		return false
+	refused := func(access *facts.ExportAccess) bool {
+		if access == nil || access.Failure == nil || access.Failure.Obstacle != "" {
+			return false
+		}
+		return access.Failure.NFSStatus != 0 || access.Failure.AuthStatus != 0
 	}
-	failure := probe.ExportOverRDMA.Failure
-	return failure != nil && failure.NFSStatus != 0 && failure.Obstacle == ""
+	probe := v.Target.Probe
+	return probe != nil && (refused(probe.ExportOverRDMA) || refused(probe.ExportOverTCP))
 }
