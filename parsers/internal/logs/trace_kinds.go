@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -102,9 +103,9 @@ func traceKeywords() []string {
 	for _, entry := range headers {
 		words = append(words, entry.words...)
 	}
-	// A frame ends in its function's size, and a keyword needs four bytes.
-	for _, digit := range "123456789abcdef" {
-		words = append(words, "/0x"+string(digit))
+	// A frame ends in its function's size, which has two digits or more. A keyword of four bytes would slow the scan.
+	for size := 0x10; size <= 0xff; size++ {
+		words = append(words, fmt.Sprintf("/%#x", size))
 	}
 	return words
 }
