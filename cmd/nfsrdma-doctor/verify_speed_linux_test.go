@@ -55,7 +55,7 @@ func BenchmarkVerifyAgainstFio(b *testing.B) {
 	b.ReportMetric(ourCPU/theirCPU, "cpu-ratio")
 }
 
-// memory is what a process and its workers hold, with the program's shared pages counted once.
+// memory is what a process and its workers have allocated. Mapped code is left out: here it is the test's, which is larger.
 // It is 0 for a process that has ended.
 func memory(pid int) uint64 {
 	status := func(pid int) (s procfs.ProcStatus) {
@@ -64,7 +64,7 @@ func memory(pid int) uint64 {
 		}
 		return s
 	}
-	bytes := status(pid).VmRSS
+	bytes := status(pid).RssAnon
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
