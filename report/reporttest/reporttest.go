@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
@@ -18,10 +18,13 @@ import (
 )
 
 var schema = sync.OnceValues(func() (*jsonschema.Schema, error) {
-	_, thisFile, _, _ := runtime.Caller(0)
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		return nil, err
+	}
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
-	return compiler.Compile(filepath.Join(filepath.Dir(thisFile), "../../docs/report.schema.json"))
+	return compiler.Compile(filepath.Join(string(bytes.TrimSpace(root)), "docs/report.schema.json"))
 })
 
 // Validate checks the output of -o json against the JSON Schema, and the same report as metrics
