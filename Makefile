@@ -29,6 +29,7 @@ lab-faults: lab-image
 	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -run TestFaults ./lab/labtest
 
 quick:
+	scripts/install-tools build test
 	go test $(TESTFLAGS) ./...
 
 lint:

@@ -21,12 +21,6 @@ arm64) machine=aarch64 ;;
 *) echo "There is no package for $GOARCH" >&2 && exit 1 ;;
 esac
 
-# Only the RDMA headers may come from this host: its glibc's would bring newer symbols.
-headers=$PWD/bin/rdma-headers
-mkdir -p "$headers"
-ln -sfn /usr/include/{infiniband,rdma} "$headers"
-
-# ND_HEADERS makes missing headers an error, where an ordinary build would leave the verbs code out.
 scripts/zig version >/dev/null
-CGO_ENABLED=1 CC="'$PWD/scripts/zig' cc -target $machine-linux-gnu.$glibc" CGO_CFLAGS="-O2 -DND_HEADERS=1 '-I$headers'" build
+CGO_ENABLED=1 CC="'$PWD/scripts/zig' cc -target $machine-linux-gnu.$glibc" CGO_CFLAGS=-O2 build
 packaging/check-symbols.sh "$program" "$glibc"

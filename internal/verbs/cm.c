@@ -1,12 +1,7 @@
 //go:build linux && cgo
 
 // Connecting through the RDMA connection manager. Nothing here waits: events are fetched after nd_sleep.
-#include "shim.h"
-#if ND_HEADERS
 #include "link.h"
-
-// RDMA_OPTION_ID_ACK_TIMEOUT, which headers before rdma-core 23 lack.
-enum { OPTION_ACK_TIMEOUT = 3 };
 
 static struct sockaddr *to_sockaddr(const struct nd_address *address, struct sockaddr_storage *storage)
 {
@@ -82,7 +77,8 @@ int nd_resolve_route(struct nd_link *link, int ms)
 
 int nd_set_ack_timeout(struct nd_link *link, uint8_t exponent)
 {
-	return nd_result(LIB(rdma_set_option)(link->id, RDMA_OPTION_ID, OPTION_ACK_TIMEOUT, &exponent, sizeof exponent));
+	return nd_result(
+		LIB(rdma_set_option)(link->id, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &exponent, sizeof exponent));
 }
 
 int nd_establish(struct nd_link *link, const struct nd_params *params, int accept)
@@ -117,5 +113,3 @@ int nd_next_event(struct nd_link *link, struct nd_event *event)
 	}
 	return nd_result(LIB(rdma_ack_cm_event)(got));
 }
-
-#endif

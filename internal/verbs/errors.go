@@ -15,10 +15,6 @@ type UnavailableError struct{ Detail, Advice string }
 
 func (e *UnavailableError) Error() string { return e.Detail }
 
-// Without -a, Go reuses the cached package, or keeps the installed program: it does not track system headers.
-const rebuildAdvice = "install a C compiler and the RDMA headers (apt install gcc libibverbs-dev librdmacm-dev, or " +
-	"dnf install gcc rdma-core-devel), then run in the source directory: CGO_ENABLED=1 go install -a ./cmd/nfsrdma-doctor"
-
 // Error is a failed step, with what had been selected by then.
 // It wraps the errno, the context's error or the [UnavailableError] behind it, if there is one.
 type Error struct {

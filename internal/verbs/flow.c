@@ -1,8 +1,6 @@
 //go:build linux && cgo
 
 // The hot path of the traffic tests: whole runs of messages in one call from Go. See Flow in types.go.
-#include "shim.h"
-#if ND_HEADERS
 #include "link.h"
 
 // How long a busy flow stays in C before Go may look at its context.
@@ -23,7 +21,7 @@ int nd_post_receives(struct nd_link *link, struct nd_flow *flow)
 		int n = nd_min(flow->unposted_recvs, ND_BATCH);
 		for (int i = 0; i < n; i++)
 			wr[i] = (struct ibv_recv_wr){.next = i + 1 < n ? &wr[i + 1] : NULL, .sg_list = &sge, .num_sge = 1};
-		int rc = nd_result(ibv_post_recv(link->qp, wr, &bad));
+		int rc = nd_result(OPS(link->qp).post_recv(link->qp, wr, &bad));
 		if (rc)
 			return rc;
 		flow->unposted_recvs -= n;
@@ -48,7 +46,7 @@ static int post_chain(struct nd_link *link, struct nd_flow *flow, int operation,
 	wr[n - 1].wr_id = n;
 	wr[n - 1].send_flags |= IBV_SEND_SIGNALED;
 	flow->posted += n;
-	return nd_result(ibv_post_send(link->qp, wr, &bad));
+	return nd_result(OPS(link->qp).post_send(link->qp, wr, &bad));
 }
 
 static int post_empty(struct nd_link *link, struct nd_flow *flow)
@@ -177,5 +175,3 @@ int nd_run_flow(struct nd_link *link, struct nd_flow *flow, int64_t *round_trips
 			return ND_WOKEN;
 	}
 }
-
-#endif

@@ -1,8 +1,6 @@
 //go:build linux && cgo
 
 // The life of a link: its queues, its memory and what it says about itself.
-#include "shim.h"
-#if ND_HEADERS
 #include "link.h"
 
 #include <fcntl.h>
@@ -176,7 +174,7 @@ int nd_describe(struct nd_link *link, struct nd_info *info)
 	info->port = link->id ? link->id->port_num : link->port;
 
 	struct ibv_port_attr port = {0};
-	int rc = nd_result(LIB(ibv_query_port)(context, info->port, (void *)&port));
+	int rc = nd_result(LIB(ibv_query_port)(context, info->port, &port));
 	if (rc)
 		return rc;
 	info->lid = port.lid;
@@ -198,5 +196,3 @@ int nd_describe(struct nd_link *link, struct nd_info *info)
 		describe_qp(link->qp, info);
 	return 0;
 }
-
-#endif

@@ -1,14 +1,15 @@
 // What the C files share: the libraries' entry points and the inside of a link.
 #pragma once
 
-#include <infiniband/verbs.h>
-#include <rdma/rdma_cma.h>
+#include "abi.h"
+#include "shim.h"
+
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-// Posting, polling and arming are inline calls through the device's context and need no symbol.
 #define ND_VERBS_SYMBOLS(X) \
 	X(ibv_get_device_list) X(ibv_free_device_list) X(ibv_open_device) X(ibv_close_device) \
 	X(ibv_query_device) X(ibv_query_port) X(ibv_query_gid) X(ibv_alloc_pd) X(ibv_dealloc_pd) \
@@ -29,8 +30,8 @@ struct nd_symbols {
 };
 extern struct nd_symbols nd_symbols;
 
-// The parentheses keep the headers' macros of the same names, which need link-time symbols, from expanding.
 #define LIB(name) (nd_symbols.name)
+#define OPS(queue) ((queue)->context->ops)
 
 struct nd_link {
 	int wake_fd;

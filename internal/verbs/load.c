@@ -1,8 +1,6 @@
 //go:build linux && cgo
 
 // Loading the libraries and listing their devices.
-#include "shim.h"
-#if ND_HEADERS
 #include "link.h"
 
 #include <dlfcn.h>
@@ -48,5 +46,3 @@ int nd_devices(struct nd_device *devices, int max, int *count)
 	LIB(ibv_free_device_list)(list);
 	return 0;
 }
-
-#endif

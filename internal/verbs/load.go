@@ -13,16 +13,10 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// Built reports whether RDMA support was compiled in.
-func Built() bool { return C.ND_HEADERS != 0 }
-
 // Load loads the RDMA libraries, once. Its error is an [*UnavailableError].
 func Load() error { return load() }
 
 var load = sync.OnceValue(func() error {
-	if !Built() {
-		return &UnavailableError{"this program was built without the RDMA headers", rebuildAdvice}
-	}
 	var problem [512]C.char
 	if C.nd_load(&problem[0], C.size_t(len(problem))) != 0 {
 		return &UnavailableError{

@@ -1,8 +1,6 @@
 //go:build linux && cgo
 
 // Connecting queue pairs by hand, without the connection manager.
-#include "shim.h"
-#if ND_HEADERS
 #include "link.h"
 
 enum { HOP_LIMIT = 64, MIN_RNR_TIMER = 12 /* 0.64 ms */ };
@@ -67,5 +65,3 @@ int nd_pair(struct nd_link *link, const struct nd_peer *peer, const struct nd_pa
 	}
 	return 0;
 }
-
-#endif

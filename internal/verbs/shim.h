@@ -1,25 +1,10 @@
-// What Go sees of the C side. It names no type of rdma-core, so that it compiles without its headers.
+// What Go sees of the C side.
 // Every function returns 0, a positive errno, or one of enum nd_wakeup.
 #pragma once
 
 #include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#if defined(__has_include) && !defined(ND_HEADERS)
-#if __has_include(<infiniband/verbs.h>) && __has_include(<rdma/rdma_cma.h>)
-#define ND_HEADERS 1
-#endif
-#endif
-#ifndef ND_HEADERS
-#define ND_HEADERS 0
-#endif
-
-#if ND_HEADERS
-#define ND_API(declaration) int declaration;
-#else
-#define ND_API(declaration) static inline int declaration { return ENOSYS; }
-#endif
 
 enum nd_wakeup {
 	ND_WOKEN = -1,       // nd_wake was called
@@ -100,34 +85,34 @@ struct nd_flow {
 	struct nd_completion failed;
 };
 
-ND_API(nd_load(char *problem, size_t size))
-ND_API(nd_devices(struct nd_device *devices, int max, int *count))
+int nd_load(char *problem, size_t size);
+int nd_devices(struct nd_device *devices, int max, int *count);
 
-ND_API(nd_new(struct nd_link **link))
-ND_API(nd_free(struct nd_link *link))
-ND_API(nd_describe(struct nd_link *link, struct nd_info *info))
-ND_API(nd_create_queues(struct nd_link *link, int send_depth, int recv_depth))
-ND_API(nd_register(struct nd_link *link, void *memory, size_t size, int access, struct nd_region *region))
-ND_API(nd_deregister(void *handle))
-ND_API(nd_stop(struct nd_link *link))
+int nd_new(struct nd_link **link);
+int nd_free(struct nd_link *link);
+int nd_describe(struct nd_link *link, struct nd_info *info);
+int nd_create_queues(struct nd_link *link, int send_depth, int recv_depth);
+int nd_register(struct nd_link *link, void *memory, size_t size, int access, struct nd_region *region);
+int nd_deregister(void *handle);
+int nd_stop(struct nd_link *link);
 
-ND_API(nd_create_id(struct nd_link *link))
-ND_API(nd_bind(struct nd_link *link, const struct nd_address *local))
-ND_API(nd_listen(struct nd_link *link, int backlog))
-ND_API(nd_adopt(struct nd_link *link, void *request))
-ND_API(nd_discard(void *request))
-ND_API(nd_resolve_addr(struct nd_link *link, const struct nd_address *source, const struct nd_address *remote, int ms))
-ND_API(nd_resolve_route(struct nd_link *link, int ms))
-ND_API(nd_set_ack_timeout(struct nd_link *link, uint8_t exponent))
-ND_API(nd_establish(struct nd_link *link, const struct nd_params *params, int accept))
-ND_API(nd_next_event(struct nd_link *link, struct nd_event *event))
+int nd_create_id(struct nd_link *link);
+int nd_bind(struct nd_link *link, const struct nd_address *local);
+int nd_listen(struct nd_link *link, int backlog);
+int nd_adopt(struct nd_link *link, void *request);
+int nd_discard(void *request);
+int nd_resolve_addr(struct nd_link *link, const struct nd_address *source, const struct nd_address *remote, int ms);
+int nd_resolve_route(struct nd_link *link, int ms);
+int nd_set_ack_timeout(struct nd_link *link, uint8_t exponent);
+int nd_establish(struct nd_link *link, const struct nd_params *params, int accept);
+int nd_next_event(struct nd_link *link, struct nd_event *event);
 
-ND_API(nd_open_port(struct nd_link *link, const char *device, int port, int gid_index))
-ND_API(nd_pair(struct nd_link *link, const struct nd_peer *peer, const struct nd_params *params))
+int nd_open_port(struct nd_link *link, const char *device, int port, int gid_index);
+int nd_pair(struct nd_link *link, const struct nd_peer *peer, const struct nd_params *params);
 
-ND_API(nd_post(struct nd_link *link, int recv, uint64_t id, uint64_t address, uint32_t length, uint32_t lkey))
-ND_API(nd_reap(struct nd_link *link, struct nd_completion *done, int max, int64_t spin_ns, int *count))
-ND_API(nd_sleep(struct nd_link *link))
-ND_API(nd_wake(struct nd_link *link))
-ND_API(nd_post_receives(struct nd_link *link, struct nd_flow *flow))
-ND_API(nd_run_flow(struct nd_link *link, struct nd_flow *flow, int64_t *round_trips))
+int nd_post(struct nd_link *link, int recv, uint64_t id, uint64_t address, uint32_t length, uint32_t lkey);
+int nd_reap(struct nd_link *link, struct nd_completion *done, int max, int64_t spin_ns, int *count);
+int nd_sleep(struct nd_link *link);
+int nd_wake(struct nd_link *link);
+int nd_post_receives(struct nd_link *link, struct nd_flow *flow);
+int nd_run_flow(struct nd_link *link, struct nd_flow *flow, int64_t *round_trips);

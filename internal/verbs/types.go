@@ -1,7 +1,7 @@
-// Package verbs is the one cgo package. It owns RDMA connections, their deadlines and their completions.
+// Package verbs owns RDMA connections, their deadlines and their completions.
 //
-// libibverbs and librdmacm are loaded at run time. The package also builds without cgo, without the
-// libraries' headers and on other systems; [Load] then says what is missing.
+// libibverbs and librdmacm are loaded at run time, and abi.h stands in for their headers. The package also
+// builds without cgo and on other systems; [Load] then says what is missing.
 //
 // A [Conn] and its buffers belong to one goroutine at a time: interrupt a wait through its context.
 // Waits honour their context, but any call into a dead adapter's driver can block in the kernel.

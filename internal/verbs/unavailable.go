@@ -12,13 +12,15 @@ import (
 
 // This file stands in for the cgo files, which hold the documentation. No value of its types is ever made.
 
-func Built() bool { return false }
-
 func Load() error {
 	if runtime.GOOS != "linux" {
 		return &UnavailableError{"RDMA needs Linux, and this program was built for " + runtime.GOOS, "run it on the Linux host"}
 	}
-	return &UnavailableError{"this program was built without cgo", rebuildAdvice}
+	return &UnavailableError{
+		"this program was built without cgo",
+		"install a C compiler (apt install gcc libc6-dev, or dnf install gcc), then run in the source directory: " +
+			"CGO_ENABLED=1 go install ./cmd/nfsrdma-doctor",
+	}
 }
 
 func unavailable() error { return stepError(facts.StageOpen, "use RDMA", Load()) }

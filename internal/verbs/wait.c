@@ -1,8 +1,6 @@
 //go:build linux && cgo
 
 // Posting single requests, and waiting for completions, events and wakeups together.
-#include "shim.h"
-#if ND_HEADERS
 #include "link.h"
 
 #include <poll.h>
@@ -14,11 +12,11 @@ int nd_post(struct nd_link *link, int recv, uint64_t id, uint64_t address, uint3
 	struct ibv_sge sge = {.addr = address, .length = length, .lkey = lkey};
 	if (recv) {
 		struct ibv_recv_wr wr = {.wr_id = id, .sg_list = &sge, .num_sge = length > 0}, *bad;
-		return nd_result(ibv_post_recv(link->qp, &wr, &bad));
+		return nd_result(OPS(link->qp).post_recv(link->qp, &wr, &bad));
 	}
 	struct ibv_send_wr *bad, wr = {.wr_id = id, .sg_list = &sge, .num_sge = length > 0, .opcode = IBV_WR_SEND,
 				       .send_flags = IBV_SEND_SIGNALED};
-	return nd_result(ibv_post_send(link->qp, &wr, &bad));
+	return nd_result(OPS(link->qp).post_send(link->qp, &wr, &bad));
 }
 
 int nd_wake(struct nd_link *link)
@@ -62,14 +60,14 @@ int nd_reap(struct nd_link *link, struct nd_completion *done, int max, int64_t s
 	int64_t spin_until = spin_ns ? nd_now() + spin_ns : 0;
 	int rc = 0;
 
-	while (!(*count = ibv_poll_cq(link->cq, nd_min(max, ND_BATCH), wc))) {
+	while (!(*count = OPS(link->cq).poll_cq(link->cq, nd_min(max, ND_BATCH), wc))) {
 		if (rc)
 			return rc;
 		if (spin_until && nd_now() < spin_until)
 			continue;
 		if (!link->armed) {
 			// Poll once more after arming: a completion that came in between raises no event.
-			if ((rc = nd_result(ibv_req_notify_cq(link->cq, 0))))
+			if ((rc = nd_result(OPS(link->cq).req_notify_cq(link->cq, 0))))
 				return rc;
 			link->armed = 1;
 		} else if ((rc = nd_sleep(link)) == ND_WOKEN) {
@@ -83,5 +81,3 @@ int nd_reap(struct nd_link *link, struct nd_completion *done, int max, int64_t s
 						 .length = wc[i].byte_len, .recv = !!(wc[i].opcode & IBV_WC_RECV)};
 	return 0;
 }
-
-#endif
