@@ -33,6 +33,7 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 		Targets:      describeTargets(hosts),
 		Findings:     findings,
 		Incidents:    incidents,
+		Routes:       t.routes,
 		Tables:       t.tables,
 		Measurements: t.measurements,
 		Traces:       describeTraces(hosts, t.suspects),

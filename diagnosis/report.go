@@ -31,6 +31,7 @@ type Report struct {
 	// Unseen lists what was asked about and not seen. With any, the verdict is never ok.
 	Unseen       []Unseen      `json:"unseen,omitempty"`
 	Checks       []CheckResult `json:"checks,omitempty"`
+	Routes       []Route       `json:"routes,omitempty"`
 	Tables       []Table       `json:"tables,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`
 	Traces       []Trace       `json:"traces,omitempty"`

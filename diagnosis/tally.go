@@ -13,6 +13,7 @@ type tally struct {
 	unfinished   []Unseen
 	unseen       []Unseen
 	tables       []Table
+	routes       []Route
 	measurements []Measurement
 	suspects     map[*facts.Host][]Suspect
 	question     question

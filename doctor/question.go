@@ -47,7 +47,7 @@ func undecided(host *facts.Host) (why, next string) {
 	if test := trafficAlone(host); test != nil && test.Halt != nil && (len(test.Tests) == 0 || !test.Tests[0].Climbed) {
 		return "RDMA was not tested to the end: " + test.Halt.Message, ""
 	}
-	if host.Run.Passive {
+	if host.Run.Passive || host.Run.Scope == facts.ScopePath {
 		return "", ""
 	}
 	var untested []string
@@ -77,10 +77,21 @@ func undecided(host *facts.Host) (why, next string) {
 // keepToScope makes the report of a narrow run answer what that run was asked.
 func keepToScope(p *diagnosis.Pass) {
 	host := p.Host
-	if host.Run == nil || len(host.Targets) != 1 {
+	if host.Run == nil {
 		return
 	}
 	local := []diagnosis.Layer{diagnosis.Adapter, diagnosis.Modules, diagnosis.Verbs, diagnosis.Port}
+	if host.Run.Scope == facts.ScopePath {
+		p.LeaveOut("path looks only at the way; diagnose tests the rest",
+			append(local, diagnosis.Traffic, diagnosis.RPC, diagnosis.NFS, diagnosis.Data)...)
+		if len(host.Walks) == 0 {
+			p.CannotTell("This host has no NFS/RDMA mount whose way could be followed", "Give a server, or --lid")
+		}
+		return
+	}
+	if len(host.Targets) != 1 {
+		return
+	}
 	switch host.Run.Scope {
 	case facts.ScopeServer:
 		p.LeaveOut("ping does not look at this host; diagnose does", local...)

@@ -13,6 +13,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/tracecheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/checks"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/route"
 	trafficchecks "github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/checks"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/toolruns"
 )
@@ -25,6 +26,7 @@ func (s Site) Checks() []diagnosis.Check {
 	return slices.Concat(
 		logcheck.Checks(s.Rules.Catalogue()),
 		checks.All(),
+		route.Checks(),
 		trafficchecks.All(),
 		toolruns.Checks(),
 		probecheck.Checks(),

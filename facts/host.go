@@ -40,6 +40,7 @@ type Host struct {
 	// Unread quotes a few lines of NFS or RDMA from a text in which nothing was understood.
 	Unread []Source `json:"unread,omitempty"`
 
+	Walks   []Walk    `json:"walks,omitempty"`
 	Traffic []Traffic `json:"traffic,omitempty"`
 	Gaps    []Gap     `json:"gaps,omitempty"`
 }
@@ -73,6 +74,7 @@ type Scope string
 const (
 	ScopeFile   Scope = "file"   // a verification
 	ScopeServer Scope = "server" // a probe
+	ScopePath   Scope = "path"   // a walk
 )
 
 // StuckWorker is a process of ours that was killed and still waits inside the kernel.

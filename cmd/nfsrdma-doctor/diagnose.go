@@ -46,6 +46,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.StringVar(&options.Verify.Checksum, "checksum", "", "compare the file with this `digest`, or with a file from sha256sum or its kin")
 	flags.BoolVar(&options.Verify.ReadOnly, "read-only", false, "write nothing: read a large existing file")
 	flags.BoolVar(&options.Passive, "passive", false, "send and write nothing: judge only what this host shows")
+	flags.BoolVar(&options.Fabric, "fabric", false, "also ask the switches and routers on the way to the server, as 'path' does")
 	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")
 	flags.BoolVar(&options.Trace, "trace", false, "trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
 	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "trace the kernel's calls with the global debug flags, which flood its log: for old kernels (root)")
@@ -119,6 +120,8 @@ func checkDiagnoseOptions(o live.Options) error {
 		return errors.New("--client judges this host as a server, so it takes no path, export or --file")
 	case o.Passive && (o.Verify.File != "" || o.Verify.Checksum != "" || o.Peer != ""):
 		return errors.New("--passive sends nothing, so it cannot go with --file, --checksum or --peer")
+	case o.Fabric && (o.Passive || o.Client.IsValid()):
+		return errors.New("--fabric sends queries along the way to a server, so it cannot go with --passive or --client")
 	case o.Passive && (o.Trace || o.RPCDebug):
 		return errors.New("--passive changes nothing, so it cannot go with --trace or --rpcdebug")
 	case o.Verify.Checksum != "" && o.Verify.File == "" && o.Target == "":

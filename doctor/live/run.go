@@ -36,6 +36,8 @@ type Options struct {
 	Started time.Time `json:"-"`
 	// Passive sends and writes nothing.
 	Passive bool
+	// Fabric also asks the switches and routers on the way to each server.
+	Fabric bool
 	// Peer is a host that runs "traffic serve".
 	Peer string
 	// Trace and RPCDebug have the kernel trace during the tests, by tracepoints and by its debug flags.
@@ -84,9 +86,11 @@ func Observe(ctx context.Context, options Options) (*facts.Host, error) {
 		r.testTargets(tests)
 	default:
 		capture := r.startCapture(tests)
+		finishWalks := r.startWalks(tests)
 		r.testPeer(tests)
 		r.testTargets(tests)
 		capture.stop()
+		finishWalks()
 		r.testLoopback(tests)
 		r.lookAgain(context.WithoutCancel(ctx))
 		capture.addTo(r.host)
