@@ -113,6 +113,8 @@ type Path struct {
 	Fabric string `json:"fabric,omitempty"`
 	GID    *GID   `json:"gid,omitempty"`
 	// MTU is the payload of one RDMA packet, in bytes.
-	MTU    int    `json:"mtu,omitempty"`
-	Source Source `json:"source,omitzero"`
+	MTU int `json:"mtu,omitempty"`
+	// Firewall is what this host's own rules do with NFS on this way. It is empty where there are none to read.
+	Firewall []FirewallTest `json:"firewall,omitempty"`
+	Source   Source         `json:"source,omitzero"`
 }

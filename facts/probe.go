@@ -32,6 +32,9 @@ type Probe struct {
 	Pings *Pings `json:"pings,omitempty"`
 
 	TCP TCPProbe `json:"tcp,omitzero"`
+	// NextHop and Lookup are looked into only when the server does not answer as it should.
+	NextHop *NextHop    `json:"next_hop,omitempty"`
+	Lookup  *NameLookup `json:"lookup,omitempty"`
 
 	ExportOverRDMA *ExportAccess `json:"export_over_rdma,omitempty"`
 	ExportOverTCP  *ExportAccess `json:"export_over_tcp,omitempty"`

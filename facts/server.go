@@ -148,30 +148,6 @@ type ExportChange struct {
 	Export Export `json:"export"`
 }
 
-// FirewallOutcome is what the rules do with a packet.
-type FirewallOutcome string
-
-// The outcomes. It is undecided where it depends on something that is not known of the packet.
-const (
-	FirewallPasses    FirewallOutcome = "passes"
-	FirewallDrops     FirewallOutcome = "drops"
-	FirewallUndecided FirewallOutcome = "undecided"
-)
-
-// FirewallTest follows the packets of a new RDMA connection through the host's rules. None is sent.
-type FirewallTest struct {
-	Interface string     `json:"interface"`
-	Server    netip.Addr `json:"server"`
-	// Client is not set for a test that stands for every client.
-	Client netip.Addr `json:"client,omitzero"`
-	// Protocol is "udp" or "tcp".
-	Protocol string          `json:"protocol"`
-	Port     int             `json:"port"`
-	Outcome  FirewallOutcome `json:"outcome,omitempty" redact:"public"`
-	// Source is the rule or the policy that drops them.
-	Source Source `json:"source,omitzero"`
-}
-
 // Listener is a line of nfsd's portlist.
 type Listener struct {
 	Protocol string `json:"protocol"`
