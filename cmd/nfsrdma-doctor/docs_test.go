@@ -16,6 +16,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/demo"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/reference"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
@@ -49,7 +51,7 @@ func eachMatch(t *testing.T, pattern string, visit func(page, text string)) {
 }
 
 func TestTheManualsCommandsParse(t *testing.T) {
-	eachMatch(t, "(?m)(?:^|[ `'])nfsrdma-doctor +((?:diagnose|analyze|verify|ping|traffic|watch|fleet|explain|demo|version)\\b[^\n`|#>;(]*)", func(page, line string) {
+	eachMatch(t, "(?m)(?:^|[ `'])nfsrdma-doctor +((?:diagnose|analyze|verify|ping|traffic|watch|fleet|explain|demo|version|path|top|diff)\\b[^\n`|#>;(]*)", func(page, line string) {
 		if strings.HasSuffix(page, "commands.md") {
 			return // its usage lines are not examples
 		}
@@ -109,7 +111,7 @@ func TestTheManualsSiteFilesLoad(t *testing.T) {
 
 func TestGeneratedPagesAreCurrent(t *testing.T) {
 	for page, want := range map[string]string{
-		"README.md": readmeWithDemo(t), "docs/commands.md": commandReference(), "docs/findings.md": findingReference(t),
+		"README.md": readmeWithDemo(t), "docs/commands.md": commandReference(), "docs/findings.md": findingReference(),
 	} {
 		if *updateDocs {
 			if err := os.WriteFile(repository+page, []byte(want), 0o644); err != nil {
@@ -139,16 +141,18 @@ func readmeWithDemo(t *testing.T) string {
 	return before + prompt + report.String() + "```" + after
 }
 
-func findingReference(t *testing.T) string {
-	t.Helper()
-	var page strings.Builder
-	root := newRootCommand()
-	root.SetArgs([]string{"explain", "-o", "markdown"})
-	root.SetOut(&page)
-	if err := root.Execute(); err != nil {
-		t.Fatal(err)
+func findingReference() string {
+	page := "# Findings\n\nEach code names one thing that can be wrong. `nfsrdma-doctor explain CODE` gives its explanation, its fix and\n" +
+		"the log messages that lead to it. `explain NUMBER` decodes a status, and `explain -o markdown` prints all of it for a wiki.\n" +
+		"The severity is the usual one: a finding that recovered, or that a passing test outranks, counts for less.\n"
+	findings := reference.New(parsers.Rules{}, nil).Findings
+	for i, f := range findings {
+		if i == 0 || f.Layer != findings[i-1].Layer {
+			page += fmt.Sprintf("\n## %s\n\n| Code | Severity | Meaning |\n|---|---|---|\n", f.Layer)
+		}
+		page += fmt.Sprintf("| `%s` | %s | %s |\n", f.Code, f.Severity, f.Summary)
 	}
-	return page.String()
+	return page
 }
 
 func commandReference() string {

@@ -13,6 +13,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
 // started is what a --timeout counts from.
@@ -48,7 +49,7 @@ func run() int {
 	root := newRootCommand()
 	root.SetOut(&stream{file: os.Stdout, ctx: signalled, end: end})
 	root.SetErr(&stream{file: os.Stderr, ctx: signalled, end: end})
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -56,5 +57,8 @@ func run() int {
 		return int(exit)
 	}
 	printError(root.ErrOrStderr(), err)
+	if format := cmd.Flag("output"); format != nil && format.Value.String() == "nagios" { // it shows no standard error
+		fmt.Fprintln(root.OutOrStdout(), render.NagiosStatus(diagnosis.StatusUnknown, redactMessage(err.Error())))
+	}
 	return diagnosis.StatusUnknown.ExitCode()
 }

@@ -33,6 +33,7 @@ func Formats() []Format {
 		{"markdown", markdownReport},
 		{"html", htmlReport},
 		{"prometheus", Prometheus},
+		{"nagios", Nagios},
 	}
 }
 

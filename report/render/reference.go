@@ -86,7 +86,7 @@ func (t *textReport) numbers(table codes.Table) {
 	t.gap()
 }
 
-// ReferenceMarkdown writes everything in full. Of the whole reference it makes docs/findings.md.
+// ReferenceMarkdown writes everything in full.
 func ReferenceMarkdown(w io.Writer, book reference.Book, _ Options) error {
 	m := &markdown{}
 	m.paragraph("# Findings and numbers")
