@@ -114,11 +114,17 @@ type Port struct {
 	RoCEOff bool `json:"roce_off,omitempty"`
 	// DefaultGIDType is the RoCE version that the connection manager was told to use, spelled as in GID.
 	DefaultGIDType string `json:"default_gid_type,omitempty"`
+	// DefaultToS is the type of service that the connection manager gives a RoCE connection. It can be set and
+	// not be shown. ForcedToS is the one that NVIDIA's own driver puts in its place.
+	DefaultToS *int `json:"default_tos,omitempty"`
+	ForcedToS  *int `json:"forced_tos,omitempty"`
 	// QP1 is the state of the queue pair that carries connection requests: "RTS" when all is well.
 	QP1 string `json:"qp1,omitempty"`
 	// Link is what the adapter's firmware says of the link.
 	Link LinkStatus `json:"link_status,omitzero"`
-	// Counters count since boot or the last reset.
+	// Links are the Ethernet links under the port: its interface, or the slaves of its bond.
+	Links []EthernetLink `json:"links,omitempty"`
+	// Counters count since boot or the last reset. They include the sums over the Links that are not idle.
 	Counters Counters `json:"counters,omitempty" redact:"keys=public"`
 	// CounterSources quotes counters that were parsed from text, by name.
 	CounterSources map[string]Source `json:"counter_sources,omitempty" redact:"keys=public"`

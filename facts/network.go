@@ -29,6 +29,8 @@ type Interface struct {
 	VLAN   int    `json:"vlan,omitempty"`
 	Bond   *Bond  `json:"bond,omitempty"`
 	IPoIB  *IPoIB `json:"ipoib,omitempty"`
+	// EgressPriorities is a VLAN's map from the kernel's priorities to those of its tag. The rest map to 0.
+	EgressPriorities map[int]int `json:"egress_priorities,omitzero"`
 	// PCIAddress is that of the function behind a physical interface.
 	PCIAddress  string       `json:"pci_address,omitempty"`
 	FlowControl *FlowControl `json:"flow_control,omitempty"`
@@ -44,6 +46,8 @@ type FlowControl struct {
 	ECN *uint8 `json:"ecn,omitempty"`
 	// Pause says whether the link sends and obeys global pause frames.
 	Pause *bool `json:"pause,omitempty"`
+	// DSCP maps DSCP values to priorities. It is empty, and not nil, for a port that goes by the VLAN tag.
+	DSCP map[int]int `json:"dscp,omitzero"`
 }
 
 // Bond describes a bonding interface.

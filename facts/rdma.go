@@ -58,4 +58,7 @@ type Endpoint struct {
 	GIDIndex *int   `json:"gid_index,omitempty"`
 	// PathMTU is the payload of one packet, in bytes.
 	PathMTU int `json:"path_mtu,omitempty"`
+	// TrafficClass and ServiceLevel are the route's. On RoCE they are the IP header's ToS and the VLAN's priority.
+	TrafficClass *int `json:"traffic_class,omitempty"`
+	ServiceLevel *int `json:"service_level,omitempty"`
 }

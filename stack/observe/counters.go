@@ -50,7 +50,7 @@ func Counters(ctx context.Context, root string, host *facts.Host) {
 	})
 	for i := range host.Network.Interfaces {
 		iface := &host.Network.Interfaces[i]
-		if settings, ok := flowControl.Load(iface.Name); ok && settings != (facts.FlowControl{}) {
+		if settings, ok := flowControl.Load(iface.Name); ok {
 			iface.FlowControl = new(settings.(facts.FlowControl))
 		}
 	}

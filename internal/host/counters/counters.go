@@ -27,16 +27,9 @@ const (
 	LocalFault
 )
 
-// names lists the port's standard counters, then those of mlx5, mlx4, rxe, bnxt_re and irdma.
+// names lists the port's standard counters, then those of mlx5, mlx4, rxe, bnxt_re, irdma and iw_cxgb4.
 var names = map[Signal][]string{
-	Loss: {
-		"out_of_sequence", "duplicate_request", "packet_seq_err", "implied_nak_seq_err", "roce_adp_retrans",
-		"local_ack_timeout_err",
-		"rq_num_oos", "sq_num_oos", "rq_num_dup", "sq_num_to",
-		"out_of_seq_request", "rcvd_seq_err", "completer_retry_err",
-		"oos_drop_count", "dup_req", "seq_err_naks_rcvd", "missing_resp", "to_retransmits", "rx_roce_discards",
-		"ip4InDiscards", "ip6InDiscards", "tcpRetransSegs", "RetransSegs",
-	},
+	Loss:             slices.Concat(gapsInbound, gapsOutbound, repeatedByPeer, timers),
 	RetriesExhausted: {"req_transport_retries_exceeded", "sq_num_tree", "retry_exceeded_err", "max_retry_exceeded"},
 	NoReceivePosted: {
 		"out_of_buffer", "rnr_nak_retry_err", "req_rnr_retries_exceeded", "rq_num_rnr", "sq_num_rnr", "sq_num_rree",
@@ -76,9 +69,11 @@ var widths = map[string]uint{
 }
 
 // Of returns the counters in c that are above zero and give one of the signals.
-func Of(c facts.Counters, signals ...Signal) facts.Counters {
+func Of(c facts.Counters, signals ...Signal) facts.Counters { return pick(c, namesOf(signals)) }
+
+func pick(c facts.Counters, names []string) facts.Counters {
 	chosen := facts.Counters{}
-	for _, name := range namesOf(signals) {
+	for _, name := range names {
 		if c[name] > 0 {
 			chosen[name] = c[name]
 		}
