@@ -75,6 +75,7 @@ func (f *Finding) absorb(view *Finding) {
 		}
 		return
 	}
+	f.addRails(view)
 	for _, target := range view.Targets {
 		if len(f.Targets) > 0 && !slices.Contains(f.Targets, target) {
 			f.Targets = append(f.Targets, target)

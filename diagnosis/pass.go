@@ -19,6 +19,8 @@ type Pass struct {
 	// Peers are the other hosts in the evidence, such as the far end of a test.
 	Peers []*facts.Host
 
+	// rail is set while Target is one of several pairs of a mount's addresses.
+	rail   *railView
 	check  *Check
 	about  *Condition
 	policy *Policy
@@ -64,6 +66,7 @@ func (p *Pass) Report(s Sighting) {
 	f.serverHost = p.tally.roles.hostCalled(f.server)
 	f.Explanation, f.Steps = c.Advice(scene)
 	f.Explanation = strings.TrimSpace(s.Detail + " " + f.Explanation)
+	f.placeOnRail(p.rail)
 	f.outrank(p.passedOn(f.Targets), w)
 	f.hurts = f.Severity == Fault
 	if f.Suspicion && f.Severity == Fault {
@@ -85,7 +88,7 @@ func (p *Pass) About(c *Condition) *Pass {
 // Vouch says that the check's layer was really examined, which lets it be ok. The words are shown
 // beside the layer, so keep them few: "ACTIVE, 100 Gb/s".
 func (p *Pass) Vouch(format string, args ...any) {
-	p.tally.addNote(p, StatusOK, true, fmt.Sprintf(format, args...))
+	p.tally.addNote(p, StatusOK, !p.onFurtherRail(), fmt.Sprintf(format, args...))
 }
 
 // Clear says that the check looked and found nothing wrong. Unlike Vouch it does not make the layer
@@ -96,11 +99,14 @@ func (p *Pass) Clear(format string, args ...any) {
 
 // Skip says why the layer, or a main part of it, could not be examined, and how to get that done.
 func (p *Pass) Skip(format string, args ...any) {
-	p.tally.addNote(p, StatusSkipped, true, fmt.Sprintf(format, args...))
+	p.tally.addNote(p, StatusSkipped, !p.onFurtherRail(), fmt.Sprintf(format, args...))
 }
 
 // Show adds a table of results to the report.
 func (p *Pass) Show(t Table) {
+	if p.onFurtherRail() {
+		return
+	}
 	t.Layer, t.Host, t.Target = p.about.Layer(), p.Host.Name, p.targetName()
 	p.tally.tables = append(p.tally.tables, t)
 }
@@ -108,7 +114,7 @@ func (p *Pass) Show(t Table) {
 // Measure adds a figure to the report. The name ends in its base unit, as in
 // "read_bytes_per_second", and is as stable as a code. One that is not finite is dropped, as JSON has none.
 func (p *Pass) Measure(name string, value float64, labels map[string]string) {
-	if math.IsNaN(value) || math.IsInf(value, 0) {
+	if math.IsNaN(value) || math.IsInf(value, 0) || p.onFurtherRail() {
 		return
 	}
 	p.tally.measurements = append(p.tally.measurements,

@@ -14,6 +14,8 @@ type scope struct {
 	// server is as the evidence calls it, and serverHost the name of that host if it is in the evidence too.
 	server, serverHost string
 	device             string
+	// rails are the pairs of a mount's addresses that the finding is confined to.
+	rails []string
 }
 
 // reaches reports whether the cause is on the effect's path, on a host that it involves, and in time.
@@ -25,6 +27,9 @@ func reaches(cause, effect *Finding) bool {
 func onOnePath(a, b *Finding) bool {
 	if a.host != b.host {
 		return true
+	}
+	if !shareRail(a, b) {
+		return false
 	}
 	if len(a.Targets) > 0 && len(b.Targets) > 0 {
 		return slices.ContainsFunc(a.Targets, func(name string) bool { return slices.Contains(b.Targets, name) })

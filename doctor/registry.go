@@ -25,11 +25,11 @@ func Checks() []diagnosis.Check { return Site{}.Checks() }
 func (s Site) Checks() []diagnosis.Check {
 	return slices.Concat(
 		logcheck.Checks(s.Rules.Catalogue()),
-		checks.All(),
+		diagnosis.OnEachRail(checks.All()),
 		route.Checks(),
 		trafficchecks.All(),
 		toolruns.Checks(),
-		probecheck.Checks(),
+		diagnosis.OnEachRail(probecheck.Checks()),
 		mounts.Checks(),
 		server.Checks(),
 		readcheck.Checks(),

@@ -9,6 +9,10 @@ type System struct {
 	// OFED names the vendor's RDMA stack, as ofed_info -s prints it.
 	OFED      string `json:"ofed,omitempty" redact:"release"`
 	Container *bool  `json:"container,omitempty"`
+	// HostNetwork says whether the facts were observed in the host's own network namespace.
+	HostNetwork *bool `json:"host_network,omitempty"`
+	// ExclusiveRDMA says whether each RDMA device shows in one network namespace only. It is asked only outside the host's.
+	ExclusiveRDMA *bool `json:"exclusive_rdma,omitempty"`
 }
 
 // ModuleState says how a kernel module is available.

@@ -26,6 +26,13 @@ type Target struct {
 	// Port is the server's NFS/RDMA port.
 	Port int `json:"port,omitempty"`
 
+	// Local is the address of this host to which the mount binds its connections to Address, if it does.
+	Local netip.Addr `json:"local,omitzero"`
+	// Rails are the mount's other pairs of addresses. Path and Probe are those of Local and Address alone.
+	Rails []Rail `json:"rails,omitempty"`
+	// SameMounts are further mount points of the same file system, for which this target stands.
+	SameMounts []string `json:"same_mounts,omitempty" redact:"place"`
+
 	Path         *Path         `json:"path,omitempty"`
 	Probe        *Probe        `json:"probe,omitempty"`
 	Verification *Verification `json:"verification,omitempty"`

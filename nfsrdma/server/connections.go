@@ -8,14 +8,9 @@ import (
 	"github.com/prometheus/procfs"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/cmid"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
-
-// cmID is an endpoint of the kernel's in the RDMA connection manager.
-type cmID struct {
-	local, peer netip.AddrPort
-	listening   bool
-}
 
 func readConnections(tree *hosttree.Tree, s *facts.Server) {
 	readTCPConnections(tree, s)
@@ -26,21 +21,21 @@ func readConnections(tree *hosttree.Tree, s *facts.Server) {
 		s.ConnectionsComplete = true
 		return
 	}
-	ids, err := kernelCMIDs()
+	ids, err := cmid.OfKernel()
 	if err == nil {
 		addRDMAConnections(s, ids)
 	}
 }
 
-func addRDMAConnections(s *facts.Server, ids []cmID) {
+func addRDMAConnections(s *facts.Server, ids []cmid.ID) {
 	s.ConnectionsComplete = true
 	for _, id := range ids {
 		switch {
-		case !listensOn(s, "rdma", int(id.local.Port())):
-		case !id.listening:
-			s.Connections = append(s.Connections, facts.ServerConnection{Client: id.peer.Addr(), Protocol: "rdma"})
-		case !slices.Contains(s.ListenAddresses, id.local.Addr()):
-			s.ListenAddresses = append(s.ListenAddresses, id.local.Addr())
+		case !listensOn(s, "rdma", int(id.Local.Port())):
+		case !id.Listening:
+			s.Connections = append(s.Connections, facts.ServerConnection{Client: id.Peer.Addr(), Protocol: "rdma"})
+		case !slices.Contains(s.ListenAddresses, id.Local.Addr()):
+			s.ListenAddresses = append(s.ListenAddresses, id.Local.Addr())
 		}
 	}
 }

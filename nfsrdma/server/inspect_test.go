@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/cmid"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
@@ -257,9 +258,9 @@ func TestOneClient(t *testing.T) {
 		e := newEnds(t)
 		s := e.server.Server
 		s.Inspection = &facts.ServerInspection{}
-		addRDMAConnections(s, []cmID{
-			{local: netip.MustParseAddrPort("198.51.100.4:20049"), peer: netip.AddrPortFrom(address, 40000)},
-			{local: netip.MustParseAddrPort("198.51.100.4:4420"), peer: netip.MustParseAddrPort("192.0.2.8:40000")},
+		addRDMAConnections(s, []cmid.ID{
+			{Local: netip.MustParseAddrPort("198.51.100.4:20049"), Peer: netip.AddrPortFrom(address, 40000)},
+			{Local: netip.MustParseAddrPort("198.51.100.4:4420"), Peer: netip.MustParseAddrPort("192.0.2.8:40000")},
 		})
 		s.Asked = &facts.AskedClient{Address: address, Path: &facts.Path{
 			Interfaces: []string{"eth1"}, Device: "mlx5_0", Port: 1, SourceAddress: netip.MustParseAddr("198.51.100.4"),
