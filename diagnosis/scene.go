@@ -15,6 +15,8 @@ type Scene struct {
 	// Names has what the check gave. Where it gave none and the facts tell, it also has "server",
 	// "export", "mount", "rdma_port", "client", "interface", "device", "port" and "fabric".
 	Names Names
+	// Maker is that of the NFS server in question, and empty if it is not known.
+	Maker facts.Maker
 
 	omniPath bool
 }
@@ -41,6 +43,9 @@ func newScene(host *facts.Host, target *facts.Target, given Names) Scene {
 		delete(names, "device")
 		delete(names, "interface")
 		delete(names, "port")
+	}
+	if topology.IsIWARP(host, given.Get("device")) {
+		names["fabric"] = topology.IWARP
 	}
 	if names.Get("fabric") == "" {
 		names["fabric"] = onlyFabric(host)
@@ -103,6 +108,11 @@ func nameOnlyMount(names Names, host *facts.Host) {
 
 // onlyFabric returns the fabric that all of the host's ports have, or "".
 func onlyFabric(host *facts.Host) string {
+	// A log shows its adapters only by their drivers' lines.
+	if len(host.Devices) == 0 && logMentions(host, "siw", "SoftiWARP", "iw_cxgb") &&
+		!logMentions(host, "rxe", "mlx", "bnxt", "qedr", "irdma", "hfi1", "roce") {
+		return topology.IWARP
+	}
 	fabric := ""
 	for _, port := range topology.Ports(host) {
 		if fabric != "" && port.Fabric() != fabric {

@@ -21,6 +21,8 @@ type Step struct {
 	fabrics  []string
 	needs    []func(Scene) bool
 	omniPath *Step
+
+	otherServers, appliances ServerSteps
 }
 
 // On keeps the step to these fabrics. Where the fabric is not known, the step says which it is for.

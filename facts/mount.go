@@ -25,6 +25,8 @@ type Mount struct {
 	Protocol string `json:"protocol,omitempty"`
 	// Layout is the kernel's name of the pNFS layout type, such as LAYOUT_FLEX_FILES, if the mount has one.
 	Layout string `json:"layout,omitempty" redact:"public"`
+	// Maker is whose server it is, by the impl_id line of mountstats.
+	Maker Maker `json:"maker,omitempty" redact:"public"`
 	// Port belongs to Protocol, and is 0 when the options do not tell it.
 	Port  int `json:"port,omitempty"`
 	RSize int `json:"rsize,omitempty"`

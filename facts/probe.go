@@ -36,6 +36,9 @@ type Probe struct {
 	NextHop *NextHop    `json:"next_hop,omitempty"`
 	Lookup  *NameLookup `json:"lookup,omitempty"`
 
+	// Maker is whose server the replies show it to be.
+	Maker Maker `json:"maker,omitempty" redact:"public"`
+
 	ExportOverRDMA *ExportAccess `json:"export_over_rdma,omitempty"`
 	ExportOverTCP  *ExportAccess `json:"export_over_tcp,omitempty"`
 	// Offered is the server's own list of exports, fetched when the export could not be reached, or none was named.

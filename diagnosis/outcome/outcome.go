@@ -23,6 +23,7 @@ const (
 	NoNeighbour                // ARP got no answer
 	NoPath                     // the subnet manager gave no path
 	Unanswered                 // the connect request got no answer
+	Blocked                    // an ICMP error ended iWARP's TCP connect
 	ConnectError               // any other failure to connect
 	Stale                      // the peer still remembers an earlier connection
 	Rejected                   // the peer's connection manager refused the request's parameters
@@ -57,6 +58,8 @@ type Signs struct {
 
 	// Ethernet says that the port is RoCE or iWARP, which have no subnet manager.
 	Ethernet bool
+	// SoftIWARP says that this end's device is siw, whose errors differ from those of iWARP adapters.
+	SoftIWARP bool
 	// NFS says that the connection is to or from an NFS server, and not a test's.
 	NFS bool
 }

@@ -25,6 +25,7 @@ var meanings = [...]meaning{
 	NoNeighbour:    {"the address does not answer ARP", condition.NoNeighbour, nil, false},
 	NoPath:         {"the subnet manager gives no path", condition.NoPathRecord, nil, false},
 	Unanswered:     {"the connect request got no answer", condition.NoAnswer, nil, false},
+	Blocked:        {"a firewall or a router turns its TCP connection away", condition.NoAnswer, nil, false},
 	ConnectError:   {"the connection could not be set up", condition.ConnectFailed, nil, true},
 	Stale:          {"the request was rejected", condition.TrafficRejected, condition.ConnectFailed, true},
 	Rejected:       {"the request was rejected", condition.TrafficRejected, condition.ConnectFailed, true},
@@ -55,7 +56,7 @@ func (s Signs) kind() Kind {
 	case s.Event == "DISCONNECTED":
 		return Disconnected
 	case s.Event == "REJECTED":
-		return ofReject(number.Name)
+		return ofReject(number.Name, s.SoftIWARP)
 	case s.Event == "ADDR_ERROR", s.Stage == facts.StageResolveAddr:
 		return ofAddress(number.Name, s.TimedOut)
 	case s.Event == "ROUTE_ERROR", s.Stage == facts.StageResolveRoute:
@@ -76,7 +77,7 @@ func (s Signs) kind() Kind {
 	case s.Errno != 0, s.Status < 0:
 		return ofConnect(number.Name, false)
 	case s.TransportErrno != 0:
-		return ofTransport(codes.Errno(s.TransportErrno).Name)
+		return ofTransport(codes.Errno(s.TransportErrno).Name, s.SoftIWARP)
 	}
 	return None
 }
@@ -98,12 +99,16 @@ func ofCompletion(status string) Kind {
 	return LocalError
 }
 
-func ofReject(reason string) Kind {
+// ofReject takes an errno on iWARP. Adapters (irdma, cxgb4) give ECONNRESET for a TCP reset, and ECONNREFUSED for
+// a listener's refusal. Soft-iWARP has no event at all unless a listener took the TCP connection.
+func ofReject(reason string, softIWARP bool) Kind {
+	if softIWARP && reason == "ECONNRESET" {
+		return NotAccepted
+	}
 	switch reason {
-	// iWARP reports the fate of its TCP connection. Where no reason was printed, this one is the usual.
-	case "INVALID_SERVICE_ID", "ECONNREFUSED", "ECONNRESET", "REJECTED":
+	case "INVALID_SERVICE_ID", "ECONNRESET", "REJECTED": // Where no reason was printed, this one is the usual.
 		return NoListener
-	case "CONSUMER_DEFINED":
+	case "CONSUMER_DEFINED", "ECONNREFUSED":
 		return NotAccepted
 	case "STALE_CONN":
 		return Stale
@@ -128,12 +133,17 @@ func ofConnect(errno string, timedOut bool) Kind {
 		return Unanswered
 	case errno == "ECONNREFUSED", errno == "ECONNRESET":
 		return NoListener
+	case errno == "EHOSTUNREACH", errno == "ENETUNREACH":
+		return Blocked
 	}
 	return ConnectError
 }
 
 // ofTransport undoes rpcrdma_cm_event_handler in net/sunrpc/xprtrdma/verbs.c.
-func ofTransport(errno string) Kind {
+func ofTransport(errno string, softIWARP bool) Kind {
+	if softIWARP && errno == "EHOSTUNREACH" {
+		return Blocked
+	}
 	switch errno {
 	case "EPROTO":
 		return NoRDMARoute

@@ -1,7 +1,10 @@
 //go:build linux && cgo
 
-// Connecting through the RDMA connection manager. Nothing here waits: events are fetched after nd_sleep.
+// Connecting through the RDMA connection manager. Events are fetched after nd_sleep, and only Soft-iWARP's
+// connect waits.
 #include "link.h"
+
+#include <signal.h>
 
 static struct sockaddr *to_sockaddr(const struct nd_address *address, struct sockaddr_storage *storage)
 {
@@ -79,6 +82,22 @@ int nd_set_ack_timeout(struct nd_link *link, uint8_t exponent)
 {
 	return nd_result(
 		LIB(rdma_set_option)(link->id, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &exponent, sizeof exponent));
+}
+
+static void do_nothing(int number)
+{
+	(void)number;
+}
+
+// Names a signal that ends the calling thread's system call with EINTR. Go's own handlers restart the call.
+int nd_allow_interrupt(int *number)
+{
+	struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_ONSTACK};
+	sigset_t only;
+	*number = SIGRTMAX - 1;
+	sigemptyset(&only);
+	sigaddset(&only, *number);
+	return sigaction(*number, &action, NULL) || sigprocmask(SIG_UNBLOCK, &only, NULL) ? errno : 0;
 }
 
 int nd_establish(struct nd_link *link, const struct nd_params *params, int accept)

@@ -81,14 +81,36 @@ func (c *Conn) establish(ctx context.Context, config DialConfig, accept bool) er
 	if len(config.PrivateData) > len(params.private_data) {
 		return c.check(facts.StageConnect, "send that much private data", C.EINVAL)
 	}
-	action, side := "connect", C.int(0)
+	var err error
 	if accept {
-		action, side = "accept", 1
+		err = c.check(facts.StageConnect, "accept", C.nd_establish(c.link, &params, 1))
+	} else {
+		err = c.connect(ctx, &params)
 	}
-	if err := c.check(facts.StageConnect, action, C.nd_establish(c.link, &params, side)); err != nil {
+	if err != nil {
 		return err
 	}
 	return c.expect(ctx, facts.StageConnect, eventEstablished)
+}
+
+// handshakeTimeout lets TCP send its SYN three times. The peer's kernel answers it, however busy its server is.
+const handshakeTimeout = 3500 * time.Millisecond
+
+// connect sends the request. Soft-iWARP makes its TCP connection within that call, which takes two minutes
+// where a firewall drops the port.
+func (c *Conn) connect(ctx context.Context, params *C.struct_nd_params) error {
+	const stage, action = facts.StageConnect, "connect"
+	request := func() C.int { return C.nd_establish(c.link, params, 0) }
+	if c.info.fabric != C.ND_IWARP {
+		return c.check(stage, action, request())
+	}
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	rc := interruptibly(ctx, request)
+	if rc == C.EINTR && ctx.Err() != nil {
+		return c.failed(stepError(stage, action, ctx.Err()))
+	}
+	return c.check(stage, action, rc)
 }
 
 func cParams(config DialConfig) C.struct_nd_params {

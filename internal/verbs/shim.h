@@ -104,6 +104,7 @@ int nd_discard(void *request);
 int nd_resolve_addr(struct nd_link *link, const struct nd_address *source, const struct nd_address *remote, int ms);
 int nd_resolve_route(struct nd_link *link, int ms);
 int nd_set_ack_timeout(struct nd_link *link, uint8_t exponent);
+int nd_allow_interrupt(int *number);
 int nd_establish(struct nd_link *link, const struct nd_params *params, int accept);
 int nd_next_event(struct nd_link *link, struct nd_event *event);
 

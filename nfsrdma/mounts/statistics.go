@@ -41,6 +41,7 @@ func addStatistics(mounts, statistics []facts.Mount) {
 			queue[0].Age, queue[0].Counters, queue[0].Transports = s.Age, s.Counters, s.Transports
 			queue[0].LeaseExpired = s.LeaseExpired
 			queue[0].Layout = s.Layout
+			queue[0].Maker = s.Maker
 			waiting[s.MountPoint] = queue[1:]
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
 )
 
@@ -83,6 +84,8 @@ type Client struct {
 	config  Config
 	session session
 	tried   map[string]reached
+	// maker is what a file handle or another client has shown.
+	maker facts.Maker
 	// mountFlavours are those of the latest MNT.
 	mountFlavours []string
 	// The rest is set by Attach.
@@ -133,13 +136,13 @@ func (c *Client) Attach(ctx context.Context) error {
 	case "":
 		return c.AttachAny(ctx)
 	case "4":
-		return c.negotiate(ctx, Versions[:len(Versions)-1])
+		return c.negotiate(ctx, c.candidates()[:len(Versions)-1])
 	}
 	return c.attach(ctx, c.config.Version)
 }
 
 // AttachAny tries each version, whatever was configured. Its error is that of the first version on offer.
-func (c *Client) AttachAny(ctx context.Context) error { return c.negotiate(ctx, Versions) }
+func (c *Client) AttachAny(ctx context.Context) error { return c.negotiate(ctx, c.candidates()) }
 
 func (c *Client) negotiate(ctx context.Context, versions []string) error {
 	var telling error

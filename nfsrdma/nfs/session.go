@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/xdr"
 )
@@ -33,6 +34,8 @@ type session struct {
 	sequence uint32
 	// unsure says that a call was lost, and with it the slot's sequence number.
 	unsure bool
+	// maker is whose server EXCHANGE_ID says that it is.
+	maker facts.Maker
 
 	maxRequest, maxReply, maxOperations int
 }
@@ -45,7 +48,7 @@ func (s *session) ready(ctx context.Context, client *rpc.Client, minor uint32) e
 	if err := s.destroy(ctx, client); err != nil && !Answered(err) {
 		return err
 	}
-	*s = session{minor: minor}
+	*s = session{minor: minor, maker: s.maker}
 
 	// The owner is random: with the kernel client's, the server would drop the state of this host's mounts.
 	owner := xdr.Encoder{}.Zeros(verifierSize).Text("nfsrdma-doctor " + rand.Text())
@@ -53,6 +56,7 @@ func (s *session) ready(ctx context.Context, client *rpc.Client, minor uint32) e
 	err := s.alone(ctx, client, operation{opExchangeID, owner.Uint32(flagUseNonPNFS, 0, 0), func(r *rpc.Reply) {
 		s.clientID, sequence = r.Uint64(), r.Uint32()
 		s.exists = r.Err() == nil
+		s.maker = makerOfExchange(r.Rest())
 	}})
 	if err != nil {
 		return during("EXCHANGE_ID", err)

@@ -43,7 +43,7 @@ func (c *Client) EchoLimit(ctx context.Context) (int, error) {
 		err = s.ready(ctx, c.RPC, 1)
 	case version == "4.2":
 		err = s.ready(ctx, c.RPC, 2)
-	case version == "4.0" || c.config.Version != "":
+	case version == "4.0" || c.config.Version != "" || c.LogsRefusals():
 		err = errors.ErrUnsupported
 	default:
 		err = s.ready(ctx, c.RPC, max(s.minor, 1))

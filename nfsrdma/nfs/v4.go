@@ -80,6 +80,7 @@ func (v v4) attach(ctx context.Context) (root handle, limits Limits, err error) 
 		}
 		return nil, limits, err
 	}
+	v.Expect(makerOfHandle(root))
 	if root, err = walk(ctx, v, root, v.config.Export); err != nil {
 		return nil, limits, err
 	}

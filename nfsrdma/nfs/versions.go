@@ -31,6 +31,7 @@ func (c *Client) reach(ctx context.Context, version string) (r reached) {
 	if r.err != nil {
 		r.err = blameSourcePort(c.RPC, r.err)
 	}
+	c.Expect(makerOfHandle(r.root))
 	c.tried[version] = r
 	return r
 }

@@ -201,7 +201,7 @@ func (s *Server) sessionOperation(operation uint32, d *xdr.Decoder) (e xdr.Encod
 	case 42: // EXCHANGE_ID
 		s.lastID++
 		s.clients[s.lastID] = true
-		e = e.Uint64(s.lastID).Uint32(1)
+		e = e.Uint64(s.lastID).Uint32(1).Fixed(s.options.Identity)
 	case 43: // CREATE_SESSION
 		id := e.Uint64(d.Uint64()).Zeros(8)
 		s.sessions[string(id)] = 0

@@ -47,6 +47,8 @@ type Options struct {
 	Off []string
 	// Flavours are those that MNT names; the default is AUTH_SYS.
 	Flavours []uint32
+	// Identity ends the result of EXCHANGE_ID, from its flags on.
+	Identity []byte
 	// Status may return an error for an NFSv4 operation.
 	Status func(operation uint32) uint32
 	// Granted is the reply to each ACCESS, and RemoveStatus that to each REMOVE.

@@ -36,6 +36,8 @@ type prober struct {
 	inlineToServer, inlineToClient int
 	// portCounters is the reading of the port's counters that the next change is measured from.
 	portCounters facts.Counters
+	// tcpDone is closed when the calls over TCP are over.
+	tcpDone chan struct{}
 
 	mutex   sync.Mutex
 	result  facts.Probe
@@ -43,7 +45,7 @@ type prober struct {
 }
 
 func newProber(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) *prober {
-	p := &prober{target: target, started: time.Now(), publish: publish}
+	p := &prober{target: target, started: time.Now(), publish: publish, tcpDone: make(chan struct{})}
 	dialer := builtinclient.Dialer(target)
 	dialer.Observe = func(conn *rpcrdma.Conn, took time.Duration, err error) { p.recordConnect(ctx, conn, took, err) }
 	config := builtinclient.Config(target)
@@ -74,6 +76,7 @@ func (p *prober) overRDMA(ctx context.Context) {
 	if !p.connectRepeatedly(ctx) {
 		return
 	}
+	p.awaitMaker(ctx)
 	p.started = time.Now() // A slow connect says nothing about the time that transfers take.
 	if p.target.Export != "" {
 		access := p.reachExport(ctx, p.client)

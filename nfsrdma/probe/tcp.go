@@ -25,6 +25,7 @@ func (p *prober) overTCP(ctx context.Context) {
 	config := builtinclient.Config(p.target)
 	client := nfs.New(config)
 	defer p.close(ctx, client)
+	defer close(p.tcpDone)
 
 	hostCtx, hostKnown := context.WithCancel(ctx)
 	defer hostKnown()
@@ -38,12 +39,15 @@ func (p *prober) overTCP(ctx context.Context) {
 		return
 	}
 	hostKnown()
-	if p.target.Export != "" {
-		access := p.reachExport(ctx, client)
-		p.record(ctx, func(r *facts.Probe) { r.ExportOverTCP = access })
-		if verbs.Load() != nil {
-			p.exploreWanted(ctx, client, access)
-		}
+	if p.target.Export == "" {
+		client.Identify(ctx)
+		p.recordMaker(ctx, client)
+		return
+	}
+	access := p.reachExport(ctx, client)
+	p.record(ctx, func(r *facts.Probe) { r.ExportOverTCP = access })
+	if verbs.Load() != nil {
+		p.exploreWanted(ctx, client, access)
 	}
 }
 
@@ -86,6 +90,7 @@ func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.Exp
 	if nfs.NotOffered(err) && p.target.Mount == nil && p.target.Version != "" {
 		_ = client.AttachAny(ctx) // Its outcome is the version below.
 	}
+	p.recordMaker(ctx, client)
 	limits := client.Limits()
 	return &facts.ExportAccess{Version: client.Version(), Failure: builtinclient.Failure(err), MaxRead: limits.Read, MaxWrite: limits.Write}
 }

@@ -23,7 +23,7 @@ func (p *prober) exploreWanted(ctx context.Context, client *nfs.Client, access *
 	}
 	settled := p.target.Version != "" && access.Failure == nil
 	busy := access.Failure != nil && nfs.Status(access.Failure.NFSStatus) == nfs.ErrDelay
-	if !wanted.ServerMounted && !settled && !busy && time.Since(p.started) < budget {
+	if !wanted.ServerMounted && !settled && !busy && !client.LogsRefusals() && time.Since(p.started) < budget {
 		tryVersions(ctx, client)
 	}
 

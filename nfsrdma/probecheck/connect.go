@@ -20,6 +20,7 @@ func (p probed) outcomeOf(a facts.Attempt) outcome.Outcome {
 	}
 	signs := outcome.SignsOf(cmp.Or(a.Failure.RDMA, &facts.RDMAFailure{Stage: facts.StageConnect}))
 	signs.NFS, signs.Ethernet = true, p.fabric() == topology.RoCE || p.fabric() == topology.IWARP
+	signs.SoftIWARP = p.Endpoint != nil && topology.IsSoftIWARP(p.Host, p.Endpoint.Device)
 	return outcome.Of(signs)
 }
 
@@ -116,6 +117,8 @@ var connectFailure = diagnosis.Check{
 			return // A subnet manager has no path to a host that is down.
 		case o.Unresolved():
 			f.Severity, f.Confidence = diagnosis.Fault, diagnosis.Likely
+		case o.Is(outcome.Blocked) && p.hostAnswers():
+			f.Condition = condition.TrafficFiltered
 		case o.Is(outcome.Unanswered):
 			f.Title = fmt.Sprintf("RDMA connect requests to %s get no answer", p.listener())
 			if p.hostAnswers() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -164,7 +165,13 @@ func (p probed) judgeReached(access *facts.ExportAccess, transport string) {
 		p.Vouch("export reachable by NFSv%s over %s", diagnosis.List(versions), transport)
 	}
 	if off := p.versionsWhere(func(a facts.ExportAccess) bool { return notOffered(a.Failure) }); off != nil {
-		p.Vouch("NFSv%s not offered", diagnosis.List(off))
+		p.Vouch("NFSv%s not offered over %s", diagnosis.List(off), transport)
+	}
+	if tcp := p.ExportOverTCP; reached(tcp) && !slices.Contains(versions, tcp.Version) {
+		p.Vouch("NFSv%s over TCP", tcp.Version)
+	}
+	if maker := p.Maker; maker != "" && maker != facts.LinuxNFSD && maker != facts.OtherMaker {
+		p.Vouch("served by %s", maker)
 	}
 	for _, a := range p.Versions {
 		switch {

@@ -25,12 +25,12 @@ var nfsdDown = diagnosis.Check{
 			return
 		}
 		f := diagnosis.Sighting{
-			Title:    p.server() + " is up, but nfsd is not running: it refuses NFS over TCP and RDMA",
+			Title:    p.server() + " is up, but its NFS service is not running: it refuses NFS over TCP and RDMA",
 			Evidence: p.connectEvidence(),
 		}
 		if !p.furthestFailure().Is(outcome.NoListener) {
 			// A server may offer RDMA alone, or a firewall may refuse TCP for it.
-			f.Title = p.server() + " is up, but refuses NFS over TCP: nfsd seems not to run"
+			f.Title = p.server() + " is up, but refuses NFS over TCP: its NFS service seems not to run"
 			f.Confidence = diagnosis.Possible
 		}
 		p.Report(f)

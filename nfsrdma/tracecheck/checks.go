@@ -9,7 +9,7 @@ import (
 // Checks returns the checks of traces. Where two find a task suspect, the earlier gives the reason.
 func Checks() []diagnosis.Check {
 	return []diagnosis.Check{
-		check(condition.NoAnswer, eachIncident(connects)),
+		check(condition.NoAnswer, connects),
 		check(condition.LargeTransfersLost, largeTransfers),
 		check(condition.RPCCompletionError, eachIncident(transfers)),
 		check(condition.RPCReconnects, eachIncident(drops)),

@@ -9,17 +9,25 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-func connects(t *facts.Trace, in *facts.Incident) *diagnosis.Sighting {
+func connects(p *diagnosis.Pass) {
+	signs := outcome.Signs{NFS: true, SoftIWARP: topology.IsSoftIWARP(p.Host, "")}
+	eachIncident(func(t *facts.Trace, in *facts.Incident) *diagnosis.Sighting { return connect(t, in, signs) })(p)
+}
+
+func connect(t *facts.Trace, in *facts.Incident, signs outcome.Signs) *diagnosis.Sighting {
 	switch in.Kind {
 	case facts.IncidentCM:
-		return failedConnect(in, outcome.Signs{Event: codes.CMEvent(in.Code).Name, Status: in.Status, NFS: true})
+		signs.Event, signs.Status = codes.CMEvent(in.Code).Name, in.Status
+		return failedConnect(in, signs)
 	case facts.IncidentConnect:
 		if t.OverRDMA && !isToldBetter(t, in) {
-			return failedConnect(in, outcome.Signs{TransportErrno: in.Code, NFS: true})
+			signs.TransportErrno = in.Code
+			return failedConnect(in, signs)
 		}
 	case facts.IncidentConnecting:
 		return pendingConnect(t, in)

@@ -10,6 +10,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 )
@@ -23,6 +24,7 @@ func (t *trial) outcome() outcome.Outcome {
 	signs := outcome.Signs{
 		Stage: facts.StageConnect, Status: e.Status, Errno: e.Errno,
 		Ethernet: t.linkLayer() == facts.LinkEthernet, NFS: t.askedNFS(),
+		SoftIWARP: topology.IsSoftIWARP(t.host, t.setting(facts.OptionDevice)),
 	}
 	switch e.Kind {
 	case facts.ToolCMEvent:

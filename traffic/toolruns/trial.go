@@ -8,6 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
@@ -200,12 +201,7 @@ func (t *trial) loaded(module string) bool {
 }
 
 func (t *trial) onIWARP() bool {
-	name := t.setting(facts.OptionDevice)
-	if device := t.host.Device(name); device != nil && device.IWARP {
-		return true
-	}
-	return t.Settings[facts.OptionTransport] == "IW" ||
-		strings.HasPrefix(name, "siw") || strings.HasPrefix(name, "iwp") || strings.HasPrefix(name, "cxgb")
+	return t.Settings[facts.OptionTransport] == "IW" || topology.IsIWARP(t.host, t.setting(facts.OptionDevice))
 }
 
 func (t *trial) side() diagnosis.Side {

@@ -93,7 +93,12 @@ func StatsLine(m *facts.Mount, line string, seen facts.Source) bool {
 		if layout := Options(rest)["pnfs"]; strings.HasPrefix(layout, "LAYOUT_") {
 			m.Layout = layout
 		}
-	case "caps", "sec", "impl_id", "fsc", "RPC iostats version", "per-op statistics":
+	case "impl_id":
+		name, rest, _ := strings.Cut(rest, "',domain='")
+		_, name, _ = strings.Cut(name, "name='")
+		domain, _, _ := strings.Cut(rest, "'")
+		m.Maker = facts.MakerNamed(domain, name)
+	case "caps", "sec", "fsc", "RPC iostats version", "per-op statistics":
 	default:
 		return operationLine(m, label, rest)
 	}

@@ -162,6 +162,7 @@ func (p *mountParser) add(m *facts.Mount) {
 	if known != nil {
 		addMountFlags(known, m)
 		known.Layout = cmp.Or(m.Layout, known.Layout)
+		known.Maker = cmp.Or(m.Maker, known.Maker)
 	}
 	switch {
 	case known == nil && hasRoom(p.host, "mounts", len(p.host.Mounts)):
