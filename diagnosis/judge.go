@@ -35,6 +35,7 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 		Incidents:    incidents,
 		Routes:       t.routes,
 		Tables:       t.tables,
+		Breakdowns:   t.breakdowns,
 		Measurements: t.measurements,
 		Traces:       describeTraces(hosts, t.suspects),
 		Facts:        hosts,

@@ -33,6 +33,7 @@ type Report struct {
 	Checks       []CheckResult `json:"checks,omitempty"`
 	Routes       []Route       `json:"routes,omitempty"`
 	Tables       []Table       `json:"tables,omitempty"`
+	Breakdowns   []Breakdown   `json:"breakdowns,omitempty"`
 	Measurements []Measurement `json:"measurements,omitempty"`
 	Traces       []Trace       `json:"traces,omitempty"`
 	// Inventory describes the one host that was judged.

@@ -14,6 +14,7 @@ type tally struct {
 	unseen       []Unseen
 	tables       []Table
 	routes       []Route
+	breakdowns   []Breakdown
 	measurements []Measurement
 	suspects     map[*facts.Host][]Suspect
 	question     question

@@ -36,6 +36,8 @@ type Host struct {
 	Tools      Tools    `json:"tools,omitzero"`
 	Trace      *Trace   `json:"trace,omitempty"`
 	Targets    []Target `json:"targets,omitempty"`
+	Load       Load     `json:"load,omitzero"`
+	Tuning     Tuning   `json:"tuning,omitzero"`
 
 	// Unread quotes a few lines of NFS or RDMA from a text in which nothing was understood.
 	Unread []Source `json:"unread,omitempty"`

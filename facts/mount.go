@@ -45,7 +45,8 @@ type Mount struct {
 	LeaseExpired uint64 `json:"lease_expired,omitempty"`
 	// Counters holds server_read_bytes, server_write_bytes, direct_read_bytes, direct_write_bytes,
 	// short_reads and short_writes. For each operation that was used it also holds READ.ops,
-	// READ.transmissions, READ.timeouts, READ.rtt_ms, READ.errors and so on.
+	// READ.transmissions, READ.timeouts, READ.bytes_sent, READ.bytes_received, READ.queue_ms,
+	// READ.rtt_ms, READ.execute_ms, READ.errors and so on.
 	Counters Counters `json:"counters,omitempty" redact:"keys=public"`
 	// CounterChanges is how far each counter rose during a live run.
 	CounterChanges Counters `json:"counter_changes,omitempty"`

@@ -28,6 +28,8 @@ type Probe struct {
 	// CounterChanges is how far the port's counters rose during our own transfers.
 	CounterChanges Counters `json:"counter_changes,omitempty"`
 
+	Timing Timing `json:"timing,omitzero"`
+
 	// Pings sums up the calls of the ping command.
 	Pings *Pings `json:"pings,omitempty"`
 

@@ -10,6 +10,9 @@ type Tools struct {
 	Runs []ToolRun `json:"runs,omitempty"`
 	// Links are the fabric's links, as iblinkinfo lists them.
 	Links []FabricLink `json:"links,omitempty"`
+	// Workloads are nfsiostat's reports and those of the mountstats program, and Transfers dd's and fio's.
+	Workloads []Workload     `json:"workloads,omitempty"`
+	Transfers []FileTransfer `json:"transfers,omitempty"`
 	// DevicePlugin comes from the log of Kubernetes' RDMA shared device plugin.
 	DevicePlugin *DevicePlugin `json:"device_plugin,omitempty"`
 }

@@ -44,6 +44,8 @@ type Verification struct {
 
 	// Ladder lists the transfers of rising size, in their order.
 	Ladder []Operation `json:"ladder,omitempty"`
+	// Rereads were made before all else, where the server's cache could not know of them.
+	Rereads []Reread `json:"rereads,omitempty"`
 	// Unproven says why the mount carried sizes that the built-in client had not carried first.
 	Unproven string `json:"unproven,omitempty"`
 	// SizeLimit is set when transfers were kept below rsize or wsize, as the path had proven no more.

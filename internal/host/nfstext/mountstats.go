@@ -145,7 +145,11 @@ func operationLine(m *facts.Mount, name, rest string) bool {
 	count(m, name+".ops", n[0])
 	count(m, name+".transmissions", n[1])
 	count(m, name+".timeouts", n[2])
+	count(m, name+".bytes_sent", n[3])
+	count(m, name+".bytes_received", n[4])
+	count(m, name+".queue_ms", n[5])
 	count(m, name+".rtt_ms", n[6])
+	count(m, name+".execute_ms", n[7])
 	count(m, name+".errors", n[8])
 	return true
 }

@@ -36,6 +36,8 @@ func TestStatsLines(t *testing.T) {
 		"short_reads": 23, "short_writes": 24, "direct_read_bytes": 3, "direct_write_bytes": 4, "server_read_bytes": 5, "server_write_bytes": 6,
 		"READ.ops": 1, "READ.transmissions": 2, "READ.timeouts": 3, "READ.rtt_ms": 7, "READ.errors": 9,
 		"WRITE.ops": 1, "WRITE.transmissions": 2, "WRITE.timeouts": 3, "WRITE.rtt_ms": 7, "WRITE.errors": 0,
+		"READ.bytes_sent": 4, "READ.bytes_received": 5, "READ.queue_ms": 6, "READ.execute_ms": 8,
+		"WRITE.bytes_sent": 4, "WRITE.bytes_received": 5, "WRITE.queue_ms": 6, "WRITE.execute_ms": 8,
 	}
 	if diff := cmp.Diff(want, m.Counters); diff != "" {
 		t.Error(diff)
