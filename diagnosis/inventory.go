@@ -2,6 +2,9 @@ package diagnosis
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/portuse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -16,6 +19,7 @@ type Inventory struct {
 	// Ports are those that the targets use or, if none is known, those that are active.
 	Ports  []InventoryPort  `json:"ports,omitempty"`
 	Mounts []InventoryMount `json:"mounts,omitempty"`
+	Server *InventoryServer `json:"server,omitempty"`
 }
 
 // InventoryPort is a port of an RDMA device.
@@ -30,6 +34,11 @@ type InventoryPort struct {
 	// MTU is the payload of an RDMA packet, and InterfaceMTU the MTU of the network interface.
 	MTU          int `json:"mtu,omitempty"`
 	InterfaceMTU int `json:"interface_mtu,omitempty"`
+	// Fabric is "InfiniBand", "RoCE v2" or the like. It is known only for a port that a target uses.
+	Fabric string `json:"fabric,omitempty"`
+	// PCIeLink and FlowControl are in words: "16 GT/s x16", and "PFC on priority 3, pause frames off".
+	PCIeLink    string `json:"pcie_link,omitempty"`
+	FlowControl string `json:"flow_control,omitempty"`
 }
 
 // InventoryMount is a mount among the targets.
@@ -40,16 +49,59 @@ type InventoryMount struct {
 	Export string `json:"export"`
 	// Options holds every option in effect. A flag such as "hard" has an empty value.
 	Options map[string]string `json:"options,omitempty"`
+	// ReadAhead is in bytes.
+	ReadAhead *int `json:"read_ahead,omitempty"`
+}
+
+// InventoryServer is the host's NFS server. A list that is empty was seen to be so.
+type InventoryServer struct {
+	Threads *int `json:"threads,omitempty"`
+	// Listeners are spelled as in nfsd's portlist: "rdma 20049".
+	Listeners []string          `json:"listeners,omitzero"`
+	Exports   []InventoryExport `json:"exports,omitzero"`
+}
+
+// InventoryExport offers one directory to one set of clients.
+type InventoryExport struct {
+	Path    string   `json:"path"`
+	Clients string   `json:"clients"`
+	Options []string `json:"options,omitempty"`
 }
 
 func takeInventory(host *facts.Host) Inventory {
 	inventory := Inventory{Kernel: host.System.Kernel, OFED: host.System.OFED, Ports: portsInUse(host)}
 	for i := range host.Targets {
 		if t := &host.Targets[i]; t.Mount != nil {
-			inventory.Mounts = append(inventory.Mounts, InventoryMount{t.Mount.MountPoint, serverOf(t), t.Mount.Export, t.Mount.Options})
+			m := InventoryMount{MountPoint: t.Mount.MountPoint, Server: serverOf(t), Export: t.Mount.Export, Options: t.Mount.Options}
+			if size, known := host.Tuning.ReadAhead[t.Mount.DeviceNumber]; known {
+				m.ReadAhead = &size
+			}
+			inventory.Mounts = append(inventory.Mounts, m)
 		}
 	}
+	if host.Server != nil {
+		inventory.Server = describeServer(host.Server)
+	}
 	return inventory
+}
+
+func describeServer(server *facts.Server) *InventoryServer {
+	described := &InventoryServer{Threads: server.Threads}
+	if server.ListenerList != nil {
+		described.Listeners = []string{}
+		for _, l := range server.Listeners {
+			described.Listeners = append(described.Listeners, fmt.Sprint(l.Protocol, " ", l.Port))
+		}
+		slices.Sort(described.Listeners)
+		described.Listeners = slices.Compact(described.Listeners)
+	}
+	if server.ExportList != nil {
+		described.Exports = []InventoryExport{}
+		for _, e := range server.Exports {
+			described.Exports = append(described.Exports, InventoryExport{e.Path, e.Clients, e.Options})
+		}
+	}
+	return described
 }
 
 func portsInUse(host *facts.Host) (entries []InventoryPort) {
@@ -63,11 +115,48 @@ func portsInUse(host *facts.Host) (entries []InventoryPort) {
 		}
 		if p.Path != nil {
 			entry.MTU = cmp.Or(p.Path.MTU, entry.MTU)
+			entry.Fabric = fabricOf(p.Path)
 		}
+		entry.PCIeLink, entry.FlowControl = pcieLink(host, p.Device), flowControl(host.Interface(p.Interface))
 		if p.Carrier != nil {
 			entry.InterfaceMTU = p.Carrier.MTU
 		}
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+func pcieLink(host *facts.Host, device *facts.Device) string {
+	for _, function := range host.PCI {
+		if link := function.Link; function.Address == device.PCIAddress && link.Speed > 0 && link.Width > 0 {
+			return fmt.Sprintf("%g GT/s x%d", link.Speed, link.Width)
+		}
+	}
+	return ""
+}
+
+// flowControl wants both settings, since a run that saw only one would seem to differ.
+func flowControl(iface *facts.Interface) string {
+	if iface == nil || iface.FlowControl == nil || iface.FlowControl.PFC == nil || iface.FlowControl.Pause == nil {
+		return ""
+	}
+	pause := "off"
+	if *iface.FlowControl.Pause {
+		pause = "on"
+	}
+	return "PFC " + Priorities(*iface.FlowControl.PFC) + ", pause frames " + pause
+}
+
+// Priorities writes a mask of Ethernet priorities: "on priority 3, 4" or "off".
+func Priorities(mask uint8) string {
+	var on []string
+	for priority := range 8 {
+		if mask&(1<<priority) != 0 {
+			on = append(on, fmt.Sprint(priority))
+		}
+	}
+	if on == nil {
+		return "off"
+	}
+	return "on priority " + strings.Join(on, ", ")
 }

@@ -32,7 +32,7 @@ func TestInventory(t *testing.T) {
 	want := Inventory{
 		Kernel: "6.1.0",
 		Ports:  []InventoryPort{{Device: "mlx5_0", Port: 2, Model: "MT4123", Firmware: "20.39.1002", InterfaceMTU: 4200}},
-		Mounts: []InventoryMount{{"/mnt/ib", "192.0.2.1", "/export", options}},
+		Mounts: []InventoryMount{{MountPoint: "/mnt/ib", Server: "192.0.2.1", Export: "/export", Options: options}},
 	}
 	if diff := cmp.Diff(want, Judge(nil, host).Inventory); diff != "" {
 		t.Errorf("with a mount over a VLAN on the port that is down:\n%s", diff)

@@ -49,11 +49,7 @@ func hops(t *facts.Target) []string {
 
 func describePort(path *facts.Path) string {
 	var details []string
-	fabric := path.Fabric
-	if path.GID != nil && fabric == "RoCE" {
-		fabric = cmp.Or(strings.TrimPrefix(path.GID.Type, "IB/"), fabric)
-	}
-	if fabric != "" {
+	if fabric := fabricOf(path); fabric != "" {
 		details = append(details, fabric)
 	}
 	if path.MTU > 0 {
@@ -64,4 +60,12 @@ func describePort(path *facts.Path) string {
 		return port
 	}
 	return port + " (" + strings.Join(details, ", ") + ")"
+}
+
+// fabricOf names RoCE's version too, if it is known.
+func fabricOf(path *facts.Path) string {
+	if path.GID != nil && path.Fabric == "RoCE" {
+		return cmp.Or(strings.TrimPrefix(path.GID.Type, "IB/"), path.Fabric)
+	}
+	return path.Fabric
 }

@@ -29,6 +29,7 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		Args: arguments(1, -1),
 	}
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
+	addBaselineFlags(cmd, out, siteFiles)
 	evidence.offline = true
 	cmd.Flags().BoolVar(&out.tasks, "tasks", false, "show the timeline of the calls in a trace")
 	since := cmd.Flags().String("since", "",

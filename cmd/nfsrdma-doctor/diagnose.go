@@ -39,6 +39,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		Args: arguments(0, 1),
 	}
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
+	addBaselineFlags(cmd, out, siteFiles)
 	options := live.Options{Timeout: 30 * time.Second, Started: started}
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")

@@ -69,10 +69,13 @@ func (e *evidence) startRedacting() error {
 	if e.phrase == "" && flags.Changed("redact-key") {
 		return errors.New("--redact-key is empty")
 	}
-	for _, siteFile := range []string{"expect", "rules"} {
+	for _, siteFile := range []string{"expect", "rules", "baseline"} {
 		if flags.Changed(siteFile) {
 			return fmt.Errorf("--redact cannot go with --%s, whose file speaks of the site by its real names", siteFile)
 		}
+	}
+	if format := flags.Lookup("output"); format != nil && format.Value.String() == siteFileFormat {
+		return errors.New("--redact cannot go with -o expect, whose file needs the site's real names")
 	}
 	e.redactor = redact.New(e.phrase)
 	return nil
@@ -91,7 +94,7 @@ func (e *evidence) findDestination(ctx context.Context, name string) (err error)
 // otherFiles returns the arguments, and the files that the flags but one name.
 func otherFiles(cmd *cobra.Command, except string) []string {
 	names := slices.Clone(cmd.Flags().Args())
-	for _, flag := range []string{"file", "checksum", "expect", "rules", "save", "textfile"} {
+	for _, flag := range []string{"file", "checksum", "expect", "rules", "baseline", "save", "textfile"} {
 		if flag != except && cmd.Flags().Changed(flag) {
 			names = append(names, cmd.Flag(flag).Value.String())
 		}

@@ -21,11 +21,19 @@ type output struct {
 }
 
 func addOutputFlags(cmd *cobra.Command) *output {
-	o := &output{format: formatFlag{render.Formats()[0]}}
-	cmd.Flags().VarP(&o.format, "output", "o", "format of the report: "+strings.Join(formatNames(), ", "))
+	o := &output{format: formatFlag{render.Formats()[0], render.Formats()}}
+	cmd.Flags().VarP(&o.format, "output", "o", "format of the report: "+strings.Join(o.format.names(), ", "))
 	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "show every check and all the evidence")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("output", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return o.format.names(), cobra.ShellCompDirectiveNoFileComp
+	})
 	return o
+}
+
+// offer adds a format that only this command writes.
+func (o *output) offer(cmd *cobra.Command, format render.Format) {
+	o.format.offered = append(o.format.offered, format)
+	cmd.Flag("output").Usage += ", " + format.Name
 }
 
 // conclude prints the report, and returns its verdict as the program's exit status.
@@ -84,25 +92,28 @@ func localeIsUTF8() bool {
 	return true
 }
 
-type formatFlag struct{ render.Format }
+type formatFlag struct {
+	render.Format
+	offered []render.Format
+}
 
 func (f *formatFlag) String() string { return f.Name }
 
 func (*formatFlag) Type() string { return "format" }
 
 func (f *formatFlag) Set(name string) error {
-	for _, format := range render.Formats() {
+	for _, format := range f.offered {
 		if format.Name == name {
 			f.Format = format
 			return nil
 		}
 	}
-	return fmt.Errorf("the formats are %s", diagnosis.List(formatNames()))
+	return fmt.Errorf("the formats are %s", diagnosis.List(f.names()))
 }
 
-func formatNames() []string {
+func (f *formatFlag) names() []string {
 	var names []string
-	for _, format := range render.Formats() {
+	for _, format := range f.offered {
 		names = append(names, format.Name)
 	}
 	return names

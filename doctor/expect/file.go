@@ -27,28 +27,28 @@ type Expectations struct {
 
 type declarations struct {
 	Version int          `yaml:"version"`
-	Ports   []*portRule  `yaml:"ports"`
-	Mounts  []*mountRule `yaml:"mounts"`
-	Accept  []*accepted  `yaml:"accept"`
+	Ports   []*portRule  `yaml:"ports,omitempty"`
+	Mounts  []*mountRule `yaml:"mounts,omitempty"`
+	Accept  []*accepted  `yaml:"accept,omitempty"`
 	// Runbook maps a code or a pattern of codes to a link, in which {code} and {layer} are replaced.
-	Runbook map[string]string `yaml:"runbook"`
+	Runbook map[string]string `yaml:"runbook,omitempty"`
 }
 
 // portRule speaks of the ports that it names or, if it names none, of those in use.
 type portRule struct {
-	Device       string   `yaml:"device"`
-	Port         int      `yaml:"port"`
-	Rate         linkRate `yaml:"rate"`
-	MTU          int      `yaml:"mtu"`
-	InterfaceMTU int      `yaml:"interface_mtu"`
-	Firmware     words    `yaml:"firmware"`
+	Device       string   `yaml:"device,omitempty"`
+	Port         int      `yaml:"port,omitempty"`
+	Rate         linkRate `yaml:"rate,omitempty"`
+	MTU          int      `yaml:"mtu,omitempty"`
+	InterfaceMTU int      `yaml:"interface_mtu,omitempty"`
+	Firmware     words    `yaml:"firmware,omitempty,flow"`
 }
 
 // mountRule speaks of the mounts that it names or, if it names none, of all that were asked about.
 type mountRule struct {
-	Path           string    `yaml:"path"`
-	Options        options   `yaml:"options"`
-	LeastBandwidth bandwidth `yaml:"least_bandwidth"`
+	Path           string    `yaml:"path,omitempty"`
+	Options        options   `yaml:"options,omitempty"`
+	LeastBandwidth bandwidth `yaml:"least_bandwidth,omitempty"`
 }
 
 type accepted struct {

@@ -43,9 +43,8 @@ func (e *Expectations) otherOptions(p *diagnosis.Pass) {
 }
 
 func (r *mountRule) compareOptions(m *facts.Mount) *deviation {
-	var wanted, differences []string
+	var differences []string
 	for _, o := range r.Options {
-		wanted = append(wanted, o.String())
 		value, present := m.Options[o.name]
 		switch {
 		case present && o.satisfiedBy(value):
@@ -58,7 +57,7 @@ func (r *mountRule) compareOptions(m *facts.Mount) *deviation {
 	if differences == nil {
 		return nil
 	}
-	return &deviation{m.MountPoint + " " + diagnosis.List(differences), "options", strings.Join(wanted, ","), m.Source}
+	return &deviation{m.MountPoint + " " + diagnosis.List(differences), "options", r.Options.String(), m.Source}
 }
 
 // satisfiedBy reads an option as mount does: vers=4 is any minor version, and rdma any address family.

@@ -90,9 +90,14 @@ func noActivePort(r *portRule, host *facts.Host) *deviation {
 	return &deviation{title, "device", r.Device, ports[0].Source}
 }
 
+// firmwareVersion drops the board's identifier, which some drivers add after a space.
+func firmwareVersion(device *facts.Device) string {
+	version, _, _ := strings.Cut(device.Firmware, " ")
+	return version
+}
+
 func otherFirmware(r *portRule, p portuse.Port) *deviation {
-	// Some drivers add the board's identifier after a space.
-	version, _, _ := strings.Cut(p.Device.Firmware, " ")
+	version := firmwareVersion(p.Device)
 	allows := func(pattern string) bool { return matches(pattern, version) }
 	if len(r.Firmware) == 0 || version == "" || slices.ContainsFunc(r.Firmware, allows) {
 		return nil

@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -31,6 +32,16 @@ type option struct{ name, value string }
 
 func (o option) String() string { return strings.TrimSuffix(o.name+"="+o.value, "=") }
 
+func (o options) String() string {
+	var all []string
+	for _, one := range o {
+		all = append(all, one.String())
+	}
+	return strings.Join(all, ",")
+}
+
+func (o options) MarshalYAML() (any, error) { return o.String(), nil }
+
 func (o *options) UnmarshalYAML(node *yaml.Node) error {
 	var entries words
 	if err := node.Decode(&entries); err != nil {
@@ -60,6 +71,8 @@ func (o *options) UnmarshalYAML(node *yaml.Node) error {
 // linkRate is in Gb/s, the unit of ibstat, which a bare number means too.
 type linkRate float64
 
+func (r linkRate) MarshalYAML() (any, error) { return fmt.Sprintf("%g Gb/s", r), nil }
+
 func (r *linkRate) UnmarshalYAML(node *yaml.Node) error {
 	syntax := regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:G|Gb|GbE|Gbit|Gbps|Gb/s|Gb/sec|Gbit/s)?$`)
 	match := syntax.FindStringSubmatch(node.Value)
@@ -73,6 +86,11 @@ func (r *linkRate) UnmarshalYAML(node *yaml.Node) error {
 
 // bandwidth is in bytes a second. It needs a unit, since bits and bytes are both usual.
 type bandwidth float64
+
+func (b bandwidth) MarshalYAML() (any, error) {
+	const leastWithAPrefix = 1000
+	return units.ByteRate(max(float64(b), leastWithAPrefix)), nil
+}
 
 func (b *bandwidth) UnmarshalYAML(node *yaml.Node) error {
 	match := regexp.MustCompile(`^(\d+(?:\.\d+)? ?[kKMGT]i?)(B|b|bit)(?:/s|/sec|ps)$`).FindStringSubmatch(node.Value)

@@ -13,18 +13,26 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-var readFileJob = worker.Define("read-file", func(_ context.Context, name string, publish func([]byte)) error {
-	text, err := readBounded(name)
+type readRequest struct {
+	Name    string
+	Largest int64
+}
+
+var readFileJob = worker.Define("read-file", func(_ context.Context, r readRequest, publish func([]byte)) error {
+	text, err := readBounded(r.Name, r.Largest)
 	if err == nil {
 		publish(text)
 	}
 	return err
 })
 
-// Read reads a file that an argument names, which may lie on a dead mount.
-func Read(ctx context.Context, name string) ([]byte, error) {
+// Read reads a file of up to 1 MiB that an argument names, which may lie on a dead mount.
+func Read(ctx context.Context, name string) ([]byte, error) { return ReadUpTo(ctx, name, 1<<20) }
+
+// ReadUpTo is Read with another limit.
+func ReadUpTo(ctx context.Context, name string, largest int64) ([]byte, error) {
 	if isInherited(name) {
-		return readInherited(ctx, name)
+		return readInherited(ctx, name, largest)
 	}
 	path, err := Absolute(name)
 	if err != nil {
@@ -32,7 +40,7 @@ func Read(ctx context.Context, name string) ([]byte, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	outcome := readFileJob.Run(ctx, path, worker.Options[[]byte]{Grace: time.Millisecond})
+	outcome := readFileJob.Run(ctx, readRequest{path, largest}, worker.Options[[]byte]{Grace: time.Millisecond})
 	switch {
 	case outcome.State != nil:
 		return *outcome.State, nil
@@ -47,13 +55,13 @@ func isInherited(name string) bool {
 }
 
 // readInherited reads a descriptor, which a worker would not have. It may be a pipe that never ends.
-func readInherited(ctx context.Context, name string) ([]byte, error) {
+func readInherited(ctx context.Context, name string, largest int64) ([]byte, error) {
 	var text []byte
 	done := make(chan error, 1)
 	go func() {
 		defer crash.Guard()
 		var err error
-		text, err = readBounded(name)
+		text, err = readBounded(name, largest)
 		done <- err
 	}()
 	select {
@@ -64,15 +72,14 @@ func readInherited(ctx context.Context, name string) ([]byte, error) {
 	}
 }
 
-func readBounded(name string) ([]byte, error) {
-	const largest = 1 << 20
+func readBounded(name string, largest int64) ([]byte, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, largest+1))
-	if len(text) > largest {
+	if int64(len(text)) > largest {
 		return nil, fmt.Errorf("%s is larger than %s", name, units.Exact(largest))
 	}
 	return text, err

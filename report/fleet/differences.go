@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/traits"
 )
 
 // sighting is one host's values for a subject.
@@ -16,20 +17,20 @@ type sighting struct {
 }
 
 func differences(members []Member) []Difference {
-	mounts := usualMounts(members)
-	sightings := map[subject][]sighting{}
+	scope := traits.Scope{Mounts: usualMounts(members)}
+	sightings := map[traits.Subject][]sighting{}
 	for _, m := range members {
-		for s, values := range traitsOf(m.Report, mounts) {
+		for s, values := range traits.Of(m.Report, scope) {
 			sightings[s] = append(sightings[s], sighting{m.Name, values})
 		}
 	}
 	found := []Difference{}
-	for _, s := range slices.SortedFunc(maps.Keys(sightings), compareSubjects) {
+	for _, s := range slices.SortedFunc(maps.Keys(sightings), traits.Compare) {
 		parts := partition(sightings[s], func(seen sighting) string { return strings.Join(seen.values, "\x00") })
 		if len(parts) < 2 {
 			continue
 		}
-		d, usual := Difference{Trait: s.trait, Of: s.of}, len(parts[0])
+		d, usual := Difference{Trait: s.Name, Of: s.Of}, len(parts[0])
 		for i, value := range describeValues(s, parts) {
 			v := Variant{Value: value, Odd: 2*usual > len(sightings[s]) && 2*len(parts[i]) <= usual}
 			for _, seen := range parts[i] {
@@ -42,37 +43,37 @@ func differences(members []Member) []Difference {
 	return found
 }
 
-// describeValues writes each part's value. Of a mount's twenty options it keeps those that differ.
-func describeValues(s subject, parts [][]sighting) []string {
+// usualMounts returns the mount points that most hosts have. A host that lost its mount finds nothing
+// wrong by itself.
+func usualMounts(members []Member) []string {
 	counts := map[string]int{}
-	for _, part := range parts {
-		for _, value := range part[0].values {
-			counts[value]++
+	for _, m := range members {
+		for _, mounted := range m.Report.Inventory.Mounts {
+			counts[mounted.MountPoint]++
 		}
 	}
-	var described []string
+	maps.DeleteFunc(counts, func(_ string, count int) bool { return 2*count <= len(members) })
+	return slices.Collect(maps.Keys(counts))
+}
+
+// describeValues writes each part's value. Of a mount's twenty options it keeps those that differ.
+func describeValues(s traits.Subject, parts [][]sighting) (described []string) {
+	var values [][]string
 	for _, part := range parts {
-		values := part[0].values
-		if s.trait != options {
-			described = append(described, diagnosis.List(values))
-			continue
+		values = append(values, part[0].values)
+	}
+	for i, own := range traits.Own(values...) {
+		if s.IsSet {
+			described = append(described, cmp.Or(strings.Join(own, ","), "only those that all have"))
+		} else {
+			described = append(described, diagnosis.List(values[i]))
 		}
-		own := slices.DeleteFunc(slices.Clone(values), func(option string) bool { return counts[option] == len(parts) })
-		described = append(described, cmp.Or(strings.Join(own, ","), "only those that all have"))
 	}
 	return described
 }
 
 // Subject writes "firmware of MT4123".
-func (d Difference) Subject() string {
-	switch {
-	case d.Of == "":
-		return d.Trait
-	case d.Trait == mount:
-		return d.Trait + " " + d.Of
-	}
-	return d.Trait + " of " + d.Of
-}
+func (d Difference) Subject() string { return traits.Describe(d.Trait, d.Of) }
 
 // noteSharedTraits marks the values that part a troubled group from the sound hosts. That is a lead,
 // and no proof.

@@ -25,10 +25,21 @@ type Options struct {
 	Expected []string
 	// Judge turns a bundle's facts into a report.
 	Judge func(...*facts.Host) *diagnosis.Report
+
+	// whole keeps the parts of a report that comparing many hosts has no use for.
+	whole bool
 }
 
 // Read reads the inputs, or as much of them as it can before the context ends.
 func Read(ctx context.Context, options Options) fleet.Roll {
+	roll := callRoll(readEntries(ctx, options), options.Expected)
+	if ctx.Err() != nil {
+		roll.Incomplete, roll.Notes = true, append(roll.Notes, "Interrupted before the end of the input")
+	}
+	return roll
+}
+
+func readEntries(ctx context.Context, options Options) []entry {
 	c := &collector{Options: options, buffer: make([]byte, 64<<10)}
 	walker := input.Walker{Stdin: options.Stdin, Whole: bundle.Starts, FollowLinks: true, Visit: c.visit, Skipped: c.unreadable}
 	for _, name := range options.Inputs {
@@ -38,11 +49,7 @@ func Read(ctx context.Context, options Options) fleet.Roll {
 			c.unreadable(name, errors.Unwrap(err))
 		}
 	}
-	roll := callRoll(c.entries, options.Expected)
-	if ctx.Err() != nil {
-		roll.Incomplete, roll.Notes = true, append(roll.Notes, "Interrupted before the end of the input")
-	}
-	return roll
+	return c.entries
 }
 
 type collector struct {
@@ -63,11 +70,13 @@ func (c *collector) visit(f input.File) error {
 	}
 	if saved != nil {
 		report := c.Judge(saved.Hosts...)
-		report.Facts, report.Checks, report.Tables, report.Measurements = nil, nil, nil, nil // thousands of reports are held at once
+		if !c.whole { // Thousands of reports are held at once.
+			report.Facts, report.Checks, report.Tables, report.Measurements = nil, nil, nil, nil
+		}
 		c.entries = append(c.entries, entry{claimed: saved.Hosts[0].Name, source: f.Name, report: report})
 		return nil
 	}
-	entries, err := readStream(f.Name, text, c.buffer)
+	entries, err := readStream(f.Name, text, c.buffer, c.whole)
 	c.entries = append(c.entries, entries...)
 	return err
 }

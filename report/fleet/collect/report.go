@@ -12,6 +12,7 @@ import (
 
 var (
 	errInvalid    = errors.New("its report is not valid JSON")
+	errAltered    = errors.New("its report was altered")
 	errNoReport   = errors.New("its JSON is no report of nfsrdma-doctor")
 	errComparison = errors.New("it is the output of fleet, and no host's report")
 )
@@ -24,7 +25,7 @@ func (u *unread) UnmarshalJSON([]byte) error {
 	return nil
 }
 
-func decodeReport(object []byte) (*diagnosis.Report, error) {
+func decodeReport(object []byte, whole bool) (*diagnosis.Report, error) {
 	var decoded struct {
 		diagnosis.Report
 		Layers       unread `json:"layers"`
@@ -46,9 +47,12 @@ func decodeReport(object []byte) (*diagnosis.Report, error) {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			err = fmt.Errorf("%s cannot be a %s", strings.TrimPrefix(wrong.Field, "Report."), wrong.Value)
 		}
-		return nil, fmt.Errorf("its report was altered: %.200s", err.Error())
+		return nil, fmt.Errorf("%w: %.200s", errAltered, err.Error())
 	case decoded.Schema < 1 || status.ExitCode() == diagnosis.StatusUnknown.ExitCode() && status != diagnosis.StatusUnknown:
 		return nil, errNoReport
+	}
+	if whole && json.Unmarshal(object, &decoded.Report) != nil {
+		return nil, errAltered
 	}
 	upgrade(&decoded.Report)
 	return &decoded.Report, nil

@@ -26,6 +26,8 @@ var errTooMuch = fmt.Errorf("it stands for more than %d hosts, or for more than 
 type stream struct {
 	source  string
 	entries []entry
+	// whole is as in Options.
+	whole bool
 	// fanOut is set once the input is known to be the output of many hosts.
 	fanOut bool
 
@@ -53,8 +55,8 @@ type speaker struct {
 }
 
 // readStream returns what each host in an input had to say. An error leaves what came before it good.
-func readStream(source string, from io.Reader, buffer []byte) ([]entry, error) {
-	s := &stream{source: source, byLabel: map[string][]*speaker{}, byName: map[string]*speaker{}}
+func readStream(source string, from io.Reader, buffer []byte, whole bool) ([]entry, error) {
+	s := &stream{source: source, whole: whole, byLabel: map[string][]*speaker{}, byName: map[string]*speaker{}}
 	s.unnamed = s.newSpeaker("")
 	s.block = []*speaker{s.unnamed}
 	decoded := bufio.NewReader(text.NewReader(from))
@@ -188,7 +190,7 @@ func (s *stream) newSpeaker(name string) *speaker {
 		s.fanOut = s.fanOut || name != ""
 		var report *diagnosis.Report
 		if broken == nil {
-			report, broken = decodeReport(object)
+			report, broken = decodeReport(object, s.whole)
 		}
 		if broken != nil {
 			s.entries = append(s.entries, entry{label: name, claimed: hostIn(object), source: s.source, problem: broken.Error()})
