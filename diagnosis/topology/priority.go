@@ -7,7 +7,6 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 )
 
 // Priority is the Ethernet priority, 0 to 7, in which a RoCE connection's packets leave this host.
@@ -52,12 +51,15 @@ func PriorityOf(host *facts.Host, target *facts.Target) (Priority, bool) {
 	priority, known := configuredPriority(host, target, link.FlowControl)
 	// What the port counted outranks what the settings imply.
 	if used := prioritiesUsed(port, target.Probe); len(used) == 1 && (!known || used[0] != priority.Value) {
-		why := "the port's count of " + counters.SentBytes(used[0]) + " during the tests shows"
+		why := "the port's count of " + sentBytes(used[0]) + " during the tests shows"
 		priority, known = Priority{Value: used[0], Why: why}, true
 	}
 	priority.Link = link
 	return priority, known
 }
+
+// sentBytes names mlx5's count of the bytes that left the port in one priority.
+func sentBytes(priority int) string { return fmt.Sprintf("tx_prio%d_bytes", priority) }
 
 // prioritiesUsed returns those in which the port sent at least as much as the probe's largest call.
 func prioritiesUsed(port *facts.Port, probe *facts.Probe) (used []int) {
@@ -66,7 +68,7 @@ func prioritiesUsed(port *facts.Port, probe *facts.Probe) (used []int) {
 		return nil
 	}
 	for priority := range 8 {
-		if port.CounterChanges[counters.SentBytes(priority)] >= uint64(probe.ProvenToServer) {
+		if port.CounterChanges[sentBytes(priority)] >= uint64(probe.ProvenToServer) {
 			used = append(used, priority)
 		}
 	}

@@ -55,7 +55,7 @@ var pauseName = sync.OnceValue(func() *regexp.Regexp {
 // IsPause reports whether a statistic of mlx5, mlx4, bnxt_en, ice or cxgb4 counts pause frames.
 func IsPause(name string) bool { return pauseName().MatchString(name) }
 
-// Pauses returns the counts of pause frames in c that are above zero. Those received start with "rx" or end in "rx.nic".
+// Pauses returns the counts of pause frames in c that are above zero.
 func Pauses(c facts.Counters) facts.Counters {
 	pauses := facts.Counters{}
 	for name, value := range c {
@@ -65,9 +65,6 @@ func Pauses(c facts.Counters) facts.Counters {
 	}
 	return pauses
 }
-
-// SentBytes names mlx5's count of the bytes that left the port in one priority.
-func SentBytes(priority int) string { return fmt.Sprintf("tx_prio%d_bytes", priority) }
 
 // OfLink returns those of a driver's thousands of statistics that a live run keeps.
 func OfLink(statistics facts.Counters) facts.Counters {

@@ -15,13 +15,13 @@ var (
 		"oos_drop_count", "missing_resp", "rx_roce_discards", "ip4InDiscards", "ip6InDiscards",
 	}
 	// gapsOutbound rise when the peer says that it missed a packet of ours, or the port drops one.
-	gapsOutbound = []string{"packet_seq_err", "sq_num_oos", "rcvd_seq_err", "seq_err_naks_rcvd", "tx_roce_discards"}
-	// repeatedByPeer rise when our answer did not reach the peer in time: it was lost, or only late. An NFS server
-	// fetches the data of a WRITE, so this is all that a client sees of their loss. TCP's repeats mean the same.
-	repeatedByPeer = []string{
-		"duplicate_request", "rq_num_dup", "dup_req",
+	gapsOutbound = []string{
+		"packet_seq_err", "sq_num_oos", "rcvd_seq_err", "seq_err_naks_rcvd", "tx_roce_discards",
 		"tcpRetransSegs", "RetransSegs", "ip4RetransSegs", "ip6RetransSegs",
 	}
+	// repeatedByPeer rise when our answer did not reach the peer in time: it was lost, or only late. An NFS server
+	// fetches the data of a WRITE, so this is all that a client sees of their loss.
+	repeatedByPeer = []string{"duplicate_request", "rq_num_dup", "dup_req"}
 	// timers rise when an acknowledgement is missing or late, as a busy peer's is.
 	timers = []string{
 		"local_ack_timeout_err", "roce_adp_retrans", "roce_adp_retrans_to", "sq_num_to", "completer_retry_err",

@@ -14,23 +14,31 @@ import (
 // host's tree. Reading asks the firmware, so it can block on a dead adapter and fills the kernel log
 // on some internal functions: read only the ports that matter.
 func Read(root, device string, port int) facts.Counters {
-	var all facts.Counters
-	for _, group := range []string{"counters", "hw_counters"} {
-		dir := filepath.Join(root, "sys/class/infiniband", device, "ports", strconv.Itoa(port), group)
-		entries, _ := os.ReadDir(dir) // many drivers have only one of the two
-		for _, entry := range entries {
-			if entry.Name() == "lifespan" { // a cache time
-				continue
-			}
-			if value, err := readNumber(filepath.Join(dir, entry.Name())); err == nil { // some give EINVAL, or "N/A"
-				if all == nil {
-					all = facts.Counters{}
-				}
-				all[entry.Name()] = value
-			}
-		}
+	deviceDir := filepath.Join(root, "sys/class/infiniband", device)
+	portDir := filepath.Join(deviceDir, "ports", strconv.Itoa(port))
+	all := facts.Counters{}
+	readGroup(filepath.Join(portDir, "counters"), all)
+	if !readGroup(filepath.Join(portDir, "hw_counters"), all) {
+		readGroup(filepath.Join(deviceDir, "hw_counters"), all) // iw_cxgb4 counts for all its ports together
+	}
+	if len(all) == 0 {
+		return nil
 	}
 	return all
+}
+
+// readGroup adds a directory's counters to all, and reports whether it has any. Many drivers lack one of the two.
+func readGroup(dir string, all facts.Counters) bool {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() == "lifespan" { // a cache time
+			continue
+		}
+		if value, err := readNumber(filepath.Join(dir, entry.Name())); err == nil { // some give EINVAL, or "N/A"
+			all[entry.Name()] = value
+		}
+	}
+	return len(entries) > 0
 }
 
 // readNumber takes three system calls where os.ReadFile takes ten, and a port has up to a hundred counters.
