@@ -57,6 +57,10 @@ func (g *causeGraph) canCause(cause, effect *Finding) bool {
 	if cause.past && !effect.past && effect.First.IsZero() {
 		return false
 	}
+	// A symptom that is only a note says who suffers, whatever the fault.
+	if c := effect.condition; c.Symptom && c.Severity == Info && cause.Severity == Fault && cause.Layer != Tool {
+		return true
+	}
 	switch g.causesOf(effect.condition)[cause.Code] {
 	case direct:
 		return true

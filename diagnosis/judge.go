@@ -46,6 +46,11 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 	for _, layer := range Layers() {
 		r.Layers = append(r.Layers, summariseLayer(layer, r.Findings, t, hosts))
 	}
+	for i := range r.Tables {
+		if table := &r.Tables[i]; table.OnTrouble {
+			table.Detail = !r.foundTrouble()
+		}
+	}
 	r.Unseen = allUnseen(r, t)
 	r.Verdict = decide(r, t.question)
 	if len(hosts) == 1 {

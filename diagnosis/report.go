@@ -170,6 +170,8 @@ type Table struct {
 	Rows    [][]string `json:"rows"`
 	// Detail marks a table that a text report shows only when it is verbose.
 	Detail bool `json:"detail,omitempty"`
+	// OnTrouble makes it a detail unless the verdict is a warning or a fault.
+	OnTrouble bool `json:"-"`
 
 	Layer  Layer  `json:"layer"`
 	Host   string `json:"host,omitempty"`

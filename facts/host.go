@@ -39,6 +39,9 @@ type Host struct {
 	Load       Load     `json:"load,omitzero"`
 	Tuning     Tuning   `json:"tuning,omitzero"`
 
+	// Processes is nil unless a live run looked at them.
+	Processes *Processes `json:"processes,omitempty"`
+
 	// Unread quotes a few lines of NFS or RDMA from a text in which nothing was understood.
 	Unread []Source `json:"unread,omitempty"`
 

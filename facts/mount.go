@@ -66,16 +66,6 @@ type Stall struct {
 	Tasks []WaitingTask `json:"tasks,omitempty"`
 }
 
-// WaitingTask is a thread that sleeps in file I/O.
-type WaitingTask struct {
-	// DeviceNumber is that of the mount that it waits for, where that is known.
-	DeviceNumber string `json:"device_number,omitempty"`
-	// Switches counts how often it has gone to sleep.
-	Switches uint64 `json:"switches,omitempty"`
-	// Source names the thread, and the kernel function in which it sleeps.
-	Source Source `json:"source,omitzero"`
-}
-
 // OverRDMA reports whether the mount's transport is RDMA.
 func (m *Mount) OverRDMA() bool { return strings.HasPrefix(m.Protocol, "rdma") }
 

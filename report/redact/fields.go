@@ -13,6 +13,8 @@ const (
 	file kind = "file"
 	// release names a version of software, to which a site may have added words of its own.
 	release kind = "release"
+	// owner names a user, a job or a container. It is replaced even where it is a number or a known word.
+	owner kind = "owner"
 	// public is kept whole. It comes from the kernel, a vendor or this program, and never from a site.
 	public kind = "public"
 )

@@ -107,6 +107,10 @@ func (r *Redactor) rewrite(s string, k kind) string {
 		return r.path(s)
 	case place:
 		return r.place(s)
+	case owner:
+		if s != "root" {
+			return r.standIn("x-", s)
+		}
 	}
 	return r.Text(s)
 }
