@@ -39,6 +39,7 @@ var surveyJob = worker.Define("survey", func(ctx context.Context, o Options, pub
 func (r *run) survey(ctx context.Context) (err error) {
 	r.step("Looking at this host")
 	request := r.Options
+	request.Verify.TimeStorage = !r.VerifyOnly
 	if _, _, isRemote := r.splitServer(); !isRemote {
 		request.Target, err = userfile.Absolute(r.Target)
 		if mayBeServer(r.Target) && !r.VerifyOnly && r.Verify.File == "" {
@@ -108,6 +109,7 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 	}
 	tracePaths(ctx, o.Root, host)
 	observe.Counters(ctx, o.Root, host)
+	observeLoad(ctx, o, host)
 	if o.Passive {
 		readKernelLog(ctx, o.Root, o.Rules, host)
 	}

@@ -7,4 +7,7 @@ import "net/netip"
 type ID struct {
 	Local, Peer netip.AddrPort
 	Listening   bool
+
+	// These find a connection's queue pair.
+	device, port, queuePair uint32
 }

@@ -37,13 +37,13 @@ func OfKernel() ([]ID, error) {
 			return nil, err
 		}
 		for _, reply := range replies {
-			ids = append(ids, parse(reply)...)
+			ids = append(ids, parse(reply, device.Attrs.Index)...)
 		}
 	}
 	return ids, nil
 }
 
-func parse(reply []byte) []ID {
+func parse(reply []byte, device uint32) []ID {
 	var ids []ID
 	entries, _ := nl.ParseRouteAttr(attributes(reply)[attrCMIDs])
 	for _, entry := range entries {
@@ -52,7 +52,10 @@ func parse(reply []byte) []ID {
 		if fields[attrKernelName] == nil || len(state) != 1 || state[0] != cmConnected && state[0] != cmListening {
 			continue
 		}
-		id := ID{socketAddress(fields[attrLocal]), socketAddress(fields[attrPeer]), state[0] == cmListening}
+		id := ID{
+			Local: socketAddress(fields[attrLocal]), Peer: socketAddress(fields[attrPeer]), Listening: state[0] == cmListening,
+			device: device, port: number(fields[nl.RDMA_NLDEV_ATTR_PORT_INDEX]), queuePair: number(fields[attrQueuePair]),
+		}
 		if id.Local.IsValid() && (id.Listening || id.Peer.IsValid()) {
 			ids = append(ids, id)
 		}

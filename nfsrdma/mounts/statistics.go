@@ -46,3 +46,12 @@ func addStatistics(mounts, statistics []facts.Mount) {
 		}
 	}
 }
+
+// ReadCounters returns only what mountstats has, by mount point. Of stacked mounts it gives the last.
+func ReadCounters(tree *hosttree.Tree) map[string]facts.Mount {
+	mounts := map[string]facts.Mount{}
+	for _, m := range readStatistics(tree, 0) {
+		mounts[m.MountPoint] = m
+	}
+	return mounts
+}

@@ -77,12 +77,16 @@ func (p *prober) overRDMA(ctx context.Context) {
 		return
 	}
 	p.awaitMaker(ctx)
+	p.timeSmallCalls(ctx)
 	p.started = time.Now() // A slow connect says nothing about the time that transfers take.
 	if p.target.Export != "" {
 		access := p.reachExport(ctx, p.client)
 		p.record(ctx, func(r *facts.Probe) { r.ExportOverRDMA = access })
 	}
 	intact := p.climbToServer(ctx) && p.climbFromServer(ctx)
+	if intact {
+		p.timeLargeCalls(ctx)
+	}
 	p.count(ctx)
 	if intact && (p.resent() > 0 || p.result.Stalls() >= enoughStalls) {
 		p.repeat(ctx)

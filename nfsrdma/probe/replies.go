@@ -52,7 +52,7 @@ func (p *prober) climbFromServer(ctx context.Context) bool {
 
 func (p *prober) climbFile(ctx context.Context, file *nfs.File, fileSize uint64) bool {
 	buffer := make([]byte, min(uint64(min(p.limits().Read, p.client.Limits().Read)), fileSize))
-	return p.climb(ctx, fromServer, "READ", len(buffer), func(size int) error {
+	intact := p.climb(ctx, fromServer, "READ", len(buffer), func(size int) error {
 		read := func(file *nfs.File) error {
 			_, err := file.ReadAt(ctx, buffer[:size], 0)
 			return err
@@ -69,6 +69,10 @@ func (p *prober) climbFile(ctx context.Context, file *nfs.File, fileSize uint64)
 		}
 		return err
 	})
+	if intact {
+		p.timeLargeReads(ctx, file, buffer)
+	}
+	return intact
 }
 
 // climbListing proves the way back where no file may be read, before the mount lists the same directory.

@@ -37,6 +37,8 @@ type Options struct {
 	Size int64
 	// Whole moves all the data. Otherwise a file that was not given gets about three seconds.
 	Whole bool
+	// TimeStorage begins with a few small reads that show how long the server's storage takes.
+	TimeStorage bool
 	// StepTimeout is how long one call may take before it counts as hung. It has a default.
 	StepTimeout time.Duration
 }
@@ -121,7 +123,7 @@ func (e *engine) run() facts.Target {
 	if e.loadLocalChecksums() == nil && e.result.NotRun == "" {
 		e.counts = e.count()
 		_ = runSteps(e.reachMount, e.loadMountedChecksums, e.checkListed, e.chooseFile, e.findChecksum,
-			e.proveReads, e.climb, e.readThrough, e.crossCheck)
+			e.timeStorage, e.proveReads, e.climb, e.readThrough, e.crossCheck)
 		if e.result.List == nil {
 			e.noteChange()
 		}

@@ -1,0 +1,138 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
+)
+
+const (
+	// A few rounds show a quick server to be quick. One that looks slow gets more, in case it was a passing stall.
+	fewRounds, mostRounds = 5, 15
+	briskRound            = 15 * time.Millisecond
+	roundsBudget          = 2 * time.Second
+	// roundPause lets the server clear away a round's connection before the next is timed.
+	roundPause = 5 * time.Millisecond
+
+	// leastBulk is the size from which a call's time says something about bandwidth.
+	leastBulk             = 64 << 10
+	fewBulks, mostBulks   = 3, 8
+	bulkBudget, slowBulks = 600 * time.Millisecond, 3 * time.Second
+)
+
+// timeSmallCalls takes turns between the three exchanges of a round, so that each meets the same load.
+func (p *prober) timeSmallCalls(ctx context.Context) {
+	config := builtinclient.Config(p.target)
+	// A server that filters TCP is not waited for much longer than RDMA takes.
+	config.Timeout = 300*time.Millisecond + 2*p.result.Nulls[len(p.result.Nulls)-1].Took
+	tcp := nfs.New(config)
+	defer p.close(ctx, tcp)
+	server := netip.AddrPortFrom(config.Server, config.TCPPort)
+
+	var rounds []facts.Round
+	reachable, serves := true, false
+	for started := time.Now(); !enoughRounds(rounds, time.Since(started)); time.Sleep(roundPause) {
+		var round facts.Round
+		if round.OverRDMA = timed(func() error { return p.client.Null(ctx, 0, false) }); round.OverRDMA == 0 {
+			p.reconnect(ctx)
+			return
+		}
+		if serves {
+			round.OverTCP = timed(func() error { return tcp.Null(ctx, 0, false) })
+			serves = round.OverTCP > 0
+		}
+		if reachable {
+			round.Handshake = handshake(ctx, server, config.Timeout)
+			reachable = round.Handshake > 0
+		}
+		if len(rounds) == 0 {
+			serves = reachable && tcp.RPC.Connect(ctx) == nil
+		}
+		rounds = append(rounds, round)
+		p.record(ctx, func(r *facts.Probe) { r.Timing.Rounds = slices.Clip(rounds) })
+	}
+}
+
+func enoughRounds(rounds []facts.Round, spent time.Duration) bool {
+	brisk := 0
+	for _, round := range rounds {
+		if round.OverRDMA < briskRound && round.Handshake < briskRound/5 {
+			brisk++
+		}
+	}
+	return brisk >= fewRounds || len(rounds) >= mostRounds || len(rounds) > 1 && spent > roundsBudget
+}
+
+// timed returns how long a call took, and 0 if it failed.
+func timed(call func() error) time.Duration {
+	if made := attempt(0, call); made.Failure == nil {
+		return made.Took
+	}
+	return 0
+}
+
+// handshake times a TCP connect. A refusal comes from the server's kernel too, and does as well.
+func handshake(ctx context.Context, server netip.AddrPort, timeout time.Duration) time.Duration {
+	started := time.Now()
+	conn, err := rpc.DialTCP(ctx, server, false, timeout)
+	took := time.Since(started)
+	switch {
+	case err == nil:
+		_ = conn.Close() // Nothing was sent.
+	case !errors.Is(err, syscall.ECONNREFUSED):
+		return 0
+	}
+	return took
+}
+
+// timeLargeCalls repeats the last call of the climb to the server.
+func (p *prober) timeLargeCalls(ctx context.Context) {
+	bulk := p.timeBulk(ctx, p.result.ToServer, func(size int) error { return p.client.Null(ctx, size, false) })
+	p.record(ctx, func(r *facts.Probe) { r.Timing.ToServer = bulk })
+}
+
+// timeLargeReads repeats the last READ of the climb from the server, which now has those bytes in memory.
+func (p *prober) timeLargeReads(ctx context.Context, file *nfs.File, buffer []byte) {
+	if p.result.FromServer.Method != "READ" {
+		return
+	}
+	bulk := p.timeBulk(ctx, p.result.FromServer, func(size int) error {
+		_, err := file.ReadAt(ctx, buffer[:min(size, len(buffer))], 0)
+		return err
+	})
+	p.record(ctx, func(r *facts.Probe) { r.Timing.FromServer = bulk })
+}
+
+// timeBulk repeats a climb's last step until the two quickest times agree, or its time is spent.
+func (p *prober) timeBulk(ctx context.Context, climb facts.Climb, call func(size int) error) facts.Bulk {
+	if len(climb.Steps) == 0 {
+		return facts.Bulk{}
+	}
+	last := climb.Steps[len(climb.Steps)-1]
+	if last.Failure != nil || last.Size < leastBulk {
+		return facts.Bulk{}
+	}
+	bulk := facts.Bulk{Size: last.Size, Times: []time.Duration{last.Took}}
+	started := time.Now()
+	for last.Took < slowBulks && len(bulk.Times) < mostBulks && time.Since(started) < bulkBudget && !agree(bulk.Times) {
+		took := timed(func() error { return call(bulk.Size) })
+		if took == 0 {
+			break
+		}
+		bulk.Times = append(bulk.Times, took)
+	}
+	return bulk
+}
+
+func agree(times []time.Duration) bool {
+	sorted := slices.Sorted(slices.Values(times))
+	return len(sorted) >= fewBulks && sorted[1]-sorted[0] < sorted[0]/10
+}
