@@ -2,6 +2,7 @@
 package drivers
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,6 +115,15 @@ func IsVirtualFunction(vendor, device int) bool {
 func IsVirtualModel(model string) bool {
 	device, err := strconv.Atoi(strings.TrimPrefix(model, "MT"))
 	return err == nil && IsVirtualFunction(mellanox, device)
+}
+
+// MayShowXDRAsSDR reports whether the model is a ConnectX-8 or later, and the kernel is not known to be one that has
+// the speed XDR, as Linux 6.12 does. Linux 6.1 shows a speed that it does not know as SDR.
+func MayShowXDRAsSDR(model, kernel string) bool {
+	var major, minor int
+	_, err := fmt.Sscanf(kernel, "%d.%d", &major, &minor)
+	knowsXDR := err == nil && (major > 6 || major == 6 && minor >= 12)
+	return !knowsXDR && slices.Contains([]string{"MT4131", "MT4133", "MT4135"}, model)
 }
 
 func find(matches func(*Family) bool) Family {

@@ -82,7 +82,7 @@ func configuredPriority(host *facts.Host, target *facts.Target, settings *facts.
 	if settings == nil || settings.DSCP == nil || !slices.Contains([]string{"mlx5_ib", "mlx4_ib", "irdma"}, driver) {
 		return Priority{}, false
 	}
-	tos, level, vlan := ToSOf(host, target), endpointOf(target).ServiceLevel, vlanOn(host, target.Path)
+	tos, level, vlan := ToSOf(host, target), endpointOf(target).ServiceLevel, VLANOn(host, target.Path)
 	byDSCP := len(settings.DSCP) > 0
 	var priority Priority
 	switch {
@@ -102,7 +102,7 @@ func configuredPriority(host *facts.Host, target *facts.Target, settings *facts.
 	case driver != "irdma" && level != nil:
 		return Priority{Value: *level, Why: "the port goes by the VLAN's priority, and the route has that one"}, true
 	case tos != nil:
-		priority = Priority{Value: kernelPriority(*tos), Why: fmt.Sprintf("its ToS is %d", *tos)}
+		priority = Priority{Value: KernelPriority(*tos), Why: fmt.Sprintf("its ToS is %d", *tos)}
 	default:
 		return Priority{}, false
 	}
@@ -114,10 +114,11 @@ func configuredPriority(host *facts.Host, target *facts.Target, settings *facts.
 	return priority, vlan.EgressPriorities != nil
 }
 
-// kernelPriority is rt_tos2priority. It looks at other bits than DSCP does, so the usual ToS of 106 gives 2, not 3.
-func kernelPriority(tos int) int { return [...]int{0, 2, 6, 4}[tos>>3&3] }
+// KernelPriority is rt_tos2priority. It looks at other bits than DSCP does, so the usual ToS of 106 gives 2, not 3.
+func KernelPriority(tos int) int { return [...]int{0, 2, 6, 4}[tos>>3&3] }
 
-func vlanOn(host *facts.Host, path *facts.Path) *facts.Interface {
+// VLANOn returns the VLAN that the path leads through, or nil.
+func VLANOn(host *facts.Host, path *facts.Path) *facts.Interface {
 	for _, name := range path.Interfaces {
 		if iface := host.Interface(name); iface != nil && iface.Kind == "vlan" {
 			return iface

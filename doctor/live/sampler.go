@@ -149,7 +149,7 @@ func (s *sampler) survey(ctx context.Context) {
 	host.Client = nfsrdma.ObserveClient("/")
 	forEachPort(host, func(device string, port *facts.Port) {
 		if known := earlier.Port(device, port.Number); known != nil {
-			port.Counters = known.Counters
+			port.Counters, port.Links = known.Counters, known.Links
 		}
 	})
 	tracePaths(ctx, "/", host)

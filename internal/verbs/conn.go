@@ -85,6 +85,9 @@ func (c *Conn) Endpoint() facts.Endpoint {
 	if index := int(c.info.gid_index); index >= 0 {
 		endpoint.GIDIndex = &index
 	}
+	if c.info.routed != 0 && endpoint.Fabric != IWARP {
+		endpoint.TrafficClass, endpoint.ServiceLevel = new(int(c.info.traffic_class)), new(int(c.info.service_level))
+	}
 	return endpoint
 }
 

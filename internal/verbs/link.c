@@ -143,8 +143,13 @@ static void describe_route(const struct rdma_route *route, struct nd_info *info)
 		memcpy(info->local.ip, &addr->src_sin6.sin6_addr, 16);
 	}
 	memcpy(info->gid, addr->addr.ibaddr.sgid.raw, 16);
-	if (route->num_paths > 0 && route->path_rec)
+	info->pkey = be16toh(addr->addr.ibaddr.pkey);
+	if (route->num_paths > 0 && route->path_rec) {
 		info->path_mtu = mtu_bytes(route->path_rec->mtu);
+		info->routed = 1;
+		info->traffic_class = route->path_rec->traffic_class;
+		info->service_level = route->path_rec->sl;
+	}
 }
 
 // Once it is connected, the queue pair has the last word on the MTU and the GID.

@@ -30,6 +30,7 @@ int nd_pair(struct nd_link *link, const struct nd_peer *peer, const struct nd_pa
 {
 	struct ibv_qp_attr attr = {
 		.port_num = link->port,
+		.pkey_index = peer->pkey_index,
 		.qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE,
 		.path_mtu = IBV_MTU_256,
 		.dest_qp_num = peer->qpn,
@@ -41,8 +42,9 @@ int nd_pair(struct nd_link *link, const struct nd_peer *peer, const struct nd_pa
 		.timeout = params->ack_timeout,
 		.retry_cnt = params->retry_count,
 		.rnr_retry = params->rnr_retry_count,
-		.ah_attr = {.dlid = peer->lid, .port_num = link->port, .is_global = peer->global,
-			    .grh = {.sgid_index = link->gid_index, .hop_limit = HOP_LIMIT}},
+		.ah_attr = {.dlid = peer->lid, .sl = peer->service_level & 15, .port_num = link->port, .is_global = peer->global,
+			    .grh = {.sgid_index = link->gid_index, .hop_limit = HOP_LIMIT,
+				    .traffic_class = peer->traffic_class}},
 	};
 	memcpy(attr.ah_attr.grh.dgid.raw, peer->gid, 16);
 	while (attr.path_mtu < IBV_MTU_4096 && 256 << attr.path_mtu <= peer->path_mtu)

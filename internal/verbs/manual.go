@@ -7,7 +7,9 @@ import "C"
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"net/netip"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -30,6 +32,27 @@ func Open(port Port, config DialConfig) (*Conn, error) {
 	})
 }
 
+// ServiceTo returns what the connection manager would give a connection from this queue pair's port to remote, as
+// far as it gets before ctx ends. The partition is that of local, and needs no answer from anybody.
+func (c *Conn) ServiceTo(ctx context.Context, local, remote netip.Addr) (service Service) {
+	own := c.Endpoint()
+	route, err := build(func(route *Conn) error { return route.bind(netip.AddrPortFrom(local, 0)) })
+	if err != nil {
+		return service
+	}
+	defer route.Close()
+	if bound := route.Endpoint(); bound.Device != own.Device || bound.Port != own.Port {
+		return service
+	}
+	service.PKey = uint16(route.info.pkey)
+	if route.resolveAddr(ctx, netip.Addr{}, netip.AddrPortFrom(remote, 0)) == nil &&
+		C.nd_resolve_route(route.link, resolveTimeout(ctx)) == 0 &&
+		route.expect(ctx, facts.StageResolveRoute, eventRouteResolved) == nil {
+		service.TrafficClass, service.Level = uint8(route.info.traffic_class), uint8(route.info.service_level)
+	}
+	return service
+}
+
 // QPAddress is to be handed to the peer's [Conn.Pair].
 func (c *Conn) QPAddress() QPAddress {
 	return QPAddress{
@@ -46,6 +69,8 @@ func (c *Conn) Pair(peer QPAddress, config DialConfig) error {
 	}
 	own, gid := c.gid().As16(), peer.GID.As16()
 	target := C.struct_nd_peer{qpn: C.uint32_t(peer.QPN), lid: C.uint16_t(peer.LID), path_mtu: C.int(min(peer.MTU, c.PortMTU()))}
+	target.pkey_index = C.uint16_t(config.PKeyIndex)
+	target.traffic_class, target.service_level = C.uint8_t(peer.Service.TrafficClass), C.uint8_t(peer.Service.Level)
 	copy(bytesOf(target.gid[:]), gid[:])
 	// Within one InfiniBand subnet the LID is enough.
 	if c.info.fabric == C.ND_ROCE || !bytes.Equal(own[:8], gid[:8]) {

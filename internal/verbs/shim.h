@@ -39,7 +39,9 @@ struct nd_info {
 	uint8_t gid[16];
 	int port, fabric, gid_index, path_mtu, port_mtu, read_depth;
 	uint32_t qpn;
-	uint16_t lid;
+	uint16_t lid, pkey;
+	int routed; // whether the next two are known
+	uint8_t traffic_class, service_level;
 };
 
 struct nd_params {
@@ -52,6 +54,8 @@ struct nd_peer {
 	uint32_t qpn;
 	uint16_t lid;
 	int path_mtu, global;
+	uint16_t pkey_index;
+	uint8_t traffic_class, service_level;
 };
 
 struct nd_event {

@@ -35,6 +35,8 @@ type DialConfig struct {
 	AckTimeout int
 	// SendDepth and RecvDepth are the most requests that will be outstanding; at least 1.
 	SendDepth, RecvDepth int
+	// PKeyIndex is where the port's table has the partition. Only Pair uses it.
+	PKeyIndex int
 }
 
 // Access says what the device may do with a buffer besides reading it locally.
@@ -75,6 +77,15 @@ type QPAddress struct {
 	QPN       uint32     `json:"qpn"`
 	MTU       int        `json:"mtu"`
 	ReadDepth int        `json:"read_depth"`
+	// Service is chosen by the client for both ends, as with the connection manager.
+	Service Service `json:"service,omitzero"`
+}
+
+// Service is a connection's partition and priority. The zero value is the port's first partition, and no priority.
+type Service struct {
+	PKey         uint16 `json:"pkey,omitempty"`
+	TrafficClass uint8  `json:"traffic_class,omitempty"`
+	Level        uint8  `json:"level,omitempty"`
 }
 
 // Operation is a way of moving bytes.

@@ -51,6 +51,8 @@ func (*Conn) QPAddress() QPAddress                     { return QPAddress{} }
 func (*Conn) Register(int, Access) (*Buffer, error)    { return nil, unavailable() }
 func (*Conn) Wait(context.Context) (Completion, error) { return Completion{}, unavailable() }
 
+func (*Conn) ServiceTo(context.Context, netip.Addr, netip.Addr) Service { return Service{} }
+
 func (*Buffer) Addr() uint64  { return 0 }
 func (*Buffer) Bytes() []byte { return nil }
 func (*Buffer) Close() error  { return nil }

@@ -107,7 +107,7 @@ func (p *prober) count(ctx context.Context) {
 		return
 	}
 	now := counters.Read("/", endpoint.Device, endpoint.Port)
-	changes := counters.Troubles(now.Since(p.portCounters))
+	changes := counters.OfTransfers(now.Since(p.portCounters))
 	p.portCounters = now
 	for name, earlier := range p.result.CounterChanges {
 		changes[name] += earlier

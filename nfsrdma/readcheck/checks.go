@@ -148,8 +148,8 @@ func (v verified) circumstances() []facts.Source {
 	if len(troubles) > 0 {
 		evidence = append(evidence, line("the mount's counters meanwhile: %s", counters.DescribeChanges(troubles)))
 	}
-	if len(v.PortChanges) > 0 {
-		evidence = append(evidence, line("the port's counters meanwhile: %s", counters.DescribeChanges(v.PortChanges)))
+	if risen := counters.Troubles(v.PortChanges); len(risen) > 0 {
+		evidence = append(evidence, line("the port's counters meanwhile: %s", counters.DescribeChanges(risen)))
 	}
 	const enough = 5
 	for _, event := range v.Host.Log.Events {

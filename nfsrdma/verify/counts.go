@@ -36,6 +36,6 @@ func (e *engine) recordCounts() {
 		e.result.MountChanges = now.mount.Since(e.counts.mount)
 	}
 	if now.port != nil {
-		e.result.PortChanges = counters.Troubles(now.port.Since(e.counts.port))
+		e.result.PortChanges = counters.OfTransfers(now.port.Since(e.counts.port))
 	}
 }

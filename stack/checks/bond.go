@@ -32,7 +32,9 @@ var bondDegraded = diagnosis.Check{
 			f := diagnosis.Sighting{Suspicion: true, Names: diagnosis.Names{"bond": bond.Name}}
 			for _, name := range bond.Bond.Slaves {
 				if slave := p.Host.Interface(name); topology.IsDown(slave) {
-					down, f.Evidence = append(down, name), append(f.Evidence, slave.Source)
+					link := linkCalled(p.Host, name)
+					down = append(down, name)
+					f.Evidence = append(f.Evidence, slave.Source, link.Status.Source, opticsLine(link))
 				}
 			}
 			if len(down) > 0 && len(down) < len(bond.Bond.Slaves) {

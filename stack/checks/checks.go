@@ -13,7 +13,7 @@ import (
 func All() []diagnosis.Check {
 	return slices.Concat(
 		adapterChecks, healthChecks, pcieChecks, modulesChecks, verbsChecks, portChecks, portUnreadyChecks,
-		linkRateChecks, ipoibChecks, countersChecks, routeChecks, interfaceChecks, addressChecks, roceChecks,
+		linkRateChecks, ipoibChecks, linkErrorChecks, countersChecks, routeChecks, interfaceChecks, addressChecks, roceChecks,
 		peerMTUChecks, bondChecks, arpChecks, packetLossChecks, pastedChecks,
 		linkStatusChecks, flowControlChecks, devicePluginChecks,
 	)

@@ -22,9 +22,6 @@ const (
 // packetsPerDiscard is the fewest packets that a sound port sends for each that it discards, as when a peer reboots.
 const packetsPerDiscard = 1_000_000
 
-// straySymbolErrors is about what a sound link, at one bad bit in 10^12, may count during a run.
-const straySymbolErrors = 2
-
 func counterChanges(port topology.Port, changes facts.Counters) facts.Source {
 	return facts.Source{Name: "counters of " + port.String(), Text: counters.DescribeChanges(changes)}
 }
@@ -33,7 +30,7 @@ func counterChanges(port topology.Port, changes facts.Counters) facts.Source {
 func notableTotals(port topology.Port, signals ...counters.Signal) facts.Counters {
 	totals := counters.Of(port.Counters, signals...)
 	maps.DeleteFunc(totals, func(name string, value uint64) bool {
-		events := name == "link_downed" || name == "link_error_recovery"
+		events := name == "link_downed" || name == "link_error_recovery" || name == counters.CarrierLosses
 		many := value >= manyErrorsSinceBoot || events && value >= manyFlapsSinceBoot
 		if name == "port_xmit_discards" && value < port.Counters["port_xmit_packets"]/packetsPerDiscard {
 			many = false
@@ -74,42 +71,7 @@ func reportTotals(p *diagnosis.Pass, port topology.Port, what string, totals fac
 	p.Report(f)
 }
 
-var countersChecks = []diagnosis.Check{portErrors, portDrops, saturated}
-
-// errorSignals leaves out flow and congestion control, whose counters say nothing of errors.
-var errorSignals = []counters.Signal{
-	counters.Damage, counters.LinkDowned, counters.Loss, counters.RetriesExhausted, counters.NoReceivePosted,
-	counters.Discards, counters.Partition, counters.BadRequest, counters.LocalFault,
-}
-
-var portErrors = diagnosis.Check{
-	For: condition.PortErrors,
-	Run: func(p *diagnosis.Pass) {
-		signals := []counters.Signal{counters.Damage, counters.LinkDowned}
-		for _, port := range portsInScope(p) {
-			risen, totals := counters.Of(port.CounterChanges, signals...), notableTotals(port, signals...)
-			switch {
-			case len(risen) > 0:
-				f := diagnosis.Sighting{
-					Title:    fmt.Sprintf("%v has link errors right now: %s", port, counters.DescribeChanges(risen)),
-					Evidence: evidence(counterChanges(port, risen)),
-				}
-				symbols := risen["symbol_error"]
-				if symbols == counters.Sum(risen) && symbols <= straySymbolErrors {
-					f.Severity = diagnosis.Info
-				}
-				p.Report(f)
-			case len(totals) > 0 && (p.Host.Run == nil || len(saturatedCounters(port)) == 0):
-				reportTotals(p, port, "link errors", totals)
-			case len(saturatedCounters(port)) > 0:
-			case p.Host.Run != nil && port.Counters != nil && !p.Host.Run.Passive && isActive(port):
-				p.Vouch("no new link errors")
-			case p.Host.Run == nil && port.State == "" && counters.Includes(port.Counters, errorSignals...):
-				p.Vouch("%v has counted few errors", port)
-			}
-		}
-	},
-}
+var countersChecks = []diagnosis.Check{portDrops, saturated}
 
 // portSignals are the counters' other signals, the most telling first.
 var portSignals = []struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 )
 
-var flowControlChecks = []diagnosis.Check{flowControlShown, pausesShown}
+var flowControlChecks = []diagnosis.Check{wrongPriority, flowControlShown, pausesShown}
 
 // flowControlShown only notes pasted settings: RoCE works without flow control as long as nothing is lost.
 var flowControlShown = diagnosis.Check{

@@ -31,6 +31,10 @@ var unresponsive = diagnosis.Check{
 			if onPath && d != port.Device {
 				f.Title += " (not on this mount's path)"
 				f.Suspicion = true
+				// A query that hangs can hold a lock that connects on other adapters need.
+				if offEveryPath(p.Host, d.PCIAddress) && !probeFailed(p) {
+					f.Severity = diagnosis.Info
+				}
 			} else if !onPath && othersWork && !d.Blocked {
 				f.Suspicion = true
 			}
@@ -82,6 +86,32 @@ var firmwareHealth = diagnosis.Check{
 			}
 		}
 	},
+}
+
+// offEveryPath reports whether a client's targets all have sound paths, and none leads through the function's card,
+// be it as an idle slave of a bond.
+func offEveryPath(host *facts.Host, address string) bool {
+	if address == "" || judgesAllPorts(host) {
+		return false
+	}
+	onCard := func(other string) bool { return topology.Slot(other) == topology.Slot(address) }
+	mayUse := func(rail facts.Rail) bool {
+		path := rail.Path
+		if path == nil || path.RouteError != "" || path.Detour != "" {
+			return true
+		}
+		device := host.Device(path.Device)
+		if device == nil || device.Slots > 1 || onCard(device.PCIAddress) {
+			return true
+		}
+		return slices.ContainsFunc(host.Network.Interfaces, func(iface facts.Interface) bool {
+			used := slices.Contains(path.Interfaces, iface.Name) || slices.Contains(path.Interfaces, iface.Master)
+			return used && onCard(iface.PCIAddress)
+		})
+	}
+	return !slices.ContainsFunc(host.Targets, func(t facts.Target) bool {
+		return slices.ContainsFunc(t.AllRails(), mayUse)
+	})
 }
 
 func functionAt(host *facts.Host, address string) *facts.PCIDevice {

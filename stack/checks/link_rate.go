@@ -22,6 +22,9 @@ var degraded = diagnosis.Check{
 			if !isActive(port) || port.Fabric() != topology.InfiniBand || port.Rate == 0 {
 				continue
 			}
+			if port.Rate <= 10 && drivers.MayShowXDRAsSDR(port.Device.Model, p.Host.System.Kernel) {
+				continue
+			}
 			f := diagnosis.Sighting{
 				Title:    fmt.Sprintf("%v runs at %s", port, gigabits(port.Rate)),
 				Evidence: evidence(port.Source, port.RateSource), Names: portNames(port),

@@ -30,10 +30,27 @@ var downBecause = map[facts.LinkTrouble]*diagnosis.Condition{
 
 // linkStatusOf returns the adapter's reason, which may have been given for the port or for its interface.
 func linkStatusOf(host *facts.Host, port topology.Port) facts.LinkStatus {
+	for _, link := range port.Links {
+		if link.Status.Trouble != "" && !link.Idle {
+			return link.Status
+		}
+	}
 	if iface := host.Interface(port.Interface); iface != nil && port.Link.Trouble == "" {
 		return iface.Link
 	}
 	return port.Link
+}
+
+// linkCalled returns what a live run read of a physical interface, if anything.
+func linkCalled(host *facts.Host, name string) facts.EthernetLink {
+	for _, port := range topology.Ports(host) {
+		for _, link := range port.Links {
+			if link.Interface == name {
+				return link
+			}
+		}
+	}
+	return facts.EthernetLink{}
 }
 
 func adapterSays(status facts.LinkStatus) string {

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -12,6 +13,9 @@ import (
 )
 
 var packetLossChecks = []diagnosis.Check{packetLoss}
+
+// packetsPerLoss is the fewest packets that a busy port moves for each that it may lose unnoticed.
+const packetsPerLoss = 100_000
 
 var packetLoss = diagnosis.Check{
 	For: condition.PacketLoss, Weight: diagnosis.Weight{Confidence: diagnosis.Possible},
@@ -26,7 +30,7 @@ var packetLoss = diagnosis.Check{
 			if p.Host.Run == nil && len(lost) == 0 && counters.Sum(totals) >= manySinceBoot {
 				reportTotals(p, port, "lost packets", totals)
 			}
-			if counters.Sum(lost) < stray {
+			if counters.Sum(lost) < max(stray, counters.Packets(port.CounterChanges)/packetsPerLoss) {
 				continue
 			}
 			settings, unprotected := describeFlowControl(p.Host.Interface(port.Interface))
@@ -36,6 +40,12 @@ var packetLoss = diagnosis.Check{
 			}
 			if pressure := backPressure(port.CounterChanges); len(pressure) > 0 {
 				f.Evidence = append(f.Evidence, counterChanges(port, pressure))
+			}
+			for _, link := range port.Links {
+				if dropped := counters.Of(link.CounterChanges, counters.Loss); len(dropped) > 0 {
+					f.Evidence = append(f.Evidence,
+						facts.Source{Name: "discards of " + link.Interface, Text: counters.DescribeChanges(dropped)})
+				}
 			}
 			if unprotected {
 				f.Title += fmt.Sprintf(", and %s has neither PFC nor pause frames on", port.Interface)
@@ -56,11 +66,7 @@ func probeStalled(p *diagnosis.Pass) bool {
 // backPressure returns the counts of pause frames and congestion notices.
 func backPressure(changes facts.Counters) facts.Counters {
 	pressure := counters.Of(changes, counters.Congestion)
-	for name, value := range changes {
-		if strings.Contains(name, "pause") || strings.Contains(name, "pfc") || strings.Contains(name, "xoff") {
-			pressure[name] = value
-		}
-	}
+	maps.Copy(pressure, counters.Pauses(changes))
 	return pressure
 }
 

@@ -120,10 +120,15 @@ var offBus = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		for i := range p.Host.PCI {
 			if function := &p.Host.PCI[i]; function.Unreadable != nil {
-				reportRDMAOnly(p, diagnosis.Sighting{
+				f := diagnosis.Sighting{
 					Title:    describeFunction(function) + " has dropped off the PCI bus",
 					Evidence: evidence(*function.Unreadable),
-				})
+				}
+				if offEveryPath(p.Host, function.Address) {
+					f.Title += ", but no path to a server leads through it"
+					f.Severity = diagnosis.Info
+				}
+				reportRDMAOnly(p, f)
 			}
 		}
 	},

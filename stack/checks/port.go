@@ -202,6 +202,13 @@ func describeDown(host *facts.Host, port topology.Port) diagnosis.Sighting {
 	case port.PhysicalState == "Polling":
 		why = ": it is polling, and hears nothing from the other end"
 	}
+	if iface != nil && !topology.SwitchedOff(iface) {
+		link := linkCalled(host, iface.Name)
+		f.Evidence = append(f.Evidence, opticsLine(link))
+		if receivesNoLight(link.Optics) {
+			why += ", and no light reaches its module"
+		}
+	}
 	f.Title = port.String() + " is down" + why
 	return f
 }

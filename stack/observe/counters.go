@@ -2,12 +2,8 @@ package observe
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"strconv"
-	"sync"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
@@ -15,13 +11,24 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
 )
 
-// Counters fills in Port.Counters and Interface.FlowControl for the ports on the targets' paths and,
-// on a server or a host without targets, for the active ones. Where an earlier call left counters,
-// Port.CounterChanges becomes their rise since then. It also sets Port.CameBack.
+// Counters fills in Port.Counters, Port.Links and Interface.FlowControl for the ports on the targets' paths and,
+// on a server or a host without targets, for the others too. Where an earlier call left counters,
+// CounterChanges becomes their rise since then. It also sets Port.CameBack.
 func Counters(ctx context.Context, root string, host *facts.Host) {
+	var driver Ethernet
+	if hostfs.Open(root).Live() {
+		driver = kernel.Ethernet{}
+	}
+	CountersFrom(ctx, root, host, driver)
+}
+
+// CountersFrom is Counters with a stand-in for the running kernel's Ethernet drivers, or nil for none.
+func CountersFrom(ctx context.Context, root string, host *facts.Host, driver Ethernet) {
 	o := &observer{ctx: ctx, root: hostfs.Open(root), host: host}
-	wanted := relevantPorts(host)
-	var flowControl sync.Map // by interface; an abandoned reader may still write to it
+	wanted := map[string][]int{}
+	for _, port := range relevantPorts(host) {
+		wanted[port.Device.Name] = append(wanted[port.Device.Name], port.Number)
+	}
 	each(host.Devices, func(device *facts.Device) {
 		numbers := wanted[device.Name]
 		if len(numbers) == 0 || device.Blocked {
@@ -29,86 +36,45 @@ func Counters(ctx context.Context, root string, host *facts.Host) {
 		}
 		o.query(device, "the counters of "+device.Name, func(root hostfs.Dir, d *facts.Device) {
 			for i := range d.Ports {
-				port := topology.Port{Device: d, Port: &d.Ports[i]}
-				if !slices.Contains(numbers, port.Number) {
-					continue
+				if port := &d.Ports[i]; slices.Contains(numbers, port.Number) {
+					readCounters(root, d.Name, port)
 				}
-				now := readCounters(root, port)
-				if port.Fabric() == topology.RoCE && port.Interface != "" && !drivers.OfDevice(d).Software {
-					settings, pauses := readFlowControl(root, port.Interface)
-					flowControl.Store(port.Interface, settings)
-					now = withCRCErrors(now, root, port.Interface)
-					if now != nil {
-						maps.Copy(now, pauses)
-					}
-				}
-				port.Counters, port.CounterChanges = now, now.Since(port.Counters)
-				port.CameBack = port.State == facts.PortDown &&
-					stateName(portDir(root, d.Name, port.Number).Text("state")) == string(facts.PortActive)
 			}
 		})
 	})
-	for i := range host.Network.Interfaces {
-		iface := &host.Network.Interfaces[i]
-		if settings, ok := flowControl.Load(iface.Name); ok {
-			iface.FlowControl = new(settings.(facts.FlowControl))
-		}
+	// These come second: the RDMA counters have shown, with no lock held, whose firmware answers.
+	answering := slices.DeleteFunc(relevantPorts(host), func(port topology.Port) bool { return port.Device.Blocked })
+	if ctx.Err() == nil {
+		o.links(answering, driver)
 	}
 }
 
-// relevantPorts returns port numbers by device: those on a path and, where the host is judged as a
-// whole, the active ones.
-func relevantPorts(host *facts.Host) map[string][]int {
-	wanted := map[string][]int{}
+// relevantPorts returns those on a path and, where the host is judged as a whole, those that are active or that
+// may tell why they are not.
+func relevantPorts(host *facts.Host) []topology.Port {
+	wholeHost := len(host.Targets) == 0 || host.Server != nil
+	onPath := map[*facts.Port]bool{}
 	for i := range host.Targets {
-		if path := host.Targets[i].Path; path != nil && path.Device != "" {
-			wanted[path.Device] = append(wanted[path.Device], path.Port)
+		for _, path := range host.Targets[i].Paths() {
+			onPath[host.Port(path.Device, path.Port)] = true
 		}
 	}
-	if len(host.Targets) == 0 || host.Server != nil {
-		for _, port := range topology.Ports(host) {
-			if port.State == facts.PortActive {
-				wanted[port.Device.Name] = append(wanted[port.Device.Name], port.Number)
-			}
-		}
-	}
-	return wanted
+	return slices.DeleteFunc(topology.Ports(host), func(port topology.Port) bool {
+		iface := host.Interface(port.Interface)
+		lostLink := port.LinkLayer == facts.LinkEthernet && topology.IsDown(iface) && !topology.SwitchedOff(iface)
+		judged := wholeHost && (port.State == facts.PortActive || lostLink)
+		return !judged && !onPath[port.Port]
+	})
 }
 
-func readCounters(root hostfs.Dir, port topology.Port) facts.Counters {
-	dir := portDir(root, port.Device.Name, port.Number)
-	if !dir.Sub("counters").Confined() || !dir.Sub("hw_counters").Confined() {
-		return nil
+func readCounters(root hostfs.Dir, device string, port *facts.Port) {
+	dir := portDir(root, device, port.Number)
+	var now facts.Counters
+	if dir.Sub("counters").Confined() && dir.Sub("hw_counters").Confined() &&
+		root.Sub(rdmaClass, device, "hw_counters").Confined() {
+		dir.Expect(dir.Path("*counters"), 4) // a hundred files, most of them a call to the firmware
+		now = counters.Read(root.Root(), device, port.Number)
 	}
-	dir.Expect(dir.Path("*counters"), 4) // a hundred files, most of them a call to the firmware
-	return counters.Read(root.Root(), port.Device.Name, port.Number)
-}
-
-// withCRCErrors adds the interface's count of damaged frames, which the RDMA port's own counters miss on Ethernet.
-func withCRCErrors(read facts.Counters, root hostfs.Dir, iface string) facts.Counters {
-	damaged, err := strconv.ParseUint(root.Sub(netClass, iface, "statistics").Text(counters.CRCErrors), 10, 64)
-	if err != nil {
-		return read
-	}
-	all := facts.Counters{counters.CRCErrors: damaged}
-	maps.Copy(all, read)
-	return all
-}
-
-func readFlowControl(root hostfs.Dir, iface string) (settings facts.FlowControl, pauses facts.Counters) {
-	if root.Live() {
-		root.Doing("the flow control of " + iface)
-		settings, pauses = kernel.FlowControl(iface)
-	}
-	// Only Mellanox's own driver shows ECN in /sys.
-	reaction := root.Sub(netClass, iface, "ecn/roce_rp/enable")
-	if priorities := numbered(reaction.Names()); len(priorities) > 0 {
-		settings.ECN = new(uint8)
-		for _, priority := range priorities {
-			if reaction.Number(strconv.Itoa(priority)) == 1 {
-				*settings.ECN |= 1 << uint(priority)
-			}
-		}
-	}
-	return settings, pauses
+	port.Counters, port.CounterChanges = now, now.Since(port.Counters)
+	port.CameBack = port.State == facts.PortDown && stateName(dir.Text("state")) == string(facts.PortActive)
 }

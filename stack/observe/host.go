@@ -50,6 +50,7 @@ func Host(ctx context.Context, root string) *facts.Host {
 	}, o.pci, o.devices)
 	together(o.verbs, o.network)
 	o.completeTables()
+	o.dropMisreadRates()
 	o.sortGaps()
 	return host
 }
@@ -73,6 +74,12 @@ func (o *observer) addGap(gap facts.Gap) {
 	if !slices.Contains(o.host.Gaps, gap) {
 		o.host.Gaps = append(o.host.Gaps, gap)
 	}
+}
+
+func (o *observer) wasBlocked(what string) bool {
+	o.gapsLock.Lock()
+	defer o.gapsLock.Unlock()
+	return slices.ContainsFunc(o.host.Gaps, func(gap facts.Gap) bool { return gap.Blocked && gap.What == what })
 }
 
 // sortGaps undoes the order in which the goroutines happened to finish.

@@ -46,6 +46,15 @@ func PortStates(ctx context.Context, root string, host *facts.Host) {
 			}
 		})
 	})
+	o.dropMisreadRates()
+}
+
+func (o *observer) dropMisreadRates() {
+	for _, port := range topology.Ports(o.host) {
+		if port.Speed == "SDR" && drivers.MayShowXDRAsSDR(port.Device.Model, o.host.System.Kernel) {
+			port.Rate, port.Speed = 0, ""
+		}
+	}
 }
 
 func readPort(root hostfs.Dir, d *facts.Device, port *facts.Port) {
@@ -64,6 +73,8 @@ func readPort(root hostfs.Dir, d *facts.Device, port *facts.Port) {
 		// The directory exists only where someone made it, in order to choose a version.
 		config := root.Sub("sys/kernel/config/rdma_cm", d.Name, "ports", strconv.Itoa(port.Number))
 		port.DefaultGIDType = config.Text("default_roce_mode")
+		port.DefaultToS = config.Int("default_roce_tos")
+		port.ForcedToS = parseForcedToS(root.Sub(rdmaClass, d.Name, "tc", strconv.Itoa(port.Number)).Text("traffic_class"))
 		return
 	}
 	port.PKeys = readPKeys(dir, shortRun)
@@ -71,6 +82,15 @@ func readPort(root hostfs.Dir, d *facts.Device, port *facts.Port) {
 		gid := netip.MustParseAddr(port.GIDs[0].Value).As16() // readGIDs keeps only what parses
 		port.GUID = fmt.Sprintf("0x%x", gid[8:])
 	}
+}
+
+// parseForcedToS reads "Global tclass=106" of NVIDIA's own driver. Its rules for single addresses are not followed.
+func parseForcedToS(text string) *int {
+	var tos int
+	if _, err := fmt.Sscanf(text, "Global tclass=%d", &tos); err != nil || tos < 0 || tos > math.MaxUint8 {
+		return nil
+	}
+	return &tos
 }
 
 func readState(dir hostfs.Dir, d *facts.Device, port *facts.Port) {

@@ -83,6 +83,8 @@ func (c *client) connectTo(ctx context.Context, ready wire.Message, request wire
 	if err != nil {
 		return err
 	}
+	own.Service = c.end.ServiceTo(ctx, c.Remote)
+	ready.QP.Service = own.Service
 	if err := c.end.Pair(ready.QP, request); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"net/netip"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/wire"
@@ -60,9 +61,22 @@ func (e *End) Open(c wire.Connect) (verbs.QPAddress, error) {
 	return e.conn.QPAddress(), nil
 }
 
+// ServiceTo returns the partition and priority that NFS would get from the queue pair of Open to remote.
+func (e *End) ServiceTo(ctx context.Context, remote netip.Addr) verbs.Service {
+	if !e.local.IsValid() {
+		return verbs.Service{}
+	}
+	// The side channel has just asked for the neighbour, and this test is for when the connection manager fails.
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	return e.conn.ServiceTo(ctx, e.local, remote)
+}
+
 // Pair connects the queue pair from Open.
 func (e *End) Pair(peer verbs.QPAddress, c wire.Connect) error {
-	if err := e.conn.Pair(peer, e.config(c)); err != nil {
+	config, port := e.config(c), e.conn.Endpoint()
+	config.PKeyIndex = sysfs.PKeyIndex(port.Device, port.Port, peer.Service.PKey)
+	if err := e.conn.Pair(peer, config); err != nil {
 		return err
 	}
 	return e.established()

@@ -174,6 +174,25 @@ func (t Tree) chooseGID(p port, wanted *int, local netip.Addr) (int, error) {
 	return slices.MaxFunc(gids, func(a, b gid) int { return cmp.Compare(rank(a), rank(b)) }).index, nil
 }
 
+// PKeyIndex returns where a port's table has the partition of key, and 0 if nowhere. Like the kernel it prefers
+// the entry of a full member.
+func (t Tree) PKeyIndex(device string, number int, key uint16) (index int) {
+	const fullMember = 0x8000
+	partition, p := uint64(key&^fullMember), port{device, number}
+	if partition == 0 {
+		return 0
+	}
+	for _, i := range t.numbered(p.file("pkeys")) {
+		switch entry, _ := strconv.ParseUint(t.text(p.file("pkeys", strconv.Itoa(i))), 0, 16); entry {
+		case partition | fullMember:
+			return i
+		case partition:
+			index = i
+		}
+	}
+	return index
+}
+
 // Limits returns a port's rate in Gb/s and its adapter's PCIe link. Soft-RoCE and Soft-iWARP have
 // neither: their rate is made up.
 func (t Tree) Limits(device string, number int) (float64, facts.PCIeLink) {

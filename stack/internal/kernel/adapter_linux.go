@@ -4,25 +4,18 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/safchain/ethtool"
 	"github.com/vishvananda/netlink"
 	"github.com/vishvananda/netlink/nl"
 	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 )
 
-// From rdma/rdma_netlink.h and linux/dcbnl.h, which the libraries cover only in part.
+// From rdma/rdma_netlink.h, which the library covers only in part.
 const (
 	rdmaGetQP     = nl.RDMA_NL_NLDEV<<nl.RDMA_NL_GET_CLIENT_SHIFT | 10
 	rdmaAttrQPN   = 21
 	rdmaAttrState = 27
-
-	dcbGetIEEE       = 21
-	dcbAttrInterface = 1
-	dcbAttrIEEE      = 13
-	dcbAttrIEEEPFC   = 2
 )
 
 var qpStates = []string{"RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR"}
@@ -96,53 +89,6 @@ func parseReporter(pciAddress, name string, reply []byte) facts.HealthReporter {
 			r.Recoveries),
 	}
 	return r
-}
-
-// FlowControl returns an Ethernet interface's pause and PFC settings, and its counts of pause frames.
-func FlowControl(name string) (facts.FlowControl, facts.Counters) {
-	settings := facts.FlowControl{PFC: priorityFlowControl(name)}
-	tool, err := ethtool.NewEthtool()
-	if err != nil {
-		return settings, nil
-	}
-	defer tool.Close()
-	if pause, err := tool.GetPause(name); err == nil {
-		settings.Pause = new(pause.RxPause != 0 && pause.TxPause != 0)
-	}
-	statistics, _ := tool.Stats(name) // not every driver has any
-	frames := facts.Counters{}
-	for counter, value := range statistics {
-		if counters.IsPause(counter) {
-			frames[counter] = value
-		}
-	}
-	return settings, frames
-}
-
-// dcbHeader is struct dcbmsg.
-type dcbHeader [4]byte
-
-func (h dcbHeader) Len() int          { return len(h) }
-func (h dcbHeader) Serialize() []byte { return h[:] }
-
-func priorityFlowControl(name string) *uint8 {
-	header := dcbHeader{unix.AF_UNSPEC, dcbGetIEEE}
-	request := nl.NewNetlinkRequest(unix.RTM_GETDCB, unix.NLM_F_ACK)
-	request.AddData(header)
-	request.AddData(nl.NewRtAttr(dcbAttrInterface, nl.ZeroTerminated(name)))
-	replies, err := request.Execute(unix.NETLINK_ROUTE, 0)
-	if err != nil || len(replies) == 0 || len(replies[0]) < header.Len() {
-		return nil
-	}
-	return parsePFC(replies[0][header.Len():])
-}
-
-func parsePFC(reply []byte) *uint8 {
-	// struct ieee_pfc starts with pfc_cap and pfc_en, a byte each.
-	if pfc := attribute(reply, dcbAttrIEEE, dcbAttrIEEEPFC); len(pfc) >= 2 {
-		return new(pfc[1])
-	}
-	return nil
 }
 
 // attribute follows a path of nested netlink attributes, and returns the last one's value or nil.

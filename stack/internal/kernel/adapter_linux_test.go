@@ -8,7 +8,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 )
 
-// The attributes' numbers are those of linux/devlink.h and linux/dcbnl.h.
+// The attributes' numbers are those of linux/devlink.h.
 
 func TestParseReporter(t *testing.T) {
 	reporter := nl.NewRtAttr(114, nil)
@@ -19,18 +19,6 @@ func TestParseReporter(t *testing.T) {
 	reply := append(nl.NewRtAttr(1, nl.ZeroTerminated("pci")).Serialize(), reporter.Serialize()...)
 	if r := parseReporter("0000:3b:00.0", "fw_fatal", reply); !r.Failed || r.Errors != 3 || r.Recoveries != 2 {
 		t.Errorf("got %+v", r)
-	}
-}
-
-func TestParsePFC(t *testing.T) {
-	ieee := nl.NewRtAttr(13, nil)
-	ieee.AddRtAttr(1, make([]byte, 59))
-	ieee.AddRtAttr(2, append([]byte{8, 1 << 3}, make([]byte, 134)...))
-	if got := parsePFC(ieee.Serialize()); got == nil || *got != 1<<3 {
-		t.Errorf("got %v", got)
-	}
-	if got := parsePFC(nl.NewRtAttr(13, nil).Serialize()); got != nil {
-		t.Errorf("a driver without PFC gives %v", *got)
 	}
 }
 

@@ -12,3 +12,6 @@ type Route struct {
 	// Local is set for an address of this host.
 	Local bool
 }
+
+// Ethernet asks the drivers of Ethernet interfaces. They ask their firmware in turn.
+type Ethernet struct{}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vishvananda/netlink"
+	"github.com/vishvananda/netlink/nl"
 	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -15,7 +16,7 @@ import (
 
 // Interfaces returns the interfaces of this network namespace, and their neighbours.
 func Interfaces() ([]facts.Interface, []facts.Neighbour, error) {
-	links, err := dump(netlink.LinkList)
+	links, err := dump(func() ([]netlink.Link, error) { return askLinks(0) })
 	if err != nil {
 		return nil, nil, fmt.Errorf("list the interfaces: %w", err)
 	}
@@ -40,6 +41,36 @@ func Interfaces() ([]facts.Interface, []facts.Neighbour, error) {
 		interfaces[i].Addresses = prefixes[link.Attrs().Index]
 	}
 	return interfaces, neighbours(names), nil
+}
+
+// askLinks returns the link of that index, or all for 0.
+func askLinks(index int) ([]netlink.Link, error) {
+	replies, askErr := linkRequest(index).Execute(unix.NETLINK_ROUTE, unix.RTM_NEWLINK)
+	links := make([]netlink.Link, len(replies))
+	for i, reply := range replies {
+		var err error
+		if links[i], err = netlink.LinkDeserialize(nil, reply); err != nil {
+			return nil, err
+		}
+	}
+	return links, askErr
+}
+
+// linkRequest differs from the library's, which also asks for each virtual function. For those mlx5 calls its
+// firmware, with the lock held that all changes to the network need.
+func linkRequest(index int) *nl.NetlinkRequest {
+	flags := unix.NLM_F_ACK
+	if index == 0 {
+		flags = unix.NLM_F_DUMP
+	}
+	link := nl.NewIfInfomsg(unix.AF_UNSPEC)
+	link.Index = int32(index)
+	request := nl.NewNetlinkRequest(unix.RTM_GETLINK, flags)
+	request.AddData(link)
+	// With no filter at all, the kernel sizes a dump's buffer for an ordinary link.
+	const skipStatistics = 1 << 3 // RTEXT_FILTER_SKIP_STATS
+	request.AddData(nl.NewRtAttr(unix.IFLA_EXT_MASK, nl.Uint32Attr(skipStatistics)))
+	return request
 }
 
 // dump asks again when a change interrupted the answer, and in the end takes what it got.
@@ -72,7 +103,10 @@ func describeLink(link netlink.Link, names map[int]string) facts.Interface {
 	}
 	switch link := link.(type) {
 	case *netlink.Vlan:
-		described.VLAN = link.VlanId
+		described.VLAN, described.EgressPriorities = link.VlanId, map[int]int{}
+		for from, to := range link.EgressQosMap {
+			described.EgressPriorities[int(from)] = int(to)
+		}
 	case *netlink.Bond:
 		described.Bond = &facts.Bond{
 			Mode: link.Mode.String(), ActiveSlave: names[link.ActiveSlave], Primary: names[link.Primary],
@@ -106,7 +140,11 @@ func RouteTo(destination netip.Addr) (Route, error) {
 	var options netlink.RouteGetOptions
 	if zone := destination.Zone(); zone != "" {
 		if _, err := fmt.Sscan(zone, &options.OifIndex); err != nil {
-			options.Oif = zone
+			link, err := net.InterfaceByName(zone)
+			if err != nil {
+				return Route{}, err
+			}
+			options.OifIndex = link.Index
 		}
 	}
 	routes, err := netlink.RouteGetWithOptions(destination.AsSlice(), &options)
@@ -116,14 +154,25 @@ func RouteTo(destination netip.Addr) (Route, error) {
 		return Route{}, unix.ENETUNREACH
 	}
 	route := routes[0]
-	link, err := netlink.LinkByIndex(route.LinkIndex)
+	links, err := askLinks(route.LinkIndex)
+	if err == nil && len(links) != 1 {
+		err = unix.ENODEV
+	}
 	if err != nil {
 		return Route{}, fmt.Errorf("name interface %d: %w", route.LinkIndex, err)
 	}
 	return Route{
-		Interface: link.Attrs().Name, Source: address(route.Src), Gateway: address(route.Gw),
+		Interface: links[0].Attrs().Name, Source: address(route.Src), Gateway: gatewayOf(route),
 		Local: route.Type == unix.RTN_LOCAL,
 	}, nil
+}
+
+// gatewayOf allows for an IPv6 next hop of an IPv4 route, as unnumbered BGP makes.
+func gatewayOf(route netlink.Route) netip.Addr {
+	if via, ok := route.Via.(*netlink.Via); ok {
+		return address(via.Addr)
+	}
+	return address(route.Gw)
 }
 
 func address(ip net.IP) netip.Addr {

@@ -14,7 +14,11 @@ import (
 func Interfaces() ([]facts.Interface, []facts.Neighbour, error) {
 	return nil, nil, errors.ErrUnsupported
 }
-func RouteTo(netip.Addr) (Route, error)                      { return Route{}, errors.ErrUnsupported }
-func QP1State(string, int) string                            { return "" }
-func Health(string) []facts.HealthReporter                   { return nil }
-func FlowControl(string) (facts.FlowControl, facts.Counters) { return facts.FlowControl{}, nil }
+func RouteTo(netip.Addr) (Route, error)    { return Route{}, errors.ErrUnsupported }
+func QP1State(string, int) string          { return "" }
+func Health(string) []facts.HealthReporter { return nil }
+
+func (Ethernet) Statistics(string) facts.Counters     { return nil }
+func (Ethernet) FlowControl(string) facts.FlowControl { return facts.FlowControl{} }
+func (Ethernet) LinkStatus(string) facts.LinkStatus   { return facts.LinkStatus{} }
+func (Ethernet) Optics(string) *facts.Optics          { return nil }
