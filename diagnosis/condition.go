@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 // Condition is something that can be wrong, however it is seen. Its texts may hold placeholders, which
@@ -20,6 +22,8 @@ type Condition struct {
 	// ExplanationOn replaces Explanation on the fabrics that it names.
 	ExplanationOn map[string]string
 	Fix           []Step
+	// Maker is set where only that maker's NFS server shows the condition.
+	Maker facts.Maker
 
 	// Severity defaults to Fault, Confidence to Likely, and Side to that of the host being judged.
 	Severity   Severity
@@ -50,6 +54,7 @@ func (c *Condition) Variant(name string, v Condition) *Condition {
 	if v.Fix == nil {
 		v.Fix = c.Fix
 	}
+	v.Maker = cmp.Or(v.Maker, c.Maker)
 	v.Severity = cmp.Or(v.Severity, c.Severity)
 	v.Confidence = cmp.Or(v.Confidence, c.Confidence)
 	v.Side = cmp.Or(v.Side, c.Side)
@@ -76,11 +81,10 @@ func (c *Condition) Advice(scene Scene) (explanation string, fix []Step) {
 		explanation = c.ExplanationOn[OmniPath]
 	}
 	explanation = scene.Names.Fill(cmp.Or(explanation, c.ExplanationOn[scene.Fabric()], c.Explanation))
+	fitting := slices.DeleteFunc(slices.Clone(c.Fix), func(step Step) bool { return !step.fits(scene) })
 	fix = []Step{}
-	for _, step := range c.Fix {
-		if step.fits(scene) {
-			fix = append(fix, step.filled(scene))
-		}
+	for _, step := range fitToServer(fitting, cmp.Or(c.Maker, scene.Maker)) {
+		fix = append(fix, step.filled(scene))
 	}
 	return explanation, fix
 }

@@ -42,7 +42,7 @@ func ownMaker(host *facts.Host) facts.Maker {
 		return facts.LinuxNFSD
 	case logMentions(host, "ganesha"):
 		return facts.Ganesha
-	case s != nil:
+	case s != nil, logMentions(host, "rpc.mountd", "rpc.nfsd", "nfsd:", "NFSD:", "svcrdma"):
 		return facts.LinuxNFSD
 	}
 	return ""

@@ -35,6 +35,7 @@ func (p *Pass) Report(s Sighting) {
 	}
 	w.Lingers = w.Lingers || s.Lingers
 	scene := newScene(p.Host, p.Target, s.Names)
+	scene.Maker = p.serverMaker(s.Names.Get("server"))
 	f := Finding{
 		Code:       c.Code,
 		Layer:      c.Layer(),

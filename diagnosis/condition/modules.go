@@ -173,10 +173,12 @@ var SoftDevice = declare(spec{
 	Summary: "The software RDMA device could not be set up",
 	Explanation: "Soft-RoCE needs UDP port 4791 and a real interface, and both software drivers need their " +
 		"module.",
+	ExplanationOn: map[string]string{iwarp: "Soft-iWARP needs its module, siw, which some distributions leave out."},
 	Fix: steps{
 		do("Add it on the physical interface, not on a VLAN",
-			"modprobe rdma_rxe; rdma link add rxe0 type rxe netdev {interface}"),
-		do("See who holds the port", "ss -ulpn 'sport = 4791'"),
+			"modprobe rdma_rxe; rdma link add rxe0 type rxe netdev {interface}").If(notIWARP),
+		do("See who holds the port", "ss -ulpn 'sport = 4791'").If(notIWARP),
+		do("Load the module, and add the device", "modprobe siw; rdma link add siw0 type siw netdev {interface}").On(iwarp),
 	},
 })
 

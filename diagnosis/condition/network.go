@@ -92,6 +92,10 @@ var NetworkFirewall = declare(spec{
 	Summary: "The firewall drops RDMA packets",
 	Explanation: "Soft-RoCE (UDP 4791) and Soft-iWARP (TCP 20049) pass through the host's firewall, which refuses " +
 		"them.",
+	ExplanationOn: map[string]string{
+		iwarp: "Soft-iWARP is a TCP connection to port {rdma_port|20049}. It passes through the host's firewall, " +
+			"which refuses it.",
+	},
 	Fix: steps{onBoth("Allow the port from the NFS hosts' network")},
 })
 
@@ -207,7 +211,7 @@ var NoAddress = declare(spec{
 	Code:    "network.no-address",
 	Summary: "No active RDMA port has an IP address",
 	Explanation: "NFS finds an RDMA device by IP address, on InfiniBand too, where that takes IPoIB. " +
-		"Programs that connect by LID or GID, such as ibv_rc_pingpong, work without one.",
+		"Programs that connect without the connection manager, such as ibv_rc_pingpong, work without one.",
 	Fix:      addressRDMAPort,
 	CausedBy: causes{AdapterUnsupported, IPoIBJoin},
 })

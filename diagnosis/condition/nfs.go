@@ -5,7 +5,7 @@ import (
 )
 
 var CallbackLost = declare(spec{
-	Code: "nfs.callback-lost", Severity: warning, Confidence: possible, Side: server,
+	Code: "nfs.callback-lost", Severity: warning, Confidence: possible, Side: server, Maker: linux,
 	Summary: "The server cannot match a client's answer to its callback",
 	Explanation: "An NFSv4.1 callback was answered late or on another connection. Once is harmless; if it " +
 		"repeats and that client hangs, it is a bug in the server's kernel.",
@@ -60,6 +60,7 @@ var ExportWantsLowPort = ExportDenied.Variant("privileged-port", spec{
 })
 
 var NothingExported = ExportDenied.Variant("no-exports", spec{
+	Maker:       linux,
 	Confidence:  certain,
 	Summary:     "The NFS server exports nothing",
 	Explanation: "nfsd runs and accepts connections, and refuses every mount.",
@@ -113,8 +114,9 @@ var ExportWantsTLS = ExportDenied.Variant("wants-tls", spec{
 var ExportFailed = declare(spec{
 	Code: "nfs.export-failed", Confidence: possible, Side: server,
 	Summary: "The server answers calls, but fails or hangs when asked for the export",
-	Explanation: "To look an export up, nfsd asks rpc.mountd (for NFSv4 too) and reads the exported directory. " +
-		"Either mountd is stopped or waits for a name service, or the exported file system fails.",
+	Explanation: "To look an export up, a server checks the client's address and reads the exported directory. " +
+		"Either that check is stopped or waits for a name service, or the exported file system fails. On Linux, " +
+		"rpc.mountd makes the check, for NFSv4 too.",
 	Fix: steps{
 		onServer("Check that mountd runs", "systemctl status nfs-mountd"),
 		onServer("List the exported directory, and look for storage errors", "dmesg | tail -50"),
@@ -125,8 +127,9 @@ var ExportFailed = declare(spec{
 var MountdSilent = ExportFailed.Variant("mountd-silent", spec{
 	Confidence: likely,
 	Summary:    "The server's rpc.mountd does not answer",
-	Explanation: "nfsd asks rpc.mountd about each export and client that it has not seen lately, for NFSv4 too, and " +
-		"an NFSv3 client asks it directly, over TCP. Without it new mounts hang or are refused, and existing ones follow.",
+	Explanation: "An NFSv3 client asks mountd for the export, over TCP. Linux's nfsd asks it too, about each export " +
+		"and client that it has not seen lately, also for NFSv4. Without it new mounts hang or are refused, and " +
+		"existing ones follow.",
 	Fix: steps{
 		onServer("See whether it runs, and why it ended", "systemctl status nfs-mountd"),
 		onServer("Start it afresh", "systemctl restart nfs-mountd"),
@@ -135,7 +138,7 @@ var MountdSilent = ExportFailed.Variant("mountd-silent", spec{
 })
 
 var ExportInvalid = declare(spec{
-	Code: "nfs.export-invalid", Side: server,
+	Code: "nfs.export-invalid", Side: server, Maker: linux,
 	Summary:     "The server cannot export a directory",
 	Explanation: "exportfs rejected an entry of /etc/exports, so clients cannot mount it.",
 	Fix: steps{
@@ -145,6 +148,7 @@ var ExportInvalid = declare(spec{
 })
 
 var _ = ExportInvalid.Variant("ganesha", spec{
+	Maker: ganesha,
 	Explanation: "Ganesha rejected an EXPORT block or could not open its file system, so clients cannot mount it " +
 		"over any transport.",
 	Fix: steps{do("Read the errors before this one in Ganesha's log, and check the block's Path, Pseudo and FSAL")},
@@ -168,8 +172,8 @@ var ExportMissing = declare(spec{
 var ExportHasOtherV4Path = ExportMissing.Variant("v4-path", spec{
 	Side:    client,
 	Summary: "NFSv4 knows the export by another path",
-	Explanation: "NFSv4 paths start at the export that has fsid=0 (the pseudo-root), and NFSv3 paths at the " +
-		"server's own root. A mount that names no version falls back to NFSv3 without a word.",
+	Explanation: "NFSv4 paths start at the pseudo-root (on Linux, the export that has fsid=0), and NFSv3 paths at " +
+		"the server's own root. A mount that names no version falls back to NFSv3 without a word.",
 	Fix: steps{
 		onClient("With NFSv4, mount {shorter_source|the path below the fsid=0 export}"),
 		onServer("To have one path in all versions instead, take fsid=0 out of /etc/exports. That changes it for " +
@@ -179,8 +183,9 @@ var ExportHasOtherV4Path = ExportMissing.Variant("v4-path", spec{
 
 var ExportMissingInVersion = ExportMissing.Variant("one-version", spec{
 	Summary: "One NFS version finds the export, and another does not",
-	Explanation: "NFSv3 takes the directory's full path on the server. NFSv4 paths start at the export that has " +
-		"fsid=0 (the pseudo-root), and reach only what lies below it. Some servers also set the versions for each export.",
+	Explanation: "NFSv3 takes the directory's full path on the server. NFSv4 paths start at the pseudo-root (on " +
+		"Linux, the export that has fsid=0), and reach only what lies below it. Some servers also set the versions " +
+		"for each export.",
 	Fix: steps{
 		onClient("Mount with the version that finds it, vers={working_version}"),
 		onServer("For the other version, see the export's path and which export has fsid=0", "exportfs -v"),
@@ -370,8 +375,8 @@ var ServerDefers = declare(spec{
 	Code: "nfs.server-defers", Severity: warning, Side: server,
 	Summary: "The server answers, but keeps asking the client to try again later",
 	Explanation: "After a restart a server opens no file during its grace period, usually 90 seconds. It also puts " +
-		"calls off while it recalls a file from another client or from tape, and when its storage or rpc.mountd is " +
-		"slow. Programs wait meanwhile.",
+		"calls off while it recalls a file from another client or from tape, and when its storage or its check of " +
+		"the client is slow. Programs wait meanwhile.",
 	Fix: steps{
 		do("Wait two minutes and try again"),
 		onServer("If it lasts, see whether nfsd keeps restarting or is stuck", "dmesg | grep -i nfsd",
@@ -380,7 +385,7 @@ var ServerDefers = declare(spec{
 })
 
 var ServerHangs = declare(spec{
-	Code: "nfs.server-hangs", Confidence: possible, Side: server,
+	Code: "nfs.server-hangs", Confidence: possible, Side: server, Maker: linux,
 	Summary: "An nfsd thread is stuck",
 	Explanation: "The thread waits inside the NFS server itself, and not in its transport or a file " +
 		"system. That is mostly a kernel bug in the handling of NFSv4 sessions, callbacks or delegations.",
@@ -392,7 +397,7 @@ var ServerHangs = declare(spec{
 })
 
 var ServiceName = declare(spec{
-	Code: "nfs.service-name", Side: server,
+	Code: "nfs.service-name", Side: server, Maker: linux,
 	Summary: "The server cannot look up the service name \"nfs\"",
 	Explanation: "/etc/services is missing or lacks the entry, so nfsd opens no socket at all. What it " +
 		"says about RDMA after that is a consequence.",

@@ -3,7 +3,7 @@ package condition
 // This file has what only the server's own view shows.
 
 var ExportOpen = declare(spec{
-	Code: "nfs.export-open", Severity: warning, Confidence: certain, Side: server,
+	Code: "nfs.export-open", Severity: warning, Confidence: certain, Side: server, Maker: linux,
 	Summary: "A space before an export's options opens it to the world",
 	Explanation: "exportfs reads \"client (options)\" as two entries. The client gets the defaults, which are " +
 		"read-only with root squashed, and every other host in the world gets the options.",
@@ -14,7 +14,7 @@ var ExportOpen = declare(spec{
 })
 
 var ExportsNotApplied = declare(spec{
-	Code: "nfs.exports-not-applied", Severity: warning, Side: server,
+	Code: "nfs.exports-not-applied", Severity: warning, Side: server, Maker: linux,
 	Summary: "The exports were edited, and the change is not in effect",
 	Explanation: "nfsd goes by the table that exportfs last loaded. The edit takes effect at the next exportfs -r " +
 		"or restart, unless exportfs rejects it.",
@@ -26,6 +26,7 @@ var ExportsNotApplied = declare(spec{
 })
 
 var ClientNotCovered = ExportDenied.Variant("not-covered", spec{
+	Maker:   linux,
 	Summary: "No export covers a client's address",
 	Explanation: "The server refuses whatever this address asks for. Exports go by the address that a client " +
 		"connects from, and that of an RDMA interface is often not the one that the host's name stands for.",
@@ -38,6 +39,7 @@ var ClientNotCovered = ExportDenied.Variant("not-covered", spec{
 })
 
 var ExportTLSOnly = ExportDenied.Variant("tls-only-export", spec{
+	Maker:   linux,
 	Summary: "The export admits only TLS, which RDMA cannot carry",
 	Explanation: "An export whose xprtsec= lacks none refuses every connection without TLS, and Linux has TLS " +
 		"over TCP only.",
@@ -49,6 +51,7 @@ var ExportTLSOnly = ExportDenied.Variant("tls-only-export", spec{
 })
 
 var ExportFolderMissing = ExportMissing.Variant("no-folder", spec{
+	Maker:       linux,
 	Confidence:  certain,
 	Summary:     "An exported folder does not exist",
 	Explanation: "Mounts of it fail, and those that exist have gone stale.",
@@ -59,6 +62,7 @@ var ExportFolderMissing = ExportMissing.Variant("no-folder", spec{
 })
 
 var ExportFolderUnmounted = ExportMissing.Variant("not-mounted", spec{
+	Maker:   linux,
 	Summary: "The file system of an exported folder is not mounted",
 	Explanation: "Clients are refused, or see the bare folder under the mount point and write to the wrong disk. " +
 		"Their earlier mounts have gone stale.",
@@ -69,6 +73,7 @@ var ExportFolderUnmounted = ExportMissing.Variant("not-mounted", spec{
 })
 
 var MountdGone = ExportFailed.Variant("mountd-gone", spec{
+	Maker:      linux,
 	Confidence: certain,
 	Summary:    "rpc.mountd is not running",
 	Explanation: "nfsd asks rpc.mountd who may use an export, for NFSv4 too. New mounts hang or are refused, and " +
@@ -79,6 +84,7 @@ var MountdGone = ExportFailed.Variant("mountd-gone", spec{
 })
 
 var MountdHangs = ExportFailed.Variant("mountd-hangs", spec{
+	Maker:      linux,
 	Confidence: likely,
 	Summary:    "rpc.mountd does not answer",
 	Explanation: "nfsd asks rpc.mountd who may use an export, for NFSv4 too, and clients wait meanwhile. Unless it " +
@@ -97,11 +103,12 @@ var ServerFirewall = NetworkFirewall.Variant("on-server", spec{
 		"NFS over TCP may work meanwhile.",
 	Fix: steps{
 		onServer("Find the rule", "nft -a list ruleset"),
-		onServer("Allow {firewall_port|4791/udp} for the clients' network, in whatever manages the firewall"),
+		onServer("Allow {firewall_port|the port of RDMA} for the clients' network, in whatever manages the firewall"),
 	},
 })
 
 var ListenerElsewhere = NoListener.Variant("other-address", spec{
+	Maker:       linux,
 	Summary:     "The RDMA listener is bound to another address of the server",
 	Explanation: "nfsdctl binds the listener to the addresses of host= in nfs.conf, which portlist does not show.",
 	Fix: steps{

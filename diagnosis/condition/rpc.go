@@ -7,7 +7,7 @@ import (
 )
 
 var AcceptFailed = declare(spec{
-	Code: "rpc.accept-failed", Side: server,
+	Code: "rpc.accept-failed", Side: server, Maker: linux,
 	Summary: "The server could not accept an RDMA connection",
 	Explanation: "A connection request arrived, but the server could not set up its queues: it asks the " +
 		"adapter for more than it has, or memory is short. The client sees a reject with reason 28.",
@@ -192,7 +192,7 @@ var KnownBug = declare(spec{
 })
 
 var ListenerFailed = declare(spec{
-	Code: "rpc.listener-failed", Side: server,
+	Code: "rpc.listener-failed", Side: server, Maker: linux,
 	Summary:     "The server could not set up its RDMA listener",
 	Explanation: "nfsd goes on serving TCP, with at most one line in the journal, and RDMA mounts are refused.",
 	Fix: slices.Concat(
@@ -233,8 +233,8 @@ var MemoryRegistration = declare(spec{
 var NFSDDown = declare(spec{
 	Code: "rpc.nfsd-down", Side: server,
 	Summary: "The server is up, but its NFS service is not running",
-	Explanation: "The network works, but nfsd is stopped, so nothing listens over RDMA or TCP. Hard mounts hang " +
-		"until it is back.",
+	Explanation: "The network works, but the NFS service is stopped, so nothing listens over RDMA or TCP. Hard " +
+		"mounts hang until it is back.",
 	Fix: steps{
 		onServer("See why nfsd stopped, and start it", "journalctl -u nfs-server -b | tail",
 			"systemctl start nfs-server"),
@@ -247,8 +247,8 @@ var NoListener = declare(spec{
 	Code: "rpc.no-listener", Side: server,
 	Summary: "The NFS server has no RDMA listener on the mount's port",
 	Explanation: "The fabric works, but nothing listens for RDMA on that port, so mount retries for two minutes and " +
-		"then says \"Connection refused\". Linux's nfsd listens for RDMA only when told to, at each start. Any other " +
-		"NFS server has a setting of its own.",
+		"then says \"Connection refused\". Most servers listen for RDMA only when told to, and Linux's must be told at " +
+		"each start.",
 	Fix: slices.Concat(
 		steps{
 			onClient("Port {rdma_port} is unusual for NFS over RDMA. Try the mount option " +
@@ -259,6 +259,10 @@ var NoListener = declare(spec{
 			addListener,
 		},
 		keepListener,
+		steps{
+			do("If it does listen, see that the server's adapter is set to iWARP too, and that no firewall rejects " +
+				"TCP port {rdma_port|20049}").If(isIWARP),
+		},
 	),
 	CausedBy: causes{ServerAddressNotRDMA, NFSDDown, ListenerFailed, ServerOtherPort, AcceptFailed},
 })
@@ -284,7 +288,7 @@ var keepListener = steps{
 var NoReply = declare(spec{
 	Code: "rpc.no-reply", Side: server,
 	Summary: "The server accepts connections but answers no call",
-	Explanation: "Even the simplest call needs a free nfsd thread. All are stuck, most often on the server's storage " +
+	Explanation: "Even the simplest call needs a free thread of the server. All are stuck, most often on its storage " +
 		"or in a reply that cannot be delivered, or they are far too few for the load. If TCP is answered, the RDMA " +
 		"transport is stuck or another program has its port.",
 	Fix: steps{
@@ -298,7 +302,7 @@ var NoReply = declare(spec{
 var NoReplyOverRDMA = NoReply.Variant("rdma-only", spec{
 	Confidence: possible,
 	Summary:    "The server accepts RDMA connections but answers no call on them",
-	Explanation: "Another program than nfsd may listen on that port, the server's RDMA transport may be stuck, " +
+	Explanation: "Another program may listen on that port, the server's RDMA transport may be stuck, " +
 		"or the path drops what the server sends on a connection.",
 	Fix: steps{
 		onServer("Check that the listener belongs to [rpcrdma]", "rdma resource show cm_id"),
@@ -402,7 +406,7 @@ var RPCRoutine = declare(spec{
 })
 
 var ServerFewThreads = declare(spec{
-	Code: "rpc.server-few-threads", Severity: note, Side: server,
+	Code: "rpc.server-few-threads", Severity: note, Side: server, Maker: linux,
 	Summary: "The server has too few threads for its clients",
 	Explanation: "Each thread serves one call at a time, and one RDMA client alone may have 64 or more under way. " +
 		"Their number also limits the connections: past that, nfsd closes the oldest.",
@@ -413,7 +417,7 @@ var ServerFewThreads = declare(spec{
 })
 
 var ServerNotPersistent = declare(spec{
-	Code: "rpc.server-not-persistent", Severity: warning, Side: server,
+	Code: "rpc.server-not-persistent", Severity: warning, Side: server, Maker: linux,
 	Summary: "The RDMA listener will not survive a restart",
 	Explanation: "A listener that was added by hand, or once at boot, goes when nfsd stops. After the next " +
 		"restart or reboot, every RDMA mount hangs.",
@@ -445,7 +449,7 @@ func onlyIfKnown(name string, all steps) steps {
 }
 
 var ServerQueues = declare(spec{
-	Code: "rpc.server-queues", Severity: warning, Side: server,
+	Code: "rpc.server-queues", Severity: warning, Side: server, Maker: linux,
 	Summary: "The server's RDMA queues hold its clients back",
 	Explanation: "svc_rdma.max_requests limits the calls that a connection may have under way, and sizes " +
 		"its send queue. rdma_stat_sq_starve counts each time that a thread had to wait for room in that queue.",
@@ -453,7 +457,7 @@ var ServerQueues = declare(spec{
 })
 
 var ServerStartFailed = declare(spec{
-	Code: "rpc.server-start-failed", Side: server,
+	Code: "rpc.server-start-failed", Side: server, Maker: linux,
 	Summary: "The NFS server did not start",
 	Explanation: "rpc.nfsd could open no socket or start no thread, so the server offers neither TCP nor " +
 		"RDMA.",
@@ -509,6 +513,7 @@ var TransportError = declare(spec{
 })
 
 var _ = TransportError.Variant("ganesha", spec{
+	Maker: ganesha,
 	Fix: steps{
 		do("Read Ganesha's log before it, check its limit on locked memory (LimitMEMLOCK), and upgrade Ganesha and " +
 			"libntirpc"),
@@ -568,6 +573,7 @@ var _ = ListenerFailed.Variant("port-taken", spec{
 })
 
 var _ = ListenerFailed.Variant("ganesha", spec{
+	Maker: ganesha,
 	Explanation: "Ganesha needs a build with USE_NFS_RDMA, NFSRDMA among its Protocols, /dev/infiniband, and a " +
 		"free port.",
 	Fix: steps{

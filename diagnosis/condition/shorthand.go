@@ -45,8 +45,13 @@ func onBoth(text string, commands ...string) diagnosis.Step {
 }
 
 func stepOn(host diagnosis.Side, text string, commands []string) diagnosis.Step {
-	return withOmniPathTerms(diagnosis.Step{Text: text, Command: strings.Join(commands, "; "), Host: host})
+	step := diagnosis.Step{Text: text, Command: strings.Join(commands, "; "), Host: host}
+	return withOtherServers(withOmniPathTerms(step))
 }
+
+func isIWARP(s diagnosis.Scene) bool { return s.Fabric() == iwarp }
+
+func notIWARP(s diagnosis.Scene) bool { return !isIWARP(s) }
 
 // known is for [diagnosis.Step.If]: the step needs this name.
 func known(name string) func(diagnosis.Scene) bool {

@@ -39,8 +39,8 @@ var ToolEndsDiffer = declare(spec{
 	Explanation: "Each end follows its own options, so one stops, or expects other messages, while the " +
 		"other goes on. The errors that follow look like faults of the fabric and are none.",
 	Fix: steps{
-		do("Run the same version with the same options on both sides; only the server's address, the device and " +
-			"the GID index may differ"),
+		do("Run the same version with the same options on both sides; only the server's address and the " +
+			"options that select the local port may differ"),
 	},
 })
 
@@ -123,7 +123,7 @@ var ToolQueueOverrun = declare(spec{
 
 // Steps for a test that is addressed by hand, and not by rdma_cm.
 var (
-	testByRoute = do("Give both ends of perftest -R, so that the route selects the port and the GID, as for NFS",
+	testByRoute = do("Give both ends of perftest -R, so that the route selects the port and its address, as for NFS",
 		"ib_write_bw -R {server}")
 	chooseGID = onBoth("Give -x (perftest) or -g (pingpong) the RoCE v2 GID index of the interface's IP address",
 		"ibv_devinfo -v | grep -e hca_id -e GID")

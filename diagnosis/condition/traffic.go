@@ -213,6 +213,10 @@ var RetryExceeded = declare(spec{
 	Explanation: "The adapter sent it again until its retries ran out, and then failed the connection; flushes " +
 		"after that are effects. The link or the peer went down, a filter or a smaller MTU drops the packets, too " +
 		"many are lost, or the port, GID or partition does not lead to the peer.",
+	ExplanationOn: map[string]string{
+		iwarp: "TCP sent it again until it gave up, and the connection failed; flushes after that are effects. The " +
+			"link or the peer went down, or a firewall or a smaller MTU drops the packets.",
+	},
 	Fix: steps{
 		do("Look at the other host's kernel log and port for that time", "dmesg -T | tail -50; rdma link"),
 		do("Find out whether only large messages are lost, with 'traffic serve' on the other host",

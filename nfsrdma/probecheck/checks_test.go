@@ -150,7 +150,7 @@ func TestVerdicts(t *testing.T) {
 
 		"no listener":               {also(connectsEnd(noListenerReject)), "fault rpc.no-listener", "portlist"},
 		"no listener, with a loss":  {also(connectsEnd(unanswered, noListenerReject)), "fault rpc.no-listener", ""},
-		"no listener on iWARP":      {also(connectsEnd(event(facts.StageConnect, 8, -104)), on("iWARP")), "fault rpc.no-listener", ""},
+		"refused on iWARP":          {also(connectsEnd(event(facts.StageConnect, 8, -111)), on("iWARP")), "fault traffic.connect-failed", "did not accept"},
 		"reset on iWARP":            {also(connectsEnd(event(facts.StageConnect, 8, -104)), on("iWARP")), "fault rpc.no-listener", ""},
 		"no listener, TCP filtered": {also(connectsEnd(noListenerReject), tcpEnds(tcpSilent, tcpSilent)), "fault rpc.no-listener", "start nfsd"},
 		"no listener, mount works":  {also(connectsEnd(noListenerReject), mountWorks), "ok rpc.no-listener", "older connection"},

@@ -116,9 +116,9 @@ func (v verified) hangEvidence() []facts.Source {
 func describeTCPFailure(failure *facts.CallFailure) string {
 	switch {
 	case failure.Errno == errnoRefused:
-		return "The host is up and refuses NFS connections, so its nfsd has just been stopped."
+		return "The host is up and refuses NFS connections, so its NFS service has just been stopped."
 	case failure.TimedOut && !failure.Connecting:
-		return "The host takes a connection and answers no call, so most likely all its nfsd threads are waiting: " +
+		return "The host takes a connection and answers no call, so most likely all its threads are waiting: " +
 			"for its disk, or for an RDMA path that has just failed."
 	}
 	return "The server answered a moment ago. It has gone down, or the way to it is broken."

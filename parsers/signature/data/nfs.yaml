@@ -175,6 +175,24 @@
   pattern: 'requested NFS version or transport protocol is not supported|mount\.nfs4?: Protocol (?:family )?not supported|NFS: (?:Version unavailable|Unsupported NFS version|NFSv4 is not compiled into kernel)'
   example: "mount.nfs: requested NFS version or transport protocol is not supported"
 
+- code: nfs.version-unsupported
+  role: server
+  priority: 1
+  variant: tcp-only
+  messages:
+    - name: ganesha
+      pattern: 'NFS over RDMA transport is not supported for NFSv(?P<version>3|4\.0),'
+      title: NFS-Ganesha refused a call of NFSv{version} over RDMA
+      severity: warning
+      confidence: likely
+      example: "ganesha.nfsd-812[svc_4] nfs_rpc_valid_NFS_RDMA :DISP :CRIT :NFS over RDMA transport is not supported for NFSv3, failing the request !!!"
+    - name: ganesha-minor
+      pattern: 'NFS over RDMA transport is not supported for NFSv(?P<version>4\.[12]),'
+      title: NFS-Ganesha refused a call of NFSv{version} over RDMA
+      detail: Each mount that names no version causes this line, and goes on with 4.0. One that asks for {version} fails.
+      severity: info
+      example: "ganesha.nfsd-812[svc_4] nfs4_Compound :NFS4 :CRIT :NFS over RDMA transport is not supported for NFSv4.1, failing the request !!!"
+
 - code: nfs.tls-over-rdma
   name: tls-refused
   title: "RDMA cannot be encrypted with TLS"
