@@ -68,6 +68,7 @@ func (t *tally) addFinding(f Finding) {
 	if len(f.Targets) > 0 && len(same.Targets) > 0 && same.Targets[len(same.Targets)-1] != f.Targets[0] {
 		same.Targets = append(same.Targets, f.Targets[0])
 	}
+	same.addRails(&f)
 	same.addEvidence(f.Evidence, enoughEvidence)
 }
 

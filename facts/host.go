@@ -139,8 +139,10 @@ func (h *Host) Interface(name string) *Interface {
 // PathThrough returns the path of the first target that uses the port, or nil.
 func (h *Host) PathThrough(device string, port int) *Path {
 	for i := range h.Targets {
-		if path := h.Targets[i].Path; path != nil && path.Device == device && path.Port == port {
-			return path
+		for _, path := range h.Targets[i].Paths() {
+			if path.Device == device && path.Port == port {
+				return path
+			}
 		}
 	}
 	return nil

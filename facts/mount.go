@@ -19,6 +19,9 @@ type Mount struct {
 	Covered       bool       `json:"covered,omitempty"`
 	Address       netip.Addr `json:"address,omitzero"`
 	ClientAddress netip.Addr `json:"client_address,omitzero"`
+	// OtherNetwork says whether the mount was made in another network namespace than the one observed, as is a
+	// container's volume. Its connections use that one's devices and routes.
+	OtherNetwork *bool `json:"other_network,omitempty"`
 	// Version is "3", "4.0", "4.1" or "4.2".
 	Version string `json:"version,omitempty"`
 	// Protocol is the transport really in use: "rdma", "rdma6", "tcp", "tcp6" or "udp".
@@ -69,6 +72,9 @@ type Stall struct {
 // OverRDMA reports whether the mount's transport is RDMA.
 func (m *Mount) OverRDMA() bool { return strings.HasPrefix(m.Protocol, "rdma") }
 
+// FromOtherNetwork reports whether the mount is known to have been made in another network namespace.
+func (m *Mount) FromOtherNetwork() bool { return m.OtherNetwork != nil && *m.OtherNetwork }
+
 // AskedForRDMA reports whether RDMA is known to have been asked for, whatever came of it.
 func (m *Mount) AskedForRDMA() bool { return namesRDMA(m.Requested) }
 
@@ -97,7 +103,7 @@ type TransportState struct {
 	// Flags are the kernel's: CONNECTED, CONNECTING, CWND_WAIT, OFFLINE and others.
 	Flags []string `json:"flags,omitempty" redact:"public"`
 	// Credits is how many calls the server allows at once, and Calls how many the client has for
-	// it. While it is not connected, Credits is 0 and Calls counts those of all the mount's connections.
+	// it. While it is not connected, Credits is 0 and Calls counts those that no connected one has.
 	Credits int    `json:"credits,omitempty"`
 	Calls   int    `json:"calls,omitempty"`
 	Source  Source `json:"source,omitzero"`

@@ -42,8 +42,12 @@ func (j judge) functionsUnder(t *facts.Target) (functions []string, complete boo
 	device := j.Host.Device(path.Device)
 	complete = device != nil && device.PCIAddress != "" && device.Slots <= 1 &&
 		path.RouteError == "" && path.Detour == "" && !hasSeveralPaths(t)
-	include(&functions, addresses[path.Device])
-	for _, name := range path.Interfaces {
+	var interfaces []string
+	for _, each := range t.Paths() {
+		include(&functions, addresses[each.Device])
+		interfaces = append(interfaces, each.Interfaces...)
+	}
+	for _, name := range interfaces {
 		include(&functions, addresses[name])
 		iface := j.Host.Interface(name)
 		if iface == nil || iface.Bond == nil {

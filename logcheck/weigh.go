@@ -1,6 +1,8 @@
 package logcheck
 
 import (
+	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -76,8 +78,9 @@ func (j judge) weigh(s *signature.Signature, e *facts.Event) weight {
 // weighLive relates an event to a live run, by its server and its age.
 func (j judge) weighLive(w *weight, s *signature.Signature, e *facts.Event) {
 	if server := e.Fields["server"]; server != "" && len(j.Host.Targets) > 0 {
+		isServer := func(address netip.Addr) bool { return address.String() == server }
 		for i := range j.Host.Targets {
-			if t := &j.Host.Targets[i]; t.Server == server || t.Address.String() == server {
+			if t := &j.Host.Targets[i]; t.Server == server || slices.ContainsFunc(t.Addresses(), isServer) {
 				w.targets = append(w.targets, t.Name)
 			}
 		}

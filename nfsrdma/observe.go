@@ -18,8 +18,11 @@ import (
 // Mounts returns every NFS mount, with its options, connections and counters. Root is "/" or a copy
 // of a host's /proc, /sys and /etc. Like every observer here it touches no path on an NFS mount, so
 // a dead server cannot hold it up, and it follows no link out of root.
-func Mounts(root string) ([]facts.Mount, error) {
-	tree, err := openWithMounts(root)
+func Mounts(root string) ([]facts.Mount, error) { return MountsWith(root, 0) }
+
+// MountsWith is Mounts followed by those that a process sees, which are named /proc/PID/root/PATH.
+func MountsWith(root string, pid int) ([]facts.Mount, error) {
+	tree, err := openWithMounts(root, pid)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +32,7 @@ func Mounts(root string) ([]facts.Mount, error) {
 // Unmounted returns the NFS mounts of fstab and of systemd's units that have nothing mounted on their
 // mount point. It returns none if the mount table cannot be read.
 func Unmounted(root string) []facts.MountRequest {
-	tree, err := openWithMounts(root)
+	tree, err := openWithMounts(root, 0)
 	if err != nil {
 		return nil
 	}
@@ -59,8 +62,8 @@ func ObserveSecurity(root string) facts.ClientSecurity {
 	return mounts.ObserveSecurity(hosttree.Open(root))
 }
 
-func openWithMounts(root string) (*hosttree.Tree, error) {
-	tree := hosttree.Open(root)
+func openWithMounts(root string, pid int) (*hosttree.Tree, error) {
+	tree := hosttree.OpenWith(root, pid)
 	if tree.MountsError != nil {
 		return nil, fmt.Errorf("reading the mount table: %w", tree.MountsError)
 	}
@@ -70,7 +73,9 @@ func openWithMounts(root string) (*hosttree.Tree, error) {
 // WatchForStalls follows this host's mounts that have calls under way, for patience at most, and gives a
 // Stall to those that make no progress. It sends nothing and touches no mount.
 func WatchForStalls(ctx context.Context, watched []*facts.Mount, patience time.Duration) {
-	mounts.WatchForStalls(ctx, hosttree.Open("/"), watched, patience)
+	if len(watched) > 0 {
+		mounts.WatchForStalls(ctx, hosttree.OpenWith("/", hosttree.ProcessOf(watched[0].MountPoint)), watched, patience)
+	}
 }
 
 // Location says which mount a path lies on.
@@ -91,7 +96,7 @@ func Locate(root, name string) (Location, error) {
 	if !path.IsAbs(name) {
 		return Location{}, fmt.Errorf("%s is not an absolute path", name)
 	}
-	tree, err := openWithMounts(root)
+	tree, err := openWithMounts(root, hosttree.ProcessOf(name))
 	if err != nil {
 		return Location{}, err
 	}

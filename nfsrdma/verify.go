@@ -8,6 +8,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probe"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/verify"
 )
@@ -24,11 +25,11 @@ type VerifyOptions = verify.Options
 // which may be nil, is handed the results so far.
 func Verify(ctx context.Context, target facts.Target, options VerifyOptions, publish func(facts.Target)) facts.Target {
 	helpers := verify.Helpers{Mounts: func() []facts.Mount {
-		mounts, _ := Mounts("/") // Without them an earlier run's write counts as unanswered.
+		mounts, _ := MountsWith("/", hosttree.ProcessOf(target.Name)) // Without them an earlier run's write counts as unanswered.
 		return mounts
 	}}
 	if mount := target.Mount; mount != nil {
-		helpers.MountCounters = func() facts.Counters { return mountCounters(mount.DeviceNumber) }
+		helpers.MountCounters = func() facts.Counters { return mountCounters(mount) }
 	}
 	if path := target.Path; path != nil && path.Device != "" && target.Mount != nil && target.Mount.OverRDMA() {
 		helpers.PortCounters = func() facts.Counters { return counters.Read("/", path.Device, path.Port) }
@@ -47,10 +48,10 @@ func Verify(ctx context.Context, target facts.Target, options VerifyOptions, pub
 }
 
 // mountCounters returns a mount's own counters with the sums of its connections', or nil.
-func mountCounters(deviceNumber string) facts.Counters {
-	mounts, _ := Mounts("/") // Without them the report says less.
+func mountCounters(of *facts.Mount) facts.Counters {
+	mounts, _ := MountsWith("/", hosttree.ProcessOf(of.MountPoint)) // Without them the report says less.
 	for _, mount := range mounts {
-		if mount.DeviceNumber != deviceNumber || len(mount.Transports) == 0 {
+		if mount.DeviceNumber != of.DeviceNumber || len(mount.Transports) == 0 {
 			continue
 		}
 		// An operation has no counters until it is first used.

@@ -77,7 +77,8 @@ var NoDeviceNode = declare(spec{
 		onlyProgramsNeedVerbs,
 	Fix: steps{
 		do("Load the modules behind the files", "modprobe -a {unloaded|ib_uverbs rdma_ucm}").If(nodeMayBe("unloaded")),
-		do("Start a container with --device /dev/infiniband").If(nodeMayBe("withheld")),
+		do("Start a container with --device /dev/infiniband. A pod must ask for a device plugin's RDMA resource, " +
+			"or be privileged").If(nodeMayBe("withheld")),
 		do("Run this as root, which adds the RDMA tests. rdma-core's udev rules open the files to everyone").
 			If(nodeMayBe("root_only")),
 		do("Make the missing files again",

@@ -25,7 +25,7 @@ func (p Port) String() string { return fmt.Sprintf("%s port %d", p.Device.Name, 
 // Of returns every port of the host.
 func Of(host *facts.Host) (ports []Port) {
 	routed := slices.ContainsFunc(host.Targets, func(t facts.Target) bool {
-		return t.Path != nil && t.Path.Device != ""
+		return slices.ContainsFunc(t.Paths(), func(path *facts.Path) bool { return path.Device != "" })
 	})
 	for i := range host.Devices {
 		device := &host.Devices[i]

@@ -29,11 +29,14 @@ func LinkState(iface *facts.Interface) string {
 	return ""
 }
 
-// Isolated reports whether the facts are those of a container, or of a network namespace with nothing
-// physical in it. It sees the host's RDMA devices, but not the interfaces that belong to them.
+// Isolated reports whether the facts are those of another network namespace than the host's, or seem so.
+// It sees the host's RDMA devices, but not the interfaces that belong to them.
 func Isolated(host *facts.Host) bool {
 	if host.System.Container == nil {
 		return false // the list of interfaces may be partial
+	}
+	if host.System.HostNetwork != nil {
+		return !*host.System.HostNetwork
 	}
 	isPhysical := func(iface facts.Interface) bool {
 		return iface.Kind == "ipoib" || iface.Kind == "device" && iface.Name != "lo"

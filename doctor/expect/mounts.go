@@ -28,7 +28,9 @@ func (r *mountRule) covers(host *facts.Host, m *facts.Mount) bool {
 	if r.Path != "" {
 		return matches(r.Path, m.MountPoint)
 	}
-	isTarget := func(t facts.Target) bool { return t.Mount != nil && t.Mount.MountPoint == m.MountPoint }
+	isTarget := func(t facts.Target) bool {
+		return t.Mount != nil && t.Mount.MountPoint == m.MountPoint || slices.Contains(t.SameMounts, m.MountPoint)
+	}
 	return slices.ContainsFunc(host.Targets, isTarget) || len(host.Targets) == 0 && m.OverRDMA()
 }
 

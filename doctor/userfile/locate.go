@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 
 // Absolute asks only the kernel for the working directory. os.Getwd would stat it, and hang if it
@@ -32,13 +33,18 @@ func Absolute(path string) (string, error) {
 // With mayBeNew the last name need not exist.
 func Locate(root, path string, mayBeNew bool) (resolved string, at nfsrdma.Location, err error) {
 	const mostLinks = 40 // the kernel's limit
-	resolved = "/"
+	// Below a process's root, links and ".." mean what they mean to that process.
+	top := "/"
+	if pid := hosttree.ProcessOf(path); pid != 0 {
+		top = hosttree.RootOf(pid)
+	}
+	resolved = top
 	if at, err = nfsrdma.Locate(root, resolved); err != nil {
 		return "", at, err
 	}
-	pending := strings.Split(path, "/")
+	pending := strings.Split(strings.TrimPrefix(path, top), "/")
 	for links := 0; len(pending) > 0; {
-		next := filepath.Join(resolved, pending[0])
+		next := filepath.Join(top, filepath.Join("/", strings.TrimPrefix(resolved, top), pending[0]))
 		pending = pending[1:]
 		if next == resolved {
 			continue
@@ -60,7 +66,7 @@ func Locate(root, path string, mayBeNew bool) (resolved string, at nfsrdma.Locat
 		case links == mostLinks:
 			return "", at, fmt.Errorf("%s: %w", path, syscall.ELOOP)
 		case filepath.IsAbs(target):
-			resolved = "/"
+			resolved = top
 		}
 		links++
 		pending = append(strings.Split(target, "/"), pending...)

@@ -99,9 +99,9 @@ func failedWith(host *facts.Host, m *facts.Mount) bool {
 	return slices.ContainsFunc(host.Targets, func(t facts.Target) bool {
 		v, p := t.Verification, t.Probe
 		switch {
-		case t.Address != m.Address, t.Works():
+		case !slices.Contains(t.Addresses(), m.Address), t.Works():
 			return false
-		case v != nil && v.Hang != nil:
+		case v != nil && v.Hang != nil, len(t.DeadRails()) > 0:
 			return true
 		}
 		return m.OverRDMA() && p != nil && len(p.Connects) > 0 && (!p.Connected() || p.ToServer.Lost+p.FromServer.Lost > 0)

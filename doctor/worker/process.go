@@ -40,7 +40,11 @@ func start(ctx context.Context, job string, o order) (*process, error) {
 	started := make(chan error, 1)
 	go func() {
 		defer crash.Guard()
-		started <- p.launch(job, o)
+		err := chooseNetwork(ctx)
+		if err == nil {
+			err = p.launch(job, o)
+		}
+		started <- err
 	}()
 	select {
 	case err := <-started:

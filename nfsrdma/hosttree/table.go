@@ -37,13 +37,20 @@ type place struct{ parent, path string }
 
 // newTable skips a line that it cannot read, where procfs would lose the whole table.
 func newTable(lines []facts.Source, read func(facts.Source) (Entry, bool)) *Table {
-	t := &Table{children: make(map[place]*Entry, len(lines))}
-	known := make(map[string]bool, len(lines))
+	entries := make([]Entry, 0, len(lines))
 	for _, line := range lines {
 		if e, ok := read(line); ok {
-			t.Entries = append(t.Entries, e)
-			known[e.id] = true
+			entries = append(entries, e)
 		}
+	}
+	return tableOf(entries)
+}
+
+func tableOf(entries []Entry) *Table {
+	t := &Table{Entries: entries, children: make(map[place]*Entry, len(entries))}
+	known := make(map[string]bool, len(entries))
+	for i := range entries {
+		known[entries[i].id] = true
 	}
 	for i := range t.Entries {
 		e := &t.Entries[i]

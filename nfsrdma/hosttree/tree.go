@@ -30,6 +30,8 @@ type Tree struct {
 
 	root string
 	live bool
+	// process is the one whose mounts were added to the table, or 0.
+	process int
 }
 
 // Open reads the mount table of the tree at root, which is "/" for the running host.
@@ -48,7 +50,7 @@ func Open(root string) *Tree {
 }
 
 // Reopen returns the same tree with its present mount table.
-func (t *Tree) Reopen() *Tree { return Open(t.root) }
+func (t *Tree) Reopen() *Tree { return OpenWith(t.root, t.process) }
 
 // Live reports whether the tree is the running host's own.
 func (t *Tree) Live() bool { return t.live }

@@ -32,6 +32,7 @@ func Observe(tree *hosttree.Tree) []facts.Mount {
 		return nil
 	}
 	addStatistics(mounts, readStatistics(tree, len(mounts)))
+	markOtherNetworks(mounts, tree)
 	addStates(mounts, tree)
 	// utab comes last and wins, because it holds what this very mount was given.
 	addRequests(mounts, slices.Concat(configured(tree), readRequests(tree, utab, nfstext.UtabLine)))

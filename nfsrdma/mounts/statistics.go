@@ -1,6 +1,8 @@
 package mounts
 
 import (
+	"fmt"
+	"path"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -13,9 +15,19 @@ const mountstats = "/proc/self/mountstats"
 // readStatistics does without prometheus/procfs, which gives up on the whole file for one odd entry and
 // misnames the later numbers of an RDMA transport.
 func readStatistics(tree *hosttree.Tree, expected int) []facts.Mount {
-	text, _ := tree.Read(mountstats)
-	mounts := make([]facts.Mount, 0, expected)
-	inEntry, line := false, facts.Source{Name: mountstats}
+	mounts := appendStatistics(make([]facts.Mount, 0, expected), tree, mountstats)
+	if pid := tree.Process(); pid != 0 {
+		for _, m := range appendStatistics(nil, tree, fmt.Sprintf("/proc/%d/mountstats", pid)) {
+			m.MountPoint = path.Join(hosttree.RootOf(pid), m.MountPoint)
+			mounts = append(mounts, m)
+		}
+	}
+	return mounts
+}
+
+func appendStatistics(mounts []facts.Mount, tree *hosttree.Tree, file string) []facts.Mount {
+	text, _ := tree.Read(file)
+	inEntry, line := false, facts.Source{Name: file}
 	for raw := range strings.Lines(text) {
 		line.Line++
 		line.Text = strings.TrimSpace(raw)

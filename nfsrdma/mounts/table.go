@@ -26,6 +26,10 @@ func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	}
 	table := diagnosis.Table{Title: "Connections of " + name(m) + ", since it was mounted", Detail: true}
 	table.Columns = []string{"#", "state"}
+	remotes, _ := Remotes(m)
+	if len(remotes) > 1 {
+		table.Columns = append(table.Columns, "to")
+	}
 	for _, shown := range shownCounters {
 		table.Columns = append(table.Columns, shown.column)
 	}
@@ -33,6 +37,9 @@ func showConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 		row := []string{strconv.Itoa(i + 1), "-"}
 		if t.State != nil {
 			row[1] = strings.Join(t.State.Flags, " ")
+		}
+		if len(remotes) > 1 {
+			row = append(row, peerOf(t, "-"))
 		}
 		labels := map[string]string{"connection": row[0]}
 		for _, shown := range shownCounters {

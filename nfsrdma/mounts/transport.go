@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -96,8 +97,8 @@ func checkTransport(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if m.OverRDMA() {
 		p.Vouch("%s", describe(m))
 	}
-	if !overTCP(m) {
-		return nil
+	if !overTCP(m) || p.Target == nil && topology.PlainTCPClient(p.Host) {
+		return nil // The note on the missing adapter speaks of them all.
 	}
 	if !shouldUseRDMA(p, m) {
 		return &diagnosis.Sighting{
@@ -202,6 +203,9 @@ func checkNewMount(p *diagnosis.Pass) {
 func checkMountHelper(p *diagnosis.Pass) {
 	if installed := p.Host.Client.MountHelper; installed == nil || *installed {
 		return
+	}
+	if contained := p.Host.System.Container; contained != nil && *contained {
+		return // A container's volumes are mounted by its host.
 	}
 	unmounted := p.Target != nil && p.Target.Mount == nil && p.Target.Export != ""
 	if unmounted || len(p.Host.Client.Requests) > 0 && len(p.Host.Mounts) == 0 {

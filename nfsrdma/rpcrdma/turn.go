@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -13,6 +14,26 @@ import (
 
 // turns holds a channel with room for one token for each server. It serves this process's connects in order.
 var turns sync.Map
+
+// awaitTurns is awaitTurn for all addresses of one server. Everybody takes them in one order, so none waits in a circle.
+func awaitTurns(ctx context.Context, addresses []netip.Addr) (release func(), err error) {
+	var held []func()
+	release = func() {
+		for _, releaseOne := range slices.Backward(held) {
+			releaseOne()
+		}
+	}
+	slices.SortFunc(addresses, netip.Addr.Compare)
+	for _, address := range slices.Compact(addresses) {
+		releaseOne, err := awaitTurn(ctx, address)
+		if err != nil {
+			release()
+			return nil, err
+		}
+		held = append(held, releaseOne)
+	}
+	return release, nil
+}
 
 // awaitTurn returns when no other connect from this program on this host is open to the server.
 // NFS-Ganesha stops serving RDMA, for mounts too, when connects overlap and are then given up.

@@ -36,6 +36,23 @@ func (e *engine) danger() string {
 	if probe == nil {
 		return ""
 	}
+	if dead := e.target.DeadRails(); len(dead) > 0 {
+		return fmt.Sprintf("the path to %v is dead, and a call that took it would hang", dead[0])
+	}
+	danger := dangerOnPath(probe)
+	for _, rail := range e.target.Rails {
+		switch {
+		case rail.Assumed || rail.Probe == nil:
+		case probe.Connected() && len(rail.Probe.Connects) == 0 && rail.Probe.NotRun == "":
+			danger = cmp.Or(danger, fmt.Sprintf("the path to %v was not tested, so the mount might hang", rail))
+		default:
+			danger = cmp.Or(danger, dangerOnPath(rail.Probe))
+		}
+	}
+	return danger
+}
+
+func dangerOnPath(probe *facts.Probe) string {
 	for _, climb := range []facts.Climb{probe.ToServer, probe.FromServer} {
 		if last := len(climb.Steps) - 1; last >= 0 && !climb.Steps[last].Arrived() {
 			return fmt.Sprintf("a message of %s was lost over RDMA, and one like it would hang this mount", units.Bytes(climb.Steps[last].Size))

@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 var adapterChecks = []diagnosis.Check{noDevice, noDriver, unsupported, virtualFunction}
@@ -32,7 +33,16 @@ var noDevice = diagnosis.Check{
 		if path := pathOf(p); path != nil && len(path.Interfaces) > 0 && !path.Local {
 			f.Names["interface"] = path.Interfaces[len(path.Interfaces)-1]
 		}
-		if inContainer(p.Host) {
+		switch {
+		case topology.PlainTCPClient(p.Host):
+			f.Condition = condition.NoDeviceNeeded
+			f.Title = fmt.Sprintf("There is no RDMA adapter here, so NFS runs over TCP: %s",
+				units.Plural(len(p.Host.Mounts), "mount"))
+		case devicesHidden(p.Host):
+			f.Condition = condition.NoDeviceGiven
+			f.Title = "This container was given no RDMA device, and the host's are hidden (netns exclusive)"
+			f.Evidence = append(f.Evidence, facts.Source{Name: "rdma system show", Text: "netns exclusive"})
+		case inContainer(p.Host) && (p.Host.System.HostNetwork == nil || outsideHostNetwork(p.Host)):
 			f.Title, f.Names["container"] = "This container sees no RDMA device", true
 		}
 		reportUnreachable(p, f, condition.NoDeviceInContainer)
@@ -62,7 +72,7 @@ var noDriver = diagnosis.Check{
 	For: condition.NoDriver, Weight: unlessConnects,
 	Run: func(p *diagnosis.Pass) {
 		_, served := pathPort(p)
-		if served && p.Proven(diagnosis.Connecting) {
+		if served && p.Proven(diagnosis.Connecting) || devicesHidden(p.Host) {
 			return
 		}
 		for i := range p.Host.PCI {

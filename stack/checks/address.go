@@ -40,6 +40,10 @@ var noAddress = diagnosis.Check{
 		nameUnaddressedPort(p.Host, f.Names)
 		// A container sees the host's devices without their interfaces.
 		f.Suspicion = topology.Isolated(p.Host)
+		if outsideHostNetwork(p.Host) {
+			f.Condition = condition.RouteOfContainer
+			f.Title = fmt.Sprintf("%v is the host's, and no interface of this container leads to it", ports[i])
+		}
 		p.Report(f)
 	},
 }

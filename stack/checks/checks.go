@@ -15,6 +15,6 @@ func All() []diagnosis.Check {
 		adapterChecks, healthChecks, pcieChecks, modulesChecks, verbsChecks, portChecks, portUnreadyChecks,
 		linkRateChecks, ipoibChecks, linkErrorChecks, countersChecks, routeChecks, interfaceChecks, addressChecks, roceChecks,
 		peerMTUChecks, bondChecks, arpChecks, packetLossChecks, pastedChecks,
-		linkStatusChecks, flowControlChecks, devicePluginChecks,
+		linkStatusChecks, flowControlChecks, devicePluginChecks, containerChecks,
 	)
 }

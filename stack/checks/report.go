@@ -28,9 +28,8 @@ func reportRDMAOnly(p *diagnosis.Pass, f diagnosis.Sighting) {
 // reportUnreachable reports the lack of a device or a route. An RDMA mount that a container was given uses
 // those of the host, which cannot be seen from inside: it gets the variant for containers.
 func reportUnreachable(p *diagnosis.Pass, f diagnosis.Sighting, containerVariant *diagnosis.Condition) {
-	rdmaMount := p.Target != nil && p.Target.Mount != nil && p.Target.Mount.OverRDMA()
 	switch {
-	case !rdmaMount || !topology.Isolated(p.Host) || len(topology.Attachments(p.Host)) > 0:
+	case !handedOver(p):
 		reportRDMAOnly(p, f)
 	case p.Proven(diagnosis.Reading) || !sentTraffic(p.Host):
 		p.Skip("the mount was made outside this container, and uses the host's devices and routes " +

@@ -79,7 +79,9 @@ var routeNotRDMA = diagnosis.Check{
 		case p.Host.DeviceList == nil || unreadDeviceMayServe(p.Host, path):
 			p.Skip("which RDMA device serves %s is not known", path.Interfaces[0])
 		default:
-			reportUnreachable(p, describeWrongRoute(p, path), condition.RouteInContainer)
+			f := describeWrongRoute(p, path)
+			blameContainer(p, &f, path)
+			reportUnreachable(p, f, condition.RouteInContainer)
 		}
 	},
 }

@@ -95,7 +95,3 @@ func isActive(port topology.Port) bool { return port.State == facts.PortActive }
 func overTCP(p *diagnosis.Pass) bool {
 	return p.Target != nil && p.Target.Mount != nil && p.Target.Mount.Protocol != "" && !p.Target.Mount.OverRDMA()
 }
-
-func inContainer(host *facts.Host) bool {
-	return host.System.Container != nil && *host.System.Container
-}

@@ -180,9 +180,11 @@ var memlock = diagnosis.Check{
 		}
 		limit := units.Bytes(*v.Memlock)
 		ulimit := facts.Source{Name: "ulimit -l", Text: fmt.Sprint(*v.Memlock >> 10)}
-		reportVerbs(p, diagnosis.Sighting{
-			Title:    "This user may lock only " + limit + " of memory, too little for RDMA programs",
-			Evidence: evidence(cmp.Or(v.MemlockSource, ulimit)),
-		})
+		f, who := diagnosis.Sighting{Evidence: evidence(cmp.Or(v.MemlockSource, ulimit))}, "user"
+		if inContainer(p.Host) {
+			f.Condition, who = condition.MemlockOfContainer, "container"
+		}
+		f.Title = fmt.Sprintf("This %s may lock only %s of memory, too little for RDMA programs", who, limit)
+		reportVerbs(p, f)
 	},
 }

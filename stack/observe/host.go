@@ -112,12 +112,7 @@ func (o *observer) system() {
 		if system.Kernel != "" {
 			system.KernelSource = kernel.Source("osrelease", system.Kernel)
 		}
-		markers := []string{
-			".dockerenv", "run/.containerenv", "run/systemd/container", "run/secrets/kubernetes.io", ".singularity.d",
-		}
-		if marked := slices.ContainsFunc(markers, root.Has); marked || root.Live() {
-			system.Container = &marked
-		}
+		observeContainer(root, &system)
 		return facts.Host{Name: kernel.Text("hostname"), System: system}
 	})
 	o.host.Name, o.host.System = seen.Name, seen.System

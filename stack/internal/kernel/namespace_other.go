@@ -1,0 +1,6 @@
+//go:build !linux
+
+package kernel
+
+// ExclusiveRDMA knows nothing outside Linux.
+func ExclusiveRDMA() *bool { return nil }
