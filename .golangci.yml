@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [catalogue, lab, manpages]
+  build-tags: [addons, catalogue, lab, manpages]
   timeout: 10m
 
 linters:

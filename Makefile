@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .NOTPARALLEL:
-.PHONY: generate build run test quick lint lab lab-faults lab-image clean
+.PHONY: generate build run test quick lint lab lab-faults lab-iwarp lab-ganesha lab-image clean
 
 PROGRAM := bin/nfsrdma-doctor
 LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
@@ -28,13 +28,19 @@ test: lab-image quick
 lab-faults: lab-image
 	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -run TestFaults ./lab/labtest
 
+# Each builds its software the first time, which takes minutes.
+lab-iwarp lab-ganesha: lab-image
+	scripts/install-tools $@
+	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,addons -count=1 -timeout 30m -v ./lab/labtest \
+		-run '(?i)^Test$(@:lab-%=%)' $(TESTFLAGS)
+
 quick:
 	scripts/install-tools build test
 	go test $(TESTFLAGS) ./...
 
 lint:
 	scripts/install-tools build lint
-	go vet -tags lab,catalogue ./...
+	go vet -tags lab,addons,catalogue ./...
 	scripts/golangci-lint run --allow-serial-runners ./...
 	shellcheck $(SCRIPTS)
 	CGO_ENABLED=0 go build -o /dev/null ./cmd/nfsrdma-doctor

@@ -12,6 +12,7 @@ type Fault struct {
 	Name    string
 	Summary string
 
+	needs        *addOn
 	inject, undo []step
 }
 
@@ -28,6 +29,11 @@ func (l *Lab) Inject(ctx context.Context, name string) error {
 	fault, err := findFault(name)
 	if err != nil {
 		return err
+	}
+	if fault.needs != nil {
+		if err := l.install(ctx, fault.needs); err != nil {
+			return err
+		}
 	}
 	return l.take(ctx, "injecting "+name, fault.inject)
 }
@@ -46,7 +52,7 @@ func (l *Lab) Undo(ctx context.Context, name string) error {
 }
 
 func findFault(name string) (Fault, error) {
-	for _, fault := range Faults() {
+	for _, fault := range append(Faults(), AddOnFaults()...) {
 		if fault.Name == name {
 			return fault, nil
 		}

@@ -170,7 +170,7 @@ func forEach(ctx context.Context, faults []string, do func(context.Context, stri
 
 func listFaults() error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	for _, fault := range lab.Faults() {
+	for _, fault := range append(lab.Faults(), lab.AddOnFaults()...) {
 		if !fault.CanUndo() {
 			fault.Summary += "; only reset undoes it"
 		}
