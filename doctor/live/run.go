@@ -12,6 +12,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/processes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
@@ -62,6 +63,8 @@ type run struct {
 	Options
 	budget budget
 	host   *facts.Host
+	// scanner takes the reading of the processes from the survey to the second look.
+	scanner processes.Scanner
 }
 
 // Observe looks at this host and tests its targets. It returns what it has when ctx ends or the

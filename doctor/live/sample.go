@@ -20,28 +20,41 @@ const (
 	restartPause = 5 * time.Second
 )
 
+// Sampling says how a host is sampled.
+type Sampling struct {
+	Interval time.Duration
+	// ServerClients has each sample measure a server's load, and each client's share of it.
+	ServerClients bool
+}
+
+// IsExport reports whether a target is SERVER:/EXPORT, and no path.
+func IsExport(target string) bool {
+	_, _, isRemote := splitRemote(target)
+	return isRemote
+}
+
 // Sample hands each a new picture of this host at every interval, until ctx ends. The counters'
-// changes in it are those since the one before. Of the options it uses Target, Port, Passive and Rules.
+// changes in it are those since the one before. Of the options it uses Target, Port, Passive, Root and Rules.
 //
 // One worker takes the samples. It is replaced when it falls silent, but only once the kernel has let
 // it go. Meanwhile the samples say that the watch has stalled. An error means bad input.
-func Sample(ctx context.Context, options Options, interval time.Duration, each func(*facts.Host)) (err error) {
-	if _, _, isRemote := splitRemote(options.Target); !isRemote {
+func Sample(ctx context.Context, options Options, sampling Sampling, each func(*facts.Host)) (err error) {
+	if !IsExport(options.Target) {
 		if options.Target, err = userfile.Absolute(options.Target); err != nil {
 			return err
 		}
 	}
-	options.Root = "/"
+	options.Root = cmp.Or(options.Root, "/")
 	var last *facts.Host
 	for ; ctx.Err() == nil; pause(ctx, restartPause) {
 		if stuck := worker.Stuck(samplerLabel); len(stuck) > 0 {
 			each(stalled(last, fmt.Sprintf("process %d, which took the samples, is stuck in the kernel; see dmesg", stuck[0])))
 			continue
 		}
-		outcome := samplerJob.Run(ctx, samplerRequest{options, interval}, worker.Options[wireHost]{
-			Label: samplerLabel, Silence: interval + sampleLimit,
-			OnState: func(sample wireHost) {
-				last = sample.Host
+		outcome := samplerJob.Run(ctx, samplerRequest{options, sampling}, worker.Options[hostMessage]{
+			Label: samplerLabel, Silence: sampling.Interval + sampleLimit,
+			OnState: func(sample hostMessage) {
+				last = sample.host()
 				each(last)
 			},
 		})

@@ -11,6 +11,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/load"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
 )
@@ -28,22 +30,22 @@ const (
 
 type samplerRequest struct {
 	Options  Options
-	Interval time.Duration
+	Sampling Sampling
 }
 
 // samplerJob ends some time after a read has blocked, since only its end frees the reader's thread.
-var samplerJob = worker.Define("sampler", func(ctx context.Context, request samplerRequest, publish func(wireHost)) error {
-	s := &sampler{Options: request.Options, host: &facts.Host{}, callers: callers{interval: request.Interval}}
+var samplerJob = worker.Define("sampler", func(ctx context.Context, request samplerRequest, publish func(hostMessage)) error {
+	s := newSampler(request)
 	defer s.callers.close()
 	defer s.log.close()
-	ticker := time.NewTicker(request.Interval)
+	ticker := time.NewTicker(request.Sampling.Interval)
 	defer ticker.Stop()
 	for s.blockedSince.IsZero() || time.Since(s.blockedSince) < lastWords {
 		// A sample that the end cut short would show gaps that are not there.
 		if err := s.take(ctx); err != nil || ctx.Err() != nil {
 			return err
 		}
-		publish(wireHost{s.host})
+		publish(wireHost{s.host}.message())
 		select {
 		case <-ctx.Done():
 			return nil
@@ -62,6 +64,15 @@ type sampler struct {
 	blockedSince time.Time
 	log          logTail
 	callers      callers
+	processes    processSamples
+	serverLoad   load.ServerFollower
+}
+
+func newSampler(request samplerRequest) *sampler {
+	return &sampler{
+		Options: request.Options, host: &facts.Host{}, callers: callers{interval: request.Sampling.Interval},
+		serverLoad: load.ServerFollower{Clients: request.Sampling.ServerClients},
+	}
 }
 
 func (s *sampler) take(ctx context.Context) error {
@@ -71,15 +82,18 @@ func (s *sampler) take(ctx context.Context) error {
 	if err := s.readMounts(ctx); err != nil {
 		return err
 	}
-	observe.PortStates(ctx, "/", s.host)
+	observe.PortStates(ctx, s.Root, s.host)
 	if s.noteBlocked(); s.blockedSince.IsZero() && (time.Since(s.surveyed) >= surveyInterval || s.outline() != before) {
 		s.survey(ctx)
 	}
 	s.readServer(ctx)
 	forEachPort(s.host, func(_ string, port *facts.Port) { port.CounterChanges = nil })
-	observe.Counters(ctx, "/", s.host)
+	observe.Counters(ctx, s.Root, s.host)
 	s.noteBlocked()
-	s.log.addTo(s.Rules, s.host)
+	s.processes.addTo(ctx, s.Root, s.host)
+	if s.Root == "/" {
+		s.log.addTo(s.Rules, s.host)
+	}
 	if !s.Passive {
 		s.callers.addTo(ctx, s.host.Targets)
 	}
@@ -116,7 +130,7 @@ func (s *sampler) noteBlocked() {
 // readMounts follows mounts as they come and go. A path is looked up once, and its server is still
 // watched while it is unmounted.
 func (s *sampler) readMounts(ctx context.Context) (err error) {
-	mounts, err := nfsrdma.Mounts("/")
+	mounts, err := nfsrdma.Mounts(s.Root)
 	if err != nil {
 		return err
 	}
@@ -144,25 +158,35 @@ func (s *sampler) readMounts(ctx context.Context) (err error) {
 
 // survey reads the host afresh, and keeps the readings that changes are counted from.
 func (s *sampler) survey(ctx context.Context) {
-	earlier, host := s.host, observe.Host(ctx, "/")
+	earlier, host := s.host, observe.Host(ctx, s.Root)
 	host.Mounts, host.Targets, host.Server = earlier.Mounts, earlier.Targets, earlier.Server
-	host.Client = nfsrdma.ObserveClient("/")
+	host.Load = earlier.Load
+	host.Client = nfsrdma.ObserveClient(s.Root)
 	forEachPort(host, func(device string, port *facts.Port) {
 		if known := earlier.Port(device, port.Number); known != nil {
 			port.Counters, port.Links = known.Counters, known.Links
 		}
 	})
-	tracePaths(ctx, "/", host)
+	tracePaths(ctx, s.Root, host)
 	s.host, s.surveyed = host, time.Now()
 }
 
 func (s *sampler) readServer(ctx context.Context) {
-	if s.Target != "" || !s.blockedSince.IsZero() || time.Since(s.serverRead) < serverInterval {
+	if s.Target != "" || !s.blockedSince.IsZero() {
 		return
 	}
-	later := observeServer(ctx, "/", s.host)
-	if later != nil && s.host.Server != nil {
-		server.NoteChanges(s.host.Server, later)
+	due := time.Since(s.serverRead) >= serverInterval
+	if due {
+		later := observeServer(ctx, s.Root, s.host)
+		if later != nil && s.host.Server != nil {
+			server.NoteChanges(s.host.Server, later)
+		}
+		s.host.Server, s.serverRead = later, time.Now()
 	}
-	s.host.Server, s.serverRead = later, time.Now()
+	switch {
+	case s.host.Server == nil:
+		s.host.Load.Server = nil
+	case due || s.serverLoad.Clients:
+		s.host.Load.Server = s.serverLoad.Next(hosttree.Open(s.Root), s.host.Server)
+	}
 }

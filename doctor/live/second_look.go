@@ -7,20 +7,23 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/processes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
 )
 
 type secondLook struct {
-	Host  wireHost
-	Rules parsers.Rules
+	Host    wireHost
+	Rules   parsers.Rules
+	Scanner processes.Scanner
 }
 
 var secondLookJob = worker.Define("second-look", func(ctx context.Context, look secondLook, publish func(wireHost)) error {
 	w := look.Host
 	readKernelLog(ctx, "/", look.Rules, w.Host)
 	noteMountChanges(w.Host)
+	scanProcesses(ctx, "/", &look.Scanner, w.Host)
 	publish(w) // what follows asks the adapter and nfsd, which may not answer
 
 	observe.Counters(ctx, "/", w.Host)
@@ -39,7 +42,7 @@ func (r *run) lookAgain(ctx context.Context) {
 	r.step("Reading the counters and the kernel log")
 	ctx, cancel := r.budget.forSecondLook(ctx)
 	defer cancel()
-	outcome := secondLookJob.Run(ctx, secondLook{wireHost{r.host}, r.Rules}, worker.Options[wireHost]{Grace: r.budget.briefGrace})
+	outcome := secondLookJob.Run(ctx, secondLook{wireHost{r.host}, r.Rules, r.scanner}, worker.Options[wireHost]{Grace: r.budget.briefGrace})
 	if outcome.State != nil {
 		r.host = outcome.State.Host
 	}

@@ -36,6 +36,7 @@ func Checks() []diagnosis.Check {
 			For: condition.CallsWaiting, Weight: diagnosis.Weight{RuledOutBy: diagnosis.Reading},
 			Run: eachRDMAMount(checkWaitingCalls),
 		},
+		{For: condition.BlockedPrograms, PerHost: true, Run: checkPrograms},
 		{For: condition.IOError, Run: eachRDMAMount(checkOperations)},
 		{For: condition.RPCRoutine, Run: eachRDMAMount(showConnections)},
 		{For: condition.NFSRoutine, Run: eachMount(checkLayout)},

@@ -1,6 +1,7 @@
 package mounts
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,7 +10,11 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/processes"
 )
+
+// Patience is the time in which a server that is only busy answers some call.
+const Patience = 5 * time.Second
 
 // firstPause is the time to the second reading. Each later pause is twice as long.
 const firstPause = 20 * time.Millisecond
@@ -44,20 +49,48 @@ func WatchForStalls(ctx context.Context, tree *hosttree.Tree, mounts []*facts.Mo
 		// Finding the tasks takes a look at every thread, which mounts that make progress are spared.
 		if pause == firstPause && quiet {
 			search, cancel := context.WithTimeout(ctx, patience/2)
-			tasks = waitingTasks(search, tree)
+			tasks = new(processes.Scanner).Scan(search, tree).Waiting
 			cancel()
 		}
-		tasks = stillWaiting(tree, tasks)
-		watched = slices.DeleteFunc(watched, func(m *facts.Mount) bool {
-			later := latest[m.MountPoint]
-			return len(blockedOn(later, tasks)) == 0 && !slices.ContainsFunc(later.Transports, unanswered)
-		})
+		tasks = processes.StillAsleep(tree, tasks)
+		watched = slices.DeleteFunc(watched, func(m *facts.Mount) bool { return !standsStill(latest[m.MountPoint], tasks) })
 	}
 	for _, m := range watched {
 		*m = *latest[m.MountPoint]
 		m.Stall = &facts.Stall{Watched: time.Since(started), Tasks: blockedOn(m, tasks)}
 	}
 }
+
+// Stalls follows the mounts through the samples of a watch. It holds since when each has stood still.
+type Stalls map[string]time.Time
+
+// Note gives a Stall to those of mounts that have stood still for Patience. Their changes are those since
+// the last call, and waiting is the latest reading of the tasks.
+func (s *Stalls) Note(mounts []*facts.Mount, waiting []facts.WaitingTask) {
+	asleep := slices.DeleteFunc(slices.Clone(waiting), func(task facts.WaitingTask) bool { return task.Asleep == 0 })
+	now, still := time.Now(), Stalls{}
+	for _, m := range mounts {
+		if m.CounterChanges == nil || !standsStill(m, asleep) {
+			continue
+		}
+		since := cmp.Or((*s)[m.DeviceNumber], now)
+		if _, noted := still[m.DeviceNumber]; now.Sub(since) >= Patience {
+			m.Stall = &facts.Stall{Watched: now.Sub(since)}
+			if !noted { // Hundreds of mounts can share a file system, and thousands of tasks wait for it.
+				m.Stall.Tasks = blockedOn(m, asleep)
+			}
+		}
+		still[m.DeviceNumber] = since
+	}
+	*s = still
+}
+
+func standsStill(m *facts.Mount, asleep []facts.WaitingTask) bool {
+	return slices.ContainsFunc(m.Transports, unanswered) || len(blockedOn(m, asleep)) > 0
+}
+
+// Active reports whether a mount has calls under way, or ended some since the reading before.
+func Active(m *facts.Mount) bool { return mayHaveCalls(m) || callEnded(m) }
 
 func readAgain(tree *hosttree.Tree) map[string]*facts.Mount {
 	mounts := Observe(tree.Reopen())
@@ -99,22 +132,28 @@ func callEnded(m *facts.Mount) bool {
 	return false
 }
 
-// blockedOn returns the tasks that wait for a mount on which no call has ended. A task whose mount is
-// unknown counts only if no reply came either, on a connection that may lack some.
-func blockedOn(m *facts.Mount, tasks []facts.WaitingTask) []facts.WaitingTask {
-	if callEnded(m) {
-		return nil
-	}
-	silent := slices.ContainsFunc(m.Transports, func(t facts.Transport) bool {
+// silent reports whether no reply came between two readings, on a connection that may lack some.
+func silent(m *facts.Mount) bool {
+	return slices.ContainsFunc(m.Transports, func(t facts.Transport) bool {
 		if t.State != nil {
 			return unanswered(t)
 		}
-		return t.CounterChanges["recvs"] == 0 && t.Counters["sends"] > t.Counters["recvs"]
+		return t.CounterChanges != nil && t.CounterChanges["recvs"] == 0 && t.Counters["sends"] > t.Counters["recvs"]
 	})
-	return slices.DeleteFunc(slices.Clone(tasks), func(task facts.WaitingTask) bool {
-		if task.DeviceNumber == "" {
-			return !silent
+}
+
+// blockedOn returns the tasks that wait for a mount on which no call has ended. A task whose mount is
+// unknown counts only if the mount is silent too.
+func blockedOn(m *facts.Mount, tasks []facts.WaitingTask) (blocked []facts.WaitingTask) {
+	if len(tasks) == 0 || callEnded(m) {
+		return nil
+	}
+	isSilent := silent(m)
+	for i := range tasks {
+		task := &tasks[i]
+		if task.DeviceNumber == m.DeviceNumber || task.DeviceNumber == "" && isSilent && !task.MayBeLocal {
+			blocked = append(blocked, *task)
 		}
-		return task.DeviceNumber != m.DeviceNumber
-	})
+	}
+	return blocked
 }

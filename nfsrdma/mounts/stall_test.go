@@ -17,7 +17,8 @@ func TestWatchForStalls(t *testing.T) {
 		recvs    = 7
 		switch0  = switchesDir + "/switch-0/"
 		xprt     = switch0 + "xprt-0-rdma/"
-		task     = "/proc/90/task/91/"
+		task     = "/proc/90/task/90/"
+		asleep   = "Name:\tcat\nState:\tD (disk sleep)\nvoluntary_ctxt_switches:\t4\n"
 	)
 	connection := func(state, calls string) files {
 		return files{
@@ -27,7 +28,7 @@ func TestWatchForStalls(t *testing.T) {
 	}
 	reader := func(mountID string) files {
 		return files{
-			task + "wchan": "folio_wait_bit_common", task + "status": "State:\tD (disk sleep)\nvoluntary_ctxt_switches:\t4\n",
+			task + "wchan": "folio_wait_bit_common", task + "status": asleep, "/proc/90/status": asleep,
 			task + "syscall": "0 0x3 0x7f00 0x20000", task + "fdinfo/3": "pos:\t0\nmnt_id:\t" + mountID + "\n",
 		}
 	}

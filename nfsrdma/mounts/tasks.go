@@ -1,86 +1,160 @@
 package mounts
 
 import (
-	"context"
-	"path"
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 
-// These start the names of the kernel functions in which a task waits for the NFS client, or for a
-// page of any file system.
-var (
-	nfsWaits  = []string{"rpc_wait", "rpc_killable", "nfs_", "__nfs_"}
-	pageWaits = []string{"folio_wait", "__folio_lock", "wait_on_page", "__lock_page"}
-)
+// Program is a process that waits for some mounts, or moves data on them.
+type Program struct {
+	facts.Process
+	// Wait is that of the thread that has waited longest, and nil if none waits.
+	Wait *facts.WaitingTask
+	// Waiting counts the threads that wait, and Blocked those among them that get nowhere.
+	Waiting, Blocked    int
+	ReadRate, WriteRate float64
+}
 
-// waitingTasks returns the tasks that sleep in file I/O on NFS. It reads only /proc, and there nothing
-// that asks a file system. Without root it sees only the user's own tasks.
-func waitingTasks(ctx context.Context, tree *hosttree.Tree) []facts.WaitingTask {
-	var tasks []facts.WaitingTask
-	for _, process := range tree.List("/proc", "[0-9]*") {
-		for _, dir := range tree.List(process+"/task", "[0-9]*") {
-			if ctx.Err() != nil {
-				return tasks
-			}
-			if task, waits := readTask(tree, dir); waits {
-				tasks = append(tasks, task)
-			}
+// Programs returns those of some of a host's mounts: the blocked ones, longest first, and then the busiest.
+func Programs(host *facts.Host, mounts ...*facts.Mount) []Program {
+	if host.Processes == nil {
+		return nil
+	}
+	var programs []Program
+	indexOf := map[int]int{}
+	entry := func(p facts.Process) *Program {
+		if _, listed := indexOf[p.PID]; !listed {
+			indexOf[p.PID] = len(programs)
+			programs = append(programs, Program{Process: p})
+		}
+		return &programs[indexOf[p.PID]]
+	}
+	scope := newTaskScope(host, mounts)
+	for i := range host.Processes.Waiting {
+		task := &host.Processes.Waiting[i]
+		waits, blocked := scope.judge(task)
+		if !waits {
+			continue
+		}
+		p := entry(task.Process)
+		p.Waiting++
+		if blocked {
+			p.Blocked++
+		}
+		if p.Wait == nil || task.Waited > p.Wait.Waited {
+			p.Wait = task
 		}
 	}
-	return tasks
-}
-
-// stillWaiting returns those of tasks that have not run since they were read.
-func stillWaiting(tree *hosttree.Tree, tasks []facts.WaitingTask) []facts.WaitingTask {
-	return slices.DeleteFunc(slices.Clone(tasks), func(earlier facts.WaitingTask) bool {
-		later, waits := readTask(tree, path.Dir(earlier.Source.Name))
-		return !waits || later != earlier
+	for _, busy := range host.Processes.Busy {
+		if slices.ContainsFunc(busy.DeviceNumbers, scope.has) {
+			p := entry(busy.Process)
+			p.ReadRate, p.WriteRate = busy.ReadRate, busy.WriteRate
+		}
+	}
+	slices.SortStableFunc(programs, func(a, b Program) int {
+		return cmp.Or(
+			cmp.Compare(b.BlockedFor(), a.BlockedFor()),
+			cmp.Compare(b.ReadRate+b.WriteRate, a.ReadRate+a.WriteRate))
 	})
+	return programs
 }
 
-func readTask(tree *hosttree.Tree, dir string) (task facts.WaitingTask, waits bool) {
-	function := tree.Value(dir + "/wchan")
-	startsWith := func(prefix string) bool { return strings.HasPrefix(function, prefix) }
-	inNFS := slices.ContainsFunc(nfsWaits, startsWith)
-	if !inNFS && !slices.ContainsFunc(pageWaits, startsWith) {
-		return task, false
-	}
-	status := tree.Value(dir + "/status")
-	if !strings.HasPrefix(field(status, "State"), "D") {
-		return task, false
-	}
-	task.Source = facts.Source{Name: dir + "/wchan", Text: function}
-	task.Switches, _ = strconv.ParseUint(field(status, "voluntary_ctxt_switches"), 10, 64)
-	task.DeviceNumber = deviceInUse(tree, dir)
-	return task, inNFS || task.DeviceNumber != ""
+// taskScope tells which tasks wait for some mounts.
+type taskScope struct {
+	// silent has an entry for each of their device numbers.
+	silent    map[string]bool
+	anySilent bool
+	// others says that the host has another NFS file system.
+	others bool
+	// least is how long a mount must be silent. A run that called the server needs no time to tell.
+	least time.Duration
 }
 
-// deviceInUse goes by the descriptor that is the first argument of the task's system call. It is empty
-// for a call that names a path.
-func deviceInUse(tree *hosttree.Tree, dir string) string {
-	call := strings.Fields(tree.Value(dir + "/syscall"))
-	if len(call) < 2 {
+func newTaskScope(host *facts.Host, mounts []*facts.Mount) *taskScope {
+	s := &taskScope{silent: map[string]bool{}, least: leastStall}
+	if host.Run != nil && !host.Run.Passive {
+		s.least = 1
+	}
+	for _, m := range mounts {
+		s.silent[m.DeviceNumber] = silent(m)
+		s.anySilent = s.anySilent || s.silent[m.DeviceNumber]
+	}
+	for i := 0; i < len(host.Mounts) && !s.others; i++ {
+		s.others = !s.has(host.Mounts[i].DeviceNumber)
+	}
+	return s
+}
+
+func (s *taskScope) has(device string) bool {
+	_, listed := s.silent[device]
+	return listed
+}
+
+// judge gives a task whose mount is unknown to one that is silent, or to the only one.
+func (s *taskScope) judge(task *facts.WaitingTask) (waits, blocked bool) {
+	asleep, waited := task.Asleep >= leastStall, task.Waited >= s.least
+	switch {
+	case task.DeviceNumber != "":
+		return s.has(task.DeviceNumber), asleep || waited && s.silent[task.DeviceNumber]
+	case task.MayBeLocal:
+		return s.anySilent && task.Asleep >= s.least, true
+	}
+	return s.anySilent || !s.others, asleep || waited && s.anySilent
+}
+
+// BlockedFor is 0 unless a thread is blocked. The wait began earlier than it was first seen.
+func (p *Program) BlockedFor() time.Duration {
+	if p.Blocked == 0 {
+		return 0
+	}
+	return p.Wait.Waited
+}
+
+// Owner is "job 4711", "pod ml/train-0" or the like, or empty.
+func (p *Program) Owner() string {
+	if p.Job == "" {
 		return ""
 	}
-	descriptor, err := strconv.ParseUint(call[1], 0, 31)
-	if err != nil {
-		return ""
-	}
-	info := tree.Value(dir + "/fdinfo/" + strconv.FormatUint(descriptor, 10))
-	if entry := tree.Mounts.ByID(field(info, "mnt_id")); entry != nil {
-		return entry.DeviceNumber
-	}
-	return ""
+	return p.JobKind + " " + p.Job
 }
 
-// field returns the value of a line "NAME: VALUE".
-func field(text, name string) string {
-	_, rest, _ := strings.Cut("\n"+text, "\n"+name+":")
-	value, _, _ := strings.Cut(rest, "\n")
-	return strings.TrimSpace(value)
+// String is "fio (PID 12, alice, job 4711)".
+func (p *Program) String() string {
+	text := fmt.Sprintf("%s (PID %d, %s", p.Program, p.PID, p.User)
+	if p.Job != "" {
+		text += ", " + p.Owner()
+	}
+	return text + ")"
+}
+
+// WaitsIn is the operation where that is known, and else the kernel's function.
+func (p *Program) WaitsIn() string {
+	if p.Wait == nil {
+		return ""
+	}
+	return cmp.Or(p.Wait.Operation, p.Wait.Source.Text)
+}
+
+// KillFrees says in a word or two whether SIGKILL would end the wait.
+func (p *Program) KillFrees() string {
+	if p.Wait == nil {
+		return ""
+	}
+	words := map[facts.KillEffect]string{facts.KillFrees: "yes", facts.KillFails: "no", facts.KillPending: "no, tried"}
+	return cmp.Or(words[p.Wait.Kill], "unknown")
+}
+
+// TargetMounts returns the mounts that a run was about.
+func TargetMounts(host *facts.Host) []*facts.Mount {
+	var mounts []*facts.Mount
+	for i := range host.Targets {
+		if m := host.Targets[i].Mount; m != nil {
+			mounts = append(mounts, m)
+		}
+	}
+	return mounts
 }

@@ -1,0 +1,174 @@
+package processes
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
+)
+
+// procFiles reads below /proc into one buffer, since a scan reads thousands of files. prometheus/procfs takes
+// several times as long, and lacks a thread's state, stack and system call.
+type procFiles struct {
+	dir    string
+	mounts *hosttree.Table
+	buffer []byte
+}
+
+func openProc(tree *hosttree.Tree) procFiles {
+	dir, _ := tree.Resolve("/proc") // Without it nothing is found.
+	return procFiles{dir: dir + "/", mounts: tree.Mounts}
+}
+
+// read returns nothing for a file that cannot be read. The bytes last until the next read.
+func (p *procFiles) read(name string) []byte {
+	const usual, largest = 8 << 10, 16 << 20
+	fd, err := syscall.Open(p.dir+name, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil
+	}
+	defer syscall.Close(fd)
+	// The kernel hands out a table a page at a time, and the other files whole.
+	isTable := strings.HasSuffix(name, "/mountinfo")
+	p.buffer = p.buffer[:0]
+	for len(p.buffer) < largest {
+		p.buffer = slices.Grow(p.buffer, usual)
+		room := p.buffer[len(p.buffer):cap(p.buffer)]
+		n, err := syscall.Read(fd, room)
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		p.buffer = p.buffer[:len(p.buffer)+max(n, 0)]
+		if n <= 0 || n < len(room) && !isTable {
+			break
+		}
+	}
+	return p.buffer
+}
+
+// numbers returns the entries of a directory that are numbers.
+func (p *procFiles) numbers(dir string) []int {
+	listing, err := os.Open(p.dir + dir)
+	if err != nil {
+		return nil
+	}
+	defer listing.Close()
+	names, _ := listing.Readdirnames(0) // A process may end meanwhile.
+	numbers := make([]int, 0, len(names))
+	for _, name := range names {
+		if n, err := strconv.Atoi(name); err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
+}
+
+// field returns the first word of the line that starts with label, which is given with the line break before it.
+func field(text []byte, label string) []byte {
+	_, rest, _ := bytes.Cut(text, []byte(label))
+	rest = bytes.TrimLeft(rest, " \t")
+	if end := bytes.IndexAny(rest, " \t\n"); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+func number(text []byte, label string, base int) uint64 {
+	n, _ := strconv.ParseUint(string(field(text, label)), base, 64) // A line that is missing counts as 0.
+	return n
+}
+
+// status is what a thread's file of that name says. The kernel takes no lock for it that a hung task could hold.
+type status struct {
+	name                           string
+	state                          byte
+	parent, uid, threads, switches uint64
+	hasMemory, killed              bool
+}
+
+func (p *procFiles) status(dir string) (s status, exists bool) {
+	text := p.read(dir + "/status")
+	state := field(text, "\nState:")
+	if len(state) == 0 {
+		return s, false
+	}
+	name, _, _ := bytes.Cut(bytes.TrimPrefix(text, []byte("Name:\t")), []byte("\n"))
+	s = status{
+		name: string(name), state: state[0], parent: number(text, "\nPPid:", 10), uid: number(text, "\nUid:", 10),
+		threads: number(text, "\nThreads:", 10), hasMemory: len(field(text, "\nVmSize:")) > 0,
+	}
+	text = text[max(bytes.LastIndex(text, []byte("\nvoluntary")), 0):]
+	s.switches = number(text, "\nvoluntary_ctxt_switches:", 10)
+	if s.state == 'D' {
+		const sigkill = 1 << (9 - 1)
+		s.killed = (number(p.buffer, "\nSigPnd:", 16)|number(p.buffer, "\nShdPnd:", 16))&sigkill != 0
+	}
+	return s, true
+}
+
+// inKernel goes by kthreadd's ID, which an ordinary process has in a container.
+func (s status) inKernel(pid int) bool {
+	const kthreadd = 2
+	return !s.hasMemory && (pid == kthreadd || s.parent == kthreadd)
+}
+
+// count brings the bytes of a tally up to date. They leave out what the page cache served.
+func (p *procFiles) count(dir string, t tally) tally {
+	text := p.read(dir + "/io")
+	return tally{
+		Switches: t.Switches, Counted: len(text) > 0,
+		Read: number(text, "\nread_bytes:", 10), Written: number(text, "\nwrite_bytes:", 10),
+	}
+}
+
+// openFile is a descriptor of a process.
+type openFile struct {
+	// device is empty unless the file is on NFS.
+	device        string
+	reads, writes bool
+}
+
+// descriptors looks up those of one process.
+type descriptors struct {
+	proc *procFiles
+	dir  string
+	// foreign has the NFS mounts of the process's own namespace, by their IDs, once they were needed.
+	foreign map[string]string
+}
+
+func (d *descriptors) open(descriptor int) (file openFile, exists bool) {
+	text := d.proc.read(d.dir + "/fdinfo/" + strconv.Itoa(descriptor))
+	id, mode := string(field(text, "\nmnt_id:")), number(text, "\nflags:", 8)&syscall.O_ACCMODE
+	if id == "" {
+		return file, false
+	}
+	file = openFile{reads: mode != syscall.O_WRONLY, writes: mode != syscall.O_RDONLY}
+	switch entry := d.proc.mounts.ByID(id); {
+	case entry == nil:
+		file.device = d.foreignDevice(id)
+	case nfstext.IsNFS(entry.Type):
+		file.device = entry.DeviceNumber
+	}
+	return file, true
+}
+
+// foreignDevice finds a container's mount, which has an ID of its own and the device number of the host's.
+func (d *descriptors) foreignDevice(id string) string {
+	if d.foreign == nil {
+		d.foreign = map[string]string{}
+		for line := range strings.Lines(string(d.proc.read(d.dir + "/mountinfo"))) {
+			mount, fileSystem, _ := strings.Cut(line, " - ")
+			fsType, _, _ := strings.Cut(fileSystem, " ")
+			if fields := strings.SplitN(mount, " ", 4); len(fields) == 4 && nfstext.IsNFS(fsType) {
+				d.foreign[fields[0]] = fields[2]
+			}
+		}
+	}
+	return d.foreign[id]
+}
