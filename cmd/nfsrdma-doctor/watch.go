@@ -27,7 +27,8 @@ It runs until Ctrl-C or for --duration. It then lists the incidents and reports 
 verdict is its exit status. --save keeps each incident as soon as it is seen. With no argument it
 takes every NFS/RDMA mount as they come and go, and the NFS server if this host is one.`,
 		Example: `  nfsrdma-doctor watch /mnt/ib --save flap.tar.gz
-  nfsrdma-doctor watch --passive --interval 10 --textfile /var/lib/node_exporter/nfsrdma.prom`,
+  nfsrdma-doctor watch --passive --interval 10 --textfile /var/lib/node_exporter/nfsrdma.prom
+  nfsrdma-doctor watch --passive --interval 5 --listen :9743`,
 		Args: arguments(0, 1),
 	}
 	w := &watcher{cmd: cmd, out: addOutputFlags(cmd), evidence: addEvidenceFlags(cmd)}
@@ -41,6 +42,7 @@ takes every NFS/RDMA mount as they come and go, and the NFS server if this host 
 	flags.BoolVar(&options.Trace, "trace", false, "keep the kernel's trace of the seconds before each incident (needs root)")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
 	textfile := flags.String("textfile", "", "keep the present state in this `file`, for node_exporter's textfile collector")
+	listen := flags.String("listen", "", "serve the present state at /metrics on this `address`, such as 127.0.0.1:9743")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := takeTarget(&options, args); err != nil {
@@ -66,6 +68,14 @@ takes every NFS/RDMA mount as they come and go, and the NFS server if this host 
 			if d != nil && d.Mount != nil {
 				return fmt.Errorf("%s is on an NFS mount, which may hang just when there is something to write; choose a local file", d.Name)
 			}
+		}
+		if flags.Changed("listen") {
+			server, err := serveMetrics(*listen, &w.metrics, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			defer server.Close()
+			fmt.Fprintln(cmd.ErrOrStderr(), redactMessage("Serving http://"+server.Addr+"/metrics"))
 		}
 		if options.Trace {
 			w.recorder, err = live.StartRecorder(ctx, options.Rules)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +31,7 @@ type watcher struct {
 	out      *output
 	evidence *evidence
 	watch    *watch.Watch
+	metrics  presentMetrics
 
 	// textfile is nil without --textfile.
 	textfile      *userfile.Destination
@@ -48,7 +48,7 @@ type watcher struct {
 }
 
 func (w *watcher) run(ctx context.Context, options live.Options, interval time.Duration) error {
-	if err := live.Sample(ctx, options, interval, w.take); err != nil {
+	if err := live.Sample(ctx, options, live.Sampling{Interval: interval}, w.take); err != nil {
 		return err
 	}
 	host := w.watch.Facts()
@@ -71,6 +71,7 @@ func (w *watcher) run(ctx context.Context, options live.Options, interval time.D
 func (w *watcher) take(host *facts.Host) {
 	report := w.evidence.report(host)
 	update := w.watch.Add(report)
+	w.metrics.set(w.watch.Present())
 	lines := w.out.lines(w.cmd)
 	for _, c := range update.Changes {
 		_ = render.Change(lines, c, w.out.options(lines)) // the files matter more than a lost terminal
@@ -87,7 +88,7 @@ func (w *watcher) take(host *facts.Host) {
 		}
 	}
 	if w.textfile != nil && (len(update.Changes) > 0 || time.Since(w.published) >= textfileInterval) {
-		err := w.publish()
+		err := w.textfile.Publish(context.WithoutCancel(w.cmd.Context()), w.metrics.get())
 		if err != nil && !w.publishFailed {
 			w.complain(err)
 		}
@@ -135,14 +136,6 @@ func (w *watcher) save(report *diagnosis.Report) error {
 	}
 	w.saidSaved = news
 	return err
-}
-
-func (w *watcher) publish() error {
-	var text bytes.Buffer
-	if err := render.Prometheus(&text, w.watch.Present(), render.Options{}); err != nil {
-		return err
-	}
-	return w.textfile.Publish(context.WithoutCancel(w.cmd.Context()), text.Bytes())
 }
 
 func (w *watcher) complain(err error) { printError(w.cmd.ErrOrStderr(), err) }

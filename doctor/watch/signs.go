@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +43,7 @@ func signsOf(report *diagnosis.Report) (signs []sign) {
 	for _, device := range host.Devices {
 		for i := range device.Ports {
 			name := portName(device.Name, &device.Ports[i])
-			if risen := errorsAmong(device.Ports[i].CounterChanges); len(risen) > 0 {
+			if risen := counters.Errors(device.Ports[i].CounterChanges); len(risen) > 0 {
 				signs = append(signs, sign{key: name, name: "errors on " + name, text: name + ": " + counters.DescribeChanges(risen), risen: risen})
 			}
 		}
@@ -71,11 +70,4 @@ func findingSign(f *diagnosis.Finding) sign {
 		s.text = f.Title + " [" + f.Code + "]"
 	}
 	return s
-}
-
-// errorsAmong leaves out congestion control at work, which a busy fabric shows all day.
-func errorsAmong(changes facts.Counters) facts.Counters {
-	risen, routine := counters.Troubles(changes), counters.Of(changes, counters.Congestion)
-	maps.DeleteFunc(risen, func(name string, _ uint64) bool { return routine[name] > 0 })
-	return risen
 }

@@ -15,9 +15,15 @@ import (
 const metricPrefix = "nfsrdma_doctor_"
 
 // Prometheus writes the report for node_exporter's textfile collector.
-func Prometheus(w io.Writer, r *diagnosis.Report, _ Options) error {
+func Prometheus(w io.Writer, r *diagnosis.Report, _ Options) error { return new(Exporter).Write(w, r) }
+
+// Exporter writes the metrics of one host's reports in turn, and keeps the counters that it sums from falling.
+type Exporter struct{ exports exportTotals }
+
+// Write writes the next report's.
+func (e *Exporter) Write(w io.Writer, r *diagnosis.Report) error {
 	const statuses = "0 ok, 1 warning, 2 fault, 3 "
-	m := metrics{}
+	m, targetLabel := metrics{}, labelTargets(r)
 	v := r.Verdict
 	m.add("status", "The verdict: "+statuses+"could not tell.", float64(v.Status.ExitCode()), nil)
 	m.add("verdict_info", "The root cause. It has no layer and no code when there is none.", 1, labels{
@@ -33,7 +39,7 @@ func Prometheus(w io.Writer, r *diagnosis.Report, _ Options) error {
 		}
 		for _, target := range targets {
 			m.add("finding", "A finding of the last run.", 1, labels{
-				"code": f.Code, "layer": string(f.Layer), "severity": string(f.Severity), "target": target,
+				"code": f.Code, "layer": string(f.Layer), "severity": string(f.Severity), "target": targetLabel.of(target),
 			}.naming(r, f.Host))
 		}
 	}
@@ -44,9 +50,18 @@ func Prometheus(w io.Writer, r *diagnosis.Report, _ Options) error {
 		m.add("last_run_timestamp_seconds", "When the host was observed.", float64(r.Time.Unix()), nil)
 	}
 	for _, figure := range r.Measurements {
+		if targetLabel.of(figure.Target) != figure.Target {
+			continue
+		}
 		all := labels{"target": figure.Target}.naming(r, figure.Host)
 		maps.Copy(all, figure.Labels)
 		m.add(figure.Name, "Measured by nfsrdma-doctor: "+strings.ReplaceAll(figure.Name, "_", " ")+".", figure.Value, all)
+	}
+	if len(r.Facts) == 1 {
+		e.exports.update(r.Facts[0])
+		e.exports.addTo(m)
+		addPorts(m, r.Facts[0])
+		addServer(m, r.Facts[0])
 	}
 	_, err := io.WriteString(w, m.String())
 	return err
@@ -62,12 +77,13 @@ func (l labels) naming(r *diagnosis.Report, host string) labels {
 	return l
 }
 
+var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
 func (l labels) String() string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(l)) {
 		if l[name] != "" {
-			pairs = append(pairs, name+`="`+escape.Replace(Safe(l[name]))+`"`)
+			pairs = append(pairs, name+`="`+labelEscapes.Replace(Safe(l[name]))+`"`)
 		}
 	}
 	if pairs == nil {
