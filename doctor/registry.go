@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probecheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/readcheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/speedcheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/tracecheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/checks"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/route"
@@ -33,6 +34,7 @@ func (s Site) Checks() []diagnosis.Check {
 		mounts.Checks(),
 		server.Checks(),
 		readcheck.Checks(),
+		speedcheck.Checks(),
 		locking.Checks(),
 		tracecheck.Checks(),
 		runChecks(),

@@ -17,6 +17,8 @@ type Timing struct {
 type Round struct {
 	// Handshake is a TCP connect, which the server's kernel answers without an NFS thread.
 	Handshake time.Duration `json:"handshake,omitempty"`
+	// Wire is the same as this host's kernel timed it, without the program's own delays.
+	Wire time.Duration `json:"wire,omitempty"`
 	// OverTCP and OverRDMA are NULL calls, which need a thread and no storage.
 	OverTCP  time.Duration `json:"over_tcp,omitempty"`
 	OverRDMA time.Duration `json:"over_rdma,omitempty"`

@@ -5,6 +5,8 @@ package condition
 var measureTheWire = do("Measure the path without NFS, with 'nfsrdma-doctor traffic serve' on the server",
 	"nfsrdma-doctor traffic run {server}")
 
+var timeEachStage = onClient("Time each stage, without --passive", "nfsrdma-doctor diagnose {mount|}")
+
 // BusyMount is a mount that this host's own programs saturate.
 var BusyMount = declare(spec{
 	Code: "nfs.busy-mount", Severity: warning, Side: client,
@@ -108,7 +110,16 @@ var SlowStorage = declare(spec{
 	Fix: steps{
 		onServer("See which disk is slow, and who loads it", "nfsrdma-doctor diagnose", "iostat -x 1 3"),
 		onServer("Look for disk errors and rebuilds", "dmesg | tail -50", "cat /proc/mdstat"),
+		timeEachStage.If(known("untimed")),
 	},
+})
+
+// StorageBound is a mount that is as quick as the storage behind it.
+var StorageBound = SlowStorage.Variant("the limit", spec{
+	Severity:    note,
+	Summary:     "The mount is as fast as the server's storage",
+	Explanation: "The server gets little more from its own disks, so neither NFS nor the network is the limit.",
+	Fix:         steps{onServer("For more, give the export faster disks")},
 })
 
 // SlowCommits is storage that is slow to make writes durable.
@@ -123,6 +134,7 @@ var SlowCommits = declare(spec{
 			"dd if=/dev/zero of={export}/sync.test bs=4k count=50 oflag=dsync conv=excl && rm {export}/sync.test"),
 		onServer("Mend the write cache, or give the file system a fast journal or log device"),
 		do("Until then write in large blocks, and call fsync less often"),
+		timeEachStage.If(known("untimed")),
 	},
 	CausedBy: causes{SlowStorage},
 })
@@ -202,7 +214,7 @@ var SlowCalls = declare(spec{
 	Explanation: "These figures do not tell the path's latency or bandwidth from busy threads or slow storage on " +
 		"the server. A live run times each by itself.",
 	Fix: steps{
-		onClient("Find the stage, without --passive", "nfsrdma-doctor diagnose {mount|}"),
+		timeEachStage,
 		onServer("See its threads and disks", "nfsrdma-doctor diagnose"),
 	},
 	CausedBy: causes{

@@ -57,7 +57,9 @@ func shareOfOneCPU() float64 {
 	started, before := time.Now(), used()
 	var got time.Duration
 	for time.Since(started) < shareTrial {
-		got = used() - before
+		if got = used() - before; got > shareTrial/4 && got > time.Since(started)*2/3 {
+			break // That is plenty.
+		}
 	}
 	return min(got.Seconds()/time.Since(started).Seconds(), 1)
 }

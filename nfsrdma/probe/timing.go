@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"errors"
+	"net"
 	"net/netip"
 	"slices"
 	"syscall"
@@ -11,7 +12,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
 )
 
 const (
@@ -24,8 +24,8 @@ const (
 
 	// leastBulk is the size from which a call's time says something about bandwidth.
 	leastBulk             = 64 << 10
-	fewBulks, mostBulks   = 3, 8
-	bulkBudget, slowBulks = 600 * time.Millisecond, 3 * time.Second
+	fewBulks, mostBulks   = 3, 6
+	bulkBudget, slowBulks = 400 * time.Millisecond, 3 * time.Second
 )
 
 // timeSmallCalls takes turns between the three exchanges of a round, so that each meets the same load.
@@ -41,16 +41,26 @@ func (p *prober) timeSmallCalls(ctx context.Context) {
 	reachable, serves := true, false
 	for started := time.Now(); !enoughRounds(rounds, time.Since(started)); time.Sleep(roundPause) {
 		var round facts.Round
+		overTCP := func() {
+			if serves {
+				round.OverTCP = timed(func() error { return tcp.Null(ctx, 0, false) })
+				serves = round.OverTCP > 0
+			}
+		}
+		// The second call may find the thread that the first has waited for, so they swap places.
+		tcpFirst := len(rounds)%2 == 1
+		if tcpFirst {
+			overTCP()
+		}
 		if round.OverRDMA = timed(func() error { return p.client.Null(ctx, 0, false) }); round.OverRDMA == 0 {
 			p.reconnect(ctx)
 			return
 		}
-		if serves {
-			round.OverTCP = timed(func() error { return tcp.Null(ctx, 0, false) })
-			serves = round.OverTCP > 0
+		if !tcpFirst {
+			overTCP()
 		}
 		if reachable {
-			round.Handshake = handshake(ctx, server, config.Timeout)
+			round.Handshake, round.Wire = handshake(ctx, server, config.Timeout)
 			reachable = round.Handshake > 0
 		}
 		if len(rounds) == 0 {
@@ -64,7 +74,7 @@ func (p *prober) timeSmallCalls(ctx context.Context) {
 func enoughRounds(rounds []facts.Round, spent time.Duration) bool {
 	brisk := 0
 	for _, round := range rounds {
-		if round.OverRDMA < briskRound && round.Handshake < briskRound/5 {
+		if round.OverRDMA < briskRound && round.Wire < briskRound/5 {
 			brisk++
 		}
 	}
@@ -80,17 +90,18 @@ func timed(call func() error) time.Duration {
 }
 
 // handshake times a TCP connect. A refusal comes from the server's kernel too, and does as well.
-func handshake(ctx context.Context, server netip.AddrPort, timeout time.Duration) time.Duration {
-	started := time.Now()
-	conn, err := rpc.DialTCP(ctx, server, false, timeout)
-	took := time.Since(started)
+func handshake(ctx context.Context, server netip.AddrPort, timeout time.Duration) (took, wire time.Duration) {
+	dialer, started := net.Dialer{Timeout: timeout, KeepAlive: -1}, time.Now()
+	conn, err := dialer.DialTCP(ctx, "tcp", netip.AddrPort{}, server)
+	took = time.Since(started)
 	switch {
-	case err == nil:
-		_ = conn.Close() // Nothing was sent.
-	case !errors.Is(err, syscall.ECONNREFUSED):
-		return 0
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return took, 0
+	case err != nil:
+		return 0, 0
 	}
-	return took
+	defer conn.Close()
+	return took, wireTime(conn)
 }
 
 // timeLargeCalls repeats the last call of the climb to the server.

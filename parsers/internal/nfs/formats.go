@@ -38,6 +38,10 @@ func Formats() []parse.Format {
 		Commands: []string{"exportfs", "nfsconf", "nfsdctl"},
 		New:      func(h *facts.Host) parse.Parser { return &serverParser{host: h} },
 	}, {
+		Name:     "nfsiostat",
+		Keywords: []string{" mounted on /", "avg RTT"},
+		New:      func(h *facts.Host) parse.Parser { return &iostatParser{host: h, byMount: map[string]*reports{}} },
+	}, {
 		Name:     "rpcinfo",
 		Keywords: []string{"program vers"},
 		Commands: []string{"rpcinfo"},

@@ -1,0 +1,10 @@
+//go:build !linux
+
+package probe
+
+import (
+	"net"
+	"time"
+)
+
+func wireTime(*net.TCPConn) time.Duration { return 0 }

@@ -1,0 +1,112 @@
+// Package speedcheck says where a mount's time goes, and warns of a stage that is far slower than the others
+// allow. It judges a live run's timed calls, the counters of a running workload, a server's load, and what dd and
+// fio printed.
+package speedcheck
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// Checks returns the checks of speed.
+func Checks() []diagnosis.Check {
+	return []diagnosis.Check{
+		{For: condition.SlowCalls, Run: unlessWatched(checkTarget)},
+		{For: condition.SlowCalls, PerHost: true, Run: checkPastedWorkloads},
+		{For: condition.SlowCalls, PerHost: true, Run: checkTransfers},
+		{For: condition.BusyThreads, PerHost: true, Run: unlessWatched(checkServer)},
+	}
+}
+
+// unlessWatched spares a watch, whose samples are too short for a verdict: each stall that ended would be one.
+func unlessWatched(judge func(*diagnosis.Pass)) func(*diagnosis.Pass) {
+	return func(p *diagnosis.Pass) {
+		if p.Host.Run == nil || !p.Host.Run.Watched {
+			judge(p)
+		}
+	}
+}
+
+// checkTarget goes by the run's own calls if it timed any, and else by those of the mount's programs.
+func checkTarget(p *diagnosis.Pass) {
+	t := p.Target
+	if t == nil || t.Mount != nil && !t.Mount.OverRDMA() {
+		return
+	}
+	var a *assessment
+	switch timed := newTimed(p); {
+	case timed != nil:
+		a = timed.assess()
+	case t.Mount == nil, t.Verification != nil && !t.Verification.Passed():
+		return
+	default:
+		a = assessWorkload(p.Host, t.Mount, runningWorkload(p.Host, t.Mount))
+		if !a.busy { // A mount at full speed keeps the processors busy by itself.
+			a.judgeCPU(p.Host)
+		}
+		a.judgeSettings(p, nil)
+	}
+	a.publish(p)
+}
+
+// emulated reports whether the host's RDMA is done in software, so that its ports' rates say nothing of its speed.
+func emulated(host *facts.Host) bool {
+	return slices.ContainsFunc(host.Devices, func(d facts.Device) bool { return drivers.OfDevice(&d).Software })
+}
+
+func mountName(m *facts.Mount) string { return cmp.Or(m.MountPoint, "the mount") }
+
+func line(source, format string, args ...any) facts.Source {
+	return facts.Source{Name: source, Text: fmt.Sprintf(format, args...)}
+}
+
+// rate is in bytes a second.
+func rate[T int | uint64](bytes T, took time.Duration) float64 {
+	if took <= 0 {
+		return 0
+	}
+	return float64(bytes) / took.Seconds()
+}
+
+func timeFor(bytes, bytesPerSecond float64) time.Duration {
+	return time.Duration(bytes / bytesPerSecond * float64(time.Second))
+}
+
+// samples are times in ascending order. Noise only ever adds time, so the judgements rest on the lower ones.
+type samples []time.Duration
+
+// collect leaves out the times of 0, which were not measured.
+func collect[T any](items []T, took func(T) time.Duration) samples {
+	var s samples
+	for _, item := range items {
+		if d := took(item); d > 0 {
+			s = append(s, d)
+		}
+	}
+	slices.Sort(s)
+	return s
+}
+
+func (s samples) least() time.Duration { return s.at(0) }
+
+// low is the lower quartile.
+func (s samples) low() time.Duration { return s.at(len(s) / 4) }
+
+func (s samples) median() time.Duration { return s.at((len(s) - 1) / 2) }
+
+// high is the upper quartile.
+func (s samples) high() time.Duration { return s.at(len(s) * 3 / 4) }
+
+func (s samples) at(i int) time.Duration {
+	if len(s) == 0 {
+		return 0
+	}
+	return s[i]
+}

@@ -1,0 +1,88 @@
+package speeds
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+)
+
+type ddParser struct {
+	host *facts.Host
+	// typed is what the last command asked for. pointless marks one whose speed is not that of a file.
+	typed     facts.FileTransfer
+	pointless bool
+	// records is the count of whole blocks on the line before a result.
+	records int64
+	// progress is the latest line of status=progress, which stands for a run that shows no end.
+	progress *facts.FileTransfer
+}
+
+var (
+	ddCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bdd((?: +[a-z]+=(?:"[^"]*"|'[^']*'|[^\s;])+)+)`) })
+	// ddResult takes any language's word for "copied", and a decimal comma.
+	ddResult = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d+) \S+ (?:\([^)]*\) )?\S+, (\d+(?:[.,]\d+)?(?:e-\d+)?) s(?:econds)?, [\d.,]+ ?[kKMG]?B/s`)
+	})
+)
+
+func (p *ddParser) Feed(l *parse.Line) bool {
+	if match := ddCommand().FindStringSubmatch(l.Text); match != nil || l.Prompt {
+		p.Finish()
+		*p = ddParser{host: p.host}
+		if match != nil {
+			p.command(match[1])
+		}
+	} else if count, found := strings.CutSuffix(l.Text, "+0 records out"); found {
+		p.records, _ = strconv.ParseInt(count, 10, 64)
+	} else if match := ddResult().FindStringSubmatch(l.Text); match != nil && l.Program == "" && !p.pointless {
+		p.result(match[1], match[2], l)
+	}
+	return false
+}
+
+func (p *ddParser) command(arguments string) {
+	operands := map[string]string{}
+	for _, argument := range parse.NewCommand("dd"+arguments, facts.Source{}).Args {
+		name, value, _ := strings.Cut(parse.Unquote(argument), "=")
+		operands[name] = value
+	}
+	t := &p.typed
+	flags := operands["iflag"]
+	if t.Path = operands["if"]; operands["of"] != "" && operands["of"] != "/dev/null" {
+		t.Path, t.Write, flags = operands["of"], true, operands["oflag"]
+		t.Sync = strings.Contains(flags, "sync")
+	}
+	t.Direct = strings.Contains(flags, "direct")
+	t.BlockSize, _ = units.ParseSize(operands["bs"]) // Without it the count of records tells.
+	p.pointless = strings.HasPrefix(t.Path, "/dev/") || strings.HasSuffix(operands["if"], "random")
+}
+
+func (p *ddParser) result(bytes, seconds string, l *parse.Line) {
+	t := p.typed
+	t.Program, t.Streams, t.Source = "dd", 1, l.Source()
+	t.Bytes, _ = strconv.ParseInt(bytes, 10, 64)
+	took, _ := strconv.ParseFloat(strings.Replace(seconds, ",", ".", 1), 64)
+	if t.Bytes == 0 || took == 0 {
+		return
+	}
+	t.BytesPerSecond = float64(t.Bytes) / took
+	if p.records > 0 {
+		t.BlockSize = t.Bytes / p.records
+	}
+	// A line of progress counts whole seconds.
+	if p.progress = &t; p.records > 0 || strings.ContainsAny(seconds, ".,") {
+		p.Finish()
+	}
+}
+
+func (p *ddParser) Finish() {
+	if p.progress != nil {
+		keep(p.host, *p.progress)
+	}
+	p.progress, p.records = nil, 0
+}

@@ -1,0 +1,35 @@
+// Package speeds parses the speeds that dd and fio print.
+package speeds
+
+import (
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
+)
+
+const mostTransfers = 4096
+
+// Formats returns the kinds of text that this package reads.
+func Formats() []parse.Format {
+	return []parse.Format{{
+		Name:     "dd",
+		Keywords: []string{"dd if=", "dd of=", "dd bs=", "+0 records out", " copied, ", " kB/s", " MB/s", " GB/s"},
+		New:      func(h *facts.Host) parse.Parser { return &ddParser{host: h} },
+	}, {
+		Name: "fio",
+		Keywords: []string{
+			"fio -", "--filename", "--direct", "--rate", "sync=1", "direct=1", "directory=/", "filename=/",
+			"): rw=", "iodepth=", ": IOPS=", ", iops=", ": bw=", "aggrb=",
+		},
+		New: func(h *facts.Host) parse.Parser { return &fioParser{host: h} },
+	}}
+}
+
+// keep adds a transfer and returns its index, or -1 if the host has too many.
+func keep(host *facts.Host, t facts.FileTransfer) int {
+	if len(host.Tools.Transfers) == mostTransfers {
+		parse.NoteLimit(host, "runs of dd and fio", mostTransfers)
+		return -1
+	}
+	host.Tools.Transfers = append(host.Tools.Transfers, t)
+	return len(host.Tools.Transfers) - 1
+}
