@@ -58,6 +58,9 @@ type Sighting struct {
 	// Lasts marks a state whose end would be logged, and Ending is set once it has ended.
 	Lasts  bool
 	Ending *Ending
+	// Locates marks a sighting that names the hop at which a fault lies. Other checks that saw the fault leave
+	// the title to it and, unless it is a mere note, the advice.
+	Locates bool
 	// IfHarmful makes the finding a note unless it explains another.
 	IfHarmful bool
 }

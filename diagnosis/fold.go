@@ -43,7 +43,7 @@ func foldViews(findings []*Finding) []*Finding {
 
 // leadOf returns the finding to which f adds a view. One check's findings are separate faults.
 func leadOf(f *Finding, candidates []*Finding) *Finding {
-	if f.Severity == Info {
+	if f.Severity == Info && !f.locates {
 		return nil
 	}
 	for _, lead := range candidates {
@@ -76,10 +76,22 @@ func (f *Finding) absorb(view *Finding) {
 		return
 	}
 	f.addRails(view)
+	if view.locates && !f.locates {
+		f.takePlaceFrom(view)
+	}
 	for _, target := range view.Targets {
 		if len(f.Targets) > 0 && !slices.Contains(f.Targets, target) {
 			f.Targets = append(f.Targets, target)
 		}
+	}
+}
+
+// takePlaceFrom keeps the title that it replaces as evidence.
+func (f *Finding) takePlaceFrom(view *Finding) {
+	f.Evidence = slices.Insert(f.Evidence, 0, facts.Source{Name: "also seen", Text: f.Title})
+	f.Title, f.locates = view.Title, true
+	if view.Severity != Info {
+		f.Explanation, f.Steps, f.Fix = view.Explanation, view.Steps, view.Fix
 	}
 }
 

@@ -55,6 +55,7 @@ func (p *Pass) Report(s Sighting) {
 		condition: c,
 		check:     p.check,
 		ifHarmful: s.IfHarmful,
+		locates:   s.Locates,
 		scope: scope{
 			host: p.Host, role: p.tally.roles.of[p.Host], server: s.Names.Get("server"),
 			device: s.Names.Get("device"),

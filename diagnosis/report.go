@@ -111,6 +111,8 @@ type Finding struct {
 	scope
 	// views are the findings of other checks that were folded into this one.
 	views []*Finding
+	// locates says that the title names a hop.
+	locates bool
 	// cause is the nearest finding that explains this one, and position its own place in the ranking.
 	cause    *Finding
 	position int

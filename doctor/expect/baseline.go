@@ -119,12 +119,22 @@ func (b *Baseline) report(p *diagnosis.Pass, found []changes.Change) {
 		s := diagnosis.Sighting{Condition: about, Title: title(c), Evidence: []facts.Source{quoted}, Names: diagnosis.Names{}}
 		if c.Of != "" {
 			s.Names["mount"], s.Targets = c.Of, []string{c.Of}
+			s.Names["bdi"] = deviceNumber(p.Host, c.Of)
 		}
 		sightings = append(sightings, s)
 	}
 	for _, s := range sightings {
 		p.Report(s)
 	}
+}
+
+func deviceNumber(host *facts.Host, mountPoint string) string {
+	for _, m := range host.Mounts {
+		if m.MountPoint == mountPoint && !m.Covered {
+			return m.DeviceNumber
+		}
+	}
+	return ""
 }
 
 func title(c changes.Change) string {

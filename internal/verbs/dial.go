@@ -19,22 +19,27 @@ import (
 // An unanswered request is repeated for over a minute, so give ctx a deadline.
 func Dial(ctx context.Context, config DialConfig) (*Conn, error) {
 	return build(func(c *Conn) error {
-		if err := c.createID(); err != nil {
-			return err
-		}
-		// On RoCE, a timeout that is set before the route is resolved reaches the peer too.
-		c.setAckTimeout(config)
-		if err := c.resolveAddr(ctx, config.Source, config.Remote); err != nil {
-			return err
-		}
-		if err := c.check(facts.StageResolveRoute, "resolve the route", C.nd_resolve_route(c.link, resolveTimeout(ctx))); err != nil {
-			return err
-		}
-		if err := c.expect(ctx, facts.StageResolveRoute, eventRouteResolved); err != nil {
+		if err := c.resolve(ctx, config); err != nil {
 			return err
 		}
 		return c.establish(ctx, config, false)
 	})
+}
+
+// resolve finds the port, the address and the route that a connection is to use.
+func (c *Conn) resolve(ctx context.Context, config DialConfig) error {
+	if err := c.createID(); err != nil {
+		return err
+	}
+	// On RoCE, a timeout that is set before the route is resolved reaches the peer too.
+	c.setAckTimeout(config)
+	if err := c.resolveAddr(ctx, config.Source, config.Remote); err != nil {
+		return err
+	}
+	if err := c.check(facts.StageResolveRoute, "resolve the route", C.nd_resolve_route(c.link, resolveTimeout(ctx))); err != nil {
+		return err
+	}
+	return c.expect(ctx, facts.StageResolveRoute, eventRouteResolved)
 }
 
 func (c *Conn) createID() error {

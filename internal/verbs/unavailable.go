@@ -34,9 +34,12 @@ type (
 
 func Devices() ([]DeviceInfo, error)                  { return nil, unavailable() }
 func Dial(context.Context, DialConfig) (*Conn, error) { return nil, unavailable() }
-func Open(Port, DialConfig) (*Conn, error)            { return nil, unavailable() }
-func Listen(netip.AddrPort) (*Listener, error)        { return nil, unavailable() }
-func Locate(netip.Addr) (facts.Endpoint, error)       { return facts.Endpoint{}, unavailable() }
+func Route(context.Context, DialConfig) (facts.Endpoint, error) {
+	return facts.Endpoint{}, unavailable()
+}
+func Open(Port, DialConfig) (*Conn, error)      { return nil, unavailable() }
+func Listen(netip.AddrPort) (*Listener, error)  { return nil, unavailable() }
+func Locate(netip.Addr) (facts.Endpoint, error) { return facts.Endpoint{}, unavailable() }
 
 func (*Conn) Accept(context.Context, DialConfig) error { return unavailable() }
 func (*Conn) Close() error                             { return nil }
