@@ -27,7 +27,7 @@ func usesOmniPath(host *facts.Host, names Names) bool {
 		return false
 	}
 	name, found := names.Get("device"), false
-	if hasOmniPathName(name) {
+	if HasOmniPathName(name) {
 		return true
 	}
 	for i := range host.Devices {
@@ -35,7 +35,7 @@ func usesOmniPath(host *facts.Host, names Names) bool {
 		ethernet := len(d.Ports) > 0 && d.Ports[0].LinkLayer == facts.LinkEthernet
 		switch {
 		case name != "" && d.Name != name, ethernet:
-		case d.Driver == "hfi1" || hasOmniPathName(d.Name):
+		case d.Driver == "hfi1" || HasOmniPathName(d.Name):
 			found = true
 		default:
 			return false
@@ -46,12 +46,12 @@ func usesOmniPath(host *facts.Host, names Names) bool {
 	}
 	// A log shows its adapters only by their drivers' lines.
 	return slices.ContainsFunc(host.Log.Events, func(e facts.Event) bool {
-		return hasOmniPathName(e.Fields["device"]) ||
+		return HasOmniPathName(e.Fields["device"]) ||
 			len(e.Samples) > 0 && strings.Contains(e.Samples[0].Text, " hfi1_")
 	})
 }
 
-// hasOmniPathName knows the kernel's names, and those that rdma-core gives by the PCI address or slot.
-func hasOmniPathName(device string) bool {
+// HasOmniPathName knows the kernel's names, and those that rdma-core gives by the PCI address or slot.
+func HasOmniPathName(device string) bool {
 	return strings.HasPrefix(device, "hfi1_") || strings.HasPrefix(device, "opa")
 }

@@ -17,6 +17,8 @@ type Route struct {
 type RouteHop struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"`
+	// ID is the same in every host's report: a GUID or an address. A silent hop has none.
+	ID string `json:"id,omitempty"`
 	Mark
 	// Link leads to the next hop. The last hop has one only if the way breaks off there.
 	Link *RouteLink `json:"link,omitempty"`

@@ -8,7 +8,7 @@ import (
 // Tools is what the pasted runs of other programs showed.
 type Tools struct {
 	Runs []ToolRun `json:"runs,omitempty"`
-	// Links are the fabric's links, as iblinkinfo lists them.
+	// Links are the fabric's links, as iblinkinfo and ibnetdiscover list them.
 	Links []FabricLink `json:"links,omitempty"`
 	// Workloads are nfsiostat's reports and those of the mountstats program, and Transfers dd's and fio's.
 	Workloads []Workload     `json:"workloads,omitempty"`
@@ -177,13 +177,22 @@ const (
 // FabricLink is a link between two ports of an InfiniBand fabric.
 type FabricLink struct {
 	// Node is the description of the switch or adapter that has the port.
-	Node  string    `json:"node,omitempty"`
+	Node  string    `json:"node,omitempty" redact:"place"`
+	GUID  string    `json:"guid,omitempty"`
+	LID   int       `json:"lid,omitempty"`
 	Port  int       `json:"port"`
 	State PortState `json:"state"`
 	Width int       `json:"width,omitempty"`
 	// LaneRate is in Gb/s.
 	LaneRate float64 `json:"lane_rate,omitempty"`
-	Peer     string  `json:"peer,omitempty"`
+	Peer     string  `json:"peer,omitempty" redact:"place"`
+	PeerGUID string  `json:"peer_guid,omitempty"`
+	PeerLID  int     `json:"peer_lid,omitempty"`
+	PeerPort int     `json:"peer_port,omitempty"`
+	// Filtered says that other links may have been left out of the listing.
+	Filtered bool `json:"filtered,omitempty"`
+	// LimitsUnknown is set where the program never says what a link could be.
+	LimitsUnknown bool `json:"limits_unknown,omitempty"`
 	// CouldBe is the width or speed that both ports support, where the link runs below it.
 	CouldBe string `json:"could_be,omitempty"`
 	// Unexpected is what ibdiagnet objected to, such as "width 1x".

@@ -1,7 +1,9 @@
 package facts
 
 import (
+	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 )
 
@@ -30,6 +32,8 @@ type Walk struct {
 	Queries int `json:"queries,omitempty"`
 	// Interval is the time between the two readings of a counter, in nanoseconds.
 	Interval time.Duration `json:"interval,omitempty"`
+	// Elsewhere quotes pasted counters of ports that are on no traced way.
+	Elsewhere []Source `json:"elsewhere,omitempty"`
 	// Manager is nil if the subnet manager was not asked.
 	Manager *SubnetManager `json:"manager,omitempty"`
 }
@@ -37,9 +41,11 @@ type Walk struct {
 // SubnetManager is what a query showed of an InfiniBand fabric's manager.
 type SubnetManager struct {
 	// LID is 0 if no manager has ever configured this host's port.
-	LID      int    `json:"lid"`
-	Answered bool   `json:"answered"`
-	Source   Source `json:"source,omitzero"`
+	LID      int  `json:"lid"`
+	Answered bool `json:"answered"`
+	// NoPath says that it was asked for the path to the server, and has none.
+	NoPath bool   `json:"no_path,omitempty"`
+	Source Source `json:"source,omitzero"`
 }
 
 // Way is one direction of a walk.
@@ -86,6 +92,8 @@ type Hop struct {
 	LID  int    `json:"lid,omitempty"`
 	// Adaptive is set for a switch that may choose another port than its table's.
 	Adaptive bool `json:"adaptive,omitempty"`
+	// Unanswered counts the queries to the hop that were lost.
+	Unanswered int `json:"unanswered,omitempty"`
 	// In and Out are the ports by which the traffic enters and leaves, where they are known.
 	In     *HopPort `json:"in,omitempty"`
 	Out    *HopPort `json:"out,omitempty"`
@@ -120,4 +128,12 @@ type LinkRate struct {
 	Width int `json:"width,omitempty"`
 	// Speed is the name of a lane's, such as "EDR".
 	Speed string `json:"speed,omitempty" redact:"public"`
+}
+
+// String writes "4x EDR".
+func (r LinkRate) String() string {
+	if r.Width == 0 {
+		return r.Speed
+	}
+	return strings.TrimSpace(fmt.Sprintf("%dx %s", r.Width, r.Speed))
 }

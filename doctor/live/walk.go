@@ -6,9 +6,11 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/ibwalk"
 )
 
 // walkLabel lets a run see that an earlier one's walk is stuck in the adapter's driver.
@@ -27,6 +29,8 @@ type walkRequest struct {
 var walkJob = worker.Define("walk", func(ctx context.Context, request walkRequest, publish func(facts.Walk)) error {
 	walk := request.Walk
 	switch walk.Fabric {
+	case topology.InfiniBand:
+		ibwalk.Live(ctx, walk, request.Target.Path, request.Network, publish)
 	default:
 		walk.NotRun = "this program cannot follow a way over " + walk.Fabric
 		publish(walk)

@@ -33,6 +33,7 @@ func Compare(roll Roll) *Comparison {
 		c.Missing = append(c.Missing, Missing{alike[0].Problem, namesOf(alike)})
 	}
 	c.Groups, c.Servers, c.Differences = groupByCause(reported), commonServers(reported), differences(reported)
+	c.Hops = commonHops(reported)
 	noteSharedTraits(c.Groups, c.Differences)
 	c.Notes = append(append([]string{}, roll.Notes...), ageNotes...)
 	c.Verdict = decide(c.Hosts, len(absent))

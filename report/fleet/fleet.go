@@ -40,6 +40,7 @@ type Comparison struct {
 	Groups      []Group      `json:"groups"`
 	Missing     []Missing    `json:"missing"`
 	Servers     []Server     `json:"servers"`
+	Hops        []Hop        `json:"hops"`
 	Differences []Difference `json:"differences"`
 	Hosts       []Host       `json:"hosts"`
 	Notes       []string     `json:"notes"`

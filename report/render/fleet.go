@@ -45,6 +45,11 @@ func FleetText(w io.Writer, c *fleet.Comparison, options Options) error {
 		t.indented(0, plain, s.Summary)
 		t.gap()
 	}
+	for _, hop := range c.Hops {
+		t.indented(0, bold, fmt.Sprintf("The common factor is the %s %s (%s)", hop.Kind, hop.Name, hop.Confidence))
+		t.indented(0, plain, hop.Summary)
+		t.gap()
+	}
 	t.indented(0, verdictStyle(c.Verdict.Status), c.Verdict.Summary)
 	_, err := io.WriteString(w, t.text.String())
 	return err

@@ -31,6 +31,7 @@ type htmlPage struct {
 	// Stack is top-down, as a stack is drawn.
 	Stack     []diagnosis.LayerResult
 	Paths     []pathPicture
+	Ways      []routePicture
 	Ladders   []ladderPicture
 	Timelines []timelinePicture
 
@@ -42,7 +43,7 @@ type htmlPage struct {
 func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers),
-		Paths: drawPaths(r), Ladders: drawLadders(r), Timelines: drawTimelines(r),
+		Paths: drawPaths(r), Ways: drawRoutes(r, " → "), Ladders: drawLadders(r), Timelines: drawTimelines(r),
 		Story: tellStory(r, options), Incident: drawIncident(r), History: drawHistory(r),
 	}
 	slices.Reverse(page.Stack)

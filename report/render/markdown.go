@@ -39,6 +39,7 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 		rows = append(rows, []string{string(l.Layer), statusWord(l.Status), describeLayer(l)})
 	}
 	m.table([]string{"Layer", "State", "Seen"}, rows)
+	m.routes(r)
 	for _, table := range r.Tables {
 		if !table.Detail || options.Verbose {
 			m.paragraph("### " + prose(tableTitle(r, table)))

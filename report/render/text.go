@@ -21,6 +21,7 @@ func Text(w io.Writer, r *diagnosis.Report, options Options) error {
 	}
 	t.targets()
 	t.layers()
+	t.routes()
 	t.tables()
 	t.traces()
 	root, consequences, others := rootCause(r)

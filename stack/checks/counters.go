@@ -13,31 +13,13 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-// Every link collects a few errors while it trains, and goes down when its other end reboots.
-const (
-	manyErrorsSinceBoot = 100
-	manyFlapsSinceBoot  = 20
-)
-
-// packetsPerDiscard is the fewest packets that a sound port sends for each that it discards, as when a peer reboots.
-const packetsPerDiscard = 1_000_000
-
 func counterChanges(port topology.Port, changes facts.Counters) facts.Source {
 	return facts.Source{Name: "counters of " + port.String(), Text: counters.DescribeChanges(changes)}
 }
 
 // notableTotals returns the counters of the signals that have grown large since boot.
 func notableTotals(port topology.Port, signals ...counters.Signal) facts.Counters {
-	totals := counters.Of(port.Counters, signals...)
-	maps.DeleteFunc(totals, func(name string, value uint64) bool {
-		events := name == "link_downed" || name == "link_error_recovery" || name == counters.CarrierLosses
-		many := value >= manyErrorsSinceBoot || events && value >= manyFlapsSinceBoot
-		if name == "port_xmit_discards" && value < port.Counters["port_xmit_packets"]/packetsPerDiscard {
-			many = false
-		}
-		return !many && !counters.Saturated(name, value)
-	})
-	return totals
+	return counters.Of(counters.Notable(port.Counters), signals...)
 }
 
 // describeTotals writes "symbol_error 65,535 (its maximum)", and quotes the counters' lines.

@@ -7,7 +7,7 @@ import (
 
 // Checks returns the checks of walks.
 func Checks() []diagnosis.Check {
-	return []diagnosis.Check{unwalked}
+	return []diagnosis.Check{infiniBand, listedLinks, unwalked}
 }
 
 // unwalked keeps a walk that was asked for, and not made to its end, from being ok.

@@ -34,7 +34,7 @@ func drawWay(way *facts.Way) diagnosis.Route {
 	var route diagnosis.Route
 	for i := range way.Hops {
 		hop := &way.Hops[i]
-		drawn := diagnosis.RouteHop{Name: HopName(hop), Kind: string(hop.Kind)}
+		drawn := diagnosis.RouteHop{Name: HopName(hop), Kind: string(hop.Kind), ID: hopID(hop)}
 		drawn.Detail = hopDetail(hop)
 		if i+1 < len(way.Hops) {
 			drawn.Link = drawLink(hop.Out, way.Hops[i+1].In)
@@ -57,6 +57,13 @@ func HopName(hop *facts.Hop) string {
 	return cmp.Or(hop.GUID, "a silent "+string(hop.Kind))
 }
 
+func hopID(hop *facts.Hop) string {
+	if hop.GUID == "" && hop.Address.IsValid() {
+		return hop.Address.String()
+	}
+	return hop.GUID
+}
+
 func hopDetail(hop *facts.Hop) string {
 	var details []string
 	if hop.Name != "" && hop.Address.IsValid() {
@@ -75,7 +82,7 @@ func drawLink(from, to *facts.HopPort) *diagnosis.RouteLink {
 	link := &diagnosis.RouteLink{FromPort: portName(from), ToPort: portName(to)}
 	for _, end := range []*facts.HopPort{from, to} {
 		if end != nil && end.State != facts.PortDown {
-			link.Detail = cmp.Or(link.Detail, rateName(end.Active))
+			link.Detail = cmp.Or(link.Detail, end.Active.String())
 		}
 	}
 	return link
@@ -89,11 +96,4 @@ func portName(port *facts.HopPort) string {
 		return strconv.Itoa(port.Number)
 	}
 	return port.Name
-}
-
-func rateName(rate facts.LinkRate) string {
-	if rate.Width == 0 {
-		return rate.Speed
-	}
-	return strings.TrimSpace(fmt.Sprintf("%dx %s", rate.Width, rate.Speed))
 }

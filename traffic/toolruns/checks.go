@@ -18,7 +18,6 @@ import (
 func Checks() []diagnosis.Check {
 	return []diagnosis.Check{
 		{For: condition.TrafficRoutine, PerHost: true, Run: checkRuns},
-		{For: condition.PortDegraded, PerHost: true, Run: checkLinks},
 		{For: condition.ServerUnreachable, PerHost: true, Run: checkPings},
 	}
 }

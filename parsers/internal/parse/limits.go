@@ -12,7 +12,8 @@ const (
 	// MaxRows bounds the routes, the neighbours and the sysctls.
 	MaxRows       = 16384
 	MaxInterfaces = 4096
-	MaxLinks      = 4096
+	MaxLinks      = 65536
+	MaxWalks      = 256
 	MaxDevices    = 1024
 	MaxPorts      = 256
 	MaxGIDs       = 1024
@@ -43,6 +44,7 @@ func NoteFullLists(host *facts.Host) {
 	check("sysctls", len(host.Network.Sysctls), MaxRows)
 	check("interfaces", len(host.Network.Interfaces), MaxInterfaces)
 	check("fabric links", len(host.Tools.Links), MaxLinks)
+	check("traced ways", len(host.Walks), MaxWalks)
 	check("RDMA devices", len(host.Devices), MaxDevices)
 	for _, device := range host.Devices {
 		check("ports of one device", len(device.Ports), MaxPorts)

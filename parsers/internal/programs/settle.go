@@ -17,6 +17,7 @@ func Settle(hosts []*facts.Host) []*facts.Host {
 	for _, host := range hosts {
 		tieInterfacesToPorts(host)
 		joinStatistics(host)
+		adapters.JoinWalks(host)
 		settled = append(append(settled, host), otherMachines(host)...)
 	}
 	return settled

@@ -20,7 +20,7 @@ const (
 // Formats returns the kinds of text that this package reads.
 func Formats() []parse.Format {
 	return []parse.Format{
-		listingFormat(), mlxlinkFormat(), rowsFormat(), verbsListFormat(), countersFormat(), linksFormat(),
+		listingFormat(), mlxlinkFormat(), rowsFormat(), verbsListFormat(), countersFormat(), linksFormat(), routeFormat(),
 	}
 }
 
@@ -67,9 +67,6 @@ func linkLayer(word string) string {
 	}
 	return facts.LinkInfiniBand
 }
-
-// laneSpeeds names the speeds by a lane's rate in Gb/s.
-var laneSpeeds = map[int]string{2: "SDR", 5: "DDR", 10: "QDR", 14: "FDR", 25: "EDR", 50: "HDR", 53: "HDR", 100: "NDR", 106: "NDR", 200: "XDR", 212: "XDR"}
 
 // guid writes a GUID as ibstat does.
 func guid(text string) string {

@@ -1,6 +1,8 @@
 package adapters
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -35,6 +37,8 @@ type tally struct {
 	// device and port are what the last heading named.
 	device string
 	port   int
+	// node and guid are what ibqueryerrors last named.
+	node, guid string
 	// hardware says that show_counters' heading came before.
 	hardware bool
 }
@@ -60,15 +64,13 @@ func countersFormat() parse.Format {
 				Do: func(t *tally, m rules.Match) { t.count(sysfsName(m.Group(1)), m.Count(2), m) }},
 
 			{Pattern: `Errors for (?:0x[0-9a-f]+ )?"([^"]*)"`, Keys: []string{"Errors for 0x", `Errors for "`}, Do: func(t *tally, m rules.Match) {
-				t.device = `node "` + strings.TrimSpace(m.Group(1)) + `"`
+				t.node = nodeName(m.Group(1))
 			}},
 			{Pattern: `GUID (0x[0-9a-f]+) port (\d+|ALL):`, Keys: []string{"GUID 0x"}, Do: func(t *tally, m rules.Match) {
 				if t.port = m.Int(2); m.Group(2) == "ALL" {
 					t.port = allPorts
 				}
-				if t.device == "" {
-					t.device = "node " + m.Group(1)
-				}
+				t.nameNode(fullGUID(m.Group(1)))
 			}},
 			{Pattern: `\[(\w+) == (\d+)`, Keys: []string{" == "}, Inside: true, Do: func(t *tally, m rules.Match) {
 				// Most ports of a busy fabric have waited, and would crowd out those with errors.
@@ -113,6 +115,14 @@ func countersFormat() parse.Format {
 // allPorts is the number under which a switch gives the sum of its ports.
 const allPorts = 255
 
+// nameNode keeps nodes apart that have one description, as switches often do.
+func (t *tally) nameNode(guid string) {
+	t.device, t.guid = cmp.Or(t.node, nodePrefix+guid), guid
+	if slices.ContainsFunc(t.host.Devices, func(d facts.Device) bool { return d.Name == t.device && d.NodeGUID != guid }) {
+		t.device += " " + guid
+	}
+}
+
 // queried reads perfquery's heading, whose LID may be that of a port seen before.
 func (t *tally) queried(m rules.Match) {
 	t.device, t.port = byLID(m.Group(1)), m.Int(2)
@@ -156,9 +166,14 @@ func (t *tally) statistic(m rules.Match) {
 const InterfacePrefix = "interface "
 
 func (t *tally) count(name string, value uint64, m rules.Match) {
-	if name != "" {
-		record(portOf(deviceOf(t.host, t.device, m.Source()), t.port, m.Source()), name, value, t.device != "", m)
+	if name == "" {
+		return
 	}
+	device := deviceOf(t.host, t.device, m.Source())
+	if strings.HasPrefix(t.device, nodePrefix) {
+		device.NodeGUID = t.guid
+	}
+	record(portOf(device, t.port, m.Source()), name, value, t.device != "", m)
 }
 
 // record keeps a counter's last reading and, if an earlier one is surely of the same port, how far it rose.

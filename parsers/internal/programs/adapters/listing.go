@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
@@ -102,7 +103,7 @@ func setWidth(l *listing, m rules.Match) {
 
 func setLaneRate(l *listing, m rules.Match) {
 	port := l.port(m)
-	port.Speed, l.laneRate = laneSpeeds[int(m.Float(1))], m.Float(1)
+	port.Speed, l.laneRate = topology.SpeedName(m.Float(1)), m.Float(1)
 	l.multiplyLanes(port, m)
 }
 

@@ -1,0 +1,205 @@
+package route
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// listing is the links that iblinkinfo, ibnetdiscover and ibdiagnet printed.
+type listing struct {
+	byPort map[portKey]*facts.FabricLink
+	// byNode has, for each node, the most that its links run at and how many they are.
+	byNode map[string]rates
+}
+
+type portKey struct {
+	node string
+	port int
+}
+
+// nodeKey prefers the LID, since switches often keep their maker's name.
+func nodeKey(lid int, name string) string {
+	if lid != 0 {
+		return strconv.Itoa(lid)
+	}
+	return strconv.Quote(name)
+}
+
+func endsOf(l *facts.FabricLink) []portKey {
+	return []portKey{{nodeKey(l.LID, l.Node), l.Port}, {nodeKey(l.PeerLID, l.Peer), l.PeerPort}}
+}
+
+func newListing(links []facts.FabricLink) *listing {
+	all := &listing{byPort: map[portKey]*facts.FabricLink{}, byNode: map[string]rates{}}
+	for i := range links {
+		l := &links[i]
+		if l.GUID != "" {
+			all.byPort[portKey{l.GUID, l.Port}] = l
+		}
+		if l.PeerGUID != "" {
+			all.byPort[portKey{l.PeerGUID, l.PeerPort}] = l
+		}
+		for _, key := range endsOf(l) {
+			all.byPort[key] = l
+			if l.State == facts.PortActive {
+				node := all.byNode[key.node]
+				node.addNeighbour(activeRate(l))
+				all.byNode[key.node] = node
+			}
+		}
+	}
+	return all
+}
+
+func activeRate(l *facts.FabricLink) facts.LinkRate {
+	return facts.LinkRate{Width: l.Width, Speed: topology.SpeedName(l.LaneRate)}
+}
+
+// find returns the link that has one of the ends, or nil.
+func (all *listing) find(ends ...end) *facts.FabricLink {
+	for _, e := range ends {
+		found := all.byPort[portKey{e.hop.GUID, e.port.Number}]
+		if found == nil && e.hop.LID != 0 {
+			found = all.byPort[portKey{nodeKey(e.hop.LID, ""), e.port.Number}]
+		}
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// complete returns a traced way with the states and rates that the listing has for it.
+func (all *listing) complete(way facts.Way) facts.Way {
+	way.Hops = slices.Clone(way.Hops)
+	for i := 1; i < len(way.Hops); i++ {
+		from, to := &way.Hops[i-1], &way.Hops[i]
+		if from.Out == nil || to.In == nil {
+			continue
+		}
+		if l := all.find(end{from, from.Out}, end{to, to.In}); l != nil {
+			from.Out, to.In = new(*from.Out), new(*to.In)
+			for _, port := range []*facts.HopPort{from.Out, to.In} {
+				port.State, port.Active, port.Source = l.State, activeRate(l), l.Source
+			}
+		}
+	}
+	return way
+}
+
+var couldBe = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)X|([\d.]+) Gbps`) })
+
+func (all *listing) ratesOf(l *facts.FabricLink) rates {
+	ends := endsOf(l)
+	near, far := all.byNode[ends[0].node], all.byNode[ends[1].node]
+	r := rates{active: activeRate(l), nearby: most(near.nearby, far.nearby)}
+	if !l.Filtered {
+		r.neighbours = near.neighbours + far.neighbours - len(ends)
+	}
+	if l.LimitsUnknown {
+		// A node can do what it does on another link. An adapter has no other.
+		if near.neighbours > 1 && far.neighbours > 1 {
+			r.supported.Speed = least(near.nearby, far.nearby).Speed
+		}
+		return r
+	}
+	r.supported.Speed = r.active.Speed
+	for _, match := range couldBe().FindAllStringSubmatch(l.CouldBe, -1) {
+		width, _ := strconv.Atoi(match[1])
+		rate, _ := strconv.ParseFloat(match[2], 64)
+		r.supported = most(r.supported, facts.LinkRate{Width: width, Speed: topology.SpeedName(rate)})
+	}
+	return r
+}
+
+func (all *listing) trouble(l *facts.FabricLink) (*diagnosis.Condition, diagnosis.Severity, string) {
+	switch {
+	case l.State == facts.PortInit || l.State == facts.PortArmed:
+		return condition.NoSubnetManager, diagnosis.Warning, "has a link that no subnet manager has made active"
+	case l.Unexpected != "":
+		return condition.PortDegraded, diagnosis.Warning, "runs at the " + l.Unexpected + ", below what both ends support"
+	case l.State != facts.PortActive:
+		return nil, "", ""
+	case l.CouldBe != "" && !couldBe().MatchString(l.CouldBe): // FDR10, which has QDR's rate
+		return condition.PortDegraded, diagnosis.Warning, fmt.Sprintf("runs at %v and could be %s", activeRate(l), l.CouldBe)
+	}
+	r := all.ratesOf(l)
+	severity, trouble := r.shortfall()
+	return condition.PortDegraded, severity, trouble
+}
+
+// listedLinks makes one finding of each kind of trouble. With a traced way, whose own links are judged with it,
+// the others are a note.
+var listedLinks = diagnosis.Check{
+	For: condition.PortDegraded, PerHost: true,
+	Run: func(p *diagnosis.Pass) {
+		const linksQuoted = 8
+		links := p.Host.Tools.Links
+		if len(links) == 0 {
+			return
+		}
+		all := newListing(links)
+		onTheWay := all.onTheWay(p.Host.Walks)
+		var found []*diagnosis.Sighting
+		for i := range links {
+			l := &links[i]
+			c, severity, trouble := all.trouble(l)
+			if severity == "" || onTheWay[l] {
+				continue
+			}
+			if len(onTheWay) > 0 && severity != diagnosis.Info {
+				severity, trouble = diagnosis.Info, trouble+"; it is not on the traced way"
+			}
+			at := slices.IndexFunc(found, func(s *diagnosis.Sighting) bool { return s.Condition == c && s.Severity == severity })
+			if at < 0 {
+				at = len(found)
+				found = append(found, &diagnosis.Sighting{
+					Condition: c, Severity: severity, Confidence: diagnosis.Likely, Title: describeListed(l) + " " + trouble,
+					Names: diagnosis.Names{"fabric": topology.InfiniBand},
+				})
+			}
+			found[at].Count++
+			if found[at].Count <= linksQuoted {
+				found[at].Evidence = append(found[at].Evidence, l.Source)
+			}
+		}
+		for _, s := range found {
+			p.Report(*s)
+		}
+		if slices.ContainsFunc(links, func(l facts.FabricLink) bool { return l.State == facts.PortActive }) {
+			p.Vouch("the listed links are active")
+		}
+	},
+}
+
+func describeListed(l *facts.FabricLink) string {
+	name := fmt.Sprintf("Port %d of %s", l.Port, cmp.Or(l.Node, "a switch"))
+	if l.Peer != "" && l.PeerPort != 0 {
+		name += fmt.Sprintf(", to port %d of %s,", l.PeerPort, l.Peer)
+	}
+	return name
+}
+
+func (all *listing) onTheWay(walks []facts.Walk) map[*facts.FabricLink]bool {
+	used := map[*facts.FabricLink]bool{}
+	for _, walk := range walks {
+		for _, hop := range slices.Concat(walk.Out.Hops, walk.Back.Hops) {
+			for _, port := range []*facts.HopPort{hop.In, hop.Out} {
+				if port != nil {
+					used[all.find(end{&hop, port})] = true
+				}
+			}
+		}
+	}
+	delete(used, nil)
+	return used
+}
