@@ -47,3 +47,33 @@ tests:
           - {labels: '{alertname="NFSRDMAWarning",instance="a"}', value: 1}
           - {labels: '{alertname="NFSRDMACannotTell",instance="b"}', value: 1}
           - {labels: '{alertname="NFSRDMAReportIsStale",instance="c"}', value: 1}
+
+  - name: each rule of a watch fires on host a, and not on host b, which is only busy
+    interval: 1m
+    input_series:
+      - {series: 'nfsrdma_doctor_blocked_tasks{instance="a"}', values: 2x30}
+      - {series: 'nfsrdma_doctor_blocked_longest_seconds{instance="a"}', values: 0+60x30}
+      - {series: 'nfsrdma_doctor_blocked_tasks{instance="b"}', values: 2x30}
+      - {series: 'nfsrdma_doctor_blocked_longest_seconds{instance="b"}', values: 3x30}
+      - {series: 'nfsrdma_doctor_watch_incidents_total{instance="a"}', values: 0+1x30}
+      - {series: 'nfsrdma_doctor_watch_incidents_total{instance="b"}', values: 7x30}
+      - {series: 'nfsrdma_doctor_operation_calls_total{instance="a",operation="READ"}', values: 0+600x30}
+      - {series: 'nfsrdma_doctor_operation_round_trip_seconds_total{instance="a",operation="READ"}', values: 0+600x30}
+      - {series: 'nfsrdma_doctor_operation_calls_total{instance="b",operation="READ"}', values: 0+60000x30}
+      - {series: 'nfsrdma_doctor_operation_round_trip_seconds_total{instance="b",operation="READ"}', values: 0+600x30}
+      - {series: 'nfsrdma_doctor_port_errors_total{instance="a",kind="damage"}', values: 0+5x30}
+      - {series: 'nfsrdma_doctor_port_errors_total{instance="b",kind="damage"}', values: 900x30}
+      - {series: 'nfsrdma_doctor_server_threads{instance="a"}', values: 8x30}
+      - {series: 'nfsrdma_doctor_server_busy_threads{instance="a",state="running"}', values: 1x30}
+      - {series: 'nfsrdma_doctor_server_busy_threads{instance="a",state="blocked"}', values: 7x30}
+      - {series: 'nfsrdma_doctor_server_threads{instance="b"}', values: 8x30}
+      - {series: 'nfsrdma_doctor_server_busy_threads{instance="b",state="running"}', values: 4x30}
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="NFSRDMAProgramsAreBlocked",instance="a"}', value: 1}
+          - {labels: '{alertname="NFSRDMAFaultComesAndGoes",instance="a"}', value: 1}
+          - {labels: '{alertname="NFSRDMAReadsOrWritesAreSlow",instance="a"}', value: 1}
+          - {labels: '{alertname="NFSRDMALinkDamagesPackets",instance="a"}', value: 1}
+          - {labels: '{alertname="NFSRDMAServerThreadsAreBusy",instance="a"}', value: 1}

@@ -48,6 +48,9 @@ func readThreads(tree *hosttree.Tree, s *facts.Server) {
 		switch fields := strings.Fields(line.Text); {
 		case fields[0] == "th" && len(fields) > 1:
 			setThreads(s, fields[1], facts.Source{Name: line.Name, Line: line.Line, Text: "th " + fields[1]})
+		case fields[0] == "io" && len(fields) > 2:
+			setCounter(s.Counters, "read_bytes", fields[1])
+			setCounter(s.Counters, "written_bytes", fields[2])
 		case fields[0] == "rpc" && len(fields) > 4:
 			setCounter(s.Counters, "rpc_calls", fields[1])
 			setCounter(s.Counters, "rpc_bad_format", fields[3])

@@ -40,6 +40,16 @@ func Formats() []Format {
 // JSON writes the whole report for programs.
 func JSON(w io.Writer, r *diagnosis.Report, _ Options) error { return writeJSON(w, r) }
 
+// JSONLine writes a value on one line.
+func JSONLine(w io.Writer, value any) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, escapeInvisibleInJSON(string(encoded))+"\n")
+	return err
+}
+
 func writeJSON(w io.Writer, value any) error {
 	encoded, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {

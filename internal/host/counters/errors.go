@@ -15,4 +15,6 @@ var ErrorKinds = map[string]Signal{
 }
 
 // Errors returns the counters in c that are above zero and of one of the ErrorKinds.
-func Errors(c facts.Counters) facts.Counters { return Of(c, slices.Collect(maps.Values(ErrorKinds))...) }
+func Errors(c facts.Counters) facts.Counters {
+	return Of(c, slices.Collect(maps.Values(ErrorKinds))...)
+}
