@@ -422,7 +422,9 @@ var ServerUnreachable = declare(spec{
 		do("If it answers ping, open the TCP port that 'traffic serve' prints in its firewall").If(known("peer")),
 		do("Try from another client. If that works, check this host's switch port, VLAN and firewall"),
 	},
-	CausedBy: append(causes{NoCarrier, NoRoute, NetworkFirewall, NeighbourTable}, deadLink...),
+	CausedBy: append(causes{
+		NoCarrier, NoRoute, NeighbourTable, WrongNeighbour, DuplicateAddress, ServerMoved,
+	}, deadLink...),
 })
 
 var SoftRoCEMisplaced = declare(spec{

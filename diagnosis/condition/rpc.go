@@ -240,7 +240,7 @@ var NFSDDown = declare(spec{
 			"systemctl start nfs-server"),
 		onServer("Then check that it listens for RDMA too", "cat /proc/fs/nfsd/portlist"),
 	},
-	CausedBy: causes{ServerStartFailed},
+	CausedBy: causes{ServerStartFailed, ServerMoved},
 })
 
 var NoListener = declare(spec{

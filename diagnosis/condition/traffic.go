@@ -113,6 +113,7 @@ var NoAnswer = declare(spec{
 	CausedBy: append(causes{
 		DriverCrash, QP1NotReady, NoPathRecord, ServerUnreachable, NoNeighbour, NoGID, RouteNotRDMA, ARPFlux,
 		ServerAddressNotRDMA, SoftRoCEMisplaced, RoCEV1, BondNoLAG, DuplicateAddress, TrafficFiltered,
+		NetworkFirewall, WrongNeighbour,
 	}, deadLink...),
 })
 

@@ -108,6 +108,9 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 		host.Server.Asked = &facts.AskedClient{Address: o.Client, Path: observe.Trace(ctx, o.Root, host, o.Client, netip.Addr{})}
 	}
 	tracePaths(ctx, o.Root, host)
+	if o.Root == "/" {
+		followFirewall(ctx, host)
+	}
 	observe.Counters(ctx, o.Root, host)
 	observeLoad(ctx, o, host)
 	if o.Passive {

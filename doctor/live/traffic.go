@@ -2,8 +2,10 @@ package live
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/portuse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -38,10 +40,10 @@ func (r *run) testPeer(ctx context.Context) {
 	r.keepTraffic("traffic", "the test with "+r.Peer, peerJob.Run(ctx, r.Peer, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
 }
 
-// testLoopback tests the local verbs stack when no peer has.
+// testLoopback tests the local verbs stack when no peer and no server has.
 func (r *run) testLoopback(ctx context.Context) {
 	options, possible := loopbackPort(r.host)
-	if !possible || r.Peer != "" || r.VerifyOnly || timeLeft(ctx) < leastForTarget {
+	if !possible || r.Peer != "" || r.VerifyOnly || verbsProven(r.host) || timeLeft(ctx) < leastForTarget {
 		return
 	}
 	r.step("Testing " + options.Port.Device + " against itself")
@@ -50,11 +52,26 @@ func (r *run) testLoopback(ctx context.Context) {
 	r.keepTraffic("verbs", "the loopback test", loopbackJob.Run(ctx, options, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
 }
 
-func (r *run) keepTraffic(layer, what string, outcome worker.Outcome[facts.Traffic]) {
-	if outcome.State != nil {
-		r.host.Traffic = append(r.host.Traffic, *outcome.State)
+// verbsProven reports whether each target's server has answered over RDMA, if only to reject, and no data
+// went wrong that a faulty adapter could be blamed for.
+func verbsProven(host *facts.Host) bool {
+	rejected := func(connect facts.Attempt) bool {
+		return connect.Failure != nil && connect.Failure.RDMA != nil && outcome.Of(outcome.SignsOf(connect.Failure.RDMA)).Refused()
 	}
-	noteFailure(r.host, layer, what, outcome)
+	inDoubt := func(t facts.Target) bool {
+		if v := t.Verification; v != nil && (len(v.Faults) > 0 || v.Checksum.Mismatch()) {
+			return true
+		}
+		return t.Probe == nil || !t.Probe.Connected() && !slices.ContainsFunc(t.Probe.Connects, rejected)
+	}
+	return len(host.Targets) > 0 && !slices.ContainsFunc(host.Targets, inDoubt)
+}
+
+func (r *run) keepTraffic(layer, what string, ended worker.Outcome[facts.Traffic]) {
+	if ended.State != nil {
+		r.host.Traffic = append(r.host.Traffic, *ended.State)
+	}
+	noteFailure(r.host, layer, what, ended)
 }
 
 // loopbackPort picks the first active port that a target uses or, with no targets, the first active one.

@@ -83,7 +83,7 @@ func TestTrafficVerbsPackage(t *testing.T) {
 func TestTrafficInDiagnose(t *testing.T) {
 	l := New(t)
 	small := []string{lab.Mount, "--read-only", "--file=" + lab.Mount + "/small"}
-	wantText(t, l.Client.Diagnose(t, small...).String(), "loopback on rxe0 port 1 works, which proves nothing about the wire")
+	wantText(t, l.Server.Diagnose(t).String(), "loopback on rxe0 port 1 works, which proves nothing about the wire")
 
 	serveTraffic(t, l, "")
 	o := l.Client.Diagnose(t, append(small, "--peer=server", "--timeout=60")...).Want(t, diagnosis.StatusOK, "")

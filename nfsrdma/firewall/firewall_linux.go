@@ -2,12 +2,10 @@ package firewall
 
 import (
 	"cmp"
-	"encoding/binary"
-	"fmt"
+	"os"
 	"slices"
 
 	"github.com/google/nftables"
-	"github.com/google/nftables/expr"
 	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -22,38 +20,84 @@ type ruleset interface {
 	GetSetElements(*nftables.Set) ([]nftables.SetElement, error)
 }
 
-// Test returns the tests with their outcomes. They are undecided if the rules cannot be read, as without root.
+// Test returns the tests with their outcomes, or nothing if the kernel holds no firewall. They are undecided
+// if the rules cannot be read, as without root.
 func Test(tests []facts.FirewallTest) []facts.FirewallTest {
+	if len(tests) == 0 {
+		return nil
+	}
+	var rulesets []ruleset
+	// Asking for the rules would load the module.
+	if _, err := os.Stat("/sys/module/nf_tables"); err == nil {
+		conn, err := nftables.New(nftables.AsLasting())
+		if err != nil {
+			return nil
+		}
+		defer func() { _ = conn.CloseLasting() }()
+		rulesets = append(rulesets, conn)
+	}
+	if legacy := readLegacy(); legacy != nil {
+		rulesets = append(rulesets, legacy)
+	}
+	if rulesets == nil {
+		return nil
+	}
 	tests = slices.Clone(tests)
 	for i := range tests {
-		tests[i].Outcome, tests[i].Source = follow(&nftables.Conn{}, tests[i])
+		tests[i].Outcome = facts.FirewallPasses
+		for _, rules := range rulesets {
+			follow(rules, &tests[i])
+		}
 	}
 	return tests
 }
 
-func follow(rules ruleset, test facts.FirewallTest) (facts.FirewallOutcome, facts.Source) {
+// follow adds to a test what one more set of rules does with its packets.
+func follow(rules ruleset, test *facts.FirewallTest) {
 	chains, err := baseChains(rules, test.Server.Is4())
 	if err != nil {
-		return facts.FirewallUndecided, facts.Source{}
+		worsen(test, facts.FirewallUndecided, facts.Source{})
+		return
 	}
-	outcome := facts.FirewallPasses
-	request, reply := packetsOf(test)
+	incoming, outgoing := packetsOf(test)
 	for _, chain := range chains {
-		w := walk{rules: rules, table: chain.Table, packet: request}
+		w := walk{rules: rules, table: chain.Table, packet: incoming}
 		if *chain.Hooknum == unix.NF_INET_LOCAL_OUT || *chain.Hooknum == unix.NF_INET_POST_ROUTING {
-			w.packet = reply
+			w.packet = outgoing
 		}
 		if w.chain(chain.Name) {
 			w.applyPolicy(chain)
 		}
+		test.Rules = addRules(test.Rules, w.met)
 		switch {
-		case w.dropped != "" && !w.mayPass && !w.lost:
-			return facts.FirewallDrops, facts.Source{Name: "nft list ruleset", Text: w.dropped}
-		case w.dropped != "" || w.lost:
-			outcome = facts.FirewallUndecided
+		case w.dropped.Text != "" && !w.mayPass && !w.lost:
+			worsen(test, facts.FirewallDrops, w.dropped)
+			test.Closed = append(test.Closed, facts.FirewallChain{
+				Legacy: w.isLegacy(), Family: familyNames[chain.Table.Family], Table: chain.Table.Name,
+				Name: chain.Name, Outgoing: w.packet.outgoing,
+			})
+		case w.dropped.Text != "" || w.lost:
+			worsen(test, facts.FirewallUndecided, w.dropped)
 		}
 	}
-	return outcome, facts.Source{}
+}
+
+// worsen keeps the first sure drop, or else the first possible one.
+func worsen(test *facts.FirewallTest, outcome facts.FirewallOutcome, why facts.Source) {
+	if test.Outcome != facts.FirewallDrops && (test.Outcome != outcome || test.Source.Text == "") {
+		test.Outcome, test.Source = outcome, why
+	}
+}
+
+// addRules keeps a bundle small on a host with thousands of rules.
+func addRules(rules, more []facts.Source) []facts.Source {
+	const most = 100
+	for _, rule := range more {
+		if len(rules) < most && !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
 }
 
 // baseChains returns the filters that the host's own packets meet, in that order.
@@ -81,75 +125,4 @@ func baseChains(rules ruleset, ipv4 bool) ([]*nftables.Chain, error) {
 		return cmp.Or(cmp.Compare(*a.Hooknum, *b.Hooknum), cmp.Compare(*a.Priority, *b.Priority))
 	})
 	return chains, err
-}
-
-// walk follows every way that a packet may take through one base chain.
-type walk struct {
-	rules  ruleset
-	table  *nftables.Table
-	packet *packet
-	// visits counts the chains entered, which bounds the work.
-	visits int
-
-	mayPass bool
-	// dropped names the last rule or policy that may drop the packet.
-	dropped string
-	// lost says that some way could not be followed.
-	lost bool
-}
-
-// chain reports whether the packet may come back out of the chain with no verdict.
-func (w *walk) chain(name string) (mayReturn bool) {
-	const mostVisits = 500
-	w.visits++
-	rules, err := w.rules.GetRules(w.table, &nftables.Chain{Name: name})
-	if err != nil || w.visits > mostVisits {
-		w.lost = true
-		return false
-	}
-	for _, rule := range rules {
-		verdict, surely := w.evaluate(rule)
-		goesOn := !surely
-		switch verdict.Kind {
-		case expr.VerdictAccept:
-			w.mayPass = true
-		case expr.VerdictDrop:
-			w.dropped = fmt.Sprintf("table %s, chain %s: the rule with handle %d", w.table.Name, name, rule.Handle)
-		case expr.VerdictReturn:
-			mayReturn = true
-		case expr.VerdictJump:
-			goesOn = w.chain(verdict.Chain) || goesOn
-		case expr.VerdictGoto:
-			mayReturn = w.chain(verdict.Chain) || mayReturn
-		case expr.VerdictContinue, expr.VerdictBreak:
-			goesOn = true
-		default:
-			w.lost = true
-		}
-		if !goesOn || w.lost {
-			return mayReturn
-		}
-	}
-	return true
-}
-
-func (w *walk) applyPolicy(chain *nftables.Chain) {
-	if chain.Policy == nil || *chain.Policy != nftables.ChainPolicyDrop {
-		w.mayPass = true
-		return
-	}
-	w.dropped = fmt.Sprintf("table %s, chain %s: policy drop, and no rule accepts it", w.table.Name, chain.Name)
-}
-
-// mappedVerdict reads the value of a verdict map, which the library leaves as netlink attributes.
-func mappedVerdict(value []byte) expr.Verdict {
-	const codeAt, chainAt = 4, 12
-	if len(value) < codeAt+4 {
-		return unknownVerdict
-	}
-	verdict := expr.Verdict{Kind: expr.VerdictKind(int32(binary.BigEndian.Uint32(value[codeAt:])))}
-	if len(value) > chainAt {
-		verdict.Chain = unix.ByteSliceToString(value[chainAt:])
-	}
-	return verdict
 }

@@ -56,12 +56,19 @@ func (table) GetSetElements(*nftables.Set) ([]nftables.SetElement, error) {
 	}, nil
 }
 
+func followed(rules ruleset, test facts.FirewallTest) facts.FirewallTest {
+	test.Outcome = facts.FirewallPasses
+	follow(rules, &test)
+	return test
+}
+
 // The rules are laid out as "nft --debug=netlink" prints them.
 func TestOnlyASureDropIsOne(t *testing.T) {
 	accept, drop := &expr.Verdict{Kind: expr.VerdictAccept}, &expr.Verdict{Kind: expr.VerdictDrop}
 	jump := func(chain string) rule { return rule{&expr.Verdict{Kind: expr.VerdictJump, Chain: chain}} }
 	equals := func(data ...byte) expr.Any { return &expr.Cmp{Register: 1, Data: data} }
 	loadPort := &expr.Payload{DestRegister: 1, Base: expr.PayloadBaseTransportHeader, Offset: 2, Len: 2}
+	loadPorts := &expr.Payload{DestRegister: 1, Base: expr.PayloadBaseTransportHeader, Len: 4}
 	udp := func(port uint16, then ...expr.Any) rule {
 		return append(rule{
 			&expr.Meta{Key: expr.MetaKeyL4PROTO, Register: 1}, equals(unix.IPPROTO_UDP), loadPort, equals(portBytes(port)...),
@@ -100,14 +107,16 @@ func TestOnlyASureDropIsOne(t *testing.T) {
 		"a lost chain":     {closed(jump("gone")), undecided, undecided},
 		"a queue":          {closed(rule{&expr.Queue{}}), undecided, undecided},
 		"dormant":          {table{flags: unix.NFT_TABLE_F_DORMANT << 24}, passes, passes},
+		"a source port":    {closed(rule{loadPorts, equals(append(portBytes(4791), portBytes(4791)...)...), accept}), drops, drops},
+		"one of RoCE's":    {closed(rule{loadPorts, equals(append(portBytes(50000), portBytes(4791)...)...), accept}), undecided, undecided},
 		"iptables": {open(rule{
 			&expr.Match{Info: &xt.Udp{SrcPorts: [2]uint16{0, 0xffff}, DstPorts: [2]uint16{4791, 4791}}}, &expr.Target{Name: "REJECT"},
 		}), drops, drops},
 	} {
 		packet := facts.FirewallTest{Interface: "eth1", Server: netip.MustParseAddr("192.0.2.1"), Protocol: "udp", Port: 4791}
-		anyone, _ := follow(test.rules, packet)
+		anyone := followed(test.rules, packet).Outcome
 		packet.Client = netip.MustParseAddr("192.0.2.7")
-		client, _ := follow(test.rules, packet)
+		client := followed(test.rules, packet).Outcome
 		if anyone != test.anyone || client != test.client {
 			t.Errorf("%s: got %s and %s, want %s and %s", name, anyone, client, test.anyone, test.client)
 		}

@@ -11,33 +11,49 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// packet is what is known of a packet. A method returns nil for what is not.
+// packet is what is known of a packet. A method returns nothing for what is not.
 type packet struct {
-	outgoing            bool
-	iface               string
-	ipv4                bool
-	protocol            byte
-	source, destination netip.Addr
-	// A port of 0 is not known.
-	sourcePort, destinationPort uint16
+	outgoing                    bool
+	iface                       string
+	ipv4                        bool
+	protocol                    byte
+	source, destination         netip.Addr
+	sourcePort, destinationPort ports
 	// state is conntrack's, as a bit. It is 0 once a rule may have exempted the packet from tracking.
 	state uint32
 }
 
-// packetsOf returns a client's first packet and the answer. RoCE sends both to one port from any other,
-// so conntrack takes neither for a reply.
-func packetsOf(test facts.FirewallTest) (request, reply *packet) {
-	request = &packet{
+// ports are the lowest and the highest that a port may be.
+type ports [2]uint16
+
+var (
+	// Soft-RoCE sets the two highest bits of its source port (RXE_ROCE_V2_SPORT).
+	roceSourcePorts = ports{0xc000, 0xffff}
+	// A TCP client takes a reserved port or an ephemeral one.
+	tcpSourcePorts = ports{512, 0xffff}
+)
+
+// packetsOf returns the first packet of a connection in each direction. RoCE sends both to one port from any
+// other, so conntrack takes neither for a reply.
+func packetsOf(test *facts.FirewallTest) (incoming, outgoing *packet) {
+	request := &packet{
 		iface: test.Interface, ipv4: test.Server.Is4(), protocol: unix.IPPROTO_UDP, state: expr.CtStateBitNEW,
-		source: test.Client, destination: test.Server, destinationPort: uint16(test.Port),
+		source: test.Client, destination: test.Server,
+		sourcePort: roceSourcePorts, destinationPort: ports{uint16(test.Port), uint16(test.Port)},
 	}
-	reply = new(*request)
-	reply.outgoing, reply.source, reply.destination = true, test.Server, test.Client
+	reply := new(*request)
+	reply.source, reply.destination = test.Server, test.Client
 	if test.Protocol == "tcp" {
-		request.protocol, reply.protocol = unix.IPPROTO_TCP, unix.IPPROTO_TCP
-		reply.sourcePort, reply.destinationPort, reply.state = request.destinationPort, 0, expr.CtStateBitESTABLISHED
+		request.protocol, request.sourcePort = unix.IPPROTO_TCP, tcpSourcePorts
+		reply.protocol, reply.state = unix.IPPROTO_TCP, expr.CtStateBitESTABLISHED
+		reply.sourcePort, reply.destinationPort = request.destinationPort, request.sourcePort
 	}
-	return request, reply
+	incoming, outgoing = request, reply
+	if test.AtClient {
+		incoming, outgoing = reply, request
+	}
+	outgoing.outgoing = true
+	return incoming, outgoing
 }
 
 func (p *packet) meta(key expr.MetaKey) []byte {
@@ -65,11 +81,16 @@ func (p *packet) meta(key expr.MetaKey) []byte {
 	return nil
 }
 
-func (p *packet) payload(load *expr.Payload) []byte {
+func (p *packet) payload(load *expr.Payload) value {
+	// nft loads both ports at once if a rule names both.
+	both := func(end int) []byte {
+		return append(portBytes(p.sourcePort[end]), portBytes(p.destinationPort[end])...)
+	}
+	if load.Base == expr.PayloadBaseTransportHeader && load.Offset%2 == 0 && load.Offset+load.Len <= 4 {
+		return value{low: both(0)[load.Offset:][:load.Len], high: both(1)[load.Offset:][:load.Len]}
+	}
 	var fields map[uint32][]byte // by offset
 	switch {
-	case load.Base == expr.PayloadBaseTransportHeader:
-		fields = map[uint32][]byte{0: portBytes(p.sourcePort), 2: portBytes(p.destinationPort)}
 	case load.Base != expr.PayloadBaseNetworkHeader:
 	case p.ipv4:
 		fields = map[uint32][]byte{9: {p.protocol}, 12: p.source.AsSlice(), 16: p.destination.AsSlice()}
@@ -77,17 +98,12 @@ func (p *packet) payload(load *expr.Payload) []byte {
 		fields = map[uint32][]byte{6: {p.protocol}, 8: p.source.AsSlice(), 24: p.destination.AsSlice()}
 	}
 	if field := fields[load.Offset]; int(load.Len) <= len(field) {
-		return field[:load.Len]
+		return exactly(field[:load.Len])
 	}
-	return nil
+	return value{}
 }
 
-func portBytes(port uint16) []byte {
-	if port == 0 {
-		return nil
-	}
-	return binary.BigEndian.AppendUint16(nil, port)
-}
+func portBytes(port uint16) []byte { return binary.BigEndian.AppendUint16(nil, port) }
 
 func (p *packet) conntrack(key expr.CtKey) []byte {
 	switch {

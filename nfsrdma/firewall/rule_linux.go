@@ -5,7 +5,6 @@ import (
 
 	"github.com/google/nftables"
 	"github.com/google/nftables/expr"
-	"github.com/google/nftables/xt"
 )
 
 // answer says whether a packet meets a condition.
@@ -31,14 +30,27 @@ var (
 	unknownVerdict = expr.Verdict{Kind: expr.VerdictQueue}
 )
 
+// value is what a register may hold. It is empty if nothing is known, and only a port has two different ends.
+type value struct{ low, high []byte }
+
+func exactly(data []byte) value { return value{data, data} }
+
+// exact is nil unless the value is known in full.
+func (v value) exact() []byte {
+	if !bytes.Equal(v.low, v.high) {
+		return nil
+	}
+	return v.low
+}
+
 // registers holds the values that are known. The library leaves out the expressions that it does not know,
 // so a value is good for one use: it could otherwise be taken for what one of those has loaded.
-type registers map[uint32][]byte
+type registers map[uint32]value
 
-func (r registers) take(register uint32) []byte {
-	value := r[register]
+func (r registers) take(register uint32) value {
+	taken := r[register]
 	clear(r)
-	return value
+	return taken
 }
 
 // evaluate returns the verdict that a rule may give, and whether it surely does.
@@ -47,13 +59,13 @@ func (w *walk) evaluate(rule *nftables.Rule) (verdict expr.Verdict, surely bool)
 	for _, e := range rule.Exprs {
 		switch e := e.(type) {
 		case *expr.Meta:
-			loaded[e.Register] = w.packet.meta(e.Key)
+			loaded[e.Register] = exactly(w.packet.meta(e.Key))
 		case *expr.Payload:
 			loaded[e.DestRegister] = w.packet.payload(e)
 		case *expr.Ct:
-			loaded[e.Register] = w.packet.conntrack(e.Key)
+			loaded[e.Register] = exactly(w.packet.conntrack(e.Key))
 		case *expr.Bitwise:
-			loaded[e.DestRegister] = masked(loaded.take(e.SourceRegister), e)
+			loaded[e.DestRegister] = exactly(masked(loaded.take(e.SourceRegister).exact(), e))
 		case *expr.Cmp:
 			matches = min(matches, compare(loaded.take(e.Register), e.Op, e.Data))
 		case *expr.Range:
@@ -61,7 +73,7 @@ func (w *walk) evaluate(rule *nftables.Rule) (verdict expr.Verdict, surely bool)
 		case *expr.Match:
 			matches = min(matches, w.packet.match(e))
 		case *expr.Lookup:
-			element, found := w.lookUp(loaded.take(e.SourceRegister), e.SetName)
+			element, found := w.lookUp(loaded.take(e.SourceRegister).exact(), e.SetName)
 			switch isVerdictMap := e.IsDestRegSet && e.DestRegister == 0; {
 			case isVerdictMap && found == yes:
 				return mappedVerdict(element.Val), matches == yes
@@ -93,40 +105,64 @@ func (w *walk) evaluate(rule *nftables.Rule) (verdict expr.Verdict, surely bool)
 	return noVerdict, false
 }
 
-func masked(value []byte, e *expr.Bitwise) []byte {
-	if value == nil || len(e.Mask) != len(value) || len(e.Xor) != len(value) {
+func masked(data []byte, e *expr.Bitwise) []byte {
+	if data == nil || len(e.Mask) != len(data) || len(e.Xor) != len(data) {
 		return nil
 	}
-	result := make([]byte, len(value))
-	for i := range value {
-		result[i] = value[i]&e.Mask[i] ^ e.Xor[i]
+	result := make([]byte, len(data))
+	for i := range data {
+		result[i] = data[i]&e.Mask[i] ^ e.Xor[i]
 	}
 	return result
 }
 
-func compare(value []byte, op expr.CmpOp, with []byte) answer {
-	if value == nil || len(value) < len(with) {
+func compare(v value, op expr.CmpOp, with []byte) answer {
+	if v.low == nil || len(v.low) < len(with) {
 		return maybe
 	}
-	switch order := bytes.Compare(value[:len(with)], with); op {
+	low, high := bytes.Compare(v.low[:len(with)], with), bytes.Compare(v.high[:len(with)], with)
+	switch op {
 	case expr.CmpOpEq:
-		return answerOf(order == 0)
+		return equals(v, with)
 	case expr.CmpOpNeq:
-		return answerOf(order != 0)
+		return yes - equals(v, with)
 	case expr.CmpOpLt:
-		return answerOf(order < 0)
+		return atBothEnds(low < 0, high < 0)
 	case expr.CmpOpLte:
-		return answerOf(order <= 0)
+		return atBothEnds(low <= 0, high <= 0)
 	case expr.CmpOpGt:
-		return answerOf(order > 0)
+		return atBothEnds(low > 0, high > 0)
 	case expr.CmpOpGte:
-		return answerOf(order >= 0)
+		return atBothEnds(low >= 0, high >= 0)
 	}
 	return maybe
 }
 
-func inRange(value []byte, e *expr.Range) answer {
-	within := min(compare(value, expr.CmpOpGte, e.FromData), compare(value, expr.CmpOpLte, e.ToData))
+func atBothEnds(low, high bool) answer {
+	if low != high {
+		return maybe
+	}
+	return answerOf(low)
+}
+
+// equals compares two bytes at a time, since a value may hold two ports.
+func equals(v value, with []byte) answer {
+	result := yes
+	for at := 0; at < len(with); at += 2 {
+		end := min(at+2, len(with))
+		low, high := bytes.Compare(v.low[at:end], with[at:end]), bytes.Compare(v.high[at:end], with[at:end])
+		switch {
+		case low > 0 || high < 0:
+			return no
+		case low != high:
+			result = maybe
+		}
+	}
+	return result
+}
+
+func inRange(v value, e *expr.Range) answer {
+	within := min(compare(v, expr.CmpOpGte, e.FromData), compare(v, expr.CmpOpLte, e.ToData))
 	if e.Op == expr.CmpOpNeq {
 		return yes - within
 	}
@@ -159,46 +195,4 @@ func (w *walk) lookUp(key []byte, name string) (nftables.SetElement, answer) {
 		}
 	}
 	return nearest, answerOf(nearest.Key != nil && !nearest.IntervalEnd && (set.Interval || bytes.Equal(nearest.Key, key)))
-}
-
-// target follows an extension of iptables.
-func (w *walk) target(name string) expr.Verdict {
-	switch name {
-	case "REJECT":
-		return dropVerdict
-	case "CT", "NOTRACK":
-		w.packet.state = 0
-	case "LOG", "NFLOG", "MARK", "CONNMARK", "DSCP", "TOS", "TCPMSS", "CHECKSUM":
-	default:
-		return unknownVerdict
-	}
-	return noVerdict
-}
-
-// match follows an extension of iptables.
-func (p *packet) match(e *expr.Match) answer {
-	switch info := e.Info.(type) {
-	case *xt.Comment:
-		return yes
-	case *xt.Udp:
-		if info.InvFlags == 0 {
-			return min(portIn(p.sourcePort, info.SrcPorts), portIn(p.destinationPort, info.DstPorts))
-		}
-	case *xt.Tcp:
-		if info.InvFlags == 0 && info.FlagsMask == 0 && info.Option == 0 {
-			return min(portIn(p.sourcePort, info.SrcPorts), portIn(p.destinationPort, info.DstPorts))
-		}
-	case *xt.ConntrackMtinfo3:
-		if info.MatchFlags == uint16(xt.ConntrackState) && info.InvertFlags == 0 && p.state != 0 {
-			return answerOf(uint32(info.StateMask)&p.state != 0)
-		}
-	}
-	return maybe
-}
-
-func portIn(port uint16, limits [2]uint16) answer {
-	if port == 0 && limits != [2]uint16{0, 0xffff} {
-		return maybe
-	}
-	return answerOf(limits[0] <= port && port <= limits[1])
 }

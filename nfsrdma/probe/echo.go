@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -41,10 +42,10 @@ func echo(ctx context.Context, host netip.Addr) error {
 	buffer := make([]byte, 2*len(packet)+60)                 // An IPv4 header may come first.
 	for range echoTries {
 		if _, err := conn.WriteTo(packet, peer); err != nil {
-			return err
+			return cmp.Or(ctx.Err(), err)
 		}
 		if err := conn.SetReadDeadline(time.Now().Add(echoInterval)); err != nil {
-			return err
+			return cmp.Or(ctx.Err(), err)
 		}
 		for {
 			n, _, err := conn.ReadFrom(buffer)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/neighbour"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpcrdma"
 )
@@ -38,6 +40,8 @@ type prober struct {
 	portCounters facts.Counters
 	// tcpDone is closed when the calls over TCP are over.
 	tcpDone chan struct{}
+	signs
+	askNextHop func(context.Context, *facts.Path, netip.Addr, neighbour.Audience) *facts.NextHop
 
 	mutex   sync.Mutex
 	result  facts.Probe
@@ -46,7 +50,9 @@ type prober struct {
 
 func newProber(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) *prober {
 	p := &prober{target: target, started: time.Now(), publish: publish, tcpDone: make(chan struct{})}
+	p.signs, p.askNextHop = newSigns(), neighbour.Ask
 	dialer := builtinclient.Dialer(target)
+	dialer.GiveUp = p.giveUpRDMA.raised
 	dialer.Observe = func(conn *rpcrdma.Conn, took time.Duration, err error) { p.recordConnect(ctx, conn, took, err) }
 	config := builtinclient.Config(target)
 	config.Dial = dialer.Dial
@@ -58,9 +64,17 @@ func newProber(ctx context.Context, target *facts.Target, publish func(*facts.Pr
 func Run(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) *facts.Probe {
 	p := newProber(ctx, target, publish)
 	var beside sync.WaitGroup
+	started := p.started
 	beside.Go(func() { p.overTCP(ctx) })
+	beside.Go(func() { p.heedFirewall(ctx, started) })
+	beside.Go(func() { p.explainSilence(ctx, started) })
 	p.overRDMA(ctx)
+	p.rdmaDone.raise()
+	if p.soFar().Connected() {
+		p.stopAwaitingTCP(ctx, started) // It is filtered, and a mount does without it.
+	}
 	beside.Wait()
+	p.followUpNextHop(ctx)
 	p.listExports(ctx, builtinclient.OverTCP(target))
 	p.record(ctx, func(r *facts.Probe) { r.Finished = true })
 	return &p.result
@@ -155,6 +169,7 @@ func (p *prober) recordConnect(ctx context.Context, conn *rpcrdma.Conn, took tim
 	p.record(ctx, func(r *facts.Probe) {
 		switch {
 		case err == nil:
+			p.heardRDMA.raise()
 			r.Endpoint = new(conn.Endpoint())
 			p.inlineToServer, p.inlineToClient = conn.InlineToServer, conn.InlineToClient
 		case connect.Failure.Obstacle != "":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -31,7 +32,7 @@ func (p *prober) overTCP(ctx context.Context) {
 	defer hostKnown()
 	askHost := sync.OnceFunc(func() { p.askHost(hostCtx, client) })
 	timer := time.AfterFunc(hostDelay, askHost)
-	null := attempt(0, func() error { return client.Null(ctx, 0, false) })
+	null := attempt(0, func() error { return p.firstCall(ctx, client) })
 	timer.Stop()
 	p.record(ctx, func(r *facts.Probe) { r.TCP.Port, r.TCP.NFS = int(config.TCPPort), &null })
 	if !null.Arrived() {
@@ -51,14 +52,35 @@ func (p *prober) overTCP(ctx context.Context) {
 	}
 }
 
+// firstCall tells the rest of the probe as soon as the handshake is answered, which a busy server's kernel does too.
+func (p *prober) firstCall(ctx context.Context, client *nfs.Client) error {
+	connecting, cancel := rpc.Until(ctx, p.giveUpTCP.raised)
+	defer cancel()
+	err := client.RPC.Connect(connecting)
+	p.noteAnswer(err)
+	if err != nil {
+		return err
+	}
+	return client.Null(ctx, 0, false)
+}
+
+func (p *prober) noteAnswer(err error) {
+	if err == nil || errors.Is(err, syscall.ECONNREFUSED) {
+		p.heardTCP.raise()
+	}
+}
+
 // askHost finds out whether anything at the address answers.
 func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 	echoCtx, answered := context.WithCancel(ctx)
 	defer answered()
+	asking, cancel := rpc.Until(echoCtx, p.giveUpTCP.raised)
+	defer cancel()
 	var beside sync.WaitGroup
 	beside.Go(func() {
 		started := time.Now()
-		if err := echo(echoCtx, p.target.Address); !errors.Is(err, errNoEcho) {
+		if err := echo(asking, p.target.Address); !errors.Is(err, errNoEcho) {
+			p.noteAnswer(err)
 			p.record(echoCtx, func(r *facts.Probe) {
 				r.TCP.Echo = &facts.Attempt{Took: time.Since(started), Failure: builtinclient.Failure(err)}
 			})
@@ -67,7 +89,7 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 	var port uint16
 	rpcbind := attempt(0, func() (err error) {
 		for _, version := range []uint32{3, 4} {
-			if port, err = client.RegisteredPort(ctx, nfs.Program, version); !errors.Is(err, rpc.ErrNotRegistered) {
+			if port, err = client.RegisteredPort(asking, nfs.Program, version); !errors.Is(err, rpc.ErrNotRegistered) {
 				return err
 			}
 		}
@@ -75,6 +97,7 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 	})
 	p.record(ctx, func(r *facts.Probe) { r.TCP.RPCBind, r.TCP.RegisteredPort = &rpcbind, int(port) })
 	if rpcbind.Arrived() {
+		p.heardTCP.raise()
 		answered()
 	}
 	beside.Wait()

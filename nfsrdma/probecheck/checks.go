@@ -15,7 +15,7 @@ import (
 
 // Checks returns the checks of facts.Probe.
 func Checks() []diagnosis.Check {
-	return slices.Concat(connectChecks, sizesChecks, lossChecks, serviceChecks, exportChecks)
+	return slices.Concat(reachChecks, connectChecks, sizesChecks, lossChecks, serviceChecks, exportChecks)
 }
 
 // unlessMountReads is the weight of the built-in client's failures: the kernel's own mount outranks them.
@@ -57,7 +57,11 @@ func (p probed) nfsOverTCP() bool { return p.TCP.NFS != nil && p.TCP.NFS.Arrived
 
 // hostAnswers reports whether anything came from the server's address without RDMA, if only a reset.
 func (p probed) hostAnswers() bool {
-	return socketAnswered(p.TCP.NFS) || socketAnswered(p.TCP.RPCBind) || p.TCP.Echo != nil && p.TCP.Echo.Failure == nil
+	pings := p.TCP.Echo != nil && p.TCP.Echo.Failure == nil
+	if rulesForTCP(p.Target).Drops() { // A reset may be this host's own.
+		return pings || p.nfsOverTCP() || p.TCP.RPCBind != nil && p.TCP.RPCBind.Arrived()
+	}
+	return pings || socketAnswered(p.TCP.NFS) || socketAnswered(p.TCP.RPCBind)
 }
 
 func socketAnswered(a *facts.Attempt) bool {

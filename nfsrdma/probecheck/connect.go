@@ -50,8 +50,10 @@ func (p probed) furthestFailure() outcome.Outcome {
 	return p.outcomeOf(slices.MaxFunc(p.Connects, byProgress))
 }
 
-func (p probed) serverAnswers() bool {
-	return p.hostAnswers() || p.established() > 0 || p.furthestFailure().Refused()
+func (p probed) serverAnswers() bool { return p.hostAnswers() || p.serverAnswersRDMA() }
+
+func (p probed) serverAnswersRDMA() bool {
+	return p.established() > 0 || p.furthestFailure().Refused() && !rulesForRDMA(p.Target).Drops()
 }
 
 var connectChecks = []diagnosis.Check{nameUnresolved, serverUnreachable, connectFailure, flakyConnects}
@@ -76,14 +78,15 @@ var serverUnreachable = diagnosis.Check{
 			p.Clear("%s answers", p.server())
 			return
 		}
-		if p.TCP.NFS == nil {
+		if p.TCP.NFS == nil || p.ownFirewallHides() {
 			return
 		}
 		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("The server %s answers neither over RDMA nor over TCP", p.server()),
 			Evidence: p.connectEvidence(),
 		}
-		if len(p.Connects) == 0 {
+		p.narrowByNextHop(&f)
+		if len(p.Connects) == 0 && !p.NextHop.Silent() {
 			f.Title = fmt.Sprintf("The server %s does not answer over TCP; RDMA could not be tried", p.server())
 			f.Confidence = diagnosis.Possible
 		}
@@ -113,6 +116,8 @@ var connectFailure = diagnosis.Check{
 		switch {
 		case o.Is(outcome.None), o.Is(outcome.NoListener) && p.nfsdAbsent():
 			return
+		case rulesForRDMA(p.Target).Drops() && !o.Is(outcome.Unanswered) && !o.Unresolved():
+			return // The refusal is this host's own.
 		case o.Is(outcome.NoPath) && p.TCP.NFS != nil && !p.serverAnswers():
 			return // A subnet manager has no path to a host that is down.
 		case o.Unresolved():

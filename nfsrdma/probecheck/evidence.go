@@ -2,6 +2,7 @@ package probecheck
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/codes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
@@ -28,10 +29,11 @@ func (p probed) connectEvidence() []facts.Source {
 		evidence = append(evidence,
 			line("RDMA to %s, %d of %d tries: %s", p.listener(), count[ending], len(p.Connects), ending))
 	}
-	return append(evidence,
+	evidence = append(evidence,
 		attemptLine(fmt.Sprintf("NFS over TCP, port %d", p.TCP.Port), p.TCP.NFS),
 		attemptLine("rpcbind", p.TCP.RPCBind),
 		attemptLine("ping", p.TCP.Echo))
+	return slices.Concat(evidence, p.firewallEvidence(), p.nextHopEvidence(), p.lookupEvidence())
 }
 
 func line(format string, args ...any) facts.Source {

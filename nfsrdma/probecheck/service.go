@@ -13,7 +13,8 @@ import (
 
 // nfsdAbsent reports whether the server refuses NFS over TCP, and rpcbind knows no other port for it.
 func (p probed) nfsdAbsent() bool {
-	return socketRefused(p.TCP.NFS) && (p.TCP.RegisteredPort == 0 || p.TCP.RegisteredPort == p.TCP.Port)
+	refused := socketRefused(p.TCP.NFS) && !rulesForTCP(p.Target).Drops()
+	return refused && (p.TCP.RegisteredPort == 0 || p.TCP.RegisteredPort == p.TCP.Port)
 }
 
 var serviceChecks = []diagnosis.Check{nfsdDown, noReply, callsFail, pingsLost, sessionLeft}
@@ -29,6 +30,9 @@ var nfsdDown = diagnosis.Check{
 			Evidence: p.connectEvidence(),
 		}
 		if !p.furthestFailure().Is(outcome.NoListener) {
+			if p.NextHop != nil && len(p.NextHop.Answers) > 1 {
+				return // The refusal may well be the other host's.
+			}
 			// A server may offer RDMA alone, or a firewall may refuse TCP for it.
 			f.Title = p.server() + " is up, but refuses NFS over TCP: its NFS service seems not to run"
 			f.Confidence = diagnosis.Possible

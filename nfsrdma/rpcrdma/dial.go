@@ -34,6 +34,8 @@ type Dialer struct {
 	Server netip.AddrPort
 	// Observe, if set, learns the outcome of each connect. The connection is nil after an error.
 	Observe func(conn *Conn, took time.Duration, err error)
+	// GiveUp, once closed, ends a connect as if it had timed out. It is for a server that is known to be cut off.
+	GiveUp <-chan struct{}
 
 	quickest time.Duration
 }
@@ -69,6 +71,8 @@ func (d *Dialer) dial(ctx context.Context, connect func(context.Context) (*Conn,
 
 	lingering, cancel := withLinger(ctx)
 	defer cancel()
+	lingering, stop := rpc.Until(lingering, d.GiveUp)
+	defer stop()
 	started := time.Now()
 	conn, err := connect(lingering)
 	took := time.Since(started)

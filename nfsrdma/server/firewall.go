@@ -9,12 +9,12 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/firewall"
 )
 
 // FirewallPackets lists the ways in for RDMA clients, or for the one that was asked about. It lists none if
 // one of them is a real adapter, whose traffic the host's firewall never sees.
 func FirewallPackets(host *facts.Host) []facts.FirewallTest {
-	const rocePort = 4791
 	s := host.Server
 	listeners, _ := rdmaPorts(s)
 	if len(listeners) == 0 {
@@ -23,7 +23,7 @@ func FirewallPackets(host *facts.Host) []facts.FirewallTest {
 	var packets []facts.FirewallTest
 	for _, iface := range host.Network.Interfaces {
 		for _, own := range topology.Routable(&iface) {
-			packet := facts.FirewallTest{Interface: iface.Name, Server: own.Addr(), Protocol: "udp", Port: rocePort}
+			packet := facts.FirewallTest{Interface: iface.Name, Server: own.Addr(), Protocol: "udp", Port: firewall.RoCEPort}
 			port, served := topology.PortUnder(host, iface.Name, own.Addr())
 			if !served || !isActive(port) || !leadsToAsked(s, iface.Name, own.Addr()) {
 				continue

@@ -15,8 +15,7 @@ func Inspect(
 	publish func(facts.ServerInspection),
 ) {
 	var found facts.ServerInspection
-	// Asking for the rules would load the module.
-	if len(packets) > 0 && tree.Live() && tree.List("/sys/module", "nf_tables") != nil {
+	if len(packets) > 0 && tree.Live() {
 		found.Firewall = firewall.Test(packets)
 		publish(found)
 	}

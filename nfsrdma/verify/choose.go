@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -20,7 +21,7 @@ func (e *engine) reachMount() error {
 	if probe := e.probe(); probe != nil && probe.NotRun == "" && !probe.Connected() {
 		// Most likely the mount is dead too, and only needs to confirm it.
 		defer func(usual clock) { e.clock.step = usual.step }(e.clock)
-		e.clock.step = min(e.clock.step, hangThreshold)
+		e.clock.step = min(e.clock.step, confirmationTime(probe))
 	}
 	way, err := act(e, facts.Operation{Call: facts.CallStat, Path: mount.MountPoint}, func() error { return walkTo(mount.MountPoint) })
 	if err != nil {
@@ -35,6 +36,17 @@ func (e *engine) reachMount() error {
 	// An idle mount has just made a new connection, which is no sign of trouble in what follows.
 	e.counts.mount = e.countMount()
 	return nil
+}
+
+// confirmationTime is how long a mount may take to contradict a probe that got no answer. A server that shows
+// signs of being merely slow gets longer.
+func confirmationTime(probe *facts.Probe) time.Duration {
+	tcp := probe.TCP.NFS
+	slowOverTCP := tcp != nil && (tcp.Failure == nil || !tcp.Failure.Connecting) && tcp.Took > brisk
+	if slowOverTCP || len(probe.Nulls) > 0 {
+		return hangThreshold
+	}
+	return hangThreshold / 2
 }
 
 func (e *engine) askMount() error {

@@ -1,0 +1,39 @@
+package firewall
+
+import (
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+)
+
+// RoCEPort is the UDP port to which both ends of a RoCE v2 connection send.
+const RoCEPort = 4791
+
+// ClientPackets lists the connections to a target that pass through this host's firewall: NFS over TCP,
+// and RDMA if the device is made in software. A real adapter's RDMA never meets the rules.
+func ClientPackets(host *facts.Host, target *facts.Target, tcpPort int) []facts.FirewallTest {
+	path := target.Path
+	if path == nil || path.Local || path.RouteError != "" || path.Detour != "" || len(path.Interfaces) == 0 {
+		return nil
+	}
+	if iface := host.Interface(path.Interfaces[0]); iface == nil || iface.Master != "" {
+		return nil // In a VRF the rules see another interface's name.
+	}
+	overTCP := facts.FirewallTest{
+		Interface: path.Interfaces[0], Server: target.Address, Client: path.SourceAddress, AtClient: true,
+		Protocol: "tcp", Port: tcpPort, PlainTCP: true,
+	}
+	overRDMA := overTCP
+	overRDMA.PlainTCP, overRDMA.Port = false, target.Port
+	device := host.Device(path.Device)
+	if device == nil {
+		return []facts.FirewallTest{overTCP}
+	}
+	switch drivers.OfDevice(device).Module {
+	case drivers.SoftRoCE:
+		overRDMA.Protocol, overRDMA.Port = "udp", RoCEPort
+	case drivers.SoftIWARP:
+	default:
+		return []facts.FirewallTest{overTCP}
+	}
+	return []facts.FirewallTest{overRDMA, overTCP}
+}
