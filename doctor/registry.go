@@ -15,6 +15,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/tracecheck"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/checks"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/route"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/routers"
 	trafficchecks "github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/checks"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/toolruns"
 )
@@ -28,6 +29,7 @@ func (s Site) Checks() []diagnosis.Check {
 		logcheck.Checks(s.Rules.Catalogue()),
 		diagnosis.OnEachRail(checks.All()),
 		route.Checks(),
+		routers.Checks(),
 		trafficchecks.All(),
 		toolruns.Checks(),
 		diagnosis.OnEachRail(probecheck.Checks()),

@@ -34,6 +34,8 @@ type Walk struct {
 	Interval time.Duration `json:"interval,omitempty"`
 	// Elsewhere quotes pasted counters of ports that are on no traced way.
 	Elsewhere []Source `json:"elsewhere,omitempty"`
+	// Probing is set for a walk over Ethernet.
+	Probing *Probing `json:"probing,omitempty"`
 	// Manager is nil if the subnet manager was not asked.
 	Manager *SubnetManager `json:"manager,omitempty"`
 }
@@ -94,6 +96,8 @@ type Hop struct {
 	Adaptive bool `json:"adaptive,omitempty"`
 	// Unanswered counts the queries to the hop that were lost.
 	Unanswered int `json:"unanswered,omitempty"`
+	// Probes is set for a router, and for the server of a walk over Ethernet.
+	Probes *HopProbes `json:"probes,omitempty"`
 	// In and Out are the ports by which the traffic enters and leaves, where they are known.
 	In     *HopPort `json:"in,omitempty"`
 	Out    *HopPort `json:"out,omitempty"`
@@ -105,6 +109,9 @@ type HopPort struct {
 	// An InfiniBand port has a Number, and an Ethernet port a Name.
 	Number int    `json:"number,omitempty"`
 	Name   string `json:"name,omitempty"`
+
+	// Announced is set for the port that LLDP names.
+	Announced *Announcement `json:"announced,omitempty"`
 
 	State PortState `json:"state,omitempty" redact:"public"`
 	// Active is what the link runs at. Enabled and Supported are the most that this end is set to, and can do.

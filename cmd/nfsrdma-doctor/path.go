@@ -40,6 +40,8 @@ It only reads: it changes no setting and resets no counter, here or on a switch.
 	)
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
+	flags.BoolVar(&options.WaitForLLDP, "wait-for-lldp", false,
+		"on Ethernet, listen for up to 32 s more for the switch to name its port (root)")
 	flags.Func("lid", "follow the way to the InfiniBand port with this `LID`, in place of a server", func(text string) (err error) {
 		lid, err = parseLID(text)
 		return err
@@ -65,6 +67,9 @@ It only reads: it changes no setting and resets no counter, here or on a switch.
 			return errors.New("--device and --ib-port go with --lid; the route to a server decides its own")
 		case port < 0 || port > 254:
 			return fmt.Errorf("--ib-port %d is not a port", port)
+		}
+		if options.WaitForLLDP && !flags.Changed("timeout") {
+			options.Timeout += live.LLDPInterval
 		}
 		progress := newProgressLine(cmd)
 		options.OnStep = progress.show

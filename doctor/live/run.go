@@ -35,6 +35,8 @@ type Options struct {
 	Timeout time.Duration
 	// Started defaults to the call of Observe.
 	Started time.Time `json:"-"`
+	// WaitForLLDP has a walk listen until the switch has spoken.
+	WaitForLLDP bool
 	// Passive sends and writes nothing.
 	Passive bool
 	// Fabric also asks the switches and routers on the way to each server.

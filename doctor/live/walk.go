@@ -23,6 +23,9 @@ type walkRequest struct {
 	// Target is the first that goes this way, and empty for a walk to a LID.
 	Target  facts.Target
 	Network facts.Network
+	// TrafficClass is that of RoCE connections, if the port shows it.
+	TrafficClass *int
+	WaitForLLDP  bool
 }
 
 // walkJob publishes the walk as it grows, and with Finished set at its end.
@@ -31,6 +34,8 @@ var walkJob = worker.Define("walk", func(ctx context.Context, request walkReques
 	switch walk.Fabric {
 	case topology.InfiniBand:
 		ibwalk.Live(ctx, walk, request.Target.Path, request.Network, publish)
+	case topology.RoCE, topology.IWARP:
+		walkEthernet(ctx, request, publish)
 	default:
 		walk.NotRun = "this program cannot follow a way over " + walk.Fabric
 		publish(walk)
@@ -70,7 +75,10 @@ func (r *run) walkRequests() []walkRequest {
 		i, known := indexOf[key]
 		if !known {
 			i, indexOf[key] = len(requests), len(requests)
-			requests = append(requests, walkRequest{Walk: planWalk(&target), Target: target, Network: r.host.Network})
+			requests = append(requests, walkRequest{
+				Walk: planWalk(&target), Target: target, Network: r.host.Network,
+				TrafficClass: topology.ToSOf(r.host, &target), WaitForLLDP: r.WaitForLLDP,
+			})
 		}
 		requests[i].Walk.Targets = append(requests[i].Walk.Targets, target.Name)
 	}
