@@ -16,6 +16,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/processes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/observe"
 )
 
@@ -24,13 +26,16 @@ type surveyed struct {
 	// Host is no wireHost, since encoding/json scans the text of a marshaler twice more.
 	Host   hostMessage
 	Verify nfsrdma.VerifyOptions
+	// Scanner holds the first reading of the processes.
+	Scanner processes.Scanner
 }
 
 var surveyJob = worker.Define("survey", func(ctx context.Context, o Options, publish func(surveyed)) error {
 	debug.SetGCPercent(400) // this process lives for a moment, and keeps most of what it allocates
-	host, err := surveyHost(ctx, &o)
+	var scanner processes.Scanner
+	host, err := surveyHost(ctx, &o, &scanner)
 	if err == nil {
-		publish(surveyed{wireHost{host}.message(), o.Verify})
+		publish(surveyed{wireHost{host}.message(), o.Verify, scanner})
 	}
 	return err
 })
@@ -66,7 +71,7 @@ func (r *run) survey(ctx context.Context) (err error) {
 	default:
 		return cmp.Or(outcome.Err, errors.New("this host's own /proc and /sys did not answer in time; look for hung tasks in dmesg"))
 	}
-	r.host, r.Verify = outcome.State.Host.host(), outcome.State.Verify
+	r.host, r.Verify, r.scanner = outcome.State.Host.host(), outcome.State.Verify, outcome.State.Scanner
 	return nil
 }
 
@@ -76,7 +81,7 @@ func isHexadecimal(text string) bool {
 	return len(text) >= shortestDigest && strings.Trim(text, "0123456789abcdefABCDEF") == ""
 }
 
-func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
+func surveyHost(ctx context.Context, o *Options, scanner *processes.Scanner) (*facts.Host, error) {
 	run := startRun()
 	run.Passive = o.Passive
 	mounts, err := nfsrdma.Mounts(o.Root)
@@ -112,27 +117,31 @@ func surveyHost(ctx context.Context, o *Options) (*facts.Host, error) {
 		followFirewall(ctx, host)
 	}
 	observe.Counters(ctx, o.Root, host)
+	if o.Root == "/" {
+		scanProcesses(ctx, o.Root, scanner, host)
+	}
 	observeLoad(ctx, o, host)
 	if o.Passive {
 		readKernelLog(ctx, o.Root, o.Rules, host)
 	}
 	if o.Passive && o.Root == "/" {
 		watchForStalls(ctx, host)
+		if anyMountActive(host) || host.Load.Workloads != nil {
+			scanProcesses(ctx, o.Root, scanner, host)
+		}
 	}
 	return host, nil
 }
 
 // watchForStalls stands in for the tests that a passive run does not make.
 func watchForStalls(ctx context.Context, host *facts.Host) {
-	// A server that is only busy answers some call in this time.
-	const patience = 5 * time.Second
-	var mounts []*facts.Mount
+	var watched []*facts.Mount
 	for _, target := range host.Targets {
 		if target.Mount != nil && target.Mount.OverRDMA() {
-			mounts = append(mounts, target.Mount)
+			watched = append(watched, target.Mount)
 		}
 	}
-	nfsrdma.WatchForStalls(ctx, mounts, min(patience, timeLeft(ctx)*2/3))
+	nfsrdma.WatchForStalls(ctx, watched, min(mounts.Patience, timeLeft(ctx)*2/3))
 }
 
 // chooseTargetsInTime allows for a path that leads through some other file system that hangs.
