@@ -94,15 +94,23 @@ func StatsLine(m *facts.Mount, line string, seen facts.Source) bool {
 			m.Layout = layout
 		}
 	case "impl_id":
-		name, rest, _ := strings.Cut(rest, "',domain='")
-		_, name, _ = strings.Cut(name, "name='")
-		domain, _, _ := strings.Cut(rest, "'")
-		m.Maker = facts.MakerNamed(domain, name)
+		m.Maker = makerOfLine(rest)
 	case "caps", "sec", "fsc", "RPC iostats version", "per-op statistics":
 	default:
 		return operationLine(m, label, rest)
 	}
 	return true
+}
+
+// makerOfLine reads "name='...',domain='...',date='...'". A line that is cut short proves no unknown maker.
+func makerOfLine(text string) facts.Maker {
+	_, text, _ = strings.Cut(text, "name='")
+	name, rest, _ := strings.Cut(text, "',domain='")
+	domain, _, whole := strings.Cut(rest, "'")
+	if maker := facts.MakerNamed(domain, name); whole || maker != facts.OtherMaker {
+		return maker
+	}
+	return ""
 }
 
 // transportLine names the numbers of an "xprt:" line, and drops those past the known ones.
