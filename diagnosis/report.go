@@ -143,6 +143,10 @@ type Target struct {
 	Protocol string `json:"protocol,omitempty"`
 	// Path lists the hops from the route's interface to the server.
 	Path []string `json:"path,omitempty"`
+	// OtherPaths are those of a mount that uses several pairs of addresses.
+	OtherPaths [][]string `json:"other_paths,omitempty"`
+	// SameMounts are the mount points of the same export that were not tested again.
+	SameMounts []string `json:"same_mounts,omitempty"`
 }
 
 // LayerResult is the state of one layer.

@@ -16,6 +16,12 @@ func describeTargets(hosts []*facts.Host) []Target {
 		for i := range host.Targets {
 			t := &host.Targets[i]
 			described := Target{Name: t.Name, Host: host.Name, Server: serverOf(t), Export: t.Export, Path: hops(t)}
+			described.SameMounts = t.SameMounts
+			for rail := range t.Rails {
+				if path := hops(t.OnRail(rail + 1)); path != nil {
+					described.OtherPaths = append(described.OtherPaths, path)
+				}
+			}
 			if t.Mount != nil {
 				described.Version, described.Protocol = t.Mount.Version, t.Mount.Protocol
 			}

@@ -33,6 +33,7 @@ one, and writes nothing.
 It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		Example: `  nfsrdma-doctor diagnose /mnt/ib
   nfsrdma-doctor diagnose /mnt/ib --file /mnt/ib/big --checksum /mnt/ib/big.sha256
+  nfsrdma-doctor diagnose --pid 4242 /data
   nfsrdma-doctor diagnose --client 192.0.2.7
   nfsrdma-doctor diagnose 192.0.2.1:/export --options rdma,vers=4.2
   nfsrdma-doctor diagnose --passive -o json`,
@@ -53,6 +54,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "trace the kernel's calls with the global debug flags, which flood its log: for old kernels (root)")
 	flags.StringVar(&options.MountOptions, "options", "", "test SERVER:/EXPORT with this `list` of mount options, as after mount's -o")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
+	flags.IntVar(&options.PID, "pid", 0, "take PATH, or all NFS mounts, as the process with this `ID` sees them, such as a container's")
 	flags.Func("client", "on a server: judge it for the client that has this `address`", func(text string) error {
 		address, err := netip.ParseAddr(strings.Trim(text, "[] "))
 		if err != nil || address.IsUnspecified() {
@@ -117,6 +119,8 @@ func checkDiagnoseOptions(o live.Options) error {
 	switch {
 	case o.Timeout < live.LeastTimeout:
 		return fmt.Errorf("--timeout must be at least %s", live.LeastTimeout)
+	case o.PID < 0, o.PID > 0 && o.Client.IsValid():
+		return errors.New("--pid takes the ID of a process on this host, and cannot go with --client")
 	case o.Client.IsValid() && (o.Target != "" || o.Verify.File != ""):
 		return errors.New("--client judges this host as a server, so it takes no path, export or --file")
 	case o.Passive && (o.Verify.File != "" || o.Verify.Checksum != "" || o.Peer != ""):

@@ -326,7 +326,7 @@ var NotResponding = declare(spec{
 	},
 	CausedBy: append(causes{
 		DriverCrash, PortPKey, IPoIBJoin, MTUMismatch, IPoIBMode, NoAnswer, ServerOtherPort, ListenerFailed,
-		RPCReconnects, ConnectionLost, CallsWaiting, TransportError, ServerDefers, VersionUnsupported,
+		RPCReconnects, ConnectionLost, ConnectionStuck, CallsWaiting, TransportError, ServerDefers, VersionUnsupported,
 		NFSKernelCrash, ServerIOError,
 	}, breaksConnections...),
 })

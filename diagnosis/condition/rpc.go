@@ -55,7 +55,7 @@ var CallsWaiting = declare(spec{
 		onClient("Find the layer, without --passive", "nfsrdma-doctor diagnose {mount|}"),
 		onServer("If that names none, look there", "nfsrdma-doctor diagnose"),
 	},
-	CausedBy: causes{PacketLoss, RPCReconnects, SetupFailed, ServerIOError},
+	CausedBy: causes{PacketLoss, RPCReconnects, ConnectionStuck, SetupFailed, ServerIOError},
 })
 
 var ClientReadError = declare(spec{

@@ -18,8 +18,7 @@ func followFirewall(ctx context.Context, host *facts.Host) {
 	var packets []facts.FirewallTest
 	var paths []*facts.Path
 	seen := map[*facts.Path][]int{}
-	for i := range host.Targets {
-		target := &host.Targets[i]
+	for _, target := range onEachRail(host.Targets) {
 		for _, packet := range firewall.ClientPackets(host, target, int(builtinclient.Config(target).TCPPort)) {
 			if path := target.Path; !slices.Contains(seen[path], packet.Port) {
 				seen[path] = append(seen[path], packet.Port)

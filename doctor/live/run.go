@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
@@ -27,6 +28,8 @@ type Options struct {
 	Port int
 	// Client is the one client that this host is judged for, as its server. The host's own mounts are then left out.
 	Client netip.Addr
+	// PID is the process as which Target and Verify.File are looked up. With neither, all its mounts are taken.
+	PID int
 	// MountOptions are those with which SERVER:/EXPORT is to be mounted. If empty, the host's files tell.
 	MountOptions string
 	// OrServer is the server that Target stands for, if there is no such path. Observe sets it.
@@ -75,12 +78,21 @@ func Observe(ctx context.Context, options Options) (*facts.Host, error) {
 	started := time.Now()
 	options.Root = cmp.Or(options.Root, "/")
 	options.Passive = options.Passive || options.Root != "/"
+	if err := options.throughProcess(); err != nil {
+		return nil, err
+	}
 	r := &run{Options: options, budget: newBudget(cmp.Or(options.Started, started), options.Timeout)}
 
 	tests, cancel := r.budget.forTests(ctx)
 	defer cancel()
 	if err := r.survey(tests); err != nil {
 		return nil, err
+	}
+	if r.usesOwnNetwork() {
+		ctx, tests = worker.InNetworkOf(ctx, r.process()), worker.InNetworkOf(tests, r.process())
+		if err := r.survey(tests); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.inspectServer(tests); err != nil {
 		return nil, err

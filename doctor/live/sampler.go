@@ -130,7 +130,7 @@ func (s *sampler) noteBlocked() {
 // readMounts follows mounts as they come and go. A path is looked up once, and its server is still
 // watched while it is unmounted.
 func (s *sampler) readMounts(ctx context.Context) (err error) {
-	mounts, err := nfsrdma.Mounts(s.Root)
+	mounts, err := nfsrdma.MountsWith(s.Root, s.process())
 	if err != nil {
 		return err
 	}
@@ -145,12 +145,13 @@ func (s *sampler) readMounts(ctx context.Context) (err error) {
 	} else {
 		targets[0].Mount = nil
 	}
-	paths := map[string]*facts.Path{}
+	traced := map[string]facts.Target{}
 	for _, earlier := range s.host.Targets {
-		paths[earlier.Name] = earlier.Path
+		traced[earlier.Name] = earlier
 	}
 	for i := range targets {
-		targets[i].Path = paths[targets[i].Name]
+		earlier := traced[targets[i].Name]
+		targets[i].Local, targets[i].Path, targets[i].Rails = earlier.Local, earlier.Path, earlier.Rails
 	}
 	s.host.Mounts, s.host.Targets = mounts, targets
 	return nil

@@ -2,11 +2,15 @@ package live
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/processes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
@@ -22,7 +26,7 @@ type secondLook struct {
 var secondLookJob = worker.Define("second-look", func(ctx context.Context, look secondLook, publish func(wireHost)) error {
 	w := look.Host
 	readKernelLog(ctx, "/", look.Rules, w.Host)
-	noteMountChanges(w.Host)
+	noteMountChanges(ctx, w.Host)
 	scanProcesses(ctx, "/", &look.Scanner, w.Host)
 	publish(w) // what follows asks the adapter and nfsd, which may not answer
 
@@ -50,12 +54,25 @@ func (r *run) lookAgain(ctx context.Context) {
 }
 
 // noteMountChanges replaces each mount that is still there with its present state.
-func noteMountChanges(host *facts.Host) {
-	mounts, _ := nfsrdma.Mounts("/") // without them, the first reading stands
-	pairMounts(host.Mounts, mounts, func(earlier, later *facts.Mount) {
-		nfstext.NoteChanges(earlier, later)
-		*earlier = *later
-	})
+func noteMountChanges(ctx context.Context, host *facts.Host) {
+	pid := 0
+	if len(host.Targets) > 0 {
+		pid = hosttree.ProcessOf(host.Targets[0].Name)
+	}
+	read := func() []facts.Mount {
+		present, _ := nfsrdma.MountsWith("/", pid) // without them, the first reading stands
+		pairMounts(host.Mounts, present, nfstext.NoteChanges)
+		return present
+	}
+	present := read()
+	// The tests can be over before a connection that is only busy has had a reply.
+	const enough = 3 * time.Second
+	mayBeStuck := func(m facts.Mount) bool { return mounts.MayHoldCalls(&m) }
+	if wait := enough - time.Since(host.Run.Started.Wall); wait > 0 && slices.ContainsFunc(present, mayBeStuck) {
+		pause(ctx, min(wait, timeLeft(ctx)*3/4))
+		present = read()
+	}
+	pairMounts(host.Mounts, present, func(earlier, later *facts.Mount) { *earlier = *later })
 }
 
 // pairMounts visits each mount that is in both readings.

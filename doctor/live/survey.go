@@ -84,7 +84,7 @@ func isHexadecimal(text string) bool {
 func surveyHost(ctx context.Context, o *Options, scanner *processes.Scanner) (*facts.Host, error) {
 	run := startRun()
 	run.Passive = o.Passive
-	mounts, err := nfsrdma.Mounts(o.Root)
+	mounts, err := nfsrdma.MountsWith(o.Root, o.process())
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func surveyHost(ctx context.Context, o *Options, scanner *processes.Scanner) (*f
 	if !o.Passive && slices.ContainsFunc(targets, func(t facts.Target) bool { return t.Wanted != nil }) {
 		host.Client.Security = nfsrdma.ObserveSecurity(o.Root)
 	}
-	if o.Target == "" && o.Verify.File == "" {
+	if o.Target == "" && o.Verify.File == "" && o.PID == 0 {
 		host.Server = observeServer(ctx, o.Root, host)
 	}
 	if host.Server != nil && o.Client.IsValid() {
@@ -174,20 +174,4 @@ func observeServer(ctx context.Context, root string, host *facts.Host) *facts.Se
 		host.Gaps = append(host.Gaps, facts.Gap{Layer: "rpc", What: nfsdFiles, Reason: "reading it did not end in time", Blocked: true})
 	}
 	return server
-}
-
-func tracePaths(ctx context.Context, root string, host *facts.Host) {
-	type ends struct{ server, source netip.Addr }
-	traced := map[ends]*facts.Path{}
-	for i := range host.Targets {
-		target := &host.Targets[i]
-		key := ends{server: target.Address}
-		if target.Mount != nil && target.Mount.Address == target.Address {
-			key.source = target.Mount.ClientAddress
-		}
-		if _, done := traced[key]; !done && key.server.IsValid() {
-			traced[key] = observe.Trace(ctx, root, host, key.server, key.source)
-		}
-		target.Path = traced[key]
-	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
+	nfsmounts "github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
 )
 
 // splitRemote recognises SERVER:/EXPORT. A path with a colon in it is written with a leading "./".
@@ -42,13 +43,7 @@ func chooseTargets(ctx context.Context, o *Options, mounts []facts.Mount) ([]fac
 		return nil, errOptionsNeedExport
 	}
 	if o.Target == "" && o.Verify.File == "" {
-		var targets []facts.Target
-		for i := range mounts {
-			if m := &mounts[i]; !m.Covered && (m.OverRDMA() || m.AskedForRDMA()) {
-				targets = append(targets, mountTarget(ctx, o, m))
-			}
-		}
-		return append(targets, unmountedTargets(ctx, o, mounts, failedMounts(o.Root)...)...), nil
+		return everyTarget(ctx, o, mounts)
 	}
 	target, err := pathTarget(ctx, o, mounts)
 	if errors.Is(err, fs.ErrNotExist) && o.OrServer != "" {
@@ -61,9 +56,27 @@ func chooseTargets(ctx context.Context, o *Options, mounts []facts.Mount) ([]fac
 	return []facts.Target{target}, err
 }
 
+func everyTarget(ctx context.Context, o *Options, mounts []facts.Mount) ([]facts.Target, error) {
+	chosen, err := mountsToTest(mounts, o.PID)
+	var targets []facts.Target
+	for _, same := range groupRepeated(chosen) {
+		target := mountTarget(ctx, o, same[0])
+		target.SameMounts = same.otherMountPoints()
+		targets = append(targets, target)
+	}
+	if o.PID != 0 {
+		return targets, err
+	}
+	return append(targets, unmountedTargets(ctx, o, mounts, failedMounts(o.Root)...)...), err
+}
+
 func mountTarget(ctx context.Context, o *Options, m *facts.Mount) facts.Target {
 	target := facts.Target{
 		Name: m.MountPoint, Mount: m, Server: m.Server, Export: m.Export, Address: m.Address, Port: nfstext.RDMAPortOf(m),
+	}
+	if m.OverRDMA() {
+		remotes, _ := nfsmounts.Remotes(m)
+		target.Address = remotes[0]
 	}
 	if m.OverRDMA() || !m.AskedForRDMA() {
 		return target

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"net/netip"
 	"sync"
 	"time"
 
@@ -39,23 +38,13 @@ var verifyJob = worker.Define("verify", func(ctx context.Context, request verify
 
 // testTargets tests one target at a time for each server, so that no server is swamped.
 func (r *run) testTargets(ctx context.Context) {
-	var order []netip.Addr
-	byServer := map[netip.Addr][]*facts.Target{}
-	for i := range r.host.Targets {
-		target := &r.host.Targets[i]
-		if byServer[target.Address] == nil {
-			order = append(order, target.Address)
-		}
-		byServer[target.Address] = append(byServer[target.Address], target)
-	}
-
 	t := &tester{run: r}
 	var lanes errgroup.Group
 	lanes.SetLimit(serversAtOnce)
-	for _, address := range order {
+	for _, targets := range byServer(r.host.Targets) {
 		lanes.Go(func() error {
 			defer crash.Guard()
-			t.testServer(ctx, byServer[address])
+			t.testServer(ctx, targets)
 			return nil
 		})
 	}
@@ -79,11 +68,12 @@ func (t *tester) testServer(ctx context.Context, targets []*facts.Target) {
 			continue
 		}
 		// A server that does not answer is not asked again for each of its mounts.
-		if earlier := unanswered[target.Port]; earlier != nil {
+		if earlier := unanswered[target.Port]; earlier != nil && earlier.Address == target.Address {
 			target.Probe = probeToShare(earlier, target)
 		} else {
 			t.probe(ctx, target)
 		}
+		t.probeRails(ctx, target, targets[:i])
 		if p := target.Probe; p != nil && p.Finished && !p.Connected() {
 			unanswered[target.Port] = target
 		}

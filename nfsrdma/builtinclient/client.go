@@ -34,7 +34,9 @@ func OverRDMA(target *facts.Target) *nfs.Client {
 // Dialer connects to the target's NFS/RDMA port.
 func Dialer(target *facts.Target) *rpcrdma.Dialer {
 	port := uint16(cmp.Or(target.Port, nfstext.RDMAPort))
-	dialer := &rpcrdma.Dialer{Server: netip.AddrPortFrom(target.Address, port)}
+	dialer := &rpcrdma.Dialer{
+		Server: netip.AddrPortFrom(target.Address, port), Source: target.Local, Aliases: target.Addresses(),
+	}
 	if target.Probe != nil {
 		for _, connect := range target.Probe.Connects {
 			if connect.Failure == nil {

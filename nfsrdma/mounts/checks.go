@@ -37,6 +37,7 @@ func Checks() []diagnosis.Check {
 			Run: eachRDMAMount(checkWaitingCalls),
 		},
 		{For: condition.BlockedPrograms, PerHost: true, Run: checkPrograms},
+		{For: condition.ConnectionStuck, Run: eachRDMAMount(checkConnections)},
 		{For: condition.IOError, Run: eachRDMAMount(checkOperations)},
 		{For: condition.RPCRoutine, Run: eachRDMAMount(showConnections)},
 		{For: condition.NFSRoutine, Run: eachMount(checkLayout)},

@@ -34,6 +34,7 @@ type prober struct {
 	started time.Time
 	// client is the one over RDMA.
 	client *nfs.Client
+	dialer *rpcrdma.Dialer
 	// inlineToServer and inlineToClient are those of the latest connection.
 	inlineToServer, inlineToClient int
 	// portCounters is the reading of the port's counters that the next change is measured from.
@@ -56,7 +57,7 @@ func newProber(ctx context.Context, target *facts.Target, publish func(*facts.Pr
 	dialer.Observe = func(conn *rpcrdma.Conn, took time.Duration, err error) { p.recordConnect(ctx, conn, took, err) }
 	config := builtinclient.Config(target)
 	config.Dial = dialer.Dial
-	p.client = nfs.New(config)
+	p.client, p.dialer = nfs.New(config), dialer
 	return p
 }
 

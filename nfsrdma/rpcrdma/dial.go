@@ -32,6 +32,12 @@ var ErrNoTime = errors.New("too little time was left for a connect to this serve
 // Dialer connects to an NFS/RDMA listener. It is not safe for concurrent use.
 type Dialer struct {
 	Server netip.AddrPort
+	// Source is the address to connect from. Without it the route decides.
+	Source netip.Addr
+	// Aliases are the server's other addresses, to which no connect may be open either.
+	Aliases []netip.Addr
+	// Timeout, if set, shortens the wait for an answer to a connect.
+	Timeout time.Duration
 	// Observe, if set, learns the outcome of each connect. The connection is nil after an error.
 	Observe func(conn *Conn, took time.Duration, err error)
 	// GiveUp, once closed, ends a connect as if it had timed out. It is for a server that is known to be cut off.
@@ -53,7 +59,7 @@ func (d *Dialer) Dial(ctx context.Context) (rpc.Transport, error) {
 }
 
 func (d *Dialer) dial(ctx context.Context, connect func(context.Context) (*Conn, error)) (*Conn, error) {
-	release, err := awaitTurn(ctx, d.Server.Addr())
+	release, err := awaitTurns(ctx, append([]netip.Addr{d.Server.Addr()}, d.Aliases...))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, ErrNoTime
 	}
@@ -73,6 +79,10 @@ func (d *Dialer) dial(ctx context.Context, connect func(context.Context) (*Conn,
 	defer cancel()
 	lingering, stop := rpc.Until(lingering, d.GiveUp)
 	defer stop()
+	if d.Timeout > 0 {
+		lingering, cancel = context.WithTimeout(lingering, d.Timeout)
+		defer cancel()
+	}
 	started := time.Now()
 	conn, err := connect(lingering)
 	took := time.Since(started)
@@ -106,6 +116,7 @@ func withLinger(ctx context.Context) (context.Context, context.CancelFunc) {
 func (d *Dialer) connect(ctx context.Context) (*Conn, error) {
 	conn, err := verbs.Dial(ctx, verbs.DialConfig{
 		Remote:      d.Server,
+		Source:      d.Source,
 		PrivateData: privateData(),
 		// The server takes this for the number of RDMA Reads that it may issue, and rejects 0.
 		ResponderResources: 1,

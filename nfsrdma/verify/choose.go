@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 
 // reachMount makes the smallest call that no cache can answer.
@@ -30,8 +31,11 @@ func (e *engine) reachMount() error {
 	if way.is(syscall.EACCES, syscall.ENOENT) {
 		return e.decline(fmt.Sprintf("cannot get to %s: %s", mount.MountPoint, way.reason()))
 	}
-	if err := e.askMount(); err != nil {
-		return err
+	// Calls take the connections in turn. One that is dead must not meet a write, which looks like a frozen volume.
+	for range max(1, 2*len(mount.Transports)-1) {
+		if err := e.askMount(); err != nil {
+			return err
+		}
 	}
 	// An idle mount has just made a new connection, which is no sign of trouble in what follows.
 	e.counts.mount = e.countMount()
@@ -170,6 +174,9 @@ func (e *engine) openExisting(path string, origin facts.FileOrigin) error {
 func (e *engine) adopt(f *file) {
 	e.file, e.exported, e.result.Cached = f, nil, !f.direct
 	resolved, _ := f.realPath()
+	if pid := hosttree.ProcessOf(e.target.Name); pid != 0 {
+		resolved = hosttree.RootOf(pid) + resolved // The kernel spells it as that process's namespace does.
+	}
 	if below, onMount := e.belowMount(resolved); onMount {
 		e.exported = &below
 	}

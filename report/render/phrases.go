@@ -44,7 +44,12 @@ func describeTarget(t diagnosis.Target) string {
 	case t.Protocol == "":
 		return t.Name
 	}
-	return fmt.Sprintf("%s  %s:%s  NFSv%s over %s", t.Name, server, t.Export, t.Version, strings.ToUpper(strings.TrimSuffix(t.Protocol, "6")))
+	protocol := strings.ToUpper(strings.TrimSuffix(t.Protocol, "6"))
+	text := fmt.Sprintf("%s  %s:%s  NFSv%s over %s", t.Name, server, t.Export, t.Version, protocol)
+	if len(t.SameMounts) > 0 {
+		text += fmt.Sprintf("  mounted %d times", len(t.SameMounts)+1)
+	}
+	return text
 }
 
 // describeLayer says what was seen of a layer, and what was not.

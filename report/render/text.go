@@ -92,6 +92,11 @@ func (t *textReport) targets() {
 		t.line(t.paint(bold, describeTarget(target)))
 		if len(target.Path) > 0 && (i+1 == shown || !slices.Equal(target.Path, all[i+1].Path)) {
 			t.hang("path     ", 9, plain, strings.Join(target.Path, arrow))
+			paths := t.brief(len(target.OtherPaths))
+			for _, path := range target.OtherPaths[:paths] {
+				t.hang("path     ", 9, plain, strings.Join(path, arrow))
+			}
+			t.more(9, len(target.OtherPaths)-paths, "paths")
 		}
 	}
 	t.more(0, len(all)-shown, "mounts")
