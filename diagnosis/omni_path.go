@@ -18,6 +18,23 @@ func (s Step) OnOmniPath(text, command string) Step {
 	return s
 }
 
+// InOmniPathTerms has other terms put into the step on that fabric. That is left until it is needed, since each
+// process of a run declares every step.
+func (s Step) InOmniPathTerms(terms *strings.Replacer) Step {
+	s.omniPathTerms = terms
+	return s
+}
+
+func (s Step) onOmniPath() (text, command string) {
+	switch {
+	case s.omniPath != nil:
+		return s.omniPath.Text, s.omniPath.Command
+	case s.omniPathTerms != nil:
+		return s.omniPathTerms.Replace(s.Text), s.omniPathTerms.Replace(s.Command)
+	}
+	return s.Text, s.Command
+}
+
 // IsOmniPath reports whether the scene's device is an Omni-Path adapter or, if it has none, whether all
 // that may be InfiniBand on its host is.
 func (s Scene) IsOmniPath() bool { return s.omniPath }

@@ -18,9 +18,10 @@ type Step struct {
 	// Host is Client, Server or Both. It is empty for the host on which the finding was seen.
 	Host Side `json:"host,omitempty"`
 
-	fabrics  []string
-	needs    []func(Scene) bool
-	omniPath *Step
+	fabrics       []string
+	needs         []func(Scene) bool
+	omniPath      *Step
+	omniPathTerms *strings.Replacer
 
 	otherServers, appliances ServerSteps
 }
@@ -45,8 +46,8 @@ func (s Step) fits(scene Scene) bool {
 }
 
 func (s Step) filled(scene Scene) Step {
-	if s.omniPath != nil && scene.IsOmniPath() {
-		s.Text, s.Command = s.omniPath.Text, s.omniPath.Command
+	if scene.IsOmniPath() {
+		s.Text, s.Command = s.onOmniPath()
 	}
 	text := scene.Names.Fill(s.Text)
 	if s.fabrics != nil && scene.Fabric() == "" {

@@ -7,6 +7,7 @@ import (
 )
 
 // omniPathTerms has the counterparts of InfiniBand's manager and tools. Of two that start alike, the longer is first.
+// Every step of the catalogue has them. One that needs more than other terms calls OnOmniPath.
 var omniPathTerms = strings.NewReplacer(
 	"subnet manager", "fabric manager",
 	"tail /var/log/opensm*.log", "journalctl -u opafm",
@@ -24,15 +25,5 @@ var omniPathTerms = strings.NewReplacer(
 	"InfiniBand: perfquery -R", "opapmaquery -o clearportstatus",
 	"perfquery", "opapmaquery -o getportstatus",
 )
-
-// withOmniPathTerms is applied to every step of the catalogue. One that needs more than other terms
-// calls OnOmniPath itself.
-func withOmniPathTerms(step diagnosis.Step) diagnosis.Step {
-	text, command := omniPathTerms.Replace(step.Text), omniPathTerms.Replace(step.Command)
-	if text == step.Text && command == step.Command {
-		return step
-	}
-	return step.OnOmniPath(text, command)
-}
 
 func notOmniPath(s diagnosis.Scene) bool { return !s.IsOmniPath() }

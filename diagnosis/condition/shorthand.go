@@ -46,7 +46,7 @@ func onBoth(text string, commands ...string) diagnosis.Step {
 
 func stepOn(host diagnosis.Side, text string, commands []string) diagnosis.Step {
 	step := diagnosis.Step{Text: text, Command: strings.Join(commands, "; "), Host: host}
-	return withOtherServers(withOmniPathTerms(step))
+	return withOtherServers(step.InOmniPathTerms(omniPathTerms))
 }
 
 func isIWARP(s diagnosis.Scene) bool { return s.Fabric() == iwarp }
