@@ -111,6 +111,14 @@ var networkFaults = []Fault{{
 	inject: steps(onServer("drop_packets inet input 'udp dport 4791'")),
 	undo:   steps(openFirewalls),
 }, {
+	Name: "client-firewall", Summary: "the client admits no new connection, which RoCE's answers are (unmounted)",
+	inject: steps(unmount, onClient("drop_packets inet input 'iifname eth0 ct state new'")),
+	undo:   steps(openFirewalls, mount),
+}, {
+	Name: "arp-static-wrong", Summary: "the client has a permanent ARP entry for the server with a wrong address (unmounted)",
+	inject: steps(unmount, onClient("ip neigh replace "+ServerIP+" lladdr 52:54:00:00:00:99 nud permanent dev eth0")),
+	undo:   steps(onClient("ip neigh del "+ServerIP+" dev eth0"), mount),
+}, {
 	Name: "firewall-tcp", Summary: "the server drops TCP, which the mount does not need",
 	inject: steps(onServer("drop_packets inet input 'iifname != lo meta l4proto tcp'")),
 	undo:   steps(openFirewalls),

@@ -56,6 +56,8 @@ var scenarios = []scenario{
 	{"mtu-switch-small", ofFile, "network.path-mtu", "", "MTU"},
 	{"firewall-4791", ofExport, "traffic.no-answer", "", "4791"},
 	{"firewall-4791-mounted", ofMount, "traffic.no-answer", "", "4791"},
+	{"client-firewall", ofExport, "network.firewall", diagnosis.Client, "ip saddr 192.0.2.1 udp dport 4791 accept"},
+	{"arp-static-wrong", ofExport, "network.wrong-neighbour", diagnosis.Client, "ip neigh del 192.0.2.1 dev eth0"},
 	{"server-no-rdma-device", ofExport, "traffic.no-answer", "", "device"},
 	{"packet-loss", ofFile, "traffic.packet-loss", "", "lost|loss"},
 	{"no-listener", ofExport, "rpc.no-listener", diagnosis.Server, "portlist"},

@@ -35,6 +35,8 @@ var symptoms = map[string]string{
 	"mtu-switch-small":      `not pings -M do -s 4200; "${read_direct[@]}" bs=1K; hangs "${read_direct[@]}" bs=2K`,
 	"firewall-4791":         `serves_tcp; hangs rping -c -a 192.0.2.1 -p 20049`,
 	"firewall-4791-mounted": `serves_tcp; hangs "${read_direct[@]}"`,
+	"client-firewall":       `serves_tcp; hangs rping -c -a 192.0.2.1 -p 20049`,
+	"arp-static-wrong":      `says ACTIVE rdma link; not pings`,
 	"firewall-tcp":          `hangs rpcinfo -T tcp 192.0.2.1 nfs 3; carries_data`,
 	"packet-loss":           `says ' [1-9][0-9]?(\.[0-9]+)?% packet loss' ping -q -c 200 -i 0.005 -W 1 192.0.2.1`,
 	"server-no-rdma-device": `serves_tcp; hangs rping -c -a 192.0.2.1 -p 20049`,
