@@ -43,6 +43,8 @@ type Probe struct {
 
 	ExportOverRDMA *ExportAccess `json:"export_over_rdma,omitempty"`
 	ExportOverTCP  *ExportAccess `json:"export_over_tcp,omitempty"`
+	// Space is that of a mounted export's file system, asked over TCP.
+	Space *Space `json:"space,omitempty"`
 	// Offered is the server's own list of exports, fetched when the export could not be reached, or none was named.
 	Offered *ExportList `json:"offered,omitempty"`
 	// Mountd is the call that asked for that list. Its Operation is "rpcbind" if it did not get as far as mountd.
@@ -143,6 +145,14 @@ type ExportAccess struct {
 	// MaxRead and MaxWrite are the server's limits, in bytes.
 	MaxRead  int `json:"max_read,omitempty"`
 	MaxWrite int `json:"max_write,omitempty"`
+}
+
+// Space is what df shows, in bytes and inodes. A total is 0 where the server does not count.
+type Space struct {
+	Total      uint64 `json:"total"`
+	Available  uint64 `json:"available"`
+	Inodes     uint64 `json:"inodes"`
+	FreeInodes uint64 `json:"free_inodes"`
 }
 
 // ExportList is what "showmount -e" shows.

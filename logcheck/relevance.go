@@ -1,8 +1,10 @@
 package logcheck
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
@@ -66,6 +68,8 @@ func (j judge) weighHarmless(w *weight, s *signature.Signature, e *facts.Event, 
 	switch {
 	case s.Is(condition.PCIeLink.Code) && j.linkCarriesPorts(o.address, e.Fields["have"]):
 		w.dismiss(", which is enough for its port")
+	case s.Is("adapter.pcie-link/limited") && j.fastestPortOn(o.address) == 0 && isOneGenerationBehind(e):
+		w.dismiss(", which matters only if its port is faster than that")
 	case s.Is("adapter.driver-crash/warning") && e.Fields["fault"] == "field-spanning write": // CONFIG_FORTIFY_SOURCE
 		w.dismiss(", but it is only a check of the kernel's build that objects to a copy")
 	}
@@ -73,14 +77,30 @@ func (j judge) weighHarmless(w *weight, s *signature.Signature, e *facts.Event, 
 
 // linkCarriesPorts reports whether the function has an active port, and none faster than so many Gb/s.
 func (j judge) linkCarriesPorts(address, gigabits string) bool {
-	fastest := 0.0
+	fastest := j.fastestPortOn(address)
+	carried, err := strconv.ParseFloat(gigabits, 64)
+	return err == nil && fastest > 0 && carried >= fastest
+}
+
+// fastestPortOn returns 0 if no rate is known. A port with no known address, as in ibstat, may be the function's.
+func (j judge) fastestPortOn(address string) (fastest float64) {
 	for _, port := range topology.Ports(j.Host) {
-		if sameFunction(port.Device.PCIAddress, address) && port.State == facts.PortActive {
+		own := port.Device.PCIAddress
+		if (own == "" || sameFunction(own, address)) && port.State == facts.PortActive {
 			fastest = max(fastest, port.Rate)
 		}
 	}
-	carried, err := strconv.ParseFloat(gigabits, 64)
-	return err == nil && fastest > 0 && carried >= fastest
+	return fastest
+}
+
+// isOneGenerationBehind reports whether a PCIe link has all its lanes, at half the speed. Many cards are built to
+// fill their port in such a slot.
+func isOneGenerationBehind(e *facts.Event) bool {
+	var speed, best float64
+	var lanes, mostLanes int
+	_, err := fmt.Sscanf(strings.ReplaceAll(e.Fields["link"]+" "+e.Fields["best"], " PCIe", ""),
+		"%f GT/s x%d %f GT/s x%d", &speed, &lanes, &best, &mostLanes)
+	return err == nil && lanes == mostLanes && speed >= 8 && 2*speed >= best
 }
 
 // servesNothing reports whether the host is a client, or its log is whole or has other messages, and none

@@ -87,6 +87,21 @@ func TestAdapterFaults(t *testing.T) {
 			verdict: "fault adapter.pci-error", says: "0000:17:00.0",
 		},
 		{
+			name: "another card is off the bus", host: fixture.InfiniBand, notes: "adapter.pci-error network.arp-flux port.degraded",
+			change: func(h *fixture.Host) {
+				secondFabric(h)
+				h.Adapter("mlx5_2").Link = fixture.Link{Width: 63}
+			},
+		},
+		{
+			name: "a standby slave's card is off the bus", host: fixture.TwoAdapters, verdict: "fault adapter.pci-error",
+			change: func(h *fixture.Host) { h.Adapter("mlx4_1").Link = fixture.Link{Width: 63} },
+		},
+		{
+			name: "another card does not answer", host: fixture.InfiniBand, change: secondFabric, notes: "adapter.unresponsive network.arp-flux port.degraded",
+			live: func(h *facts.Host) { h.Device("mlx5_2").Unresponsive = &facts.Source{Text: "input/output error"} },
+		},
+		{
 			name: "dead firmware", host: fixture.InfiniBand, change: func(h *fixture.Host) { h.Port("mlx5_0", 1).Unplug() },
 			live:    health(facts.HealthReporter{Name: "fw_fatal", Failed: true, Errors: 1}),
 			verdict: "fault adapter.firmware-failure", says: "devlink health dump show pci/0000:3b:00.0 reporter fw_fatal",

@@ -19,9 +19,12 @@ func TestHealthyHosts(t *testing.T) {
 		"mlx5 RoCE": {
 			fixture.BondedRoCE, "bond0.100, bond0, ens1f0, mlx5_bond_0 port 1 (RoCE v2, MTU 4096)", "mlx5_bond_0, MT4125, firmware 22.39.1002",
 		},
-		"mlx4":    {fixture.TwoAdapters, "bond0, ib0, mlx4_0 port 1 (InfiniBand)", "mlx4_0, MT4099, firmware 2.42.5000"},
-		"bnxt_re": {fixture.Broadcom, "ens2f0, bnxt_re0 port 1 (RoCE v2, MTU 4096)", "bnxt_re0, Broadcom NetXtreme"},
-		"irdma":   {fixture.Intel, "ens3f0, rocep23s0f0 port 1 (RoCE v2, MTU 4096)", "rocep23s0f0, Intel Ethernet, firmware 1.72"},
+		"mlx4":     {fixture.TwoAdapters, "bond0, ib0, mlx4_0 port 1 (InfiniBand)", "mlx4_0, MT4099, firmware 2.42.5000"},
+		"bnxt_re":  {fixture.Broadcom, "ens2f0, bnxt_re0 port 1 (RoCE v2, MTU 4096)", "bnxt_re0, Broadcom NetXtreme"},
+		"iw_cxgb4": {fixture.Chelsio, "ens4f4, cxgb4_0 port 1 (iWARP)", "cxgb4_0, Chelsio"},
+		"qedr":     {fixture.FastLinQ, "ens6f0, qedr0 port 1 (RoCE v2, MTU 4096)", "qedr0, FastLinQ"},
+		"hfi1":     {fixture.Cornelis, "ib0, hfi1_0 port 1 (InfiniBand)", "hfi1_0, Omni-Path"},
+		"irdma":    {fixture.Intel, "ens3f0, rocep23s0f0 port 1 (RoCE v2, MTU 4096)", "rocep23s0f0, Intel Ethernet, firmware 1.72"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -61,6 +64,13 @@ func secondFabric(h *fixture.Host) {
 	h.Interface("ib2").Addresses = []string{"198.51.100.2/24"}
 }
 
+func connectX8() *fixture.Host {
+	h := fixture.New()
+	h.AddInfiniBand(fixture.ConnectX8, "0000:3b:00.0", "mlx5_0", "10 Gb/sec (4X SDR)", "ib0")
+	h.Interface("ib0").Addresses = []string{"192.0.2.2/24"}
+	return h
+}
+
 func TestWhatOnlyLooksWrong(t *testing.T) {
 	gen3 := fixture.Link{Speed: 8, Width: 16}
 	run(t, []scenario{
@@ -91,6 +101,7 @@ func TestWhatOnlyLooksWrong(t *testing.T) {
 		{name: "a few PCIe errors", host: fixture.Intel, change: func(h *fixture.Host) {
 			h.Adapter("rocep23s0f0").Correctable, h.Adapter("rocep23s0f0").NonFatal = 40, 1
 		}},
+		{name: "XDR, which Linux 6.1 shows as SDR", host: connectX8},
 		{name: "HDR100 on a split cable", host: fixture.InfiniBand, change: func(h *fixture.Host) {
 			h.Port("mlx5_0", 1).Rate = "100 Gb/sec (2X HDR)"
 		}},

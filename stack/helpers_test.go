@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
@@ -55,10 +56,15 @@ func (s scenario) observe(t *testing.T) *facts.Host {
 	}
 	root := h.Write(t)
 	host := observeTree(t, root)
+	// The first reading is made anew, with the drivers' answers, which a tree does not hold.
+	for _, port := range topology.Ports(host) {
+		port.Counters, port.Links = nil, nil
+	}
+	observe.CountersFrom(t.Context(), root, host, fixture.Driver{Host: h})
 	if s.meanwhile != nil {
 		s.meanwhile(h)
 		h.WriteTo(t, root)
-		observe.Counters(t.Context(), root, host)
+		observe.CountersFrom(t.Context(), root, host, fixture.Driver{Host: h})
 	}
 	if s.live != nil {
 		s.live(host)

@@ -93,6 +93,7 @@ func TestPortFaults(t *testing.T) {
 		},
 		{name: "one lane", host: fixture.InfiniBand, change: rate("50 Gb/sec (1X HDR)"), verdict: slow, says: "four lanes"},
 		{name: "SDR", host: fixture.InfiniBand, change: rate("10 Gb/sec (4X SDR)"), verdict: slow, says: "lowest speed"},
+		{name: "SDR under a kernel that knows XDR", host: connectX8, change: func(h *fixture.Host) { h.Kernel = "6.12.0" }, verdict: slow},
 		{name: "slower than the other slave", host: fixture.TwoAdapters, change: rate("40 Gb/sec (4X QDR)"), verdict: slow, says: "mlx4_1 port 1.* 56 Gb/s"},
 		{name: "not in the partition", host: fixture.InfiniBand, change: partitioned(0xffff), verdict: "fault port.pkey", says: "ib0.8001 uses P_Key 0x8001"},
 		{name: "a limited client", host: fixture.InfiniBand, change: partitioned(0x7fff, 0x0001), notes: "port.pkey"},

@@ -133,7 +133,31 @@ func checkReconnects(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 	if n == 0 {
 		return nil
 	}
-	return undated(p, fmt.Sprintf("%s has had to connect %s %s", name(m), times(n), period), seen)
+	title := fmt.Sprintf("%s has had to connect %s %s", name(m), times(n), period)
+	each := n / uint64(len(seen))
+	if len(seen) > 1 {
+		title = fmt.Sprintf("%d connections of %s have each had to connect about %s %s",
+			len(seen), name(m), times(each), period)
+	}
+	// A connection that breaks has its calls sent again. Without that, only a storm of connects is a sign of harm.
+	const secondsApartInStorm = 30
+	storm := m.Age != nil && each > connectionAge(p.Host, m)/secondsApartInStorm
+	if resent, known := resentCalls(m); known && resent < handful && !storm {
+		title += ", but hardly a call had to be sent again"
+		return &diagnosis.Sighting{Title: title, Evidence: seen, Severity: diagnosis.Info}
+	}
+	return undated(p, title, seen)
+}
+
+// resentCalls counts the calls that were sent again or timed out, and reports whether any calls were shown.
+func resentCalls(m *facts.Mount) (resent uint64, known bool) {
+	for counter, calls := range m.Counters {
+		if operation, found := strings.CutSuffix(counter, ".ops"); found && calls > 0 {
+			resent += max(m.Counters[operation+".transmissions"], calls) - calls + m.Counters[operation+".timeouts"]
+			known = true
+		}
+	}
+	return resent, known
 }
 
 // connects counts the connects since mounting, of those connections that reach the threshold.

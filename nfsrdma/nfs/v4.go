@@ -132,6 +132,14 @@ func appendBitmap(e xdr.Encoder, bits uint64) xdr.Encoder {
 	return e.Uint32(2, uint32(bits), uint32(bits>>32))
 }
 
+func decodeBitmap(d *xdr.Decoder) (bits uint64) {
+	const maxWords = 8
+	for i := range d.Count(maxWords) {
+		bits |= uint64(d.Uint32()) << (32 * i)
+	}
+	return bits
+}
+
 type attributes4 struct {
 	Attributes
 	maxRead, maxWrite uint64
@@ -140,11 +148,7 @@ type attributes4 struct {
 
 // decodeAttributes4 reads a fattr4. A server may leave out any attribute, and must add none.
 func decodeAttributes4(d *xdr.Decoder) (a attributes4) {
-	const maxBitmapWords = 8
-	var present uint64
-	for i := range d.Count(maxBitmapWords) {
-		present |= uint64(d.Uint32()) << (32 * i)
-	}
+	present := decodeBitmap(d)
 	if extra := present &^ (fileAttributes | entryAttributes | limitAttributes | ownerAttributes); extra != 0 {
 		d.Fail("attributes %#x that nobody asked for", extra)
 	}

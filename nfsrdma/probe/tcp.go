@@ -47,6 +47,7 @@ func (p *prober) overTCP(ctx context.Context) {
 	}
 	access := p.reachExport(ctx, client)
 	p.record(ctx, func(r *facts.Probe) { r.ExportOverTCP = access })
+	p.askSpace(ctx, client)
 	if verbs.Load() != nil {
 		p.exploreWanted(ctx, client, access)
 	}

@@ -15,7 +15,7 @@ import (
 
 // Checks returns the checks of facts.Probe.
 func Checks() []diagnosis.Check {
-	return slices.Concat(reachChecks, connectChecks, sizesChecks, lossChecks, serviceChecks, exportChecks)
+	return slices.Concat(reachChecks, connectChecks, sizesChecks, lossChecks, spaceChecks, serviceChecks, exportChecks)
 }
 
 // unlessMountReads is the weight of the built-in client's failures: the kernel's own mount outranks them.

@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // outcomeOf is of kind None for an attempt that succeeded.
@@ -138,6 +139,9 @@ var connectFailure = diagnosis.Check{
 			f.Names = diagnosis.Names{"nfsd_runs": "yes"}
 		case o.Is(outcome.NoListener):
 			f.Title = fmt.Sprintf("%s has no RDMA listener on port %d", p.server(), p.rdmaPort())
+		case o.Is(outcome.NotAccepted) && p.fabric() == topology.RoCE && p.asksForJumboPackets():
+			f.Condition, f.Side = condition.RejectedOnRoCE, diagnosis.Server
+			f.Detail = fmt.Sprintf("This host asks for packets of %s.", units.Bytes(p.Endpoint.PathMTU))
 		case o.Refused():
 			f.Side = diagnosis.Server
 			if o.Detail != "" {
@@ -149,6 +153,11 @@ var connectFailure = diagnosis.Check{
 		}
 		p.Report(f)
 	}),
+}
+
+// asksForJumboPackets reports whether a server with the usual MTU of 1500 could not carry the connection's packets.
+func (p probed) asksForJumboPackets() bool {
+	return p.Endpoint != nil && p.Endpoint.PathMTU > topology.RoCEMTU(1500)
 }
 
 // connectRepeatedBy is the time by which the kernel has sent an unanswered connect request again.

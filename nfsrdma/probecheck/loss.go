@@ -61,6 +61,7 @@ type transfers struct {
 func (p probed) ownTransfers() transfers {
 	t := transfers{changes: facts.Counters{}, stalls: p.Stalls(), lostConnects: p.countConnects(outcome.Unanswered)}
 	maps.Copy(t.changes, p.CounterChanges)
+	port := p.port()
 	const usualPacket = 1024
 	packet := int64(usualPacket)
 	if p.Endpoint != nil && p.Endpoint.PathMTU > 0 {
@@ -75,9 +76,19 @@ func (p probed) ownTransfers() transfers {
 		}
 		t.ownPackets += uint64((v.BytesRead + v.BytesWritten) / packet)
 		t.slowest, t.hung = v.Slowest.Took, v.Hang != nil
-		if rate := p.portRate(); rate > 0 {
-			t.shareOfLink = v.ReadRate * 8 / (rate * 1e9)
+		if port.Rate > 0 {
+			t.shareOfLink = v.ReadRate * 8 / (port.Rate * 1e9)
 		}
+	}
+	// The probe's reads of the verification's file are counted by both, and the whole run's rise bounds their sum.
+	for name, rise := range port.CounterChanges {
+		if sum, counted := t.changes[name]; counted {
+			t.changes[name] = min(sum, rise)
+		}
+	}
+	// Loss can slow a test until it is cut short, and it then has not counted.
+	if v := p.Target.Verification; (!p.Finished || v != nil && !v.Finished) && port.CounterChanges != nil {
+		t.changes = counters.OfTransfers(port.CounterChanges)
 	}
 	t.packets = max(counters.Packets(t.changes), t.ownPackets, 1)
 	return t
@@ -88,14 +99,14 @@ func (p probed) onFirstRail() bool {
 	return slices.ContainsFunc(p.Host.Targets, func(t facts.Target) bool { return t.Probe == p.Probe })
 }
 
-// portRate is in Gb/s, and 0 for a software device.
-func (p probed) portRate() float64 {
+// port is empty if the path is not known.
+func (p probed) port() facts.Port {
 	if path := p.Target.Path; path != nil {
 		if port := p.Host.Port(path.Device, path.Port); port != nil {
-			return port.Rate
+			return *port
 		}
 	}
-	return 0
+	return facts.Port{}
 }
 
 func (t transfers) judgeLoss() (confidence diagnosis.Confidence, lossy bool) {

@@ -185,8 +185,7 @@ func utilsVersion(tree *hosttree.Tree) string {
 		_, version, _ = strings.Cut("\n"+tree.Value("/installed-rpms"), "\nnfs-utils-")
 	}
 	version, _, _ = strings.Cut(version, "\n")
-	version, _, _ = strings.Cut(version, "-")
-	return version[strings.Index(version, ":")+1:]
+	return nfstext.UtilsVersion(version)
 }
 
 // startedByNfsdctl allows for the unit's falling back to rpc.nfsd where the kernel does not serve nfsdctl.

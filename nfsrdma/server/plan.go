@@ -51,7 +51,7 @@ func listenerNames(s *facts.Server, port int) diagnosis.Names {
 	if s.DroppedSetting != nil {
 		names["unterminated_file"] = s.DroppedSetting.Source.Name
 	}
-	if olderThan(s.UtilsVersion, 2, 4, 2) {
+	if lacksRDMAPort(s.UtilsVersion) {
 		names["old_utils"] = true
 	}
 	if olderThan(s.UtilsVersion, 2, 1, 1) {
@@ -70,7 +70,7 @@ func planFromConfig(s *facts.Server) plan {
 		p.mistake = "rdma-port= does nothing without rdma=y"
 	case value == "" || slices.Contains(falseWords, value):
 		p.off, p.intended = true, false
-	case on && olderThan(s.UtilsVersion, 2, 4, 2):
+	case on && lacksRDMAPort(s.UtilsVersion):
 		p.mistake = fmt.Sprintf("nfs-utils %s takes the %s of rdma=%[2]s for a port's name", s.UtilsVersion, rdma.Value)
 	case on && rdmaPort.Value != "":
 		p.resolve(s, rdmaPort.Value, "rdma-port="+rdmaPort.Value+" names a service that /etc/services lacks")
@@ -98,9 +98,18 @@ func (p *plan) resolve(s *facts.Server, name, mistake string) {
 // swappedPort is 20049 with its bytes swapped, as nfs-utils up to 1.3.3 made of the name nfsrdma.
 const swappedPort = nfstext.RDMAPort>>8 | nfstext.RDMAPort&0xff<<8
 
+// lacksRDMAPort reports whether nfs-utils is known to predate rdma=y and rdma-port=. RHEL 8 has them from 2.3.3-27.
+func lacksRDMAPort(version string) bool {
+	if release, isRHEL8 := strings.CutPrefix(version, "2.3.3-"); isRHEL8 {
+		return olderThan(release, 27)
+	}
+	return olderThan(version, 2, 4, 2)
+}
+
 // olderThan is false for a version that is unknown.
 func olderThan(version string, than ...int) bool {
 	var numbers []int
+	version, _, _ = strings.Cut(version, "-")
 	for part := range strings.SplitSeq(version, ".") {
 		n, err := strconv.Atoi(part)
 		if err != nil {

@@ -122,6 +122,8 @@ func TestAServerAlone(t *testing.T) {
 		"swapped bytes":      {"warning rpc.server-other-port; bytes swapped", files{portlist: "rdma 20814\n", conf: "[nfsd]\nrdma=20814\n"}},
 		"no name in netbase": {trap + "needs the name nfsrdma", files{portlist: tcpOnly, conf: "[nfsd]\nrdma=y\n"}},
 		"the port alone":     {trap + "does nothing without", files{portlist: tcpOnly, conf: "[nfsd]\nrdma-port=20049\n"}},
+		"y on RHEL 8.1":      {trap + "for a port's name", files{portlist: tcpOnly, "/var/lib/dpkg/status": absent, "/installed-rpms": "nfs-utils-2.3.3-26.el8.x86_64 Thu\n"}},
+		"y on RHEL 8.10":     {"ok", files{"/var/lib/dpkg/status": absent, "/installed-rpms": "nfs-utils-2.3.3-59.el8_10.1.x86_64 Thu\n"}},
 		"y before 2.4.2":     {trap + "for a port's name", files{portlist: tcpOnly, "/var/lib/dpkg/status": utils("2.3.3")}},
 		"a misspelt yes":     {trap + "neither y", files{portlist: tcpOnly, conf: "[nfsd]\nrdma=enabled\n"}},
 		"nfsdctl and a port": {trap + "old form", files{

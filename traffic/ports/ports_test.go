@@ -105,3 +105,15 @@ func TestALongTableIsReadOnlyAsFarAsNeeded(t *testing.T) {
 		t.Errorf("got %v, %v, after opening %d files", port, err, counting.opened)
 	}
 }
+
+func TestPKeyIndex(t *testing.T) {
+	files := fstest.MapFS{}
+	for index, key := range []string{"0x7fff", "0x0002", "0x0001", "0x8001", "0x0000"} {
+		files[fmt.Sprint("mlx5_0/ports/1/pkeys/", index)] = &fstest.MapFile{Data: []byte(key + "\n")}
+	}
+	for key, want := range map[uint16]int{0x8001: 3, 0x8002: 1, 0xffff: 0, 0x8009: 0, 0: 0} {
+		if got := (Tree{files}).PKeyIndex("mlx5_0", 1, key); got != want {
+			t.Errorf("P_Key %#x is at %d, want %d", key, got, want)
+		}
+	}
+}

@@ -57,7 +57,7 @@ var (
 	deviceName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(
 			`\b(?:mlx[45]_(?:bond_)?|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw)\d+\b|` +
-				`\b(?:roce|iw)[ps]\d\w*`)
+				`\b(?:roce|iw|ib)[ps]\d\w*`)
 	})
 )
 

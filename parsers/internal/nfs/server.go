@@ -209,9 +209,9 @@ func (p *serverParser) config(l *parse.Line) bool {
 func (p *serverParser) utilsVersion(l *parse.Line) bool {
 	version, ok := strings.CutPrefix(l.Text, "nfs-utils-")
 	if f := strings.Fields(l.Text); !ok && len(f) > 2 && f[0] == "ii" && f[1] == "nfs-kernel-server" {
-		version, ok = f[2][strings.Index(f[2], ":")+1:], true
+		version, ok = f[2], true
 	}
-	if version, _, _ = strings.Cut(version, "-"); ok && version != "" && version[0] >= '0' && version[0] <= '9' {
+	if version = nfstext.UtilsVersion(version); ok && version != "" && version[0] >= '0' && version[0] <= '9' {
 		p.version = version
 	}
 	return ok
