@@ -74,6 +74,9 @@ func (p *Pass) Report(s Sighting) {
 	if f.Suspicion && f.Severity == Fault {
 		f.Severity = Warning
 	}
+	if f.Side == Fabric && f.Severity != Info {
+		f.Steps = append(f.Steps, followPath(scene)...)
+	}
 	f.Fix = StepLines(f.Steps)
 	p.tally.addFinding(f)
 }

@@ -32,7 +32,7 @@ rpm:
 overrides:
   deb:
     depends: [libc6 (>= 2.28)]
-    recommends: [libibverbs1, librdmacm1, ibverbs-providers]
+    recommends: [libibverbs1, librdmacm1, libibumad3, ibverbs-providers]
   rpm:
     depends: [glibc >= 2.28]
-    recommends: [libibverbs, librdmacm]
+    recommends: [libibverbs, librdmacm, libibumad]

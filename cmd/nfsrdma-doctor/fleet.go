@@ -28,7 +28,8 @@ func newFleetCommand() *cobra.Command {
 		Use:   "fleet REPORT...",
 		Short: "Compare the reports of many hosts",
 		Long: `Fleet groups hosts by root cause, names those whose kernel, firmware, MTU, rate or mount options
-differ from the rest, and says when one server is the common factor. It contacts no host.
+differ from the rest, and says when one server, switch or link is the common factor.
+It contacts no host.
 
 A REPORT is a file of "diagnose -o json", a bundle, a folder of them, or - for standard input.
 It may also be the output of clush, pdsh or srun --label; add 2>&1 to learn why a host failed.

@@ -144,13 +144,14 @@ func judgeParts(parts map[string]*part, sound int) (hops []Hop) {
 	explained := map[string]bool{}
 	for _, p := range suspects {
 		left := slices.DeleteFunc(slices.Clone(p.sufferers), func(name string) bool { return explained[name] })
-		if len(left) < 2 {
-			continue
+		isCommon := len(left) > 1
+		if isCommon {
+			hops = append(hops, describePart(p, suspects))
 		}
+		// A bad cable of its own explains one host, which then points at nothing else.
 		for _, name := range left {
-			explained[name] = true
+			explained[name] = isCommon || p.trouble != ""
 		}
-		hops = append(hops, describePart(p, suspects))
 	}
 	return hops
 }

@@ -81,7 +81,10 @@ func mirrors(back, out diagnosis.Route) bool {
 }
 
 func (row routeRow) words() string {
-	return strings.Join(slices.DeleteFunc([]string{row.Detail, row.Trouble}, func(s string) bool { return s == "" }), ": ")
+	if row.Trouble == "" || strings.Contains(row.Trouble, row.Detail) {
+		return cmp.Or(row.Trouble, row.Detail)
+	}
+	return row.Detail + ": " + row.Trouble
 }
 
 func (t *textReport) routes() {

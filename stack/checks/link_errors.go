@@ -13,9 +13,6 @@ import (
 
 var linkErrorChecks = []diagnosis.Check{portErrors, idleLinkErrors, opticsOutOfRange}
 
-// straySymbolErrors is about what a sound link, at one bad bit in 10^12, may count during a run.
-const straySymbolErrors = 2
-
 // errorSignals leaves out flow and congestion control, whose counters say nothing of errors.
 var errorSignals = []counters.Signal{
 	counters.Damage, counters.LinkDowned, counters.Loss, counters.RetriesExhausted, counters.NoReceivePosted,
@@ -79,19 +76,10 @@ func describeLinkErrors(port topology.Port) diagnosis.Sighting {
 		f.Condition, what = condition.PortFlaps, "has an unstable link"
 	}
 	f.Title = fmt.Sprintf("%v %s%s: %s", port, what, where, counters.DescribeChanges(risen))
-	if areStray(risen) {
+	if counters.Stray(risen) {
 		f.Severity = diagnosis.Info
 	}
 	return f
-}
-
-func areStray(risen facts.Counters) bool {
-	for name, value := range risen {
-		if !strings.Contains(name, "symbol") || value > straySymbolErrors {
-			return false
-		}
-	}
-	return true
 }
 
 // linkEvidence includes what FEC mended, which is no fault by itself.
@@ -118,7 +106,7 @@ var idleLinkErrors = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
 			for _, link := range port.Links {
-				if risen := linkErrors(link.CounterChanges); link.Idle && !areStray(risen) {
+				if risen := linkErrors(link.CounterChanges); link.Idle && !counters.Stray(risen) {
 					p.Report(diagnosis.Sighting{
 						Title: fmt.Sprintf("%s, a slave that %v does not use now, has link errors: %s",
 							link.Interface, port, counters.DescribeChanges(risen)),

@@ -22,7 +22,8 @@ func (j *judge) ending(way *facts.Way, drawing *diagnosis.Route, goal string) {
 	switch way.End {
 	case facts.WayArrived:
 	case facts.WayNoRoute:
-		misrouted(condition.NoFabricRoute, "has no route", fmt.Sprintf("%s has no route to %s", name, goal))
+		misrouted(condition.NoFabricRoute, "has no route",
+			fmt.Sprintf("%s has no route to %s, whose port is down, cut off or unknown", name, goal))
 	case facts.WayLoop:
 		misrouted(condition.WrongFabricRoute, "again: a routing loop",
 			fmt.Sprintf("The way to %s is a routing loop: %s leads back to %s", goal, lastExit(way), name))
@@ -120,7 +121,8 @@ func (j *judge) unreadCounters() {
 			case "":
 				continue
 			case facts.WaySilent:
-				j.p.CannotTell(fmt.Sprintf("The counters from %v on were not checked: it does not answer for them", e), next)
+				j.p.CannotTell(fmt.Sprintf("The counters from %v on were not checked: the query for them, "+
+					"which may take another way or need a key, got no answer", e), next)
 			default:
 				j.p.CannotTell(fmt.Sprintf("The counters of %v were not checked: it refuses the query", e), next)
 			}

@@ -149,17 +149,23 @@ func (j *judge) adaptiveRouting(way *facts.Way, drawing *diagnosis.Route) {
 
 func (j *judge) vouch() {
 	w := j.walk
+	network := j.p.About(condition.NetworkRoutine)
 	if w.Out.End != facts.WayArrived {
+		network.Skip("the way to %s was not followed to its end", Destination(w))
 		return
 	}
-	j.p.About(condition.NetworkRoutine).Vouch("the switches lead to %s", Destination(w))
+	network.Vouch("the switches lead to %s", Destination(w))
 	if !j.live() {
 		if w.Back.End == "" {
-			j.p.Skip("the way back from %s may differ, and was not traced", Destination(w))
+			network.Skip("the way back from %s may differ, and was not traced", Destination(w))
 		}
 		return
 	}
-	if w.Back.End != facts.WayArrived || w.Interval == 0 {
+	unread := slices.ContainsFunc(j.links, func(l *link) bool {
+		return slices.ContainsFunc(l.ends, func(e end) bool { return e.port.CounterChanges == nil })
+	})
+	if w.Back.End != facts.WayArrived || unread {
+		j.p.Skip("not all counters on the way to %s were read", Destination(w))
 		return
 	}
 	j.p.Vouch("the links to %s and back had no errors in %v", Destination(w), w.Interval.Round(time.Second/10))

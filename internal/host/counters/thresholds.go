@@ -2,6 +2,7 @@ package counters
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -10,8 +11,12 @@ import (
 // during a run.
 func Stray(risen facts.Counters) bool {
 	const few = 2
-	symbols := risen["symbol_error"]
-	return symbols == Sum(risen) && symbols <= few
+	for name, value := range risen {
+		if !strings.Contains(name, "symbol") || value > few {
+			return false
+		}
+	}
+	return true
 }
 
 // Notable returns those of a port's counters that have grown large since they were reset.

@@ -167,7 +167,8 @@ func joinPort(walks []facts.Walk, device *facts.Device, port *facts.Port) (joine
 // isHop also goes by an adapter's name, since ibqueryerrors gives its port's GUID, and ibtracert its node's.
 func isHop(device *facts.Device, hop *facts.Hop) bool {
 	if !strings.HasPrefix(device.Name, nodePrefix) {
-		return hop.LID != 0 && device.Name == byLID(strconv.Itoa(hop.LID))
+		lid, byNumber := strings.CutPrefix(device.Name, "LID ")
+		return byNumber && hop.LID != 0 && rules.Number(lid) == hop.LID
 	}
 	const sameCard = len("0x") + 15
 	return device.NodeGUID == hop.GUID || hop.Kind == facts.HopHost && strings.HasPrefix(device.NodeGUID, hop.GUID[:sameCard]) &&
