@@ -18,7 +18,7 @@ type Fault struct {
 
 // Faults returns the catalogue, from the bottom of the stack up.
 func Faults() []Fault {
-	return slices.Concat(harmless, hostFaults, networkFaults, serviceFaults, storageFaults)
+	return slices.Concat(harmless, hostFaults, networkFaults, routedFaults, serviceFaults, storageFaults)
 }
 
 // CanUndo says whether Undo makes the lab healthy again. If not, start a new one.

@@ -54,6 +54,8 @@ var scenarios = []scenario{
 	{"server-down", ofMount, "network.server-unreachable", "", lab.ServerIP},
 	{"mtu-server-small", ofFile, "network.path-mtu", "", "MTU"},
 	{"mtu-switch-small", ofFile, "network.path-mtu", "", "MTU"},
+	{"mtu-router-small", append(slices.Clip(ofFile), "--fabric"), "network.path-mtu", diagnosis.Fabric,
+		"between router " + lab.NearRouterIP + " and router " + lab.FarRouterIP},
 	{"firewall-4791", ofExport, "traffic.no-answer", "", "4791"},
 	{"firewall-4791-mounted", ofMount, "traffic.no-answer", "", "4791"},
 	{"client-firewall", ofExport, "network.firewall", diagnosis.Client, "ip saddr 192.0.2.1 udp dport 4791 accept"},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -14,8 +15,6 @@ const (
 	// longRoundTrip is more than any path within a site takes at its best. RDMA in software, perhaps on an emulated
 	// machine, is allowed longEmulatedRoundTrip.
 	longRoundTrip, longEmulatedRoundTrip = 2 * time.Millisecond, 4 * time.Millisecond
-	// farthest is the round trip across an ocean. Up to it a routed path may be honestly long.
-	farthest = 80 * time.Millisecond
 
 	// An adapter's link should give one large call an eighth of its rate. enoughBandwidth passes on any link, since
 	// the server's may be a slower one.
@@ -123,7 +122,7 @@ func (t *timed) judgeLatency() {
 		t.blame(t.path, "a free queue for RDMA's packets", s)
 	case least < t.longRoundTrip() || len(t.handshakes) < 2:
 	case emulated(t.Host) && !steady && least < 3*t.longRoundTrip(): // The machines are busy.
-	case routed && steady && least < farthest:
+	case routed && steady && least < topology.FarthestRoundTrip:
 		s.Condition = condition.DistantServer
 		t.note(s)
 	default:

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"net/netip"
+	"slices"
 	"time"
 
 	"golang.org/x/net/icmp"
@@ -82,7 +83,12 @@ func (s *sockets) quoted(k kind, payload []byte, port int) *packet {
 	case len(payload) >= smallPayload:
 		return s.numbered(int(binary.BigEndian.Uint16(payload[smallPayload-2:])), roce)
 	}
-	return s.numbered(len(s.packets)-1, roce)
+	for _, p := range slices.Backward(s.packets) {
+		if p.kind == roce {
+			return p
+		}
+	}
+	return nil
 }
 
 // takeError reads a struct sock_extended_err, and the complainer's address after it.

@@ -20,34 +20,38 @@ func (t *tracer) followRoCE(ctx context.Context) {
 		passing := t.scout
 		if t.walk.Fabric == topology.RoCE && t.has(roce) {
 			var answer *packet
-			if hop.Probes.RoCE, answer = t.tryPassing(ctx, roce, ttl, 0, t.scout); answer != nil {
+			if hop.Probes.RoCE, answer = t.tryPassing(ctx, roce, ttl, 0); answer != nil {
 				passing, hop.Address, hop.Probes.RoundTrip = roce, answer.from, answer.took
 			}
 		}
-		hop.Probes.LargePassing, _ = t.tryPassing(ctx, passing, ttl, t.walk.Probing.FullSize, passing)
+		hop.Probes.LargePassing, _ = t.tryPassing(ctx, passing, ttl, t.walk.Probing.FullSize)
 	}
 	t.noteTooBig()
 }
 
-// tryPassing repeats a probe until the router at its TTL answers, and returns that probe, or nil.
-func (t *tracer) tryPassing(ctx context.Context, k kind, ttl, size int, control kind) (facts.Tries, *packet) {
-	const most = 3
+// tryPassing repeats a probe until the router at its TTL answers, and returns that probe, or nil. The first has no
+// control, which would cost a sound router one more complaint.
+func (t *tracer) tryPassing(ctx context.Context, k kind, ttl, size int) (facts.Tries, *packet) {
+	const most = 4
 	var tries facts.Tries
-	for range most {
-		p := t.ask(ctx, k, ttl, size, t.patience)
+	for tries.Sent < most {
+		p, control := t.probe(k, t.server, ttl, size), &packet{}
 		if p.sent.IsZero() {
 			break
 		}
 		tries.Sent++
-		if p.outcome == tooBig {
-			break
+		if tries.Sent > 1 {
+			control = t.probe(t.scout, t.server, ttl, 0)
 		}
-		if !p.arrived() && t.ask(ctx, control, ttl, 0, t.patience).arrived() {
-			tries.Controls++
-		}
-		if p.arrived() {
+		t.await(ctx, t.patience, func() bool { return p.arrived() || p.outcome == tooBig })
+		switch {
+		case p.arrived():
 			tries.Answered++
 			return tries, p
+		case p.outcome == tooBig:
+			return tries, nil
+		case control.arrived():
+			tries.Controls++
 		}
 	}
 	return tries, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -35,6 +36,7 @@ func (w *way) judgeLoss() {
 		return
 	case w.NoEchoes:
 		w.Skip("loss on the way: sending echoes takes root")
+		w.sound = append(w.sound, "measuring loss takes root")
 		return
 	case server.Sent == 0 || isRationed(server):
 		w.note("The server ignores or rations echoes, so loss on the way was not measured.")
@@ -92,7 +94,7 @@ func (w *way) judgeDelay() {
 			return "answers in " + units.Duration(p.RoundTrip) + " at best"
 		}),
 	}
-	if w.routers() == 0 { // A subnet spans no such distance.
+	if w.routers() == 0 || whole >= topology.FarthestRoundTrip { // Distance does not explain it.
 		f.Severity = diagnosis.Warning
 	}
 	w.sound = append(w.sound, "a round trip takes "+units.Duration(whole))

@@ -33,7 +33,7 @@ func (w *way) judgeSwitchPort() {
 	announced := w.announced()
 	if announced == nil {
 		if w.Unheard != "" {
-			w.note("The switch is not known, as %s. 'path --wait-for-lldp' listens for as long as a switch may take.", w.Unheard)
+			w.note("No switch is named: %s. One speaks every 30 s, which 'path --wait-for-lldp' waits for.", w.Unheard)
 		}
 		return
 	}
