@@ -103,8 +103,8 @@ var NoAnswer = declare(spec{
 	},
 	Fix: steps{
 		allowRoCE,
-		onServer("Check that the interface with this address has an ACTIVE RDMA port", "rdma link"),
 		allowIWARP,
+		onServer("Check that the interface with this address has an ACTIVE RDMA port", "rdma link"),
 		checkQP1,
 		compareRoCE,
 		comparePKeys,

@@ -185,6 +185,7 @@ func readPKeys(port hostfs.Dir, run int) []uint16 {
 // completeTables ties the ports to the interfaces, and reads to its end each table that seems to lack
 // what an interface needs.
 func (o *observer) completeTables() {
+	tieIWARPPorts(o.host)
 	incomplete := map[string]bool{}
 	for i := range o.host.Network.Interfaces {
 		iface := &o.host.Network.Interfaces[i]
