@@ -15,6 +15,9 @@ func ClientPackets(host *facts.Host, target *facts.Target, tcpPort int) []facts.
 	if path == nil || path.Local || path.RouteError != "" || path.Detour != "" || len(path.Interfaces) == 0 {
 		return nil
 	}
+	if target.Mount != nil && target.Mount.FromOtherNetwork() {
+		return nil // Its packets meet the rules of that network.
+	}
 	if iface := host.Interface(path.Interfaces[0]); iface == nil || iface.Master != "" {
 		return nil // In a VRF the rules see another interface's name.
 	}

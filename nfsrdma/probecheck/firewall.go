@@ -41,6 +41,7 @@ var ownFirewall = diagnosis.Check{
 		switch {
 		case mountedOverTCP(p.Target) && overTCP.Drops() && !probe.nfsOverTCP():
 			p.Report(probe.firewallSighting(overTCP))
+		case overRDMA.Drops() && overRDMA.Protocol == "udp" && p.Target.Works():
 		case overRDMA.Drops() && probe.established() == 0:
 			p.Report(probe.firewallSighting(overRDMA))
 		case overRDMA != nil && overRDMA.Outcome == facts.FirewallPasses:

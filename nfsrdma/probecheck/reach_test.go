@@ -68,6 +68,7 @@ func TestWhatTheClientSeesOfASilentServer(t *testing.T) {
 			"iptables-legacy -t filter -I OUTPUT -d 192.0.2.1 -p udp --dport 4791 -j ACCEPT",
 		},
 		"rules that were misread":    {also(closesRoCE), "ok", ""},
+		"by a run with no verbs":     {also(closesRoCE, notRun, mountWorks), "ok", ""},
 		"only TCP is closed":         {also(closes("tcp", 2049, in), tcpEnds(tcpSilent, tcpSilent)), "ok", ""},
 		"all is closed":              {also(nothingAnswers, closesRoCE, closes("tcp", 2049, in), answersARP), "fault client network.firewall", ""},
 		"firewall and a dead server": {also(nothingAnswers, closesRoCE, silentARP), "fault client network.firewall network.server-unreachable", ""},
