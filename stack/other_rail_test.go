@@ -7,6 +7,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/fixture"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
 func TestALoggedFaultCountsOnThePathOnly(t *testing.T) {
@@ -22,6 +23,7 @@ func TestALoggedFaultCountsOnThePathOnly(t *testing.T) {
 		{name: "the cable of the card's other port", signature: cable, address: sibling},
 		{name: "the firmware that both ports share", signature: firmware, address: sibling, counts: true},
 		{name: "another card", signature: firmware, address: other},
+		{name: "another card, by udev's name", signature: firmware, address: "ibp161s0"},
 		{name: "a card that has lost its device", signature: firmware, address: "0000:c1:00.0", counts: true},
 		{
 			name: "another card of a server", signature: firmware, address: other, counts: true,
@@ -36,7 +38,7 @@ func TestALoggedFaultCountsOnThePathOnly(t *testing.T) {
 		host := observeTree(t, fixture.InfiniBand().Write(t))
 		host.Device(host.Targets[0].Path.Device).PCIAddress = own
 		host.Interface(host.Targets[0].Path.Interfaces[0]).PCIAddress = own
-		host.Devices = append(host.Devices, facts.Device{Name: "mlx5_9", PCIAddress: other})
+		host.Devices = append(host.Devices, facts.Device{Name: "ibp161s0", PCIAddress: other})
 		host.Log.Events = []facts.Event{
 			{Signature: test.signature, Fields: map[string]string{"device": test.address}, Count: 1},
 		}
@@ -51,5 +53,14 @@ func TestALoggedFaultCountsOnThePathOnly(t *testing.T) {
 		if counts != test.counts {
 			t.Errorf("%s: counts is %v, want %v", test.name, counts, test.counts)
 		}
+	}
+}
+
+func TestAMessageNamesTheDeviceAsUdevDoes(t *testing.T) {
+	t.Parallel()
+	hosts, err := parsers.Parse("dmesg", "[ 9.000000] infiniband ibp59s0: Couldn't open port 1\n")
+	must(t, err)
+	if got := hosts[0].Log.Events[0].Fields["device"]; got != "ibp59s0" {
+		t.Errorf("got %q", got)
 	}
 }

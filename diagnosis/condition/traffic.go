@@ -178,7 +178,7 @@ var PacketLoss = declare(spec{
 		do("Find the link that damages or discards packets, and reseat or replace its cable",
 			"ibqueryerrors").On(infiniBand),
 	},
-	CausedBy: causes{PortErrors, DamagedPackets},
+	CausedBy: causes{PortErrors, DamagedPackets, PriorityUnprotected},
 })
 
 var TrafficPostFailed = declare(spec{

@@ -202,7 +202,7 @@ func TestVerdicts(t *testing.T) {
 			}),
 			"warning traffic.packet-loss", "2 of 5 connect requests",
 		},
-		"loss under load":           {also(mountWorks, readStalls("out_of_sequence")), "warning traffic.packet-loss", "possible"},
+		"loss under load":           {also(mountWorks, readStalls("out_of_sequence")), "warning traffic.packet-loss", "51 gaps"},
 		"slow reads on a slow host": {also(mountWorks, readStalls("duplicate_request")), "ok", ""},
 		"a slow host":               {also(stalls), "ok", ""},
 		"another program's loss":    {also(resends), "ok", ""},

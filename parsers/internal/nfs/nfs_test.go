@@ -121,7 +121,7 @@ func TestAServersFiles(t *testing.T) {
 	for key, setting := range s.Config {
 		got += fmt.Sprintln(key, setting.Value, setting.Source.Line)
 	}
-	if want := "16 2.3.3 true true\ntcp 2049\nrdma 20049\n/srv 198.51.100.0/24\n/srv/a/path/that/is/long *\nrdma y 17\n"; got != want {
+	if want := "16 2.3.3-59 true true\ntcp 2049\nrdma 20049\n/srv 198.51.100.0/24\n/srv/a/path/that/is/long *\nrdma y 17\n"; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
