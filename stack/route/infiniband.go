@@ -33,6 +33,8 @@ type judge struct {
 	walk   *facts.Walk
 	listed *listing
 	links  []*link
+	// notedRate keeps a remark that holds for many links to the first.
+	notedRate bool
 }
 
 func (j *judge) live() bool { return j.p.Host.Run != nil }
@@ -87,6 +89,15 @@ func (j *judge) rate(l *link) {
 	}
 	severity, trouble := r.shortfall()
 	if severity == "" || l.ends[0].port.State != facts.PortActive {
+		return
+	}
+	if severity == diagnosis.Info {
+		if !j.notedRate {
+			j.report(l, l.ends[0], diagnosis.Sighting{
+				Condition: condition.PortRoutine, Title: fmt.Sprintf("%v %s", l, trouble), Evidence: l.sources(),
+			})
+		}
+		j.notedRate = true
 		return
 	}
 	l.blame(severity, trouble)

@@ -134,6 +134,9 @@ func (all *listing) trouble(l *facts.FabricLink) (*diagnosis.Condition, diagnosi
 	}
 	r := all.ratesOf(l)
 	severity, trouble := r.shortfall()
+	if severity == diagnosis.Info {
+		return condition.PortRoutine, severity, trouble
+	}
 	return condition.PortDegraded, severity, trouble
 }
 

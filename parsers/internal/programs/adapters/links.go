@@ -132,7 +132,8 @@ func (f *fabric) keep(link facts.FabricLink) {
 	}
 	earlier := &(*links)[at]
 	changed := earlier.Width != link.Width || topology.SpeedName(earlier.LaneRate) != topology.SpeedName(link.LaneRate)
-	if changed || !link.LimitsUnknown && (earlier.LimitsUnknown || earlier.State != link.State) {
+	tellsMore := earlier.LimitsUnknown || earlier.Filtered && !link.Filtered
+	if changed || !link.LimitsUnknown && (tellsMore || earlier.State != link.State) {
 		*earlier = link
 	}
 	// Of an adapter's link and the switch's view of it, either may be the one that has the switch's GUID.
