@@ -31,7 +31,7 @@ func (c *callers) addTo(ctx context.Context, targets []facts.Target) {
 	current, results := map[netip.AddrPort]*caller{}, map[netip.AddrPort]*facts.Probe{}
 	for i := range targets {
 		target := &targets[i]
-		if !target.Address.IsValid() || target.Mount != nil && !target.Mount.OverRDMA() {
+		if !target.Address.IsValid() || outOfReach(target) || target.Mount != nil && !target.Mount.OverRDMA() {
 			continue
 		}
 		server := netip.AddrPortFrom(target.Address, uint16(target.Port))

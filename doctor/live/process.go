@@ -80,3 +80,9 @@ func (r *run) usesOwnNetwork() bool {
 	its, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/net", r.process()))
 	return err == nil && its != ours
 }
+
+// outOfReach reports whether an RDMA mount was handed to a container that has no RDMA path of its own to the server.
+// What became of calls from here would say nothing about the mount.
+func outOfReach(t *facts.Target) bool {
+	return t.Mount != nil && t.Mount.OverRDMA() && t.Mount.FromOtherNetwork() && (t.Path == nil || t.Path.Device == "")
+}

@@ -97,6 +97,10 @@ func (t *tester) probe(ctx context.Context, target *facts.Target) {
 	if !target.Address.IsValid() {
 		return
 	}
+	if outOfReach(target) {
+		target.Probe = &facts.Probe{Finished: true, NotRun: "the mount was made outside this container (run this on the host)"}
+		return
+	}
 	t.step("Calling " + target.Address.String() + " over RDMA and TCP")
 	ctx, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()

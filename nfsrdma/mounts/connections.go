@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // checkConnections names the part of a mount's connections that is dead or stuck while the rest works.
@@ -108,8 +109,11 @@ func stuckConnections(m *facts.Mount, hung bool) *diagnosis.Sighting {
 	if names == nil {
 		return nil
 	}
-	f.Title = fmt.Sprintf("%s has %d connections, and calls got no answer in %s on number %s, while others were answered",
-		name(m), len(m.Transports), span(uint64(max(watched.Round(time.Second).Seconds(), 1))), listFew(names))
+	f.Title = fmt.Sprintf("Of the %d connections of %s, calls wait on number %s, while others are answered",
+		len(m.Transports), name(m), listFew(names))
+	if watched > 0 {
+		f.Detail = fmt.Sprintf("No reply came there in %s.", units.Duration(watched.Round(time.Second)))
+	}
 	return f
 }
 

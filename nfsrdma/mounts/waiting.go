@@ -33,9 +33,9 @@ func checkWaitingCalls(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 		f := &diagnosis.Sighting{Evidence: []facts.Source{t.State.Source, t.Source}}
 		switch {
 		case cannotConnect(t):
-			f.Title = "The kernel has lost its connection to " + serverOf(m) + " and is trying to make a new one"
+			f.Title = "The kernel has lost its connection to " + peerOf(t, serverOf(m)) + " and is trying to make a new one"
 		case t.Counters["idle_time"] >= patience:
-			f.Title = "Calls to " + serverOf(m) + " are waiting, and no answer has come lately"
+			f.Title = "Calls to " + peerOf(t, serverOf(m)) + " are waiting, and no answer has come lately"
 			f.Confidence = diagnosis.Possible
 		default:
 			continue
@@ -61,7 +61,7 @@ func stalled(m *facts.Mount) *diagnosis.Sighting {
 		f.Evidence = append(f.Evidence, t.State.Source, t.Source)
 		if cannotConnect(t) {
 			f.Title = fmt.Sprintf("%s hangs: it has no connection to %s, and could not make one in %s",
-				name(m), serverOf(m), watched)
+				name(m), peerOf(t, serverOf(m)), watched)
 			f.Severity = diagnosis.Fault
 		}
 	}

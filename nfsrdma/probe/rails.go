@@ -17,7 +17,7 @@ const (
 	leastPatience = 1500 * time.Millisecond
 	// patienceFactor stretches that for a server that was slow to accept on the first rail.
 	patienceFactor = 20
-	// blindTries is how many rails are tried in vain, with no sign of life on any, before the server counts as gone.
+	// blindTries is how many rails are tried in vain, while RDMA has answered on none, before the server counts as gone.
 	blindTries = 2
 	// retries is how often an unanswered connect is made again, if the address answers otherwise.
 	retries = 2
@@ -45,10 +45,10 @@ func Rails(ctx context.Context, target *facts.Target, publish func([]facts.Rail)
 	}
 
 	firstAnswers := target.AllRails()[0].Answers()
-	connectAll(ctx, probers, firstAnswers)
+	alive := connectAll(ctx, probers, firstAnswers)
 	sound := firstAnswers && !slices.ContainsFunc(probers, (*railProber).failsInUse)
 	for _, r := range probers {
-		if !r.tried {
+		if !r.tried || !alive {
 			r.stopAsking()
 		}
 		r.rdmaDone.raise()
@@ -103,18 +103,16 @@ func (r *railProber) askOverTCP(ctx context.Context) {
 	}
 }
 
-// connectAll goes from the last rail to the first, since neighbouring addresses tend to fail together.
-func connectAll(ctx context.Context, probers []*railProber, alive bool) {
-	waiting := slices.Clone(probers)
-	slices.Reverse(waiting)
-	for blind := 0; len(waiting) > 0 && ctx.Err() == nil; {
-		next := slices.IndexFunc(waiting, (*railProber).hostAnswers)
-		if next < 0 && !alive {
-			if blind++; blind > blindTries {
-				return
-			}
+// connectAll takes first the addresses that answer over TCP. It starts with the last, since neighbours tend to fail
+// together. alive says that RDMA has answered on some rail.
+func connectAll(ctx context.Context, probers []*railProber, alive bool) bool {
+	last := max(len(probers)-1, 0)
+	waiting := slices.Concat(probers[last:], probers[:last])
+	for blind := 0; len(waiting) > 0 && ctx.Err() == nil; blind++ {
+		if !alive && blind == blindTries {
+			return false
 		}
-		next = max(next, 0)
+		next := max(slices.IndexFunc(waiting, (*railProber).hostAnswers), 0)
 		alive = waiting[next].connect(ctx) || alive
 		waiting = slices.Delete(waiting, next, next+1)
 	}
@@ -127,6 +125,7 @@ func connectAll(ctx context.Context, probers []*railProber, alive bool) {
 			}
 		}
 	}
+	return alive
 }
 
 func (r *railProber) connect(ctx context.Context) bool {
