@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/netip"
@@ -11,10 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
+
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/watch"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/reporttest"
 )
 
 // watchedMetrics returns a function that gives a watch its next sample, and scrapes it.
@@ -23,8 +25,8 @@ func watchedMetrics(t *testing.T) func(*facts.Host) string {
 	return func(host *facts.Host) string {
 		w.Add(doctor.Judge(host))
 		metrics.set(w.Present())
-		if err := reporttest.Validate(metrics.get()); err != nil {
-			t.Error(err)
+		if problems, err := promlint.New(bytes.NewReader(metrics.get())).Lint(); err != nil || len(problems) > 0 {
+			t.Error(problems, err)
 		}
 		return string(metrics.get())
 	}

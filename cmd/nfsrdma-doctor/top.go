@@ -87,7 +87,7 @@ func (t *topRun) check(args []string) error {
 
 func (t *topRun) sample(ctx context.Context, each func(*top.Sample)) error {
 	var meter top.Meter
-	sampling := live.Sampling{Interval: t.interval, ServerClients: true}
+	sampling := live.Sampling{Interval: t.interval, Detailed: true}
 	return live.Sample(ctx, t.options, sampling, func(host *facts.Host) { each(meter.Add(t.evidence.report(host))) })
 }
 

@@ -30,6 +30,8 @@ func anyMountActive(host *facts.Host) bool {
 
 // processSamples reads the processes for a watch, and spares a host whose mounts are idle or whose threads are many.
 type processSamples struct {
+	// eager reads them at each sample, unless that would take over half of the time.
+	eager   bool
 	scanner processes.Scanner
 	stalls  mounts.Stalls
 	latest  *facts.Processes
@@ -39,9 +41,12 @@ type processSamples struct {
 
 func (s *processSamples) addTo(ctx context.Context, root string, host *facts.Host) {
 	// A reading takes a tenth of the time at most, and they go on for a while after the last call.
-	const rest, linger = 9, 10 * time.Second
-	started := time.Now()
-	if anyMountActive(host) {
+	const linger = 10 * time.Second
+	started, rest := time.Now(), time.Duration(9)
+	if s.eager {
+		rest = 1
+	}
+	if s.eager || anyMountActive(host) {
 		s.active = started
 	}
 	switch {

@@ -23,8 +23,8 @@ const (
 // Sampling says how a host is sampled.
 type Sampling struct {
 	Interval time.Duration
-	// ServerClients has each sample measure a server's load, and each client's share of it.
-	ServerClients bool
+	// Detailed is for somebody who looks on. Each sample then reads the processes, and a server's load by client.
+	Detailed bool
 }
 
 // IsExport reports whether a target is SERVER:/EXPORT, and no path.
@@ -51,10 +51,10 @@ func Sample(ctx context.Context, options Options, sampling Sampling, each func(*
 			each(stalled(last, fmt.Sprintf("process %d, which took the samples, is stuck in the kernel; see dmesg", stuck[0])))
 			continue
 		}
-		outcome := samplerJob.Run(ctx, samplerRequest{options, sampling}, worker.Options[hostMessage]{
+		outcome := samplerJob.Run(ctx, samplerRequest{options, sampling}, worker.Options[sampleMessage]{
 			Label: samplerLabel, Silence: sampling.Interval + sampleLimit,
-			OnState: func(sample hostMessage) {
-				last = sample.host()
+			OnState: func(sample sampleMessage) {
+				last = sample.unpack()
 				each(last)
 			},
 		})

@@ -34,7 +34,7 @@ type samplerRequest struct {
 }
 
 // samplerJob ends some time after a read has blocked, since only its end frees the reader's thread.
-var samplerJob = worker.Define("sampler", func(ctx context.Context, request samplerRequest, publish func(hostMessage)) error {
+var samplerJob = worker.Define("sampler", func(ctx context.Context, request samplerRequest, publish func(sampleMessage)) error {
 	s := newSampler(request)
 	defer s.callers.close()
 	defer s.log.close()
@@ -45,7 +45,7 @@ var samplerJob = worker.Define("sampler", func(ctx context.Context, request samp
 		if err := s.take(ctx); err != nil || ctx.Err() != nil {
 			return err
 		}
-		publish(wireHost{s.host}.message())
+		publish(packSample(s.host))
 		select {
 		case <-ctx.Done():
 			return nil
@@ -71,7 +71,8 @@ type sampler struct {
 func newSampler(request samplerRequest) *sampler {
 	return &sampler{
 		Options: request.Options, host: &facts.Host{}, callers: callers{interval: request.Sampling.Interval},
-		serverLoad: load.ServerFollower{Clients: request.Sampling.ServerClients},
+		processes:  processSamples{eager: request.Sampling.Detailed},
+		serverLoad: load.ServerFollower{Clients: request.Sampling.Detailed},
 	}
 }
 

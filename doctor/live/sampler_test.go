@@ -1,15 +1,19 @@
 package live
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/fixture"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/top"
 )
@@ -42,12 +46,12 @@ func topSampler(tb testing.TB, root string) func() *top.Sample {
 		if err := s.take(tb.Context()); err != nil {
 			tb.Fatal(err)
 		}
-		var message hostMessage
-		encoded, err := json.Marshal(wireHost{s.host}.message())
+		var message sampleMessage
+		encoded, err := json.Marshal(packSample(s.host))
 		if err != nil || json.Unmarshal(encoded, &message) != nil {
 			tb.Fatal("the sample cannot be sent:", err)
 		}
-		sample := meter.Add(doctor.Judge(message.host()))
+		sample := meter.Add(doctor.Judge(message.unpack()))
 		if err := sample.WriteText(io.Discard); err != nil {
 			tb.Fatal(err)
 		}
@@ -64,14 +68,39 @@ func TestASampleOfTopHasEveryMountAndWaitingProgram(t *testing.T) {
 	}
 }
 
+func TestASampleArrivesWhole(t *testing.T) {
+	s := newSampler(samplerRequest{Options: Options{Root: crowdedHost(t, 3, 1), Passive: true}})
+	if err := s.take(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	s.host.Mounts[0].Counters["READ.ops"], s.host.Mounts[1].Counters = math.MaxUint64, nil
+	want, _ := json.Marshal(s.host)
+	encoded, _ := json.Marshal(packSample(s.host))
+	var message sampleMessage
+	if err := json.Unmarshal(encoded, &message); err != nil {
+		t.Fatal(err)
+	}
+	for name, host := range map[string]*facts.Host{"arrived": message.unpack(), "stayed": s.host} {
+		if got, _ := json.Marshal(host); !bytes.Equal(got, want) {
+			t.Errorf("what %s is\n%s\nwant\n%s", name, got, want)
+		}
+	}
+}
+
+// BenchmarkTopSample also reports the processors' time, which other work on the machine changes less.
 func BenchmarkTopSample(b *testing.B) {
 	next := topSampler(b, crowdedHost(b, 500, 5000))
 	if sample := next(); len(sample.Mounts) != 500 || len(sample.Programs) != 50 {
 		b.Fatalf("got %d mounts and %d programs", len(sample.Mounts), len(sample.Programs))
 	}
+	var before, after syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &before)
 	for b.Loop() {
 		next()
 	}
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
+	used := after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano()
+	b.ReportMetric(float64(used)/1e6/float64(b.N), "CPU-ms/op")
 }
 
 // BenchmarkTopMemory has a process end and a new one block before each of 10,000 samples.

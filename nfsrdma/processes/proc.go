@@ -3,11 +3,11 @@ package processes
 import (
 	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
@@ -16,32 +16,40 @@ import (
 // procFiles reads below /proc into one buffer, since a scan reads thousands of files. prometheus/procfs takes
 // several times as long, and lacks a thread's state, stack and system call.
 type procFiles struct {
+	// dir starts each name, and at is the descriptor that a relative name starts from.
 	dir    string
+	at     int
 	mounts *hosttree.Table
 	buffer []byte
 }
 
 func openProc(tree *hosttree.Tree) procFiles {
 	dir, _ := tree.Resolve("/proc") // Without it nothing is found.
-	return procFiles{dir: dir + "/", mounts: tree.Mounts}
+	return procFiles{dir: dir + "/", at: unix.AT_FDCWD, mounts: tree.Mounts}
 }
+
+func (p *procFiles) open(name string) (int, error) {
+	return unix.Openat(p.at, p.dir+name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0)
+}
+
+const usualSize = 8 << 10
 
 // read returns nothing for a file that cannot be read. The bytes last until the next read.
 func (p *procFiles) read(name string) []byte {
-	const usual, largest = 8 << 10, 16 << 20
-	fd, err := syscall.Open(p.dir+name, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW, 0)
+	const largest = 16 << 20
+	fd, err := p.open(name)
 	if err != nil {
 		return nil
 	}
-	defer syscall.Close(fd)
+	defer unix.Close(fd)
 	// The kernel hands out a table a page at a time, and the other files whole.
 	isTable := strings.HasSuffix(name, "/mountinfo")
 	p.buffer = p.buffer[:0]
 	for len(p.buffer) < largest {
-		p.buffer = slices.Grow(p.buffer, usual)
+		p.buffer = slices.Grow(p.buffer, usualSize)
 		room := p.buffer[len(p.buffer):cap(p.buffer)]
-		n, err := syscall.Read(fd, room)
-		if errors.Is(err, syscall.EINTR) {
+		n, err := unix.Read(fd, room)
+		if errors.Is(err, unix.EINTR) {
 			continue
 		}
 		p.buffer = p.buffer[:len(p.buffer)+max(n, 0)]
@@ -54,12 +62,20 @@ func (p *procFiles) read(name string) []byte {
 
 // numbers returns the entries of a directory that are numbers.
 func (p *procFiles) numbers(dir string) []int {
-	listing, err := os.Open(p.dir + dir)
+	fd, err := p.open(dir)
 	if err != nil {
 		return nil
 	}
-	defer listing.Close()
-	names, _ := listing.Readdirnames(0) // A process may end meanwhile.
+	defer unix.Close(fd)
+	var names []string
+	room := slices.Grow(p.buffer[:0], usualSize)[:usualSize]
+	for {
+		n, err := unix.ReadDirent(fd, room)
+		if n <= 0 || err != nil { // A process may end meanwhile.
+			break
+		}
+		_, _, names = unix.ParseDirent(room[:n], -1, names)
+	}
 	numbers := make([]int, 0, len(names))
 	for _, name := range names {
 		if n, err := strconv.Atoi(name); err == nil {
@@ -69,7 +85,7 @@ func (p *procFiles) numbers(dir string) []int {
 	return numbers
 }
 
-// field returns the first word of the line that starts with label, which is given with the line break before it.
+// field returns the first word after a label.
 func field(text []byte, label string) []byte {
 	_, rest, _ := bytes.Cut(text, []byte(label))
 	rest = bytes.TrimLeft(rest, " \t")
@@ -93,21 +109,20 @@ type status struct {
 }
 
 func (p *procFiles) status(dir string) (s status, exists bool) {
-	text := p.read(dir + "/status")
-	state := field(text, "\nState:")
+	name, text, _ := bytes.Cut(p.read(dir+"/status"), []byte("\n")) // The name could pass for a label.
+	state := field(text, "State:")
 	if len(state) == 0 {
 		return s, false
 	}
-	name, _, _ := bytes.Cut(bytes.TrimPrefix(text, []byte("Name:\t")), []byte("\n"))
+	name = bytes.TrimPrefix(name, []byte("Name:\t"))
 	s = status{
-		name: string(name), state: state[0], parent: number(text, "\nPPid:", 10), uid: number(text, "\nUid:", 10),
-		threads: number(text, "\nThreads:", 10), hasMemory: len(field(text, "\nVmSize:")) > 0,
+		name: string(name), state: state[0], parent: number(text, "PPid:", 10), uid: number(text, "Uid:", 10),
+		threads: number(text, "Threads:", 10), hasMemory: len(field(text, "VmSize:")) > 0,
 	}
-	text = text[max(bytes.LastIndex(text, []byte("\nvoluntary")), 0):]
-	s.switches = number(text, "\nvoluntary_ctxt_switches:", 10)
+	s.switches = number(text, "voluntary_ctxt_switches:", 10) // It comes before nonvoluntary_ctxt_switches.
 	if s.state == 'D' {
 		const sigkill = 1 << (9 - 1)
-		s.killed = (number(p.buffer, "\nSigPnd:", 16)|number(p.buffer, "\nShdPnd:", 16))&sigkill != 0
+		s.killed = (number(text, "SigPnd:", 16)|number(text, "ShdPnd:", 16))&sigkill != 0
 	}
 	return s, true
 }
@@ -144,11 +159,11 @@ type descriptors struct {
 
 func (d *descriptors) open(descriptor int) (file openFile, exists bool) {
 	text := d.proc.read(d.dir + "/fdinfo/" + strconv.Itoa(descriptor))
-	id, mode := string(field(text, "\nmnt_id:")), number(text, "\nflags:", 8)&syscall.O_ACCMODE
+	id, mode := string(field(text, "\nmnt_id:")), number(text, "\nflags:", 8)&unix.O_ACCMODE
 	if id == "" {
 		return file, false
 	}
-	file = openFile{reads: mode != syscall.O_WRONLY, writes: mode != syscall.O_RDONLY}
+	file = openFile{reads: mode != unix.O_WRONLY, writes: mode != unix.O_RDONLY}
 	switch entry := d.proc.mounts.ByID(id); {
 	case entry == nil:
 		file.device = d.foreignDevice(id)

@@ -53,11 +53,11 @@ type scan struct {
 func (s *Scanner) Scan(ctx context.Context, tree *hosttree.Tree) *facts.Processes {
 	r := &scan{earlier: *s, proc: openProc(tree), owners: owners{tree: tree}}
 	r.now = Scanner{At: time.Now(), Tallies: make(map[int]tally, len(s.Tallies)), Waits: map[int]wait{}}
-	for _, pid := range r.proc.numbers("") {
+	for _, p := range r.proc.census(ctx, s.Tallies) {
 		if ctx.Err() != nil {
 			break
 		}
-		r.visit(ctx, pid)
+		r.visit(ctx, &p)
 	}
 	r.now.Complete = ctx.Err() == nil
 	found := &facts.Processes{Busy: r.busiest(ctx)}
@@ -71,78 +71,30 @@ func (s *Scanner) Scan(ctx context.Context, tree *hosttree.Tree) *facts.Processe
 	return found
 }
 
-// visit costs one read for a process that has a single thread and has not run.
-func (r *scan) visit(ctx context.Context, pid int) {
-	before := r.earlier.Tallies[pid]
-	if before.Kernel {
-		r.now.Tallies[pid] = before
-		return
-	}
-	dir := strconv.Itoa(pid)
-	leader, exists := r.proc.status(dir)
-	if !exists {
-		return
-	}
-	if leader.inKernel(pid) {
-		r.now.Tallies[pid] = tally{Kernel: true}
-		return
-	}
-	threads := r.threadsOf(pid, leader)
+// visit reads nothing more of a process that has not run.
+func (r *scan) visit(ctx context.Context, p *process) {
+	before := r.earlier.Tallies[p.pid]
 	now := before
-	now.Switches = threads.switches
-	hasRun := threads.running || now.Switches != before.Switches || !before.Counted
+	now.Switches, now.Kernel = p.switches, p.inKernel
 	switch {
+	case p.inKernel:
+	case p.leader.state == 0: // It has ended.
+		return
 	case before.Locked && now.Switches == before.Switches:
-	case len(threads.waiting) > 0:
-		now = r.visitWaiting(ctx, pid, leader, threads.waiting, now)
-	case hasRun:
-		now = r.proc.count(dir, now)
+	case len(p.waiting) > 0:
+		now = r.visitWaiting(ctx, p, now)
+	case p.running || now.Switches != before.Switches || !before.Counted:
+		now = r.proc.count(strconv.Itoa(p.pid), now)
 	}
 	r.partial = r.partial || now.Locked
-	r.now.Tallies[pid] = now
-	r.noteMovement(pid, leader, now)
+	r.now.Tallies[p.pid] = now
+	r.noteMovement(p.pid, p.leader, now)
 }
-
-// threads sums up those of a process.
-type threads struct {
-	switches uint64
-	running  bool
-	// waiting has those in an uninterruptible sleep, by their IDs.
-	waiting map[int]status
-}
-
-func (r *scan) threadsOf(pid int, leader status) (all threads) {
-	add := func(id int, s status) {
-		all.switches += s.switches
-		all.running = all.running || s.state == 'R'
-		if s.state == 'D' {
-			if all.waiting == nil {
-				all.waiting = map[int]status{}
-			}
-			all.waiting[id] = s
-		}
-	}
-	add(pid, leader)
-	if leader.threads <= 1 {
-		return all
-	}
-	for _, id := range r.proc.numbers(strconv.Itoa(pid) + "/task") {
-		if id == pid {
-			continue
-		}
-		if s, exists := r.proc.status(threadDir(pid, id)); exists {
-			add(id, s)
-		}
-	}
-	return all
-}
-
-func threadDir(pid, thread int) string { return strconv.Itoa(pid) + "/task/" + strconv.Itoa(thread) }
 
 // visitWaiting looks into the threads that have run since they were last seen to wait.
-func (r *scan) visitWaiting(ctx context.Context, pid int, leader status, waiting map[int]status, now tally) tally {
-	elapsed := max(r.now.At.Sub(r.earlier.At), 0)
-	for thread, s := range waiting {
+func (r *scan) visitWaiting(ctx context.Context, p *process, now tally) tally {
+	pid, elapsed := p.pid, max(r.now.At.Sub(r.earlier.At), 0)
+	for thread, s := range p.waiting {
 		before, known := r.earlier.Waits[thread]
 		w := before
 		if known && before.Task.Switches == s.switches {
@@ -155,7 +107,7 @@ func (r *scan) visitWaiting(ctx context.Context, pid int, leader status, waiting
 			}
 			w.Task.Switches = s.switches
 			if w.Relevant {
-				w.Task.Process = r.owners.describe(&r.proc, pid, leader)
+				w.Task.Process = r.owners.describe(&r.proc, pid, p.leader)
 			}
 		}
 		if known && before.Call == w.Call {

@@ -18,8 +18,10 @@ func counterChanges(port topology.Port, changes facts.Counters) facts.Source {
 }
 
 // notableTotals returns the counters of the signals that have grown large since boot.
-func notableTotals(port topology.Port, signals ...counters.Signal) facts.Counters {
-	return counters.Of(counters.Notable(port.Counters), signals...)
+func notableTotals(p *diagnosis.Pass, port topology.Port, signals ...counters.Signal) facts.Counters {
+	type notableOf struct{ port *facts.Port } // Hundreds of mounts can share a port.
+	notable := diagnosis.Remember(p, notableOf{port.Port}, func() facts.Counters { return counters.Notable(port.Counters) })
+	return counters.Of(notable, signals...)
 }
 
 // describeTotals writes "symbol_error 65,535 (its maximum)", and quotes the counters' lines.
@@ -81,7 +83,7 @@ var portDrops = diagnosis.Check{
 						f.Severity = diagnosis.Info
 					}
 					p.Report(f)
-				} else if totals := notableTotals(port, s.signal); len(totals) > 0 && p.Host.Run == nil {
+				} else if totals := notableTotals(p, port, s.signal); len(totals) > 0 && p.Host.Run == nil {
 					reportTotals(p, port, s.what, totals)
 				}
 			}

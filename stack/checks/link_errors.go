@@ -27,7 +27,7 @@ var portErrors = diagnosis.Check{
 	For: condition.PortErrors,
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
-			totals := notableTotals(port, counters.Damage, counters.LinkDowned)
+			totals := notableTotals(p, port, counters.Damage, counters.LinkDowned)
 			switch {
 			case len(linkErrors(port.CounterChanges)) > 0:
 				p.Report(describeLinkErrors(port))
