@@ -73,18 +73,17 @@ func TestTheServersOwnViewExplainsItsClientsSlowCalls(t *testing.T) {
 
 func TestEachFormatShowsTheStages(t *testing.T) {
 	r := Judge(recordedSlowdown(t, "cap")...)
-	for _, name := range []string{"text", "markdown", "html", "json"} {
-		var format render.Format
-		var out strings.Builder
-		if err := format.Set(name); err != nil {
-			t.Fatal(err)
+	for _, format := range render.Formats() {
+		if !slices.Contains([]string{"text", "markdown", "html", "json"}, format.Name) {
+			continue
 		}
-		if err := render.Write(&out, format, r, render.Options{}); err != nil {
+		var out strings.Builder
+		if err := format.Write(&out, r, render.Options{}); err != nil {
 			t.Fatal(err)
 		}
 		for _, want := range []string{"Where the time goes on /mnt/ib", "server threads", "server storage", "read-ahead 128 KiB"} {
 			if !strings.Contains(out.String(), want) {
-				t.Errorf("%s lacks %q", name, want)
+				t.Errorf("%s lacks %q", format.Name, want)
 			}
 		}
 	}

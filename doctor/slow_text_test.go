@@ -105,7 +105,7 @@ func TestPastedSpeeds(t *testing.T) {
 			if err := reader.Read("paste", "", strings.NewReader(c.text)); err != nil {
 				t.Fatal(err)
 			}
-			r := Judge(reader.Finish()...)
+			r := Judge(reader.Hosts()...)
 			var code, title string
 			if len(r.Findings) > 0 {
 				code, title = r.Findings[0].Code, r.Findings[0].Title

@@ -35,7 +35,9 @@ func (t *timed) roundTrip() time.Duration {
 
 func (t *timed) longRoundTrip() time.Duration {
 	if emulated(t.Host) {
-		return longEmulatedRoundTrip
+		// A machine that is slow to make a socket is slow to answer a packet too.
+		pace := t.handshakes.median() - t.wire.median()
+		return longEmulatedRoundTrip + max(pace-time.Millisecond, 0)
 	}
 	return longRoundTrip
 }
@@ -121,7 +123,7 @@ func (t *timed) judgeLatency() {
 		t.threads.details = []string{"an empty call over TCP takes " + units.Duration(t.tcpNulls.median())}
 		t.blame(t.path, "a free queue for RDMA's packets", s)
 	case least < t.longRoundTrip() || len(t.handshakes) < 2:
-	case emulated(t.Host) && !steady && least < 3*t.longRoundTrip(): // The machines are busy.
+	case emulated(t.Host) && !steady && least < 2*t.longRoundTrip(): // The machines are busy.
 	case routed && steady && least < topology.FarthestRoundTrip:
 		s.Condition = condition.DistantServer
 		t.note(s)
@@ -132,11 +134,11 @@ func (t *timed) judgeLatency() {
 
 // delaysOnlyRDMA compares the same call on the two transports, which the same threads serve.
 func (t *timed) delaysOnlyRDMA() bool {
-	return len(t.tcpNulls) >= 3 && t.nulls.least() > 3*t.tcpNulls.high() && t.nulls.least() > 3*t.longRoundTrip()
+	return len(t.tcpNulls) >= 3 && t.nulls.least() > 3*t.tcpNulls.high() && t.nulls.least() > 2*t.longRoundTrip()
 }
 
 func (t *timed) judgeBandwidth() {
-	if t.lossy() || t.threads.slow {
+	if t.lossy() || t.threads.slow || t.delaysOnlyRDMA() {
 		return
 	}
 	from, to := t.rateFromServer(), t.rateToServer()

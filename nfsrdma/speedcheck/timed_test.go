@@ -92,21 +92,23 @@ func TestHardware(t *testing.T) {
 		// roots are the codes of the warnings that nothing explains, and says is in the first finding.
 		roots, says string
 	}{
-		"400 Gb/s and spinning disks": {func(s *site) { s.link, s.seek, s.streamed = 400, 18*ms, 120e6 }, "", ""},
-		"a journal on spinning disks": {func(s *site) { s.scratch, s.commit = true, 45*ms }, "", ""},
-		"a server with 10 Gb/s":       {func(s *site) { s.link, s.bytesPerSecond = 400, 1e9 }, "", ""},
-		"an honest WAN":               {func(s *site) { s.routed, s.roundTrip = true, 30*ms }, "", "30 ms"},
-		"a campus":                    {func(s *site) { s.routed, s.roundTrip = true, 1500*µs }, "", ""},
+		"400 Gb/s and spinning disks":  {func(s *site) { s.link, s.seek, s.streamed = 400, 18*ms, 120e6 }, "", ""},
+		"a journal on spinning disks":  {func(s *site) { s.scratch, s.commit = true, 45*ms }, "", ""},
+		"a server with 10 Gb/s":        {func(s *site) { s.link, s.bytesPerSecond = 400, 1e9 }, "", ""},
+		"an honest WAN":                {func(s *site) { s.routed, s.roundTrip = true, 30*ms }, "", "30 ms"},
+		"a campus":                     {func(s *site) { s.routed, s.roundTrip = true, 1500*µs }, "", ""},
 		"a strict IOMMU that is quick": {func(s *site) { s.change = strictIOMMU }, "", "strict"},
 		"a job on every processor": {
-			func(s *site) { s.change = func(h *facts.Host) { h.Load.CPU = &facts.CPULoad{CPUs: 64, Runnable: 65, Share: 0.5} } }, "", "",
+			func(s *site) {
+				s.change = func(h *facts.Host) { h.Load.CPU = &facts.CPULoad{CPUs: 64, Runnable: 65, Share: 0.5} }
+			}, "", "",
 		},
 		"a busy mount that stays quick": {func(s *site) { s.threadWait, s.change = ms, withReaders(8000, 4*ms) }, "", ""},
 
 		"latency within a subnet": {func(s *site) { s.roundTrip = 3 * ms }, "network.latency", "3 ms"},
 		"beyond any distance":     {func(s *site) { s.routed, s.roundTrip = true, 100*ms }, "network.latency", "100 ms"},
 		"latency for RDMA only":   {func(s *site) { s.rdmaDelay = 40 * ms }, "network.latency", "over TCP"},
-		"a link of 1 Gb/s":        {func(s *site) { s.bytesPerSecond = 115e6 }, "network.bandwidth", "114.5 MB/s"},
+		"a link of 1 Gb/s":        {func(s *site) { s.bytesPerSecond = 115e6 }, "network.bandwidth", "114.7 MB/s"},
 		"busy threads":            {func(s *site) { s.threadWait = 60 * ms }, "rpc.busy-threads", "for a thread"},
 		"busy, and TCP filtered":  {func(s *site) { s.threadWait, s.noTCP = 60*ms, true }, "nfs.slow-calls", "60 ms"},
 		"a slow disk":             {func(s *site) { s.seek = 90 * ms }, "data.slow-storage", "90 ms"},

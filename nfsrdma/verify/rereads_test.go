@@ -7,8 +7,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 )
 
 func TestStorageIsTimedFirstAndInTinyReads(t *testing.T) {

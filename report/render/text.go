@@ -22,6 +22,7 @@ func Text(w io.Writer, r *diagnosis.Report, options Options) error {
 	t.targets()
 	t.layers()
 	t.routes()
+	t.breakdowns()
 	t.tables()
 	t.traces()
 	root, consequences, others := rootCause(r)
