@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .NOTPARALLEL:
-.PHONY: generate build run test quick lint lab lab-faults lab-iwarp lab-ganesha lab-image clean
+.PHONY: generate build run test quick lint lab lab-faults lab-slow lab-iwarp lab-ganesha lab-image clean
 
 PROGRAM := bin/nfsrdma-doctor
 LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
@@ -27,6 +27,10 @@ test: lab-image quick
 # The lab's own faults, seen with stock tools. It takes a lab for each, so it is for changes to the catalogue.
 lab-faults: lab-image
 	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -run TestFaults ./lab/labtest
+
+# With TESTFLAGS=-record it renews the recordings that the tests of package doctor replay.
+lab-slow: lab-image
+	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -v ./lab/labtest -run TestSlowdowns $(TESTFLAGS)
 
 # Each builds its software the first time, which takes minutes.
 lab-iwarp lab-ganesha: lab-image

@@ -32,6 +32,7 @@ type htmlPage struct {
 	Stack     []diagnosis.LayerResult
 	Paths     []pathPicture
 	Ways      []routePicture
+	Speeds    []breakdownPicture
 	Ladders   []ladderPicture
 	Timelines []timelinePicture
 
@@ -46,6 +47,7 @@ func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 		Paths: drawPaths(r), Ways: drawRoutes(r, " → "), Ladders: drawLadders(r), Timelines: drawTimelines(r),
 		Story: tellStory(r, options), Incident: drawIncident(r), History: drawHistory(r),
 	}
+	page.Speeds = drawBreakdowns(r, mostPictures)
 	slices.Reverse(page.Stack)
 	page.Root, page.Consequences, page.Others = rootCause(r)
 	page.FirstUnseen, page.MoreUnseen = foldUnseen(r, options)

@@ -40,6 +40,7 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	}
 	m.table([]string{"Layer", "State", "Seen"}, rows)
 	m.routes(r)
+	m.breakdowns(r, options)
 	for _, table := range r.Tables {
 		if !table.Detail || options.Verbose {
 			m.paragraph("### " + prose(tableTitle(r, table)))
