@@ -101,6 +101,19 @@ var PathBandwidth = declare(spec{
 	CausedBy: causes{BusyMount, ClientCPU, ServerCPU, PacketLoss, PortDegraded, PCIeLink, PortErrors},
 })
 
+// PausedPath is bandwidth that flow control holds back.
+var PausedPath = PathBandwidth.Variant("paused", spec{
+	Summary: "Pause frames hold the path back",
+	Explanation: "Flow control stops the sender whenever the next hop's buffer fills, so nothing is lost and all is " +
+		"slow. Frames that this host receives (rx) come from congestion in the fabric or at the server. Frames " +
+		"that it sends (tx) mean that its own PCIe slot or memory cannot keep up.",
+	Fix: steps{
+		onBoth("See which way the pauses go, and follow them from switch to switch to the port where they start",
+			"ethtool -S {interface} | grep -i pause"),
+		measureTheWire,
+	},
+})
+
 // SlowStorage is storage that is slow to read.
 var SlowStorage = declare(spec{
 	Code: "data.slow-storage", Severity: warning, Side: server,

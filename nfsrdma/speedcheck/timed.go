@@ -107,20 +107,27 @@ func (t *timed) readTime(size int) time.Duration {
 
 func (t *timed) server() string { return t.Target.Address.String() }
 
-// troubles are the port's counts of loss and pauses during the run's own transfers.
-func (t *timed) troubles() (lost, pauses uint64) {
+// gaps counts the packets that went missing during the run's own transfers, unless they are too few to slow them.
+func (t *timed) gaps() (lost uint64) {
+	const several, harmlessOneIn = 3, 2000
+	var packets uint64
 	for _, changes := range []facts.Counters{t.Target.Probe.CounterChanges, t.verification.PortChanges} {
 		lost += counters.Sum(counters.Missing(changes))
-		pauses += counters.Sum(counters.Pauses(changes))
+		packets += counters.Packets(changes)
 	}
-	return lost, pauses
+	if lost < max(several, packets/harmlessOneIn) {
+		return 0
+	}
+	return lost
 }
 
 // lossy reports whether retransmissions may be what makes calls slow. The checks of loss judge that.
-func (t *timed) lossy() bool {
-	const several = 3
-	lost, _ := t.troubles()
-	return lost >= several
+func (t *timed) lossy() bool { return t.gaps() > 0 }
+
+// port is the one that the path leaves by, and empty if that is not known.
+func (t *timed) port() *facts.Port {
+	path := cmp.Or(t.Target.Path, &facts.Path{})
+	return cmp.Or(t.Host.Port(path.Device, path.Port), &facts.Port{})
 }
 
 func bulkTimes(b facts.Bulk) samples { return slices.Sorted(slices.Values(b.Times)) }

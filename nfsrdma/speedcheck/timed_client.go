@@ -1,6 +1,7 @@
 package speedcheck
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -87,10 +88,23 @@ func (t *timed) judgeFlood() bool {
 		return false
 	}
 	who := "Other programs"
+	if name := t.busiestProgram(); name != "" {
+		who += ", above all " + name + ","
+	}
 	t.blame(t.client, "throttling the programs that flood the mount", diagnosis.Sighting{
 		Condition: condition.BusyMount, Evidence: append(evidence, t.smallCallEvidence()[0]),
 		Title: fmt.Sprintf("%s keep %s busy with %.0f calls at once and %s, so a small call takes %s",
 			who, t.Target.Name, others.underWay, units.ByteRate(others.bytesPerSecond), units.Duration(small)),
 	})
 	return true
+}
+
+// busiestProgram names the one that moves the most data on the mount, if any was seen to.
+func (t *timed) busiestProgram() string {
+	for _, p := range cmp.Or(t.Host.Processes, &facts.Processes{}).Busy {
+		if slices.Contains(p.DeviceNumbers, t.Target.Mount.DeviceNumber) {
+			return fmt.Sprintf("%s (PID %d)", p.Program, p.PID)
+		}
+	}
+	return ""
 }

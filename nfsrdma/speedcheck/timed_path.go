@@ -8,6 +8,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -60,14 +61,7 @@ func (t *timed) rateToServer() float64 {
 }
 
 // linkRate is in bytes a second, and 0 if it is not known.
-func (t *timed) linkRate() float64 {
-	if path := t.Target.Path; path != nil {
-		if port := t.Host.Port(path.Device, path.Port); port != nil {
-			return port.Rate * 1e9 / 8
-		}
-	}
-	return 0
-}
+func (t *timed) linkRate() float64 { return t.port().Rate * 1e9 / 8 }
 
 func (t *timed) describePath() {
 	cost := t.roundTrip()
@@ -95,13 +89,12 @@ func (t *timed) describePath() {
 	}
 	t.path.costs(cost)
 
-	lost, pauses := t.troubles()
 	if t.lossy() {
-		t.path.say("%s in the packets", units.Plural(lost, "gap"))
+		t.path.say("%s in the packets", units.Plural(t.gaps(), "gap"))
 		t.path.lift = "an end to the packet loss"
 	}
-	if pauses > 0 {
-		t.path.say("%s", units.Plural(pauses, "pause frame"))
+	if pauses := counters.Pauses(t.port().CounterChanges); len(pauses) > 0 {
+		t.path.say("%s", units.Plural(counters.Sum(pauses), "pause frame"))
 	}
 }
 
@@ -171,7 +164,14 @@ func (t *timed) judgeBandwidth() {
 	if link := t.linkRate(); link > 0 && !emulated(t.Host) {
 		s.Evidence = append(s.Evidence, line("timing", "this host's link has %s", units.BitRate(8*link)))
 	}
-	t.blame(t.path, "removing the cap, or a faster link", s)
+	lift := "removing the cap, or a faster link"
+	const manyPauses = 100
+	if pauses := counters.Pauses(t.port().CounterChanges); counters.Sum(pauses) >= manyPauses {
+		s.Condition, lift = condition.PausedPath, "an end to the congestion that pauses it"
+		s.Title = fmt.Sprintf("Pause frames hold the path %s %s to %s", way, t.server(), units.ByteRate(got))
+		s.Evidence = append(s.Evidence, line("timing", "the port's counters meanwhile: %s", counters.DescribeChanges(pauses)))
+	}
+	t.blame(t.path, lift, s)
 }
 
 // capped reports whether a direction's rate is far below what it should be. cost is 1, or fetchFactor.

@@ -125,6 +125,12 @@ func TestHardware(t *testing.T) {
 			func(s *site) { s.change = func(h *facts.Host) { h.Tuning.ReadAhead["0:53"] = 0 } },
 			"nfs.small-read-ahead", "/sys/class/bdi/0:53/read_ahead_kb",
 		},
+		"pause frames": {
+			func(s *site) {
+				s.bytesPerSecond = 200e6
+				s.change = func(h *facts.Host) { h.Devices[0].Ports[0].CounterChanges = facts.Counters{"rx_prio3_pause": 9000} }
+			}, "network.bandwidth", "Pause frames",
+		},
 		"loss, which is no cap": {
 			func(s *site) {
 				s.bytesPerSecond = 20e6
