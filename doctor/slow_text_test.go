@@ -58,6 +58,10 @@ func TestPastedSpeeds(t *testing.T) {
 		"nfsiostat, history":      {iostat([4]float64{8, 4, 500, 0}, quick) + iostat(quick, quick), "ok", "", ""},
 		"nfsiostat, write-back":   {iostat(idle, idle) + iostat(idle, [4]float64{3000, 1024, 4, 900}), "ok", "", ""},
 		"nfsiostat, one stream":   {iostat(idle, idle) + iostat([4]float64{4000, 128, 0.2, 0}, idle), "ok", "nfs.single-stream", "128 KiB"},
+		"nfsiostat, wrapped": {
+			strings.NewReplacer("avg exe", "avg\nexe", "%)", "%)\n").Replace(iostat(quick, [4]float64{4, 4, 250, 0.02})),
+			"warning", "data.slow-commits", "250 ms",
+		},
 		"an old nfsiostat": {
 			"nfs1:/export mounted on /data:\nread:  ops/s\t kB/s\t kB/op\tretrans\tavg RTT (ms)\tavg exe (ms)\n" +
 				"\t 2.000\t 8.500\t 4.250\t 0 (0.0%)\t 480.000\t 480.100\n", "warning", "nfs.slow-calls", "480 ms",

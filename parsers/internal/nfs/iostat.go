@@ -22,8 +22,9 @@ type iostatParser struct {
 	// open is the mount whose report is being read, and call the operation.
 	open *reports
 	call facts.CallLoad
-	// columns are those of the heading on the line before.
-	columns []string
+	// heading names the columns of the figures that are being read.
+	heading string
+	figures []float64
 	// strangers counts the lines since the last one that belonged to a report.
 	strangers int
 }
@@ -36,13 +37,12 @@ type reports struct {
 
 var (
 	iostatColumn = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`ops/s|[kM]B/(?:s|op)|retrans|avg (?:RTT|exe|queue)|errors`)
+		return regexp.MustCompile(`ops/s|[kM]B/(?:s|op)|retrans|avg (?:RTT|exe|queue)`)
 	})
 	iostatHeading = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:Stats for )?\S+:/\S* mounted on (/.*):$`)
 	})
 	operationHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z][A-Z_]+:$`) })
-	percentage       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\d.]+ *\(([\d.]+)%\)`) })
 )
 
 func (p *iostatParser) Feed(l *parse.Line) bool {
@@ -51,7 +51,7 @@ func (p *iostatParser) Feed(l *parse.Line) bool {
 	text := strings.Join(strings.Fields(l.Text), " ")
 	switch {
 	case l.Prompt:
-		p.open, p.columns = nil, nil
+		p.open, p.heading = nil, ""
 	case strings.Contains(text, " mounted on "):
 		p.open = nil
 		if match := iostatHeading().FindStringSubmatch(text); match != nil {
@@ -60,7 +60,7 @@ func (p *iostatParser) Feed(l *parse.Line) bool {
 	case p.tableLine(text, l), p.open != nil && p.listLine(text):
 		p.strangers = 0
 	case p.strangers == mostStrangers:
-		p.open, p.columns = nil, nil
+		p.open, p.heading = nil, ""
 	default:
 		p.strangers++
 	}
@@ -78,30 +78,46 @@ func (p *iostatParser) begin(mountPoint string, l *parse.Line) {
 	}
 }
 
-// tableLine reads nfsiostat's heading of an operation, or the figures under it. Versions differ in their columns.
+// tableLine reads nfsiostat's heading of an operation, or the figures under it. Versions differ in their columns,
+// and a mailer wraps both lines.
 func (p *iostatParser) tableLine(text string, l *parse.Line) bool {
-	if name, rest, _ := strings.Cut(text, ":"); (name == "read" || name == "write") && strings.Contains(rest, "ops/s") {
+	const longestHeading = 200
+	name, rest, _ := strings.Cut(text, ":")
+	switch {
+	case (name == "read" || name == "write") && strings.Contains(rest, "ops/s"):
 		if p.open == nil {
 			p.begin("", l)
 		}
-		p.call, p.columns = facts.CallLoad{Operation: strings.ToUpper(name)}, iostatColumn().FindAllString(rest, -1)
+		p.call, p.heading, p.figures = facts.CallLoad{Operation: strings.ToUpper(name)}, rest, nil
+		return true
+	case p.heading == "" || text == "" || len(p.heading) > longestHeading:
+		return false
+	case p.figures == nil && (text[0] < '0' || text[0] > '9'):
+		p.heading += " " + text
 		return true
 	}
-	if p.columns == nil || text == "" {
-		return false
+	// A count of retransmissions or errors is followed by its percentage, which takes its place.
+	for field := range strings.FieldsSeq(text) {
+		value, err := strconv.ParseFloat(strings.Trim(field, "(%)"), 64)
+		switch {
+		case err != nil || !(value >= 0 && value < 1e12):
+			p.heading = ""
+			return false
+		case field[0] == '(' && p.figures != nil:
+			p.figures[len(p.figures)-1] = value
+		default:
+			p.figures = append(p.figures, value)
+		}
 	}
-	fields := strings.Fields(percentage().ReplaceAllString(text, "$1"))
-	if more := iostatColumn().FindAllString(text, -1); more != nil && len(p.columns) < 16 {
-		p.columns = append(p.columns, more...) // The heading was wrapped.
+	columns := iostatColumn().FindAllString(p.heading, -1)
+	if len(p.figures) < len(columns) {
 		return true
 	}
 	values := map[string]float64{}
-	for i, column := range p.columns[:min(len(p.columns), len(fields))] {
-		if value, err := strconv.ParseFloat(fields[i], 64); err == nil && value >= 0 && value < 1e12 {
-			values[column] = value
-		}
+	for i, column := range columns {
+		values[column] = p.figures[i]
 	}
-	p.columns = nil
+	p.heading = ""
 	if _, whole := values["avg exe"]; !whole {
 		return false
 	}
