@@ -15,7 +15,7 @@ var record = flag.Bool("record", false, "keep each slowdown's bundle, for the te
 
 // slowDisk delays each read and each write of the export's disk by that many milliseconds.
 func slowDisk(read, write int) string {
-	return fmt.Sprintf(`modprobe dm_delay; drop_caches
+	return fmt.Sprintf(`modprobe dm_delay; sync; echo 1 >/proc/sys/vm/drop_caches
 		dmsetup reload export --table "0 $(blockdev --getsz /dev/vdb) delay /dev/vdb 0 %d /dev/vdb 0 %d"
 		dmsetup resume --noudevsync export`, read, write)
 }
@@ -26,8 +26,8 @@ func inBackground(copies int, command string) string {
 }
 
 const (
-	awaitReads  = `eventually awk '$1 == "READ:" {exit $2 < 20}' /proc/self/mountstats`
-	awaitWrites = `eventually awk '$1 == "WRITE:" {exit $2 < 2}' /proc/self/mountstats`
+	awaitReads  = `until awk '$1 == "READ:" {exit $2 < 20}' /proc/self/mountstats; do sleep 0.2; done`
+	awaitWrites = `until awk '$1 == "WRITE:" {exit $2 < 2}' /proc/self/mountstats; do sleep 0.2; done`
 	smallWrites = "dd if=/dev/zero of=/mnt/ib/load$i bs=4k count=1000 oflag=direct"
 )
 
@@ -58,8 +58,9 @@ var slowdowns = []struct {
 		args: ofFile, code: "nfs.small-read-ahead",
 	},
 	{
-		name: "credits", server: "sysctl sunrpc.svc_rdma.max_requests=4", client: "unmount_all; mount_rdma",
-		args: ofFile, code: "rpc.few-credits",
+		name: "credits", server: "sysctl sunrpc.svc_rdma.max_requests=4",
+		client: "umount /mnt/ib; mount -t nfs -o vers=4.1,proto=rdma,port=20049 " + lab.Export + " /mnt/ib",
+		args:   ofFile, code: "rpc.few-credits",
 	},
 	{name: "client-cpu", client: inBackground(4, ":"), args: ofFile, code: "nfs.client-cpu"},
 	{
