@@ -8,6 +8,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/lab"
 )
 
@@ -78,7 +79,7 @@ func TestSlowdowns(t *testing.T) {
 			l.Client.Must(t, s.client)
 			diagnose := func(g Guest, name, code string, args ...string) {
 				o := g.Diagnose(t, append([]string{"--save", savedOnGuest}, args...)...)
-				if t.Log(o); string(o.Verdict.Code) != code {
+				if t.Log(o); string(o.Verdict.Code) != code || o.Verdict.Status == diagnosis.StatusUnknown {
 					t.Errorf("on %s, want %q", name, code)
 				}
 				if *record {

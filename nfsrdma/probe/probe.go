@@ -75,6 +75,7 @@ func Run(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) 
 		p.stopAwaitingTCP(ctx, started) // It is filtered, and a mount does without it.
 	}
 	beside.Wait()
+	p.timeWithoutRDMA(ctx)
 	p.followUpNextHop(ctx)
 	p.listExports(ctx, builtinclient.OverTCP(target))
 	p.record(ctx, func(r *facts.Probe) { r.Finished = true })
@@ -92,7 +93,7 @@ func (p *prober) overRDMA(ctx context.Context) {
 		return
 	}
 	p.awaitMaker(ctx)
-	p.timeSmallCalls(ctx)
+	p.timeSmallCalls(ctx, p.client, p.result.Nulls[len(p.result.Nulls)-1].Took)
 	p.started = time.Now() // A slow connect says nothing about the time that transfers take.
 	if p.target.Export != "" {
 		access := p.reachExport(ctx, p.client)

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -28,53 +29,74 @@ const (
 	bulkBudget, slowBulks = 400 * time.Millisecond, 3 * time.Second
 )
 
-// timeSmallCalls takes turns between the three exchanges of a round, so that each meets the same load.
-func (p *prober) timeSmallCalls(ctx context.Context) {
+// roundTimer makes the exchanges of a round. What has failed once is not tried again.
+type roundTimer struct {
+	// rdma is nil where this program cannot use RDMA.
+	rdma, tcp *nfs.Client
+	server    netip.AddrPort
+	timeout   time.Duration
+
+	reachable, servesTCP bool
+}
+
+// timeSmallCalls takes turns between the exchanges of a round, so that each meets the same load. An earlier call
+// took about usual. Without a client for RDMA, TCP stands in for it.
+func (p *prober) timeSmallCalls(ctx context.Context, rdma *nfs.Client, usual time.Duration) {
 	config := builtinclient.Config(p.target)
-	// A server that filters TCP is not waited for much longer than RDMA takes.
-	config.Timeout = 300*time.Millisecond + 2*p.result.Nulls[len(p.result.Nulls)-1].Took
-	tcp := nfs.New(config)
-	defer p.close(ctx, tcp)
-	server := netip.AddrPortFrom(config.Server, config.TCPPort)
+	t := roundTimer{rdma: rdma, tcp: nfs.New(config), server: netip.AddrPortFrom(config.Server, config.TCPPort), reachable: true}
+	t.timeout = 300*time.Millisecond + 2*usual // A server that filters TCP is not waited for much longer.
+	t.tcp.RPC.Timeout = 3 * t.timeout
+	defer p.close(ctx, t.tcp)
 
 	var rounds []facts.Round
-	reachable, serves := true, false
 	for started := time.Now(); !enoughRounds(rounds, time.Since(started)); time.Sleep(roundPause) {
-		var round facts.Round
-		overTCP := func() {
-			if serves {
-				round.OverTCP = timed(func() error { return tcp.Null(ctx, 0, false) })
-				serves = round.OverTCP > 0
-			}
-		}
-		// The second call may find the thread that the first has waited for, so they swap places.
-		tcpFirst := len(rounds)%2 == 1
-		if tcpFirst {
-			overTCP()
-		}
-		if round.OverRDMA = timed(func() error { return p.client.Null(ctx, 0, false) }); round.OverRDMA == 0 {
+		round := t.round(ctx, len(rounds))
+		if rdma != nil && round.OverRDMA == 0 {
 			p.reconnect(ctx)
 			return
-		}
-		if !tcpFirst {
-			overTCP()
-		}
-		if reachable {
-			round.Handshake, round.Wire = handshake(ctx, server, config.Timeout)
-			reachable = round.Handshake > 0
-		}
-		if len(rounds) == 0 {
-			serves = reachable && tcp.RPC.Connect(ctx) == nil
 		}
 		rounds = append(rounds, round)
 		p.record(ctx, func(r *facts.Probe) { r.Timing.Rounds = slices.Clip(rounds) })
 	}
 }
 
+func (t *roundTimer) round(ctx context.Context, number int) (round facts.Round) {
+	overRDMA := func() {
+		if t.rdma != nil {
+			round.OverRDMA = timed(func() error { return t.rdma.Null(ctx, 0, false) })
+		}
+	}
+	overTCP := func() {
+		if t.servesTCP {
+			round.OverTCP = timed(func() error { return t.tcp.Null(ctx, 0, false) })
+			t.servesTCP = round.OverTCP > 0
+		}
+	}
+	// The second call may find the thread that the first has waited for, so they swap places.
+	calls := []func(){overRDMA, overTCP}
+	calls[number%2]()
+	calls[1-number%2]()
+	if t.reachable {
+		round.Handshake, round.Wire = handshake(ctx, t.server, t.timeout)
+		t.reachable = round.Handshake > 0
+	}
+	if number == 0 {
+		t.servesTCP = t.reachable && t.tcp.RPC.Connect(ctx) == nil
+	}
+	return round
+}
+
+// timeWithoutRDMA serves a container, or a host without rdma-core, whose mount works all the same.
+func (p *prober) timeWithoutRDMA(ctx context.Context) {
+	if tcp := p.result.TCP.NFS; p.result.NotRun != "" && p.target.Mount != nil && tcp != nil && tcp.Arrived() {
+		p.timeSmallCalls(ctx, nil, tcp.Took)
+	}
+}
+
 func enoughRounds(rounds []facts.Round, spent time.Duration) bool {
 	brisk := 0
 	for _, round := range rounds {
-		if round.OverRDMA < briskRound && round.Wire < briskRound/5 {
+		if cmp.Or(round.OverRDMA, round.OverTCP) < briskRound && round.Wire < briskRound/5 {
 			brisk++
 		}
 	}

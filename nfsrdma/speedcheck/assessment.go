@@ -39,6 +39,8 @@ type assessment struct {
 	names diagnosis.Names
 	// blamed is the first stage that was found slow. Causes are judged before what they cause.
 	blamed *stage
+	// spare replaces the summary where nothing is at its limit.
+	spare string
 	// busy says that the mount's own programs keep it full.
 	busy bool
 }
@@ -83,6 +85,8 @@ func (a *assessment) summary() string {
 		return ""
 	case s.slow:
 		return fmt.Sprintf("The bottleneck is %s. To lift it: %s.", s.subject, s.lift)
+	case a.spare != "":
+		return a.spare
 	default:
 		return fmt.Sprintf("Most goes to %s. For more speed: %s.", s.subject, s.lift)
 	}

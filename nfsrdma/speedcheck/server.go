@@ -64,6 +64,9 @@ func (s *served) describe(p *diagnosis.Pass) {
 		s.storage.costs(s.perCall(s.blocked))
 		s.storage.say("%.1f threads wait for it", s.blocked)
 	}
+	if len(s.Looks) > 0 && s.running+s.blocked < float64(s.Threads)/2 {
+		s.spare = "The server has threads to spare."
+	}
 	if len(s.Disks) > 0 {
 		s.storage.say("%s", s.describeDisk(s.Disks[0]))
 	}

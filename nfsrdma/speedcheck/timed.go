@@ -48,6 +48,12 @@ func newTimed(p *diagnosis.Pass) *timed {
 	t.wire = collect(rounds, func(r facts.Round) time.Duration { return cmp.Or(r.Wire, r.Handshake) })
 	t.tcpNulls = collect(rounds, func(r facts.Round) time.Duration { return r.OverTCP })
 	t.nulls = collect(rounds, func(r facts.Round) time.Duration { return r.OverRDMA })
+	if t.nulls == nil { // This program could not use RDMA.
+		t.nulls, t.tcpNulls = t.tcpNulls, nil
+	}
+	if t.nulls == nil {
+		return nil
+	}
 	t.smallReads = t.transfers(facts.CallRead, 1, smallTransfer)
 	for _, step := range t.verification.Ladder {
 		// The ladder's very last step takes two calls.
@@ -139,9 +145,9 @@ func describeTimes(what string, s samples) facts.Source {
 
 // smallCallEvidence quotes the times that tell the path from the server's threads.
 func (t *timed) smallCallEvidence() []facts.Source {
-	evidence := []facts.Source{describeTimes("an empty call over RDMA", t.nulls)}
+	evidence := []facts.Source{describeTimes("an empty call", t.nulls)}
 	if len(t.tcpNulls) > 0 {
-		evidence = append(evidence, describeTimes("an empty call over TCP", t.tcpNulls))
+		evidence = append(evidence, describeTimes("the same over TCP", t.tcpNulls))
 	}
 	if len(t.handshakes) > 0 {
 		evidence = append(evidence, describeTimes("a TCP handshake, which needs no thread", t.wire))

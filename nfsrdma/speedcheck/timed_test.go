@@ -18,14 +18,14 @@ const (
 
 // site is a model of real hardware, which the lab lacks. Each field is what one stage adds.
 type site struct {
-	link                    float64
-	roundTrip, rdmaDelay    time.Duration
-	bytesPerSecond          float64
-	threadWait, kernelDelay time.Duration
-	seek, commit            time.Duration
-	streamed                float64
-	routed, noTCP, scratch  bool
-	change                  func(*facts.Host)
+	link                            float64
+	roundTrip, rdmaDelay            time.Duration
+	bytesPerSecond                  float64
+	threadWait, kernelDelay         time.Duration
+	seek, commit                    time.Duration
+	streamed                        float64
+	routed, noTCP, noVerbs, scratch bool
+	change                          func(*facts.Host)
 }
 
 func (s site) host() *facts.Host {
@@ -40,6 +40,9 @@ func (s site) host() *facts.Host {
 		round := facts.Round{OverRDMA: null}
 		if !s.noTCP {
 			round.Wire, round.Handshake, round.OverTCP = s.roundTrip+30*µs, s.roundTrip+90*µs, null-s.rdmaDelay+50*µs
+		}
+		if s.noVerbs {
+			round.OverRDMA, probe.Timing.FromServer, probe.Timing.ToServer = 0, facts.Bulk{}, facts.Bulk{}
 		}
 		probe.Timing.Rounds = append(probe.Timing.Rounds, round)
 		small := null + 40*µs
@@ -105,22 +108,23 @@ func TestHardware(t *testing.T) {
 		},
 		"a busy mount that stays quick": {func(s *site) { s.threadWait, s.change = ms, withReaders(8000, 4*ms) }, "", ""},
 
-		"latency within a subnet": {func(s *site) { s.roundTrip = 3 * ms }, "network.latency", "3 ms"},
-		"beyond any distance":     {func(s *site) { s.routed, s.roundTrip = true, 100*ms }, "network.latency", "100 ms"},
-		"latency for RDMA only":   {func(s *site) { s.rdmaDelay = 40 * ms }, "network.latency", "over TCP"},
-		"a link of 1 Gb/s":        {func(s *site) { s.bytesPerSecond = 115e6 }, "network.bandwidth", "114.7 MB/s"},
-		"busy threads":            {func(s *site) { s.threadWait = 60 * ms }, "rpc.busy-threads", "for a thread"},
-		"busy, and TCP filtered":  {func(s *site) { s.threadWait, s.noTCP = 60*ms, true }, "nfs.slow-calls", "60 ms"},
-		"a slow disk":             {func(s *site) { s.seek = 90 * ms }, "data.slow-storage", "90 ms"},
-		"a throttled disk":        {func(s *site) { s.streamed = 4e6 }, "data.slow-storage", "4 MB/s"},
-		"slow commits":            {func(s *site) { s.scratch, s.commit = true, 150*ms }, "data.slow-commits", "150 ms"},
-		"a slow disk far away":    {func(s *site) { s.routed, s.roundTrip, s.seek = true, 30*ms, 200*ms }, "data.slow-storage", "230 ms"},
-		"a slow client":           {func(s *site) { s.kernelDelay = 8 * ms }, "nfs.slow-client", "1 MiB"},
-		"a strict IOMMU":          {func(s *site) { s.kernelDelay, s.change = 8*ms, strictIOMMU }, "adapter.strict-iommu", "iommu.strict=0"},
-		"the server's credits":    {func(s *site) { s.change = withCredits(4, 128) }, "rpc.few-credits", "svc_rdma.max_requests"},
-		"the client's slots":      {func(s *site) { s.change = withCredits(2, 2) }, "rpc.few-credits", "rdma_slot_table_entries=128"},
-		"a flood":                 {func(s *site) { s.threadWait, s.change = 30*ms, withReaders(8000, 30*ms) }, "nfs.busy-mount", "240 calls"},
-		"readers that only wait":  {func(s *site) { s.threadWait, s.change = 400*ms, withReaders(1, 8*time.Second) }, "rpc.busy-threads", ""},
+		"latency within a subnet":      {func(s *site) { s.roundTrip = 3 * ms }, "network.latency", "3 ms"},
+		"beyond any distance":          {func(s *site) { s.routed, s.roundTrip = true, 100*ms }, "network.latency", "100 ms"},
+		"latency for RDMA only":        {func(s *site) { s.rdmaDelay = 40 * ms }, "network.latency", "over TCP"},
+		"a link of 1 Gb/s":             {func(s *site) { s.bytesPerSecond = 115e6 }, "network.bandwidth", "114.7 MB/s"},
+		"busy threads":                 {func(s *site) { s.threadWait = 60 * ms }, "rpc.busy-threads", "for a thread"},
+		"busy, and TCP filtered":       {func(s *site) { s.threadWait, s.noTCP = 60*ms, true }, "nfs.slow-calls", "60 ms"},
+		"a slow disk":                  {func(s *site) { s.seek = 90 * ms }, "data.slow-storage", "90 ms"},
+		"a slow disk from a container": {func(s *site) { s.seek, s.noVerbs = 90*ms, true }, "data.slow-storage", "90 ms"},
+		"a throttled disk":             {func(s *site) { s.streamed = 4e6 }, "data.slow-storage", "4 MB/s"},
+		"slow commits":                 {func(s *site) { s.scratch, s.commit = true, 150*ms }, "data.slow-commits", "150 ms"},
+		"a slow disk far away":         {func(s *site) { s.routed, s.roundTrip, s.seek = true, 30*ms, 200*ms }, "data.slow-storage", "230 ms"},
+		"a slow client":                {func(s *site) { s.kernelDelay = 8 * ms }, "nfs.slow-client", "1 MiB"},
+		"a strict IOMMU":               {func(s *site) { s.kernelDelay, s.change = 8*ms, strictIOMMU }, "adapter.strict-iommu", "iommu.strict=0"},
+		"the server's credits":         {func(s *site) { s.change = withCredits(4, 128) }, "rpc.few-credits", "svc_rdma.max_requests"},
+		"the client's slots":           {func(s *site) { s.change = withCredits(2, 2) }, "rpc.few-credits", "rdma_slot_table_entries=128"},
+		"a flood":                      {func(s *site) { s.threadWait, s.change = 30*ms, withReaders(8000, 30*ms) }, "nfs.busy-mount", "240 calls"},
+		"readers that only wait":       {func(s *site) { s.threadWait, s.change = 400*ms, withReaders(1, 8*time.Second) }, "rpc.busy-threads", ""},
 		"no read-ahead": {
 			func(s *site) { s.change = func(h *facts.Host) { h.Tuning.ReadAhead["0:53"] = 0 } },
 			"nfs.small-read-ahead", "/sys/class/bdi/0:53/read_ahead_kb",
