@@ -29,6 +29,8 @@ type WaitingTask struct {
 	DeviceNumber string `json:"device_number,omitempty"`
 	// MayBeLocal says that it waits for a page or a lock which could be any file system's.
 	MayBeLocal bool `json:"may_be_local,omitempty"`
+	// PutOff says that it pauses because the server asked it to try again later.
+	PutOff bool `json:"put_off,omitempty"`
 	// Operation is what it waits in, such as "read", "lookup" or "close", where the kernel shows that.
 	Operation string     `json:"operation,omitempty" redact:"public"`
 	Kill      KillEffect `json:"kill,omitempty" redact:"public"`

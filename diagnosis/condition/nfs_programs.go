@@ -6,6 +6,9 @@ var BlockedPrograms = declare(spec{
 	Explanation: "On a hard mount they go on by themselves once the server answers, and lose nothing. SIGKILL ends a " +
 		"wait for a call or a read. It does not end a wait for written data to reach the server, and a killed " +
 		"program with such data waits again as it exits.",
-	Fix:      steps{onClient("Follow them while the cause is mended", "nfsrdma-doctor top {mount|}")},
-	CausedBy: causes{NotResponding, CallsWaiting, ConnectionLost, RPCReconnects, PacketLoss, ServerDefers, ServerQueues},
+	Fix: steps{onClient("Follow them while the cause is mended", "nfsrdma-doctor top {mount|}")},
+	CausedBy: causes{
+		NotResponding, CallsWaiting, ConnectionLost, RPCReconnects, PacketLoss, ServerDefers, ServerQueues, LockService,
+		SlowStorage, SlowCommits, BusyThreads, PathBandwidth, SlowCalls,
+	},
 })

@@ -96,7 +96,8 @@ func (s *taskScope) has(device string) bool {
 
 // judge gives a task whose mount is unknown to one that is silent, or to the only one.
 func (s *taskScope) judge(task *facts.WaitingTask) (waits, blocked bool) {
-	asleep, waited := task.Asleep >= leastStall, task.Waited >= s.least
+	waited := task.Waited >= s.least
+	asleep := task.Asleep >= leastStall || task.PutOff && waited
 	switch {
 	case task.DeviceNumber != "":
 		return s.has(task.DeviceNumber), asleep || waited && s.silent[task.DeviceNumber]

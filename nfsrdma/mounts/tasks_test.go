@@ -37,9 +37,11 @@ func waiter(pid int, program, device string) facts.WaitingTask {
 func TestEachMountHasItsOwnPrograms(t *testing.T) {
 	paging, sleeper := waiter(4, "pager", ""), waiter(5, "recall", "0:1")
 	paging.MayBeLocal, sleeper.Asleep = true, 3*time.Second
-	host := twoMounts(waiter(1, "reader", "0:0"), waiter(2, "by-name", ""), waiter(3, "streamer", "0:1"), paging, sleeper)
+	inGrace := waiter(7, "opener", "0:1")
+	inGrace.PutOff = true
+	host := twoMounts(waiter(1, "reader", "0:0"), waiter(2, "by-name", ""), waiter(3, "streamer", "0:1"), paging, sleeper, inGrace)
 	host.Processes.Busy = []facts.BusyProcess{{Process: facts.Process{PID: 6, Program: "copy"}, DeviceNumbers: []string{"0:1"}, ReadRate: 9}}
-	for i, want := range []string{"reader 1, by-name 1", "recall 1, copy 0, streamer 0"} {
+	for i, want := range []string{"reader 1, by-name 1", "recall 1, opener 1, copy 0, streamer 0"} {
 		var got []string
 		for _, p := range Programs(host, &host.Mounts[i]) {
 			got = append(got, fmt.Sprint(p.Program, " ", p.Blocked))

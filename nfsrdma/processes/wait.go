@@ -26,11 +26,13 @@ var (
 		"folio_wait", "__folio_lock", "wait_on_page", "__lock_page", "d_alloc_parallel", "rwsem_down_",
 		"wb_wait_for_completion", "sync_inodes_sb",
 	}
+	// inDelay are the pauses after NFS4ERR_DELAY, NFS4ERR_GRACE and NFS3ERR_JUKEBOX, as compilers inline them.
+	inDelay           = []string{"nfs4_delay", "nfs4_handle_exception", "nfs3_rpc_wrapper"}
 	inLocalFileSystem = []string{"ext4_", "xfs_", "btrfs_", "shmem_", "blkdev_", "do_swap_page", "fuse_", "ll_", "zpl_"}
 
 	// killable and unkillable are the innermost functions that decide how a thread sleeps.
 	killable = []string{
-		"nfs_direct_wait", "nfs_file_direct_", "nfs4_delay", "filemap_update_page", "filemap_get_pages", "filemap_read",
+		"nfs_direct_wait", "nfs_file_direct_", "filemap_update_page", "filemap_get_pages", "filemap_read",
 		"generic_file_buffered_read", "filemap_fault",
 	}
 	unkillable = []string{
@@ -100,7 +102,7 @@ func (p *procFiles) wait(pid, thread int) (w wait) {
 	w.Relevant, w.Call = true, call+string(p.read(dir+"/io"))
 	w.Task = facts.WaitingTask{
 		DeviceNumber: file.device, MayBeLocal: !isNFS && file.device == "",
-		Operation: stack.operation(), Kill: stack.killEffect(file),
+		PutOff: startsWithAny(stack[0], inDelay), Operation: stack.operation(), Kill: stack.killEffect(file),
 		Source: facts.Source{Name: "/proc/" + dir + "/wchan", Text: stack[0]},
 	}
 	return w
@@ -135,6 +137,9 @@ func (f frames) operation() string {
 }
 
 func (f frames) killEffect(file openFile) facts.KillEffect {
+	if startsWithAny(f[0], inDelay) {
+		return facts.KillFrees
+	}
 	for _, function := range f {
 		switch {
 		case strings.Contains(function, "killable"), startsWithAny(function, killable):
