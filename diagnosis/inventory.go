@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/portuse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -72,7 +71,9 @@ func takeInventory(host *facts.Host) Inventory {
 	inventory := Inventory{Kernel: host.System.Kernel, OFED: host.System.OFED, Ports: portsInUse(host)}
 	for i := range host.Targets {
 		if t := &host.Targets[i]; t.Mount != nil {
-			m := InventoryMount{MountPoint: t.Mount.MountPoint, Server: serverOf(t), Export: t.Mount.Export, Options: t.Mount.Options}
+			m := InventoryMount{
+				MountPoint: t.Mount.MountPoint, Server: serverOf(t), Export: t.Mount.Export, Options: t.Mount.Options,
+			}
 			if size, known := host.Tuning.ReadAhead[t.Mount.DeviceNumber]; known {
 				m.ReadAhead = &size
 			}
@@ -145,18 +146,4 @@ func flowControl(iface *facts.Interface) string {
 		pause = "on"
 	}
 	return "PFC " + Priorities(*iface.FlowControl.PFC) + ", pause frames " + pause
-}
-
-// Priorities writes a mask of Ethernet priorities: "on priority 3, 4" or "off".
-func Priorities(mask uint8) string {
-	var on []string
-	for priority := range 8 {
-		if mask&(1<<priority) != 0 {
-			on = append(on, fmt.Sprint(priority))
-		}
-	}
-	if on == nil {
-		return "off"
-	}
-	return "on priority " + strings.Join(on, ", ")
 }

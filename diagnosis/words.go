@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -33,4 +34,18 @@ func List(items []string) string {
 	}
 	last := len(items) - 1
 	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
+// Priorities writes a mask of Ethernet priorities: "on priority 3, 4" or "off".
+func Priorities(mask uint8) string {
+	var on []string
+	for priority := range 8 {
+		if mask&(1<<priority) != 0 {
+			on = append(on, strconv.Itoa(priority))
+		}
+	}
+	if on == nil {
+		return "off"
+	}
+	return "on priority " + strings.Join(on, ", ")
 }

@@ -80,7 +80,8 @@ func (b *Baseline) notice(found []changes.Change, notes []string) string {
 		sentences = append(sentences, "No setting or speed has changed since")
 	}
 	if b.hadFault() {
-		sentences = append(sentences, fmt.Sprintf("It had a fault itself (%s), so its settings are not held to", b.Report.Verdict.Code))
+		sentences = append(sentences,
+			fmt.Sprintf("It had a fault itself (%s), so other settings are no warning", b.Report.Verdict.Code))
 	}
 	return strings.Join(append(sentences, notes...), ". ") + "."
 }

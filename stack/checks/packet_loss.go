@@ -77,27 +77,14 @@ func describeFlowControl(iface *facts.Interface) (settings facts.Source, unprote
 	c := iface.FlowControl
 	var parts []string
 	if c.PFC != nil {
-		parts = append(parts, "PFC "+priorities(*c.PFC))
+		parts = append(parts, "PFC "+diagnosis.Priorities(*c.PFC))
 	}
 	if c.Pause != nil {
 		parts = append(parts, "pause frames "+map[bool]string{true: "on", false: "off"}[*c.Pause])
 	}
 	if c.ECN != nil {
-		parts = append(parts, "ECN "+priorities(*c.ECN))
+		parts = append(parts, "ECN "+diagnosis.Priorities(*c.ECN))
 	}
 	return facts.Source{Name: "flow control of " + iface.Name, Text: strings.Join(parts, "; ")},
 		c.PFC != nil && *c.PFC == 0 && c.Pause != nil && !*c.Pause
-}
-
-func priorities(mask uint8) string {
-	var on []string
-	for priority := range 8 {
-		if mask&(1<<priority) != 0 {
-			on = append(on, fmt.Sprint(priority))
-		}
-	}
-	if on == nil {
-		return "off"
-	}
-	return "on priority " + strings.Join(on, ", ")
 }

@@ -33,7 +33,7 @@ var wrongPriority = diagnosis.Check{
 			return
 		}
 		f.Title = fmt.Sprintf("NFS travels in priority %d, but %s has %s only %s",
-			priority.Value, priority.Link.Name, feature, priorities(mask))
+			priority.Value, priority.Link.Name, feature, diagnosis.Priorities(mask))
 		f.Detail = fmt.Sprintf("It is priority %d, as %s.", priority.Value, priority.Why)
 		if covers(c.PFC, priority.Value) || c.Pause != nil && *c.Pause {
 			f.Severity = diagnosis.Info // pause frames keep it from being dropped all the same

@@ -50,7 +50,8 @@ func portName(id string, isAddress bool, description string) string {
 	return id
 }
 
-// tidy makes text of a peer's bytes. Renderers take care of control characters.
+// tidy makes text of a peer's bytes. Renderers take care of control characters, but two spaces after a
+// colon would pass for the start of a step's command.
 func tidy(text string) string {
-	return strings.TrimSpace(strings.ToValidUTF8(strings.TrimRight(text, "\x00"), "?"))
+	return strings.Join(strings.Fields(strings.ToValidUTF8(strings.TrimRight(text, "\x00"), "?")), " ")
 }

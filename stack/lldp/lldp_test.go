@@ -25,10 +25,10 @@ var (
 )
 
 func TestParse(t *testing.T) {
-	got, valid := parse(frame(chassis, tlv(2, "\x03\x02\x00\x00\x00\x00\x07"), life, tlv(4, "uplink 7"), tlv(5, "leaf\xff3\x00"),
+	got, valid := parse(frame(chassis, tlv(2, "\x03\x02\x00\x00\x00\x00\x07"), life, tlv(4, "uplink:  \n7"), tlv(5, "leaf\xff3\x00"),
 		tlv(7, "\x00\x94\x00\x04"), tlv(127, "\x00\x12\x0f\x04\x24\x00"), tlv(127, "\x00\x80\xc2\x0b\x88\x18")))
 	want := Neighbour{
-		Name: "leaf?3", Chassis: "02:00:00:00:00:01", Port: "uplink 7", Sender: "02:00:00:00:00:07", Origin: "LLDP",
+		Name: "leaf?3", Chassis: "02:00:00:00:00:01", Port: "uplink: 7", Sender: "02:00:00:00:00:07", Origin: "LLDP",
 		Announcement: facts.Announcement{MaxFrame: 9216, PFC: new(uint8(0x18))},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || !valid {

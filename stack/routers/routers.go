@@ -164,7 +164,8 @@ func (w *way) describeHops() {
 		case isRationed(p.Echoes):
 			details = append(details, units.Duration(p.RoundTrip), "rations its answers, which is no fault")
 		case p.Echoes.Sent > 0:
-			details = append(details, units.Duration(p.RoundTrip), fmt.Sprintf("%d of %d echoes", p.Echoes.Answered, p.Echoes.Sent))
+			echoes := fmt.Sprintf("%d of %d echoes", p.Echoes.Answered, p.Echoes.Sent)
+			details = append(details, units.Duration(p.RoundTrip), echoes)
 		default:
 			details = append(details, units.Duration(p.RoundTrip))
 		}
@@ -192,7 +193,8 @@ func (w *way) sumUp() {
 	}
 	w.Vouch("%s", summary)
 	if w.Host.Run != nil && w.Host.Run.Scope == facts.ScopePath && len(w.Host.Walks) == 1 {
-		w.Answer(fmt.Sprintf("The way to %s shows no fault: %s", w.walk.Address, strings.Join(append([]string{summary}, w.sound...), "; ")))
+		summary = strings.Join(append([]string{summary}, w.sound...), "; ")
+		w.Answer(fmt.Sprintf("The way to %s shows no fault: %s", w.walk.Address, summary))
 	}
 }
 
