@@ -16,12 +16,14 @@ type sameMounts []*facts.Mount
 func groupRepeated(mounts []*facts.Mount) (groups []sameMounts) {
 	type identity struct {
 		device, export string
-		askedForRDMA   bool
+		// A mount that did not get the transport that it asked for has a finding of its own.
+		thwarted bool
 	}
 	at := map[identity]int{}
 	for _, m := range mounts {
-		ofExport := identity{m.DeviceNumber, path.Clean(m.Export), m.AskedForRDMA()}
-		ofPods := identity{m.DeviceNumber, "", m.AskedForRDMA()}
+		thwarted := m.Requested != nil && m.AskedForRDMA() != m.OverRDMA()
+		ofExport := identity{m.DeviceNumber, path.Clean(m.Export), thwarted}
+		ofPods := identity{m.DeviceNumber, "", thwarted}
 		group, found := at[ofExport]
 		if !found && isPodVolume(m) {
 			group, found = at[ofPods]

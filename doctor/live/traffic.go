@@ -5,8 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/outcome"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/portuse"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic"
@@ -82,6 +84,9 @@ func loopbackPort(host *facts.Host) (traffic.LoopbackOptions, bool) {
 	for _, p := range portuse.Of(host) {
 		if p.State != facts.PortActive || p.Path == nil && len(host.Targets) > 0 {
 			continue
+		}
+		if topology.Isolated(host) && drivers.OfDevice(p.Device).Module == drivers.SoftRoCE {
+			continue // It sends only in the host's network namespace.
 		}
 		options := traffic.LoopbackOptions{Port: facts.PortChoice{Device: p.Device.Name, Port: p.Number}}
 		if p.Path != nil {

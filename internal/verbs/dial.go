@@ -22,6 +22,9 @@ func Dial(ctx context.Context, config DialConfig) (*Conn, error) {
 		if err := c.resolve(ctx, config); err != nil {
 			return err
 		}
+		if err := c.spareSoftRoCE(); err != nil {
+			return err
+		}
 		return c.establish(ctx, config, false)
 	})
 }

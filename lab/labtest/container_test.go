@@ -54,6 +54,12 @@ func TestContainers(t *testing.T) {
 	o := inImage("own", "--passive /data").Want(t, diagnosis.StatusWarning, diagnosis.Verbs)
 	wantLayer(o, diagnosis.Network, diagnosis.StatusSkipped)
 
+	// A connect over Soft-RoCE from another namespace would fail the device's QP 1, and the runs after this one.
+	l.Client.Must(t, `modprobe macvlan; ip netns add pod; ip link add link eth0 name net1 netns pod type macvlan mode bridge
+		ip -n pod address add 192.0.2.50/24 dev net1; ip -n pod link set net1 up`)
+	o = l.Client.Start("ip netns exec pod " + productName + " diagnose -o json 192.0.2.1:/export").Outcome(t)
+	wantLayer(o.Want(t, diagnosis.StatusUnknown, ""), diagnosis.Network, diagnosis.StatusOK)
+
 	// A mount that only one process sees, through a link that means something else outside.
 	job := l.Client.Start(`exec unshare --mount sh -c 'mount -t tmpfs none /opt; mkdir /opt/private; ln -s /opt/private /opt/link
 		mount --bind /mnt/ib /opt/private; umount /mnt/ib; echo $$ >/root/pid; echo ready; exec sleep 1000'`)

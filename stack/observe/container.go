@@ -28,11 +28,8 @@ func observeContainer(root hostfs.Dir, system *facts.System) {
 	processes, err := os.Readlink("/proc/self/ns/pid")
 	system.Container = new(marked || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || err == nil && processes != hostProcesses)
 
-	// Each network namespace has somaxconn, and only the first has the settings of the whole stack.
-	if settings := root.Sub("proc/sys/net/core"); settings.Has("somaxconn") {
-		system.HostNetwork = new(settings.Has("netdev_max_backlog"))
-		if !*system.HostNetwork {
-			system.ExclusiveRDMA = kernel.ExclusiveRDMA()
-		}
+	system.HostNetwork = hostfs.InHostNetwork()
+	if system.HostNetwork != nil && !*system.HostNetwork {
+		system.ExclusiveRDMA = kernel.ExclusiveRDMA()
 	}
 }
