@@ -19,6 +19,9 @@ var record = flag.Bool("record", false, "keep each run's facts in doctor/testdat
 // runAndRecord is Doctor. The recordings let the tests that need no lab judge the same facts.
 func runAndRecord(t *testing.T, l *Lab, name, command string, args ...string) Outcome {
 	t.Helper()
+	if command == "diagnose" { // Under emulation, Ganesha alone can take a third of the default to accept.
+		args = append([]string{"--timeout", "90s"}, args...)
+	}
 	o := l.Client.Doctor(t, append([]string{command, "--save", savedOnGuest}, args...)...)
 	t.Logf("%s: %s in %.1f s", name, o.Verdict.Status, o.Took.Seconds())
 	if *record {
@@ -29,20 +32,34 @@ func runAndRecord(t *testing.T, l *Lab, name, command string, args ...string) Ou
 	return o
 }
 
+// wantAdvice checks the verdict's code, which is empty for ok, and a text in the steps of its finding.
+func wantAdvice(t *testing.T, o Outcome, code, says string) {
+	t.Helper()
+	if string(o.Verdict.Code) != code || o.Verdict.Status == diagnosis.StatusUnknown {
+		t.Errorf("want %q, got\n%s", code, o)
+	} else if code != "" && !strings.Contains(strings.Join(o.Finding(t, code).Fix, "\n"), says) {
+		t.Errorf("no %q in %q", says, o.Finding(t, code).Fix)
+	}
+}
+
 const readsBig = "timeout 60 dd if=" + lab.BigFile + " of=/dev/null bs=1M count=2 iflag=direct"
 
 func TestIWARP(t *testing.T) {
 	l := New(t)
 	partOfRoCE := regexp.MustCompile(`4791|\bPFC\b|\bGIDs?\b`)
-	for _, s := range []scenario{
+	for _, s := range []struct {
+		fault      string
+		args       []string
+		code, says string
+	}{
 		{fault: "iwarp", args: ofFile},
-		{"iwarp-no-listener", ofExport, "rpc.no-listener", diagnosis.Server, "portlist"},
-		{"iwarp-firewall-drops", ofExport, "traffic.no-answer", "", "TCP port 20049"},
-		{"iwarp-firewall-rejects", ofExport, "traffic.filtered", "", "TCP port 20049"},
+		{"iwarp-no-listener", ofExport, "rpc.no-listener", "portlist"},
+		{"iwarp-firewall-drops", ofExport, "traffic.no-answer", "TCP port 20049"},
+		{"iwarp-firewall-rejects", ofExport, "traffic.filtered", "TCP port 20049"},
 	} {
 		l.Inject(t, s.fault)
 		o := runAndRecord(t, l, s.fault, "diagnose", s.args...)
-		s.check(t, o)
+		wantAdvice(t, o, s.code, s.says)
 		for _, f := range o.Findings {
 			if part := partOfRoCE.FindString(f.Title + f.Explanation + strings.Join(f.Fix, "\n")); part != "" {
 				t.Errorf("%s: %s speaks of %s", s.fault, f.Code, part)
@@ -69,19 +86,19 @@ func TestIWARPLeavesNoConnectBehind(t *testing.T) {
 
 func TestGanesha(t *testing.T) {
 	l := New(t, "ganesha")
-	scenario{}.check(t, runAndRecord(t, l, "ganesha", "diagnose", ofFile...))
+	wantAdvice(t, runAndRecord(t, l, "ganesha", "diagnose", ofFile...), "", "")
 	l.Client.Must(t, readsBig+"; umount "+lab.Mount)
 
-	scenario{}.check(t, runAndRecord(t, l, "ganesha-unmounted", "diagnose", ofExport...))
-	l.Client.Doctor(t, "ping", lab.ServerIP).Want(t, diagnosis.StatusOK, "")
+	wantAdvice(t, runAndRecord(t, l, "ganesha-unmounted", "diagnose", ofExport...), "", "")
+	wantAdvice(t, l.Client.Doctor(t, "ping", "-c", "1", lab.ServerIP), "", "")
 	if logged := l.Server.Run(t, "grep 'CRIT.*RDMA' /var/log/ganesha/ganesha.log").Stdout; logged != "" {
 		t.Errorf("the runs made Ganesha log\n%s", logged)
 	}
 
 	o := runAndRecord(t, l, "ganesha-version", "ping", lab.Export, "--nfs-version", "4.1")
-	scenario{code: "nfs.version-unsupported", says: `vers=4\.0`}.check(t, o)
+	wantAdvice(t, o, "nfs.version-unsupported", "vers=4.0")
 
 	l.Inject(t, "ganesha-no-listener")
 	o = runAndRecord(t, l, "ganesha-no-listener", "diagnose", ofExport...)
-	scenario{code: "rpc.no-listener", side: diagnosis.Server, says: "has nfsrdma"}.check(t, o)
+	wantAdvice(t, o, "rpc.no-listener", "has nfsrdma")
 }
