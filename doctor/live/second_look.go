@@ -10,6 +10,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/load"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/processes"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/server"
@@ -28,6 +29,7 @@ var secondLookJob = worker.Define("second-look", func(ctx context.Context, look 
 	readKernelLog(ctx, "/", look.Rules, w.Host)
 	noteMountChanges(ctx, w.Host)
 	scanProcesses(ctx, "/", &look.Scanner, w.Host)
+	load.ConfirmCPU(ctx, &w.Load)
 	publish(w) // what follows asks the adapter and nfsd, which may not answer
 
 	observe.Counters(ctx, "/", w.Host)

@@ -17,7 +17,20 @@ const (
 	cpuLooks   = 5
 	cpuPause   = 10 * time.Millisecond
 	shareTrial = 150 * time.Millisecond
+	// plenty is a share that needs no closer look.
+	plenty = 0.65
 )
+
+// ConfirmCPU looks again at processors that were in demand, and keeps the milder reading. A burst is no starvation.
+func ConfirmCPU(ctx context.Context, load *facts.Load) {
+	if load.CPU == nil || load.CPU.Share == 0 || load.CPU.Share > plenty {
+		return
+	}
+	if later := watchCPUs(ctx, hosttree.Open("/")); later != nil && ctx.Err() == nil &&
+		(later.Share == 0 || later.Share > load.CPU.Share) {
+		load.CPU = later
+	}
+}
 
 // watchCPUs ends with the first look that finds a processor idle.
 func watchCPUs(ctx context.Context, tree *hosttree.Tree) *facts.CPULoad {
@@ -57,8 +70,8 @@ func shareOfOneCPU() float64 {
 	started, before := time.Now(), used()
 	var got time.Duration
 	for time.Since(started) < shareTrial {
-		if got = used() - before; got > shareTrial/4 && got > time.Since(started)*2/3 {
-			break // That is plenty.
+		if got = used() - before; got > shareTrial/4 && got.Seconds() > plenty*time.Since(started).Seconds() {
+			break
 		}
 	}
 	return min(got.Seconds()/time.Since(started).Seconds(), 1)

@@ -189,6 +189,6 @@ func (t *timed) capped(got float64, bulk facts.Bulk, cost float64) bool {
 	// A cap makes each call take the same time. Where they differ the machines are busy, and it takes more proof.
 	times := bulkTimes(bulk)
 	steady := len(times) > 1 && times[1] < times[0]*11/10 && rate(bulk.Size, times[0]) > 0.75*got
-	calls := perMiB / t.nulls.least().Seconds()
-	return calls > 3*callsPerMiB || steady && calls > callsPerMiB
+	calls := perMiB / t.nulls.median().Seconds()
+	return calls > 2.5*callsPerMiB || steady && calls > callsPerMiB
 }
