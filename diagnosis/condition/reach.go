@@ -16,6 +16,8 @@ var ClientFirewall = NetworkFirewall.Variant("on-client", spec{
 		do("Let the packets to the server out", "{allow_out}").If(known("allow_out")),
 		do("Allow {firewall_port|that port} in whatever manages this host's firewall too, or the next reload or boot " +
 			"undoes that"),
+		do("A packet dropped on the way out can disable Soft-RoCE. If queue pair 1 is not in state RTS, make the "+
+			"device anew", "rdma resource show qp type GSI").On(roce).If(known("allow_out")).If(unknown("plain_tcp")),
 	},
 })
 

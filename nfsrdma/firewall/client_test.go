@@ -28,3 +28,17 @@ func TestOnlyRDMAInSoftwareMeetsTheRules(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyADropOnTheWayOutEndangersSoftRoCE(t *testing.T) {
+	for _, c := range []struct {
+		protocol         string
+		outgoing, danger bool
+	}{{"udp", true, true}, {"udp", false, false}, {"tcp", true, false}} {
+		target := &facts.Target{Port: 20049, Path: &facts.Path{Firewall: []facts.FirewallTest{{
+			Protocol: c.protocol, Port: 20049, Outcome: facts.FirewallDrops, Closed: []facts.FirewallChain{{Outgoing: c.outgoing}},
+		}}}}
+		if got := Danger(target); (got != "") != c.danger {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}

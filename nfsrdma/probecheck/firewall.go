@@ -68,7 +68,7 @@ func (p probed) firewallSighting(test *facts.FirewallTest) diagnosis.Sighting {
 	f.Title = fmt.Sprintf("This host's own firewall drops %s %s %s on %s",
 		portOf(test), strings.Join(ways, " and "), p.server(), test.Interface)
 	if test.PlainTCP {
-		f.Condition = condition.TCPFirewall
+		f.Condition, f.Names["plain_tcp"] = condition.TCPFirewall, true
 	}
 	// A rule for established connections keeps an older one over TCP alive, which only a test can show.
 	v := p.Target.Verification

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/firewall"
 )
 
 // The kernel repeats a lost transfer for ever, and can wedge the server in doing so. This file decides
@@ -35,6 +36,9 @@ func (e *engine) danger() string {
 	probe := e.probe()
 	if probe == nil {
 		return ""
+	}
+	if danger := firewall.Danger(&e.target); danger != "" {
+		return danger
 	}
 	if dead := e.target.DeadRails(); len(dead) > 0 {
 		return fmt.Sprintf("the path to %v is dead, and a call that took it would hang", dead[0])
