@@ -84,3 +84,12 @@ func TestAnIPv6NextHopIsARouter(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestTheKernelTakesOurEthtoolRequest(t *testing.T) {
+	if _, err := netlink.GenlFamilyGet(unix.ETHTOOL_GENL_NAME); err != nil {
+		t.Skip("no ethtool netlink here:", err)
+	}
+	if link := attribute(askEthtool(unix.ETHTOOL_MSG_LINKSTATE_GET, "lo", 0), unix.ETHTOOL_A_LINKSTATE_LINK); len(link) != 1 {
+		t.Errorf("got %v", link)
+	}
+}
