@@ -63,6 +63,6 @@ func blameContainer(p *diagnosis.Pass, f *diagnosis.Sighting, path *facts.Path) 
 		return
 	}
 	f.Condition = condition.RouteOfContainer
-	f.Title = fmt.Sprintf("This container reaches %v through %s (%s), which has no RDMA device and no GID",
+	f.Title = fmt.Sprintf("This container reaches %v through %s (%s), which has no RDMA device",
 		p.Target.Address, iface.Name, iface.Kind)
 }

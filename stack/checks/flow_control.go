@@ -3,9 +3,11 @@ package checks
 import (
 	"fmt"
 	"maps"
+	"net/netip"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 )
@@ -23,6 +25,9 @@ var flowControlShown = diagnosis.Check{
 			iface := &p.Host.Network.Interfaces[i]
 			c := iface.FlowControl
 			if c == nil || c.PFC == nil && c.Pause == nil {
+				continue
+			}
+			if port, found := topology.PortUnder(p.Host, iface.Name, netip.Addr{}); found && port.Device.IWARP {
 				continue
 			}
 			settings, unprotected := describeFlowControl(iface)
