@@ -68,7 +68,7 @@ func TestChanges(t *testing.T) {
 		want   string
 	}{
 		"another run": {func(r *report) {
-			r.Measurements[0].Value, r.Measurements[2].Value, r.Measurements[3].Value = 1.2e9, 120e-6, 9000
+			r.Measurements[0].Value, r.Measurements[2].Value, r.Measurements[3].Value = 0.9e9, 120e-6, 9000
 			r.Findings = []diagnosis.Finding{{Code: "port.routine", Severity: diagnosis.Info}}
 		}, "ok"},
 		"a twin": {func(r *report) {
@@ -110,6 +110,14 @@ func TestChanges(t *testing.T) {
 		if diff := cmp.Diff(c.want, lines(t, sound(), after)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
+	}
+}
+
+func TestHalfTheSpeedCountsInLongReads(t *testing.T) {
+	before, after := sound(), sound()
+	before.Measurements[1].Value, after.Measurements[1].Value, after.Measurements[0].Value = 1<<33, 1<<33, 1e9
+	if got := lines(t, before, after); got != "warning; read speed of /mnt/ib: 2 GB/s > 1 GB/s" {
+		t.Error(got)
 	}
 }
 

@@ -40,10 +40,11 @@ var speeds = []speed{
 	{"traffic_latency_median_seconds", "RDMA latency", wakingUp},
 }
 
-// The tests are short, so two runs on a sound host differ. These are the ratios from which a speed has
-// changed, and from which it is worse.
+// The tests are short, so two runs on a sound host differ, by more than double on a busy one. These are the
+// ratios from which a speed has changed, and from which it is worse.
 const (
-	rateChanged, rateWorse = 2, 3
+	rateChanged, rateWorse = 3, 4
+	longReadChanged        = 2
 	timeChanged, timeWorse = 3, 5
 )
 
@@ -63,7 +64,10 @@ func (p *pair) speeds() (found []Change) {
 			p.compared++
 			ratio := max(was/is, is/was)
 			c, changed := s.compare(key.target, was, is)
-			if changed && ratio > widest[key.target] && (s.measurement != readRate || p.readAlike(key.target, was, is)) {
+			if s.measurement == readRate && ratio >= longReadChanged {
+				changed = p.readsDiffer(key.target, was, is)
+			}
+			if changed && ratio > widest[key.target] {
 				widest[key.target], byTarget[key.target] = ratio, c
 			}
 		}
@@ -108,16 +112,20 @@ func times(ratio float64) string {
 	return strconv.FormatFloat(ratio, 'f', digits, 64) + " times"
 }
 
-// readAlike is false where the slower read was so much shorter than the other that this may be why.
-func (p *pair) readAlike(target string, was, is float64) bool {
-	const amount, muchLess, longEnough = "verified_bytes", 4, time.Second
+// readsDiffer trusts long reads sooner, and not a slower one that is so much shorter that this may be why.
+func (p *pair) readsDiffer(target string, was, is float64) bool {
+	const amount, muchLess, long = "verified_bytes", 4, time.Second
 	key := figure{target: target}
 	slow, fast := figures(p.before, amount, p.nameAfter)[key], figures(p.after, amount, nil)[key]
 	if is < was {
 		slow, fast = fast, slow
 	}
-	if slow*muchLess >= fast || duration(slow/min(was, is)) >= longEnough {
+	slowIsLong, fastIsLong := duration(slow/min(was, is)) >= long, duration(fast/max(was, is)) >= long
+	switch {
+	case slowIsLong && fastIsLong:
 		return true
+	case slowIsLong || slow*muchLess >= fast:
+		return max(was/is, is/was) >= rateChanged
 	}
 	p.notes = append(p.notes, fmt.Sprintf("The read speeds of %s were not compared: one run read %s, and the other %s",
 		target, units.About(int64(slow)), units.About(int64(fast))))
