@@ -97,7 +97,8 @@ func (a *assessment) judgeCredits(host *facts.Host, m *facts.Mount) {
 		limit = fmt.Sprintf("rdma_slot_table_entries is %d", slots)
 		s.Side, s.Names = diagnosis.Client, diagnosis.Names{"client_limit": true}
 	}
-	s.Title = fmt.Sprintf("%s may have only %s under way on a connection: %s", mountName(m), units.Plural(most.Credits, "call"), limit)
+	s.Title = fmt.Sprintf("%s may have only %s under way on a connection: %s",
+		mountName(m), units.Plural(most.Credits, "call"), limit)
 	s.Evidence = []facts.Source{line("/sys/kernel/sunrpc", "the connection has %s", units.Plural(most.Credits, "credit"))}
 	a.stages[0].say("only %s", units.Plural(most.Credits, "credit"))
 	a.blame(a.stages[0], "more credits", s)

@@ -126,7 +126,8 @@ func (t *timed) judgeFirstReads() {
 		return
 	}
 	s.Evidence = []facts.Source{
-		describeTimes("a few bytes of "+t.verification.File+" for the first time", first), describeTimes("the same bytes again", again),
+		describeTimes("a few bytes of "+t.verification.File+" for the first time", first),
+		describeTimes("the same bytes again", again),
 	}
 	t.blame(t.storage, "faster or less loaded disks", s)
 }

@@ -23,7 +23,9 @@ type ddParser struct {
 }
 
 var (
-	ddCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bdd((?: +[a-z]+=(?:"[^"]*"|'[^']*'|[^\s;])+)+)`) })
+	ddCommand = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\bdd((?: +[a-z]+=(?:"[^"]*"|'[^']*'|[^\s;])+)+)`)
+	})
 	// ddResult takes any language's word for "copied", and a decimal comma.
 	ddResult = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\d+) \S+ (?:\([^)]*\) )?\S+, (\d+(?:[.,]\d+)?(?:e-\d+)?) s(?:econds)?, [\d.,]+ ?[kKMG]?B/s`)
