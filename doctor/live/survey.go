@@ -100,8 +100,9 @@ func surveyHost(ctx context.Context, o *Options, scanner *processes.Scanner) (*f
 	if o.Client.IsValid() {
 		targets = nil
 	}
+	busyWith := loadBeforeTests(ctx, o, mounts, targets)
 	host := observe.Host(ctx, o.Root)
-	host.Run, host.Mounts, host.Targets = run, mounts, targets
+	host.Run, host.Mounts, host.Targets, host.Load = run, mounts, targets, busyWith
 	host.Client = nfsrdma.ObserveClient(o.Root)
 	if !o.Passive && slices.ContainsFunc(targets, func(t facts.Target) bool { return t.Wanted != nil }) {
 		host.Client.Security = nfsrdma.ObserveSecurity(o.Root)

@@ -29,6 +29,7 @@ func inBackground(copies int, command string) string {
 const (
 	awaitReads  = `until awk '$1 == "READ:" {exit $2 < 20}' /proc/self/mountstats; do sleep 0.2; done`
 	awaitWrites = `until awk '$1 == "WRITE:" {exit $2 < 2}' /proc/self/mountstats; do sleep 0.2; done`
+	fourReaders = "fio --name=flood --thread --numjobs=4 --filename=/mnt/ib/big --direct=1 --bs=1M --loops=999"
 	smallWrites = "dd if=/dev/zero of=/mnt/ib/load$i bs=4k count=1000 oflag=direct"
 )
 
@@ -65,7 +66,7 @@ var slowdowns = []struct {
 	},
 	{name: "client-cpu", client: inBackground(4, ":"), args: ofFile, code: "nfs.client-cpu"},
 	{
-		name: "flood", client: inBackground(2, "dd if=/mnt/ib/big of=/dev/null bs=2M iflag=direct") + awaitReads,
+		name: "flood", client: inBackground(1, fourReaders) + awaitReads,
 		args: ofFile, code: "nfs.busy-mount",
 	},
 }

@@ -4,7 +4,6 @@ package load
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -17,22 +16,21 @@ type Window struct {
 	Least, Most time.Duration
 }
 
-// Observe watches the running host's processors, its mounts and its NFS server.
-func Observe(ctx context.Context, host *facts.Host, window Window) facts.Load {
+// OfClient watches the running host's mounts, and then its processors.
+func OfClient(ctx context.Context, mounts []facts.Mount, window Window) facts.Load {
 	tree := hosttree.Open("/")
-	var load facts.Load
-	var watching sync.WaitGroup
-	if len(host.Targets) > 0 {
-		watching.Go(func() { load.Workloads = watchMounts(ctx, tree, host.Mounts, window) })
+	workloads := watchMounts(ctx, tree, mounts, window)
+	return facts.Load{Workloads: workloads, CPU: watchCPUs(ctx, tree)}
+}
+
+// OfServer watches the running host's nfsd and, if that is at work, its processors.
+func OfServer(ctx context.Context, s *facts.Server, window Window) facts.Load {
+	tree := hosttree.Open("/")
+	served := watchServer(ctx, tree, s, window)
+	if served == nil {
+		return facts.Load{}
 	}
-	if s := host.Server; s != nil && s.Threads != nil && *s.Threads > 0 {
-		load.Server = watchServer(ctx, tree, s, window)
-	}
-	watching.Wait()
-	if len(host.Targets) > 0 || load.Server != nil {
-		load.CPU = watchCPUs(ctx, tree)
-	}
-	return load
+	return facts.Load{Server: served, CPU: watchCPUs(ctx, tree)}
 }
 
 // pause reports whether ctx outlasted it.

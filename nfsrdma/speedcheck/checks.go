@@ -44,7 +44,7 @@ func checkTarget(p *diagnosis.Pass) {
 	switch timed := newTimed(p); {
 	case timed != nil:
 		a = timed.assess()
-	case t.Mount == nil, t.Verification != nil && !t.Verification.Passed():
+	case t.Mount == nil, t.Verification != nil && t.Verification.Hang != nil:
 		return
 	default:
 		a = assessWorkload(p.Host, t.Mount, runningWorkload(p.Host, t.Mount))

@@ -124,7 +124,15 @@ func TestHardware(t *testing.T) {
 		"the server's credits":         {func(s *site) { s.change = withCredits(4, 128) }, "rpc.few-credits", "svc_rdma.max_requests"},
 		"the client's slots":           {func(s *site) { s.change = withCredits(2, 2) }, "rpc.few-credits", "rdma_slot_table_entries=128"},
 		"a flood":                      {func(s *site) { s.threadWait, s.change = 30*ms, withReaders(8000, 30*ms) }, "nfs.busy-mount", "240 calls"},
-		"readers that only wait":       {func(s *site) { s.threadWait, s.change = 400*ms, withReaders(1, 8*time.Second) }, "rpc.busy-threads", ""},
+		"a flood that leaves no time for tests": {
+			func(s *site) {
+				s.change = func(h *facts.Host) {
+					withReaders(200, 300*ms)(h)
+					h.Targets[0].Probe, h.Run = nil, &facts.Run{Elapsed: 25 * time.Second, Timeout: 30 * time.Second}
+				}
+			}, "nfs.busy-mount", "60 calls",
+		},
+		"readers that only wait": {func(s *site) { s.threadWait, s.change = 400*ms, withReaders(1, 8*time.Second) }, "rpc.busy-threads", ""},
 		"no read-ahead": {
 			func(s *site) { s.change = func(h *facts.Host) { h.Tuning.ReadAhead["0:53"] = 0 } },
 			"nfs.small-read-ahead", "/sys/class/bdi/0:53/read_ahead_kb",

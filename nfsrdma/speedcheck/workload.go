@@ -58,12 +58,15 @@ type workload struct {
 	calls    []facts.CallLoad
 	quickest facts.CallLoad
 	full     bool
+	// crowdedOut says that a run which was to time its own calls did not get to.
+	crowdedOut bool
 
 	client, beyond, storage *stage
 }
 
 func assessWorkload(host *facts.Host, m *facts.Mount, seen facts.Workload) *assessment {
 	w := &workload{Workload: seen, mount: m}
+	w.crowdedOut = host.Run != nil && !host.Run.Passive && host.Run.Elapsed > host.Run.Timeout/2
 	w.names = diagnosis.Names{"mount": m.MountPoint, "export": m.Export, "untimed": true}
 	w.client = w.addClient()
 	w.add(seen.Calls)
@@ -164,7 +167,12 @@ func (w *workload) judge(c facts.CallLoad) {
 		s.Condition, s.Severity, s.Suspicion = condition.BusyMount, diagnosis.Info, false
 		s.Title = fmt.Sprintf("Programs keep %s full, with %.0f calls at once and %s, so that each takes %s",
 			mountName(w.mount), w.underWay, units.ByteRate(w.bytesPerSecond), units.Duration(c.Execute))
-		w.note(s)
+		if w.crowdedOut {
+			s.Severity = diagnosis.Warning
+			w.blame(w.client, "throttling the programs that flood the mount", s)
+		} else {
+			w.note(s)
+		}
 	case !w.SinceMount && w.underWay > 0.5 && w.underWay < 2.5 && c.Bytes > 1024:
 		s.Condition = condition.SingleStream
 		s.Title = fmt.Sprintf("%s has about one stream: calls of %s that take %s each give %s",
