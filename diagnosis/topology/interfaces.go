@@ -112,8 +112,10 @@ func descend(host *facts.Host, name string, address netip.Addr) ([]string, Port)
 		return address.IsValid() && serves(host, port, chain) && GIDFor(port.Port, address, name) != nil
 	}
 	tests := []func(*facts.Host, Port, []string) bool{hasAddress, serves, servesThroughGIDs, sharesFunction}
-	if iface := host.Interface(name); iface != nil && iface.Kind == "veth" && Isolated(host) {
-		tests = tests[:1] // a port that names eth0 may mean the host's, not the container's
+	if isVirtual(host.Interface(name)) && Isolated(host) {
+		// A port that names eth0 may mean the host's, not the container's.
+		hasGID := func(_ *facts.Host, port Port, _ []string) bool { return GIDFor(port.Port, address, name) != nil }
+		tests = append(tests[:0], hasGID)
 	}
 	for _, chain := range ways {
 		for _, matches := range tests {
@@ -125,6 +127,11 @@ func descend(host *facts.Host, name string, address netip.Addr) ([]string, Port)
 		}
 	}
 	return ways[0], Port{}
+}
+
+// isVirtual reports whether an interface is neither an adapter's nor stacked on one that shows here.
+func isVirtual(iface *facts.Interface) bool {
+	return iface != nil && iface.Parent == "" && !slices.Contains([]string{"", "device", "ipoib", "bond"}, iface.Kind)
 }
 
 func serves(host *facts.Host, port Port, chain []string) bool {
