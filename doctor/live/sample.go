@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -27,6 +28,13 @@ type Sampling struct {
 	Detailed bool
 }
 
+// tuneCollector trades memory for time while somebody looks on: nearly all that a sample allocates is garbage by the next.
+func (s Sampling) tuneCollector() {
+	if s.Detailed {
+		debug.SetGCPercent(400)
+	}
+}
+
 // IsExport reports whether a target is SERVER:/EXPORT, and no path.
 func IsExport(target string) bool {
 	_, _, isRemote := splitRemote(target)
@@ -45,6 +53,7 @@ func Sample(ctx context.Context, options Options, sampling Sampling, each func(*
 		}
 	}
 	options.Root = cmp.Or(options.Root, "/")
+	sampling.tuneCollector()
 	var last *facts.Host
 	for ; ctx.Err() == nil; pause(ctx, restartPause) {
 		if stuck := worker.Stuck(samplerLabel); len(stuck) > 0 {

@@ -35,6 +35,7 @@ type samplerRequest struct {
 
 // samplerJob ends some time after a read has blocked, since only its end frees the reader's thread.
 var samplerJob = worker.Define("sampler", func(ctx context.Context, request samplerRequest, publish func(sampleMessage)) error {
+	request.Sampling.tuneCollector()
 	s := newSampler(request)
 	defer s.callers.close()
 	defer s.log.close()

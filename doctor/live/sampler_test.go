@@ -87,7 +87,7 @@ func TestASampleArrivesWhole(t *testing.T) {
 	}
 }
 
-// BenchmarkTopSample also reports the processors' time, which other work on the machine changes less.
+// BenchmarkTopSample also reports the processors' time and the fastest sample, which other work changes less.
 func BenchmarkTopSample(b *testing.B) {
 	next := topSampler(b, crowdedHost(b, 500, 5000))
 	if sample := next(); len(sample.Mounts) != 500 || len(sample.Programs) != 50 {
@@ -95,12 +95,17 @@ func BenchmarkTopSample(b *testing.B) {
 	}
 	var before, after syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &before)
+	Sampling{Detailed: true}.tuneCollector()
+	fastest := time.Hour
 	for b.Loop() {
+		started := time.Now()
 		next()
+		fastest = min(fastest, time.Since(started))
 	}
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
 	used := after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano()
 	b.ReportMetric(float64(used)/1e6/float64(b.N), "CPU-ms/op")
+	b.ReportMetric(fastest.Seconds()*1000, "fastest-ms")
 }
 
 // BenchmarkTopMemory has a process end and a new one block before each of 10,000 samples.
