@@ -16,6 +16,8 @@ import (
 type Condition struct {
 	// Code is stable and starts with the layer, as in "port.down".
 	Code string
+	// Conceals is a site's own code, if Code is the stand-in that a redacted report has for it.
+	Conceals string
 	// Summary says in one line, with no host's names in it, what is wrong.
 	Summary     string
 	Explanation string
@@ -46,7 +48,7 @@ type Condition struct {
 // is down because it was switched off. It keeps the code, and takes what it leaves empty from c.
 // Its causes add to those of c. A variant without a name, as a site's rule makes it, leaves c unchanged.
 func (c *Condition) Variant(name string, v Condition) *Condition {
-	v.Code, v.VariantName = c.Code, name
+	v.Code, v.Conceals, v.VariantName = c.Code, c.Conceals, name
 	v.Summary = cmp.Or(v.Summary, c.Summary)
 	if v.Explanation == "" {
 		v.Explanation, v.ExplanationOn = c.Explanation, c.ExplanationOn
@@ -68,6 +70,9 @@ func (c *Condition) Variant(name string, v Condition) *Condition {
 
 // Variants returns the forms that were declared of the condition.
 func (c *Condition) Variants() []*Condition { return c.variants }
+
+// DeclaredCode is the code that patterns match and ties are broken by, so that redaction changes neither.
+func (c *Condition) DeclaredCode() string { return cmp.Or(c.Conceals, c.Code) }
 
 // Layer is the first part of the code.
 func (c *Condition) Layer() Layer {

@@ -31,7 +31,7 @@ func moreTelling(a, b *Finding) int {
 
 func byNames(a, b *Finding) int {
 	return cmp.Or(
-		strings.Compare(a.Code, b.Code),
+		strings.Compare(a.condition.DeclaredCode(), b.condition.DeclaredCode()),
 		// Of two views of one fault, a test of the mount says more than a message about the whole host.
 		falseFirst(len(a.Targets) == 0, len(b.Targets) == 0),
 		strings.Compare(a.Host, b.Host),

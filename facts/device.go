@@ -69,6 +69,8 @@ type Device struct {
 	Name   string `json:"name"`
 	Driver string `json:"driver,omitempty"`
 	Model  string `json:"model,omitempty" redact:"public"`
+	// Board is the maker's identifier of the card, which NVIDIA calls its PSID.
+	Board string `json:"board,omitempty" redact:"public"`
 	// IWARP is set for a device that carries RDMA over TCP.
 	IWARP      bool   `json:"iwarp,omitempty"`
 	Firmware   string `json:"firmware,omitempty" redact:"public"`

@@ -1,6 +1,9 @@
 package facts
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Role is the part that a host plays. It is empty when the evidence does not say.
 type Role string
@@ -20,6 +23,12 @@ type Host struct {
 	Run *Run `json:"run,omitempty"`
 	// Watch is set in the sample that a watch concluded with.
 	Watch *Watch `json:"watch,omitempty"`
+
+	// Collected is the day on which a sos archive was made.
+	Collected time.Time `json:"collected,omitzero"`
+	// Background is how the host was set up during a run that did not ask about that. Only a site's expectations
+	// are held against it.
+	Background *Host `json:"background,omitempty"`
 
 	System  System      `json:"system,omitzero"`
 	Modules *Modules    `json:"modules,omitempty"`
@@ -103,6 +112,9 @@ type Gap struct {
 	// Asked says that the user asked about this very thing, so that the verdict cannot be ok without it.
 	Asked bool `json:"asked,omitempty"`
 }
+
+// Setup returns the facts that show how the host is set up.
+func (h *Host) Setup() *Host { return cmp.Or(h.Background, h) }
 
 // Device returns the RDMA device of that name, or nil.
 func (h *Host) Device(name string) *Device {

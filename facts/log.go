@@ -26,9 +26,9 @@ type Boot struct {
 // Event is one episode of a recognised message: its repeats within one boot, with no long pause between them.
 type Event struct {
 	// Signature is the identifier of the record that matched.
-	Signature string `json:"signature" redact:"public"`
+	Signature string `json:"signature" redact:"code"`
 	// Fields holds what the pattern captured, such as "device" or "status".
-	Fields map[string]string `json:"fields,omitempty" redact:"keys=public,[server]=place,[client]=place,[export]=place,[file]=file"`
+	Fields map[string]string `json:"fields,omitempty" redact:"[server]=place,[client]=place,[export]=place,[file]=file"`
 	Count  int               `json:"count"`
 	First  Moment            `json:"first,omitzero"`
 	Last   Moment            `json:"last,omitzero"`

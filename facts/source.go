@@ -11,7 +11,7 @@ type Source struct {
 	Name string `json:"source"`
 	// Line counts from 1, and is 0 where lines mean nothing.
 	Line int    `json:"line,omitempty"`
-	Text string `json:"text"`
+	Text string `json:"text" redact:"quote"`
 }
 
 // NoYear is the year of a time that was logged without one: a leap year, so that every date exists in it.

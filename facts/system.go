@@ -7,12 +7,20 @@ type System struct {
 	KernelSource Source `json:"kernel_source,omitzero"`
 	Distribution string `json:"distribution,omitempty" redact:"release"`
 	// OFED names the vendor's RDMA stack, as ofed_info -s prints it.
-	OFED      string `json:"ofed,omitempty" redact:"release"`
-	Container *bool  `json:"container,omitempty"`
+	OFED string `json:"ofed,omitempty" redact:"release"`
+	// Software is what is installed of NFS and RDMA, as far as files tell.
+	Software  []Software `json:"software,omitempty"`
+	Container *bool      `json:"container,omitempty"`
 	// HostNetwork says whether the facts were observed in the host's own network namespace.
 	HostNetwork *bool `json:"host_network,omitempty"`
 	// ExclusiveRDMA says whether each RDMA device shows in one network namespace only. It is asked only outside the host's.
 	ExclusiveRDMA *bool `json:"exclusive_rdma,omitempty"`
+}
+
+// Software is a product such as rdma-core or nfs-utils.
+type Software struct {
+	Name    string `json:"name" redact:"public"`
+	Version string `json:"version" redact:"release"`
 }
 
 // ModuleState says how a kernel module is available.

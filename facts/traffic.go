@@ -136,6 +136,14 @@ type Transfer struct {
 	EndFailures
 }
 
+// ByteRate is 0 for anything but a finished bandwidth test.
+func (x Transfer) ByteRate() float64 {
+	if x.Purpose != ForBandwidth || x.Failed() || x.Elapsed <= 0 {
+		return 0
+	}
+	return float64(x.Messages) * float64(x.Size) / x.Elapsed.Seconds()
+}
+
 // Latency describes half of each round trip.
 type Latency struct {
 	Median time.Duration `json:"median"`

@@ -22,7 +22,7 @@ type Change struct {
 	// Status is ok for the end of a trouble, and empty for what is only news.
 	Status string `json:"status,omitempty" redact:"public"`
 	// Code is that of the finding that began or ended, if the line is about one.
-	Code string `json:"code,omitempty" redact:"public"`
+	Code string `json:"code,omitempty" redact:"code"`
 	Text string `json:"text"`
 }
 
@@ -33,7 +33,7 @@ type WatchedIncident struct {
 	End time.Time `json:"end,omitzero"`
 	// Status, Code and Title are those of the verdict on its worst sample.
 	Status string `json:"status" redact:"public"`
-	Code   string `json:"code,omitempty" redact:"public"`
+	Code   string `json:"code,omitempty" redact:"code"`
 	Title  string `json:"title"`
 	// Changes holds the first and the last of its lines.
 	Changes []Change `json:"changes,omitempty"`

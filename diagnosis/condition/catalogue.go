@@ -44,7 +44,7 @@ func Matching(pattern string, among []*diagnosis.Condition) []string {
 	}
 	var codes []string
 	for _, c := range among {
-		if matches(c.Code) {
+		if matches(c.DeclaredCode()) {
 			codes = append(codes, c.Code)
 		}
 	}

@@ -238,6 +238,18 @@ var TrafficRoutine = declare(spec{
 	Explanation: "This is a note, and no fault.",
 })
 
+var ExpectedTraffic = declare(spec{
+	Code: "traffic.expected-bandwidth", Severity: warning, Confidence: possible, Side: eitherSide, Symptom: true,
+	Summary: "RDMA moves less than the site expects",
+	Explanation: "The test needs no disk and no NFS server, so the limit lies in an adapter, its slot or the way " +
+		"between the hosts. Other traffic counts too, and a short test understates a fast link.",
+	Fix: steps{
+		do("Repeat it on idle hosts, with larger messages", "nfsrdma-doctor traffic run {peer} --size 1M --duration 3s"),
+		do("Look for a slow or lossy link on the way", "nfsrdma-doctor path {address}"),
+	},
+	CausedBy: causes{ExpectedRate, SlowResult, TransferFailed},
+})
+
 var SlowResult = declare(spec{
 	Code: "traffic.slow-result", Severity: warning, Confidence: possible,
 	Summary: "A bandwidth test reached a small part of its port's rate",

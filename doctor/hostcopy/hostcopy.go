@@ -195,7 +195,7 @@ func (f *Finder) Hosts(ctx context.Context, observe Observer, rest []*facts.Host
 			others, rest = append(others, rest...), nil
 		}
 		host := observe(ctx, c.dir, func(host *facts.Host) { others = merge(host, others) })
-		host.Gaps = append(host.Gaps, c.gaps(host)...)
+		host.Gaps, host.Collected = append(host.Gaps, c.gaps(host)...), dayOfSos(c.prefix)
 		hosts = append(append(hosts, host), others...)
 	}
 	return append(hosts, rest...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Paths here lead from the root of a copy, with no slash at either end.
@@ -94,4 +95,12 @@ func splitMember(name string) (root, path string, isSos, found bool) {
 		}
 	}
 	return "", "", false, false
+}
+
+// dayOfSos reads the date in the name of a sos archive's top folder. It is zero for any other copy.
+func dayOfSos(prefix string) (day time.Time) {
+	if match := regexp.MustCompile(`sosreport-[^/:]*-(\d{4}-\d\d-\d\d)[^/:]*/$`).FindStringSubmatch(prefix); match != nil {
+		day, _ = time.Parse(time.DateOnly, match[1]) // What is no date gives none.
+	}
+	return day
 }

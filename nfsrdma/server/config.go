@@ -11,6 +11,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/packages"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 
@@ -36,7 +37,7 @@ func readConfig(tree *hosttree.Tree, s *facts.Server) {
 	}
 	r.expandVariables()
 	s.Services = lookUpServices(tree, defaultService, s.Config["rdma"].Value, s.Config["rdma-port"].Value)
-	s.UtilsVersion = utilsVersion(tree)
+	s.UtilsVersion = nfstext.UtilsVersion(packages.Read(tree.Value).Version("nfs-kernel-server", "nfs-utils"))
 	s.StartedBySystemd = tree.List("/run/systemd", "system") != nil &&
 		tree.List("/etc/systemd/system/multi-user.target.wants", "nfs*server.service") != nil
 	s.StartedByNfsdctl = startedByNfsdctl(tree)
@@ -170,22 +171,6 @@ func lookUpServices(tree *hosttree.Tree, names ...string) map[string]int {
 		}
 	}
 	return ports
-}
-
-// utilsVersion asks dpkg's database, or the list of packages in a sos archive. RPM's own database
-// needs its library.
-func utilsVersion(tree *hosttree.Tree) string {
-	var version string
-	if _, entry, ok := strings.Cut("\n"+tree.Value("/var/lib/dpkg/status"), "\nPackage: nfs-kernel-server\n"); ok {
-		entry, _, _ = strings.Cut(entry, "\n\n")
-		_, version, _ = strings.Cut(entry, "\nVersion: ")
-	} else if _, row, ok := strings.Cut(tree.Value("/installed-debs"), "\nii  nfs-kernel-server "); ok {
-		version, _, _ = strings.Cut(strings.TrimSpace(row), " ")
-	} else {
-		_, version, _ = strings.Cut("\n"+tree.Value("/installed-rpms"), "\nnfs-utils-")
-	}
-	version, _, _ = strings.Cut(version, "\n")
-	return nfstext.UtilsVersion(version)
 }
 
 // startedByNfsdctl allows for the unit's falling back to rpc.nfsd where the kernel does not serve nfsdctl.

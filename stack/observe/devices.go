@@ -116,7 +116,7 @@ func queryDevice(root hostfs.Dir, d *facts.Device) {
 	dir := root.Sub(rdmaClass, d.Name)
 	d.IWARP = strings.HasSuffix(dir.Text("node_type"), "RNIC")
 	d.Firmware, d.NodeGUID = dir.Text("fw_ver"), dir.Text("node_guid")
-	d.Model = dir.Text("hca_type")
+	d.Model, d.Board = dir.Text("hca_type"), dir.Text("board_id")
 	parent := dir.Text("parent")
 	switch {
 	case d.IWARP && (parent != "" || strings.HasPrefix(dir.Text("node_desc"), "Software iWARP")):

@@ -44,10 +44,12 @@ func Host(ctx context.Context, root string) *facts.Host {
 		return host
 	}
 
+	var software []facts.Software
 	together(func() {
 		o.system()
 		o.modules()
-	}, o.pci, o.devices)
+	}, o.pci, o.devices, func() { software = o.software() })
+	host.System.Software = software
 	together(o.verbs, o.network)
 	o.completeTables()
 	o.dropMisreadRates()

@@ -11,14 +11,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/traffic/words"
 )
 
-// byteRate is 0 for anything but a finished bandwidth test.
-func byteRate(x facts.Transfer) float64 {
-	if x.Purpose != facts.ForBandwidth || x.Failed() || x.Elapsed <= 0 {
-		return 0
-	}
-	return float64(x.Messages) * float64(x.Size) / x.Elapsed.Seconds()
-}
-
 // pcieLimit is in bits a second, after the line code and before the packets' headers.
 func pcieLimit(link facts.PCIeLink) float64 {
 	efficiency := 128.0 / 130
@@ -59,7 +51,7 @@ func (t test) slowest() (slowest facts.Transfer, isSlow bool) {
 	limit, _ := t.limit()
 	threshold := limit / 8 / 2
 	for _, x := range t.Transfers {
-		if rate := byteRate(x); rate > 0 && rate < threshold && x.Size >= 16<<10 && x.Elapsed >= 100*time.Millisecond {
+		if rate := x.ByteRate(); rate > 0 && rate < threshold && x.Size >= 16<<10 && x.Elapsed >= 100*time.Millisecond {
 			slowest, isSlow, threshold = x, true, rate
 		}
 	}
@@ -74,7 +66,7 @@ var slow = diagnosis.Check{
 	Run: eachTest(func(r run, t test) {
 		if x, isSlow := t.slowest(); isSlow {
 			r.report(diagnosis.Sighting{
-				Title:    fmt.Sprintf("The %s, reached only %s", words.Transfer(x), t.describeRate(byteRate(x))),
+				Title:    fmt.Sprintf("The %s, reached only %s", words.Transfer(x), t.describeRate(x.ByteRate())),
 				Evidence: t.counterChanges(),
 			})
 		}

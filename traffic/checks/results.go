@@ -107,7 +107,7 @@ func showMeasurements(p *diagnosis.Pass, r run, t test) {
 			p.Measure("traffic_latency_median_seconds", l.Median.Seconds(), labels)
 			p.Measure("traffic_latency_p99_seconds", l.P99.Seconds(), labels)
 			p.Measure("traffic_latency_max_seconds", l.Max.Seconds(), labels)
-		} else if rate := byteRate(x); rate > 0 {
+		} else if rate := x.ByteRate(); rate > 0 {
 			what := string(x.Operation) + ", " + words.Direction(x.ToServer)
 			table.Rows = append(table.Rows, []string{what, units.Exact(x.Size), t.describeRate(rate)})
 			labels["operation"], labels["to"] = strings.ToLower(string(x.Operation)), "client"
