@@ -30,7 +30,7 @@ func Formats() []Format {
 	return []Format{
 		{"text", Text},
 		{"json", JSON},
-		{"markdown", markdownReport},
+		{"markdown", Markdown},
 		{"html", htmlReport},
 		{"prometheus", Prometheus},
 		{"nagios", Nagios},

@@ -3,17 +3,22 @@ package render
 import (
 	"fmt"
 	"io"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// markdownReport writes the report for a ticket, the verdict first.
-func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
-	m := &markdown{}
+// mostRows bounds each list and table of a brief report, so that a large host's still fits into a ticket.
+const mostRows = 12
+
+// Markdown writes the report for a ticket: the verdict first, and last what a vendor will ask about the hosts.
+func Markdown(w io.Writer, r *diagnosis.Report, options Options) error {
+	m := &markdown{Options: options}
 	root, consequences, others := rootCause(r)
 	m.paragraph("## " + headline(r.Verdict))
+	m.paragraph(prose(describeRun(r)))
 	m.paragraph(prose(r.Notice))
 	if root == nil {
 		for _, summary := range summaryLines(r) {
@@ -30,23 +35,10 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	}
 	m.unseen(r, options)
 
-	m.paragraph("### The stack")
-	for _, t := range r.Targets {
-		m.paragraph(codeSpan(describeTarget(t)) + through(t.Path))
-	}
-	var rows [][]string
-	for _, l := range r.Layers {
-		rows = append(rows, []string{string(l.Layer), statusWord(l.Status), describeLayer(l)})
-	}
-	m.table([]string{"Layer", "State", "Seen"}, rows)
+	m.stack(r)
 	m.routes(r)
 	m.breakdowns(r, options)
-	for _, table := range r.Tables {
-		if !table.Detail || options.Verbose {
-			m.paragraph("### " + prose(tableTitle(r, table)))
-			m.table(table.Columns, table.Rows)
-		}
-	}
+	m.tables(r)
 
 	if !options.Verbose {
 		others = story.withoutPast(r, others)
@@ -61,12 +53,61 @@ func markdownReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	for i := range others {
 		m.finding(r, &others[i])
 	}
-	m.paragraph(prose(describeRun(r)))
+	m.ruledOut(r)
+	m.hosts(r)
 	_, err := io.WriteString(w, strings.TrimSuffix(m.String(), "\n"))
 	return err
 }
 
-type markdown struct{ strings.Builder }
+type markdown struct {
+	Options
+	strings.Builder
+}
+
+// fitting returns how many of count rows to show.
+func (m *markdown) fitting(count int) int {
+	if m.Verbose || count <= mostRows+1 {
+		return count
+	}
+	return mostRows
+}
+
+func (m *markdown) more(hidden int, what string) {
+	if hidden > 0 {
+		m.paragraph(fmt.Sprintf("And %d more %s (`-v` shows all).", hidden, what))
+	}
+}
+
+func (m *markdown) stack(r *diagnosis.Report) {
+	m.paragraph("### The stack")
+	targets := inFront(r.Targets, func(t diagnosis.Target) bool { return isOfVerdict(r, t.Name) })
+	shown := m.brief(len(targets))
+	for _, t := range targets[:shown] {
+		m.paragraph(codeSpan(describeTarget(t)) + through(t.Path))
+		paths := m.brief(len(t.OtherPaths))
+		for _, path := range t.OtherPaths[:paths] {
+			m.paragraph("And" + through(path))
+		}
+		m.more(len(t.OtherPaths)-paths, "paths")
+	}
+	m.more(len(targets)-shown, "mounts")
+	var rows [][]string
+	for _, l := range r.Layers {
+		rows = append(rows, []string{string(l.Layer), statusWord(l.Status), describeLayer(l)})
+	}
+	m.wholeTable([]string{"Layer", "State", "Seen"}, rows)
+}
+
+func (m *markdown) tables(r *diagnosis.Report) {
+	tables := slices.DeleteFunc(slices.Clone(r.Tables), func(t diagnosis.Table) bool { return t.Detail && !m.Verbose })
+	tables = inFront(tables, func(t diagnosis.Table) bool { return t.Target == "" || isOfVerdict(r, t.Target) })
+	shown := m.brief(len(tables))
+	for _, table := range tables[:shown] {
+		m.paragraph("### " + prose(tableTitle(r, table)))
+		m.table(table.Columns, table.Rows)
+	}
+	m.more(len(tables)-shown, "tables")
+}
 
 func (m *markdown) paragraph(text string) {
 	if text != "" {
@@ -77,17 +118,24 @@ func (m *markdown) paragraph(text string) {
 func (m *markdown) finding(r *diagnosis.Report, f *diagnosis.Finding) {
 	m.paragraph(strings.TrimSpace("**" + prose(titleOf(r, f)) + "** " + codeSpan(f.Code) + " " + prose(describeCircumstances(f))))
 	m.paragraph(prose(f.Explanation))
-	var quoted []string
-	for _, source := range foldEvidence(f.Evidence) {
-		quoted = append(quoted, place(source)+": "+source.Text)
-	}
-	m.paragraph(codeBlock("", quoted...))
+	m.quote(f.Evidence)
 	for i, step := range f.Steps {
 		m.step(fmt.Sprintf("%d. ", i+1), step)
 	}
 	if f.Runbook != "" {
 		m.paragraph("[The site's runbook](<" + strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C").Replace(Safe(f.Runbook)) + ">)")
 	}
+}
+
+func (m *markdown) quote(sources []facts.Source) {
+	sources = foldEvidence(sources)
+	shown := m.fitting(len(sources))
+	var quoted []string
+	for _, source := range sources[:shown] {
+		quoted = append(quoted, place(source)+": "+source.Text)
+	}
+	m.paragraph(codeBlock("", quoted...))
+	m.more(len(sources)-shown, "lines")
 }
 
 func (m *markdown) story(s *story) {
@@ -102,9 +150,7 @@ func (m *markdown) story(s *story) {
 	for _, line := range s.Timeline {
 		rows = append(rows, []string{line.When, line.Text})
 	}
-	if rows != nil {
-		m.table([]string{"Time", "Seen"}, rows)
-	}
+	m.table([]string{"Time", "Seen"}, rows)
 	var items []string
 	for _, line := range s.Others {
 		items = append(items, fmt.Sprintf("- %s, %s: %s %s", line.When, line.Status, prose(line.Text), codeSpan(line.Code)))
@@ -113,9 +159,7 @@ func (m *markdown) story(s *story) {
 		m.paragraph("### " + s.OthersHeading)
 		m.paragraph(strings.Join(items, "\n"))
 	}
-	if s.HiddenOthers > 0 {
-		m.paragraph(fmt.Sprintf("And %d more before these (`-v` shows all).", s.HiddenOthers))
-	}
+	m.more(s.HiddenOthers, "before these")
 }
 
 func (m *markdown) unseen(r *diagnosis.Report, options Options) {
@@ -130,9 +174,7 @@ func (m *markdown) unseen(r *diagnosis.Report, options Options) {
 			m.step("", diagnosis.ParseStep("Next: "+group.Next))
 		}
 	}
-	if len(folded) > 0 {
-		m.paragraph(fmt.Sprintf("And %d more that were not seen (`-v` shows all).", len(folded)))
-	}
+	m.more(len(folded), "that were not seen")
 }
 
 func (m *markdown) step(lead string, step diagnosis.Step) {
@@ -144,7 +186,8 @@ func (m *markdown) step(lead string, step diagnosis.Step) {
 
 func (m *markdown) titles(r *diagnosis.Report, lead string, findings []diagnosis.Finding) {
 	var items []string
-	for i := range findings {
+	shown := m.fitting(len(findings))
+	for i := range findings[:shown] {
 		f := &findings[i]
 		items = append(items, fmt.Sprintf("- %s: %s %s", f.Severity, prose(titleOf(r, f)+describeCircumstances(f)), codeSpan(f.Code)))
 	}
@@ -152,9 +195,53 @@ func (m *markdown) titles(r *diagnosis.Report, lead string, findings []diagnosis
 		m.paragraph(lead)
 		m.paragraph(strings.Join(items, "\n"))
 	}
+	m.more(len(findings)-shown, "findings")
 }
 
+// items writes a list of labels and values, without those that are empty.
+func (m *markdown) items(pairs [][2]string) {
+	var lines []string
+	for _, pair := range pairs {
+		if label, value := pair[0], pair[1]; value != "" {
+			lines = append(lines, "- "+label+": "+prose(value))
+		}
+	}
+	m.paragraph(strings.Join(lines, "\n"))
+}
+
+// titledTable leaves out the columns that are empty, and with no rows the title too.
+func (m *markdown) titledTable(title string, columns []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	for i := range slices.Backward(columns) {
+		if slices.ContainsFunc(rows, func(row []string) bool { return row[i] != "" }) {
+			continue
+		}
+		columns = slices.Delete(columns, i, i+1)
+		for j, row := range rows {
+			rows[j] = slices.Delete(row, i, i+1)
+		}
+	}
+	m.paragraph("#### " + title)
+	m.table(columns, rows)
+}
+
+// table keeps both ends of a long one, as a test that rises in size fails in its last rows.
 func (m *markdown) table(columns []string, rows [][]string) {
+	const tail = 3
+	if hidden := len(rows) - m.fitting(len(rows)); hidden > 0 {
+		gap := make([]string, len(columns))
+		gap[0] = fmt.Sprintf("%d more rows (-v shows all)", hidden)
+		rows = slices.Concat(rows[:mostRows-tail], [][]string{gap}, rows[len(rows)-tail:])
+	}
+	m.wholeTable(columns, rows)
+}
+
+func (m *markdown) wholeTable(columns []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
 	line := func(cells []string) string {
 		text := "|"
 		for _, cell := range cells {
@@ -174,67 +261,4 @@ func through(path []string) string {
 		return ""
 	}
 	return " through " + prose(strings.Join(path, " → "))
-}
-
-// prose keeps text from being read as Markdown or HTML. Trackers make links, mentions and references
-// of bare words too, even escaped ones, so such a word becomes code.
-func prose(text string) string {
-	words := strings.Fields(Safe(text))
-	for i, word := range words {
-		lower := strings.ToLower(word)
-		if strings.Contains(lower, "://") || strings.Contains(lower, "www.") || len(word) > 1 && strings.ContainsAny(word, "@#") {
-			// The sentence's punctuation stays outside, and a bar ends a table's cell even in code.
-			name := strings.TrimRight(word, ".,;")
-			words[i] = codeSpan(strings.ReplaceAll(name, "|", "¦")) + word[len(name):]
-			continue
-		}
-		words[i] = escapeMarkdown(word, i == 0)
-	}
-	return strings.Join(words, " ")
-}
-
-var listMarker = regexp.MustCompile(`^(\d+[.)]|[-+=#]+)$`)
-
-func escapeMarkdown(word string, startsLine bool) string {
-	var b strings.Builder
-	for i, r := range word {
-		insideWord := r == '_' && i > 0 && i < len(word)-1 && isAlphanumeric(word[i-1]) && isAlphanumeric(word[i+1])
-		if !insideWord && strings.ContainsRune("\\`*_[]<>&|~$", r) || startsLine && i == len(word)-1 && listMarker.MatchString(word) {
-			b.WriteByte('\\')
-		}
-		b.WriteRune(r)
-	}
-	return b.String()
-}
-
-func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-// fenceFor returns at least that many backticks, and more than text has in a row.
-func fenceFor(text string, least int) string {
-	fence := strings.Repeat("`", least)
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	return fence
-}
-
-func codeSpan(text string) string {
-	text = Safe(text)
-	fence := fenceFor(text, 1)
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
-func codeBlock(indent string, lines ...string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	text := ""
-	for _, line := range lines {
-		text += indent + Safe(line) + "\n"
-	}
-	fence := indent + fenceFor(text, 3)
-	return fence + "\n" + text + fence
 }

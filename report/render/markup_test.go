@@ -31,7 +31,7 @@ func TestMarkdownAndMetricsGolden(t *testing.T) {
 	r := sampleReport("eth0")
 	r.Time = time.Unix(1700000000, 0).UTC()
 	r.Findings[0].Runbook = "https://wiki.example.com/nfs/network.path-mtu"
-	compareGolden(t, "report.md", []byte(written(t, markdownReport, r)))
+	compareGolden(t, "report.md", []byte(written(t, Markdown, r)))
 	compareGolden(t, "report.prom", []byte(written(t, Prometheus, r)))
 }
 
@@ -70,7 +70,7 @@ func elements(t *testing.T, page string) []string {
 func TestForeignTextAddsNoMarkup(t *testing.T) {
 	asATicket := func(w io.Writer, r *diagnosis.Report, _ Options) error {
 		tracker := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()))
-		return tracker.Convert([]byte(written(t, markdownReport, r)), w)
+		return tracker.Convert([]byte(written(t, Markdown, r)), w)
 	}
 	for _, write := range []func(io.Writer, *diagnosis.Report, Options) error{asATicket, htmlReport} {
 		want := elements(t, written(t, write, withLadder(withNights(sampleReport("eth0"), "eth0", 2, 2), "eth0")))

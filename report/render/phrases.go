@@ -2,7 +2,9 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -131,16 +133,36 @@ func describeCircumstances(f *diagnosis.Finding) string {
 	return " (" + strings.Join(parts, "; ") + ")"
 }
 
-// describeRun writes "nfsrdma-doctor v1.0.0 on node7, 2026-03-03 10:00:01 UTC".
+const timeWithZone = "2006-01-02 15:04:05 MST"
+
+// describeRun writes "nfsrdma-doctor v1.0.0 on node7, 2026-03-03 10:00:01 UTC". Of several hosts it names those
+// that were observed live.
 func describeRun(r *diagnosis.Report) string {
-	text := strings.TrimSpace("nfsrdma-doctor " + r.Version)
-	if r.Host != "" {
-		text += " on " + r.Host
+	var runs []string
+	add := func(host string, at time.Time) {
+		run := labelled(" on %s", host)
+		if !at.IsZero() {
+			run += ", " + at.Format(timeWithZone)
+		}
+		if run != "" {
+			runs = append(runs, run)
+		}
 	}
-	if !r.Time.IsZero() {
-		text += ", " + r.Time.Format("2006-01-02 15:04:05 MST")
+	add(r.Host, r.Time)
+	for _, host := range r.Facts {
+		if len(r.Facts) > 1 && host.Run != nil {
+			add(host.Name, host.Run.Started.Wall)
+		}
 	}
-	return text
+	if hidden := len(runs) - few; hidden > 1 {
+		runs = append(runs[:few], fmt.Sprintf(" and %d more runs", hidden))
+	}
+	return strings.TrimSpace("nfsrdma-doctor "+r.Version) + strings.Join(runs, ";")
+}
+
+// isLive reports whether any of the facts were observed on a running host.
+func isLive(r *diagnosis.Report) bool {
+	return slices.ContainsFunc(r.Facts, func(host *facts.Host) bool { return host.Run != nil })
 }
 
 func statusWord(s diagnosis.Status) string {

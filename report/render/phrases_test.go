@@ -13,7 +13,7 @@ func TestEachFormatShowsStepsAndOtherHosts(t *testing.T) {
 	r.Findings[0].AlsoSeenOn = []string{"node1", "node2", "node3"}
 	r.Findings[0].Steps = []diagnosis.Step{{Text: "Look", Command: "echo a:  b", Host: diagnosis.Server}}
 	for command, write := range map[string]func(io.Writer, *diagnosis.Report, Options) error{
-		"look:  echo a:  b": Text, "   echo a:  b\n": markdownReport, ">echo a:  b</code>": htmlReport,
+		"look:  echo a:  b": Text, "   echo a:  b\n": Markdown, ">echo a:  b</code>": htmlReport,
 	} {
 		var out strings.Builder
 		if err := write(&out, r, Options{}); err != nil {

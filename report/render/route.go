@@ -128,7 +128,7 @@ func (m *markdown) routes(r *diagnosis.Report) {
 			}
 			rows = append(rows, []string{cmp.Or(row.Name, "↓ "+row.Ports), state, row.words()})
 		}
-		m.table([]string{"Hop", "State", "Seen"}, rows)
+		m.wholeTable([]string{"Hop", "State", "Seen"}, rows)
 		m.paragraph(prose(strings.Join(picture.Notes, " ")))
 	}
 }

@@ -19,6 +19,9 @@ func Text(w io.Writer, r *diagnosis.Report, options Options) error {
 		t.indented(0, bold, r.Notice)
 		t.gap()
 	}
+	if isLive(r) {
+		t.indented(0, faint, describeRun(r))
+	}
 	t.targets()
 	t.layers()
 	t.routes()
