@@ -16,7 +16,7 @@ func (s Site) Judge(hosts ...*facts.Host) *diagnosis.Report {
 	notice := ""
 	if s.baseline != nil && len(hosts) > 0 {
 		var against diagnosis.Check
-		against, notice = s.baseline.Compare(policy.Judge(checks, collect.MainHost(hosts)))
+		against, notice = s.baseline.Compare(policy.Judge(checks, s.redactor.RealHost(collect.MainHost(hosts))))
 		checks = append(checks, against)
 	}
 	report := policy.Judge(checks, hosts...)

@@ -9,6 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/fleet/collect"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/redact"
 )
 
 // Site is what a site knows of its own hosts. The zero value knows nothing.
@@ -18,6 +19,8 @@ type Site struct {
 	expected expect.Expectations
 	// baseline may be nil.
 	baseline *expect.Baseline
+	// redactor is nil unless the site is to judge redacted facts.
+	redactor *redact.Redactor
 }
 
 // SiteFiles names the files that a Site is read from. Each may be empty.
@@ -27,7 +30,13 @@ type SiteFiles struct {
 
 // LoadSite reads the files. It does not hang if they lie on a dead mount.
 func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
-	var site Site
+	return LoadRedactedSite(ctx, files, nil)
+}
+
+// LoadRedactedSite is [LoadSite] for the facts that come from a redactor, if that is not nil. The site gives
+// them the verdict of the real ones, and adds none of its own names to the report.
+func LoadRedactedSite(ctx context.Context, files SiteFiles, redactor *redact.Redactor) (Site, error) {
+	site := Site{redactor: redactor}
 	if files.Rules != "" { // first, since the expectations may accept a rule's code
 		text, err := userfile.Read(ctx, files.Rules)
 		if err != nil {
@@ -35,6 +44,9 @@ func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
 		}
 		if site.Rules, err = parsers.LoadRules(files.Rules, text); err != nil {
 			return Site{}, err
+		}
+		if redactor != nil {
+			site.Rules.Conceal(redactor)
 		}
 	}
 	if files.Expect != "" {
@@ -47,6 +59,7 @@ func LoadSite(ctx context.Context, files SiteFiles) (Site, error) {
 			return Site{}, err
 		}
 		site.expected = *expected
+		site.expected.Redactor = redactor
 	}
 	if files.Baseline != "" {
 		return site.withBaseline(ctx, files.Baseline)
@@ -64,7 +77,7 @@ func (s Site) withBaseline(ctx context.Context, name string) (Site, error) {
 	if err != nil {
 		return Site{}, err
 	}
-	s.baseline = &expect.Baseline{Name: name, Report: report}
+	s.baseline = &expect.Baseline{Name: name, Report: report, Redactor: s.redactor}
 	return s, nil
 }
 

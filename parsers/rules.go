@@ -24,6 +24,9 @@ func LoadRules(name string, text []byte) (Rules, error) {
 	return Rules{slices.Clone(text), site}, nil
 }
 
+// Conceal makes the rules, and every copy of them, fit for redacted facts.
+func (r Rules) Conceal(d signature.Disguise) { signature.Conceal(r.site, d) }
+
 // Catalogue returns the site's signatures together with the built-in ones.
 func (r Rules) Catalogue() *signature.Catalogue { return signature.NewCatalogue(r.site) }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/analysis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
@@ -41,7 +40,7 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		if err != nil {
 			return err
 		}
-		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
+		site, err := evidence.loadSite(cmd.Context(), siteFiles)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 )
@@ -82,7 +81,7 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		}
 		loading, cancel := context.WithDeadline(cmd.Context(), started.Add(options.Timeout/2))
 		defer cancel()
-		site, err := doctor.LoadSite(loading, *siteFiles)
+		site, err := evidence.loadSite(loading, siteFiles)
 		if err != nil {
 			return err
 		}
@@ -97,7 +96,6 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 		if err != nil {
 			return err
 		}
-		evidence.judge = site.Judge
 		return evidence.conclude(out, host)
 	}
 	return cmd

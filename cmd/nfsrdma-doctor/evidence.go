@@ -75,16 +75,18 @@ func (e *evidence) startRedacting() error {
 	if e.phrase == "" && flags.Changed("redact-key") {
 		return errors.New("--redact-key is empty")
 	}
-	for _, siteFile := range []string{"expect", "rules", "baseline"} {
-		if flags.Changed(siteFile) {
-			return fmt.Errorf("--redact cannot go with --%s, whose file speaks of the site by its real names", siteFile)
-		}
-	}
 	if format := flags.Lookup("output"); format != nil && format.Value.String() == siteFileFormat {
 		return errors.New("--redact cannot go with -o expect, whose file needs the site's real names")
 	}
 	e.redactor = redact.New(e.phrase)
 	return nil
+}
+
+// loadSite reads a site's files, and has the facts judged by them.
+func (e *evidence) loadSite(ctx context.Context, files *doctor.SiteFiles) (doctor.Site, error) {
+	site, err := doctor.LoadRedactedSite(ctx, *files, e.redactor)
+	e.judge = site.Judge
+	return site, err
 }
 
 func (e *evidence) findDestination(ctx context.Context, name string) (err error) {
@@ -123,9 +125,7 @@ func (e *evidence) report(hosts ...*facts.Host) *diagnosis.Report {
 	if e.redactor == nil {
 		return e.judge(hosts...)
 	}
-	report := e.judge(e.redactor.Hosts(hosts...)...)
-	report.Notice = e.redactor.Text(report.Notice)
-	return report
+	return e.judge(e.redactor.Hosts(hosts...)...)
 }
 
 // line returns a line about the hosts as it may be printed beside the report.
@@ -198,11 +198,20 @@ func (e *evidence) describeSaved(saved userfile.Saved) string {
 
 func (e *evidence) pack(report *diagnosis.Report, raw []bundle.File) ([]byte, error) {
 	report.Version = version()
-	var text, data bytes.Buffer
-	if err := errors.Join(render.Text(&text, report, render.Options{Verbose: true}), render.JSON(&data, report, render.Options{})); err != nil {
+	var text, data, ticket bytes.Buffer
+	err := errors.Join(
+		render.Text(&text, report, render.Options{Verbose: true}),
+		render.JSON(&data, report, render.Options{}),
+		render.Markdown(&ticket, report, render.Options{}),
+	)
+	if err != nil {
 		return nil, err
 	}
-	files := []bundle.File{{Name: "report.txt", Content: text.Bytes()}, {Name: bundle.ReportName, Content: data.Bytes()}}
+	files := []bundle.File{
+		{Name: "report.txt", Content: text.Bytes()},
+		{Name: bundle.ReportName, Content: data.Bytes()},
+		{Name: "report.md", Content: ticket.Bytes()},
+	}
 	b := bundle.Bundle{Version: version(), Command: e.cmd.CommandPath(), Saved: time.Now(), Redaction: e.redaction, Hosts: report.Facts}
 	if e.redactor != nil {
 		b.Redaction = e.redactor.KeyID() + e.redaction

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
@@ -56,11 +55,11 @@ each of one interval. Its exit status is then the last sample's verdict.`,
 		if err := t.check(args); err != nil {
 			return err
 		}
-		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
+		site, err := t.evidence.loadSite(cmd.Context(), siteFiles)
 		if err != nil {
 			return err
 		}
-		t.options.Rules, t.evidence.judge = site.Rules, site.Judge
+		t.options.Rules = site.Rules
 		_, isTerminal := terminalWidth(cmd.OutOrStdout())
 		if isTerminal && !flags.Changed("count") && !flags.Changed("output") {
 			return t.show(cmd.Context())

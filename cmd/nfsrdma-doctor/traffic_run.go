@@ -25,6 +25,7 @@ verifies Send, Write and Read in both directions at rising sizes, and measures l
 If RDMA CM fails it tries without, to tell a fault in connecting from a fault in the fabric.`,
 		Example: `  nfsrdma-doctor traffic run 192.0.2.1
   nfsrdma-doctor traffic run 192.0.2.1 --connects 100
+  nfsrdma-doctor traffic run 192.0.2.1 --expect site.yaml
   nfsrdma-doctor traffic run node7 --no-cm --device mlx5_1`,
 		Args: arguments(1, 1),
 	}
@@ -36,7 +37,7 @@ If RDMA CM fails it tries without, to tell a fault in connecting from a fault in
 	flags.Var((*seconds)(&options.Duration), "duration", "how long each of the eight measurements lasts")
 	flags.Var((*seconds)(&timeout), "timeout", "end with a report after this long (default: 30s, and more for --connects and --duration)")
 	chosenPort := addPortFlags(cmd)
-	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
+	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if options.Want, err = chosenPort(); err != nil {
@@ -48,6 +49,9 @@ If RDMA CM fails it tries without, to tell a fault in connecting from a fault in
 		}
 		if timeout == 0 {
 			timeout = trafficTimeout(options)
+		}
+		if _, err := evidence.loadSite(cmd.Context(), siteFiles); err != nil {
+			return err
 		}
 		progress := newProgressLine(cmd)
 		host, err := live.Traffic(cmd.Context(), options, timeout, progress.show)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -58,7 +57,7 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 		if verify.Create {
 			verify.File = path
 		}
-		site, err := doctor.LoadSite(cmd.Context(), *siteFiles)
+		site, err := evidence.loadSite(cmd.Context(), siteFiles)
 		if err != nil {
 			return err
 		}
@@ -71,7 +70,6 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 		if err != nil {
 			return err
 		}
-		evidence.judge = site.Judge
 		return evidence.conclude(out, host)
 	}
 	return cmd

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/live"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/watch"
@@ -52,11 +51,11 @@ takes every NFS/RDMA mount as they come and go, and the NFS server if this host 
 			return err
 		}
 		ctx := cmd.Context()
-		site, err := doctor.LoadSite(ctx, *siteFiles)
+		site, err := w.evidence.loadSite(ctx, siteFiles)
 		if err != nil {
 			return err
 		}
-		options.Rules, w.evidence.judge, w.watch = site.Rules, site.Judge, watch.New()
+		options.Rules, w.watch = site.Rules, watch.New()
 		if flags.Changed("textfile") {
 			wish := userfile.Wish{Name: *textfile, Kind: userfile.Textfile, Inputs: otherFiles(cmd, "textfile")}
 			w.textfile, err = userfile.FindDestination(ctx, wish)

@@ -9,6 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/changes"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/redact"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/traits"
 )
 
@@ -17,6 +18,8 @@ type Baseline struct {
 	// Name is that of its file.
 	Name   string
 	Report *diagnosis.Report
+	// Redactor is set if the facts that the check sees come from it.
+	Redactor *redact.Redactor
 }
 
 // regressions are the conditions for the traits that have become worse.
@@ -29,26 +32,76 @@ var regressions = map[string]*diagnosis.Condition{
 	traits.ReadAhead.Name:    condition.SmallReadAhead,
 }
 
-// Compare takes the report of one host. It returns the check that shows what has changed there and reports
-// what has become worse, and a line to head the report with.
+// Compare takes the report of one host, under its real names. It returns the check that shows what has changed
+// there and reports what has become worse, and a line to head the report with.
 func (b *Baseline) Compare(now *diagnosis.Report) (check diagnosis.Check, notice string) {
 	host := now.Facts[0]
 	comparison, err := changes.Between(b.Report, now)
 	check = diagnosis.Check{For: condition.BaselineSpeed, PerHost: true}
 	if err != nil {
 		check.Run = func(p *diagnosis.Pass) {
-			p.CannotTell(b.Name+" is no baseline for this run: "+err.Error(), "Save one with the same command on a sound host")
+			p.CannotTell(b.fileName()+" is no baseline for this run: "+err.Error(),
+				"Save one with the same command on a sound host")
 		}
 		return check, ""
 	}
 	found := slices.DeleteFunc(comparison.Changes, func(c changes.Change) bool { return !concerns(host, c) })
+	b.conceal(found, comparison.Notes)
 	check.Run = func(p *diagnosis.Pass) {
-		if p.Host == host {
+		if b.Redactor.RealHost(p.Host) == host {
 			b.show(p, found)
 			b.report(p, found)
 		}
 	}
 	return check, b.notice(found, comparison.Notes)
+}
+
+func (b *Baseline) fileName() string { return b.Redactor.File(b.Name) }
+
+// conceal redacts the outcome of a comparison in place, as the facts that it came from would be.
+func (b *Baseline) conceal(found []changes.Change, notes []string) {
+	r := b.Redactor
+	if r == nil {
+		return
+	}
+	for _, name := range placesIn(b.Report) {
+		r.Place(name) // Text then knows them, whatever words they are made of.
+	}
+	for i := range found {
+		c := &found[i]
+		value, subject := r.Text, r.Place
+		switch c.What {
+		case traits.Adapter.Name, traits.Firmware.Name, traits.PCIeLink.Name: // These are the maker's words.
+			continue
+		case traits.Kernel.Name, traits.RDMAStack.Name:
+			value = r.Release
+		case traits.Server.Name:
+			value = r.Place
+		case traits.ExportOptions.Name:
+			subject = r.Text
+		}
+		c.Of = subject(c.Of)
+		if c.Kind != changes.Speed {
+			c.Before, c.After = value(c.Before), value(c.After)
+		}
+	}
+	for i, note := range notes {
+		notes[i] = r.Text(note)
+	}
+}
+
+// placesIn lists the hosts and paths that a comparison may quote from a report.
+func placesIn(report *diagnosis.Report) []string {
+	names := []string{report.Host}
+	for _, target := range report.Targets {
+		names = append(names, target.Name, target.Server, target.Export)
+	}
+	if server := report.Inventory.Server; server != nil {
+		for _, export := range server.Exports {
+			names = append(names, export.Path, export.Clients)
+		}
+	}
+	return names
 }
 
 // concerns leaves out the findings, which the report has anyway, and the mounts that were not asked about.
@@ -68,9 +121,9 @@ func isOnDemand(host *facts.Host, mountPoint string) bool {
 }
 
 func (b *Baseline) notice(found []changes.Change, notes []string) string {
-	origin := []string{b.Name}
+	origin := []string{b.fileName()}
 	if b.Report.Host != "" {
-		origin = append(origin, b.Report.Host)
+		origin = append(origin, b.Redactor.Place(b.Report.Host))
 	}
 	if !b.Report.Time.IsZero() {
 		origin = append(origin, b.Report.Time.Format("2006-01-02 15:04"))
@@ -80,8 +133,8 @@ func (b *Baseline) notice(found []changes.Change, notes []string) string {
 		sentences = append(sentences, "No setting or speed has changed since")
 	}
 	if b.hadFault() {
-		sentences = append(sentences,
-			fmt.Sprintf("It had a fault itself (%s), so other settings are no warning", b.Report.Verdict.Code))
+		code := b.Redactor.Code(string(b.Report.Verdict.Code))
+		sentences = append(sentences, fmt.Sprintf("It had a fault itself (%s), so other settings are no warning", code))
 	}
 	return strings.Join(append(sentences, notes...), ". ") + "."
 }
@@ -109,7 +162,7 @@ func (b *Baseline) report(p *diagnosis.Pass, found []changes.Change) {
 		if !c.Worse || about == nil || c.Kind == changes.Setup && b.hadFault() {
 			continue
 		}
-		quoted := facts.Source{Name: b.Name, Text: fmt.Sprintf("%s: %s then, %s now", c.Subject(), c.Before, c.After)}
+		quoted := facts.Source{Name: b.fileName(), Text: fmt.Sprintf("%s: %s then, %s now", c.Subject(), c.Before, c.After)}
 		same := slices.IndexFunc(sightings, func(s diagnosis.Sighting) bool {
 			return s.Condition == about && s.Names.Get("mount") == c.Of
 		})

@@ -9,13 +9,14 @@ import (
 // another check finds becomes the verdict.
 func (e *Expectations) Checks() []diagnosis.Check {
 	return []diagnosis.Check{
-		{For: condition.ExpectedDevice, PerHost: true, Run: e.eachPortRule(missingDevice)},
-		{For: condition.ExpectedFirmware, PerHost: true, Run: e.eachPort(otherFirmware)},
-		{For: condition.ExpectedActive, PerHost: true, Run: e.eachPortRule(noActivePort)},
+		{For: condition.ExpectedDevice, PerHost: true, Run: e.eachPortRule(e.missingDevice)},
+		{For: condition.ExpectedFirmware, PerHost: true, Run: e.eachPort(e.otherFirmware)},
+		{For: condition.ExpectedActive, PerHost: true, Run: e.eachPortRule(e.noActivePort)},
 		{For: condition.ExpectedRate, PerHost: true, Run: e.eachPort(lowerRate)},
 		{For: condition.ExpectedMTU, PerHost: true, Run: e.eachPort(otherMTU)},
 		{For: condition.ExpectedMount, PerHost: true, Run: e.missingMounts},
 		{For: condition.ExpectedOptions, PerHost: true, Run: e.otherOptions},
 		{For: condition.ExpectedBandwidth, Run: e.lowerBandwidth},
+		{For: condition.ExpectedTraffic, PerHost: true, Run: e.slowerTraffic},
 	}
 }

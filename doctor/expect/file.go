@@ -13,6 +13,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/yamlfile"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/redact"
 )
 
 // formatVersion is the newest format that this program reads.
@@ -20,6 +21,9 @@ const formatVersion = 1
 
 // Expectations is the content of an --expect file. The zero value expects nothing.
 type Expectations struct {
+	// Redactor is set if the facts to judge come from it.
+	Redactor *redact.Redactor
+
 	file       yamlfile.File
 	declared   declarations
 	conditions []*diagnosis.Condition
@@ -42,6 +46,8 @@ type portRule struct {
 	MTU          int      `yaml:"mtu,omitempty"`
 	InterfaceMTU int      `yaml:"interface_mtu,omitempty"`
 	Firmware     words    `yaml:"firmware,omitempty,flow"`
+	// LeastBandwidth is for a traffic test through the port.
+	LeastBandwidth bandwidth `yaml:"least_bandwidth,omitempty"`
 }
 
 // mountRule speaks of the mounts that it names or, if it names none, of all that were asked about.
@@ -183,9 +189,16 @@ func (e *Expectations) Policy() diagnosis.Policy {
 	policy := diagnosis.Policy{Accepted: map[string]string{}, Runbook: map[string]string{}}
 	// Backwards, so that the first entry that matches has the last word.
 	for _, a := range slices.Backward(e.declared.Accept) {
-		for _, code := range e.codesOf(a.Code) {
-			policy.Accepted[code] = strings.Join(strings.Fields(a.Reason), " ")
+		reason := strings.Join(strings.Fields(a.Reason), " ")
+		if e.Redactor != nil { // Prose can name a site in the plainest of words.
+			reason = "the site's reason is left out"
 		}
+		for _, code := range e.codesOf(a.Code) {
+			policy.Accepted[code] = reason
+		}
+	}
+	if e.Redactor != nil {
+		return policy
 	}
 	for _, pattern := range slices.Backward(e.runbookPatterns()) {
 		for _, code := range e.codesOf(pattern) {
@@ -199,7 +212,12 @@ func (e *Expectations) Policy() diagnosis.Policy {
 
 // quote cites the file as evidence.
 func (e *Expectations) quote(at yamlfile.Path, text string) facts.Source {
-	return facts.Source{Name: e.file.Name, Line: e.file.Line(at), Text: text}
+	return facts.Source{Name: e.Redactor.File(e.file.Name), Line: e.file.Line(at), Text: text}
+}
+
+// names reports whether a pattern of the file matches a name in the facts.
+func (e *Expectations) names(pattern, name string) bool {
+	return matches(pattern, e.Redactor.Real(name))
 }
 
 func matches(pattern, name string) bool {

@@ -16,17 +16,18 @@ func (e *Expectations) missingMounts(p *diagnosis.Pass) {
 		return
 	}
 	for i, rule := range e.declared.Mounts {
-		isMounted := func(m facts.Mount) bool { return !m.Covered && matches(rule.Path, m.MountPoint) }
+		isMounted := func(m facts.Mount) bool { return !m.Covered && e.names(rule.Path, m.MountPoint) }
 		if rule.Path != "" && !slices.ContainsFunc(p.Host.Mounts, isMounted) {
-			title := "No NFS mount is at " + rule.Path + ", where one is expected"
-			e.report(p, "mounts", i, &deviation{title: title, key: "path", wanted: rule.Path})
+			wanted := e.Redactor.Place(rule.Path)
+			title := "No NFS mount is at " + wanted + ", where one is expected"
+			e.report(p, "mounts", i, &deviation{title: title, key: "path", wanted: wanted})
 		}
 	}
 }
 
-func (r *mountRule) covers(host *facts.Host, m *facts.Mount) bool {
+func (e *Expectations) covers(r *mountRule, host *facts.Host, m *facts.Mount) bool {
 	if r.Path != "" {
-		return matches(r.Path, m.MountPoint)
+		return e.names(r.Path, m.MountPoint)
 	}
 	isTarget := func(t facts.Target) bool {
 		return t.Mount != nil && t.Mount.MountPoint == m.MountPoint || slices.Contains(t.SameMounts, m.MountPoint)
@@ -37,29 +38,35 @@ func (r *mountRule) covers(host *facts.Host, m *facts.Mount) bool {
 func (e *Expectations) otherOptions(p *diagnosis.Pass) {
 	for i, rule := range e.declared.Mounts {
 		for j := range p.Host.Mounts {
-			if m := &p.Host.Mounts[j]; !m.Covered && len(m.Options) > 0 && rule.covers(p.Host, m) {
-				e.report(p, "mounts", i, rule.compareOptions(m))
+			if m := &p.Host.Mounts[j]; !m.Covered && len(m.Options) > 0 && e.covers(rule, p.Host, m) {
+				e.report(p, "mounts", i, e.compareOptions(rule, m))
 			}
 		}
 	}
 }
 
-func (r *mountRule) compareOptions(m *facts.Mount) *deviation {
+func (e *Expectations) compareOptions(r *mountRule, m *facts.Mount) *deviation {
+	inEffect := map[string]option{}
+	for name, value := range m.Options {
+		inEffect[e.Redactor.Real(name)] = option{name, value}
+	}
 	var differences []string
+	var wanted options
 	for _, o := range r.Options {
-		value, present := m.Options[o.name]
-		switch {
-		case present && o.satisfiedBy(value):
+		shown := option{e.Redactor.Text(o.name), e.Redactor.Text(o.value)}
+		wanted = append(wanted, shown)
+		switch has, present := inEffect[o.name]; {
+		case present && o.satisfiedBy(e.Redactor.Real(has.value)):
 		case present:
-			differences = append(differences, fmt.Sprintf("has %s in place of %s", option{o.name, value}, o))
+			differences = append(differences, fmt.Sprintf("has %s in place of %s", has, shown))
 		default:
-			differences = append(differences, "lacks "+o.String())
+			differences = append(differences, "lacks "+shown.String())
 		}
 	}
 	if differences == nil {
 		return nil
 	}
-	return &deviation{m.MountPoint + " " + diagnosis.List(differences), "options", r.Options.String(), m.Source}
+	return &deviation{m.MountPoint + " " + diagnosis.List(differences), "options", wanted.String(), m.Source}
 }
 
 // satisfiedBy reads an option as mount does: vers=4 is any minor version, and rdma any address family.
@@ -73,7 +80,7 @@ func (e *Expectations) lowerBandwidth(p *diagnosis.Pass) {
 		return
 	}
 	for i, rule := range e.declared.Mounts {
-		if rule.LeastBandwidth == 0 || !rule.covers(p.Host, p.Target.Mount) {
+		if rule.LeastBandwidth == 0 || !e.covers(rule, p.Host, p.Target.Mount) {
 			continue
 		}
 		least := units.ByteRate(float64(rule.LeastBandwidth))

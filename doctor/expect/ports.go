@@ -13,9 +13,9 @@ import (
 )
 
 // ports returns those that the rule speaks of.
-func (r *portRule) ports(host *facts.Host) (ports []portuse.Port) {
+func (e *Expectations) ports(r *portRule, host *facts.Host) (ports []portuse.Port) {
 	for _, p := range portuse.Of(host) {
-		if (r.Port == 0 || r.Port == p.Number) && (r.Device == "" && p.InUse || matches(r.Device, p.Device.Name)) {
+		if (r.Port == 0 || r.Port == p.Number) && (r.Device == "" && p.InUse || e.names(r.Device, p.Device.Name)) {
 			ports = append(ports, p)
 		}
 	}
@@ -39,7 +39,7 @@ func (e *Expectations) report(p *diagnosis.Pass, section string, index int, d *d
 func (e *Expectations) eachPortRule(compare func(*portRule, *facts.Host) *deviation) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
 		for i, rule := range e.declared.Ports {
-			e.report(p, "ports", i, compare(rule, p.Host))
+			e.report(p, "ports", i, compare(rule, p.Host.Setup()))
 		}
 	}
 }
@@ -47,28 +47,28 @@ func (e *Expectations) eachPortRule(compare func(*portRule, *facts.Host) *deviat
 func (e *Expectations) eachPort(compare func(*portRule, portuse.Port) *deviation) func(*diagnosis.Pass) {
 	return func(p *diagnosis.Pass) {
 		for i, rule := range e.declared.Ports {
-			for _, port := range rule.ports(p.Host) {
+			for _, port := range e.ports(rule, p.Host.Setup()) {
 				e.report(p, "ports", i, compare(rule, port))
 			}
 		}
 	}
 }
 
-func missingDevice(r *portRule, host *facts.Host) *deviation {
-	if r.Device == "" || host.DeviceList == nil || len(r.ports(host)) > 0 {
+func (e *Expectations) missingDevice(r *portRule, host *facts.Host) *deviation {
+	if r.Device == "" || host.DeviceList == nil || len(e.ports(r, host)) > 0 {
 		return nil
 	}
 	var present []string
 	for _, device := range host.Devices {
-		if matches(r.Device, device.Name) && len(device.Ports) == 0 {
+		if e.names(r.Device, device.Name) && len(device.Ports) == 0 {
 			return nil // its ports were not seen
 		}
 		present = append(present, device.Name)
 	}
 	return &deviation{
-		fmt.Sprintf("%s is expected, but this host has %s", r.name(),
+		fmt.Sprintf("%s is expected, but this host has %s", e.Redactor.Text(r.name()),
 			cmp.Or(diagnosis.List(present), "no RDMA device")),
-		"device", r.Device, *host.DeviceList,
+		"device", e.Redactor.Text(r.Device), *host.DeviceList,
 	}
 }
 
@@ -80,14 +80,14 @@ func (r *portRule) name() string {
 }
 
 // noActivePort is content with one active port among those that a rule names.
-func noActivePort(r *portRule, host *facts.Host) *deviation {
-	ports := r.ports(host)
+func (e *Expectations) noActivePort(r *portRule, host *facts.Host) *deviation {
+	ports := e.ports(r, host)
 	mayBeActive := func(p portuse.Port) bool { return p.State == "" || p.State == facts.PortActive }
 	if r.Device == "" || len(ports) == 0 || slices.ContainsFunc(ports, mayBeActive) {
 		return nil
 	}
 	title := fmt.Sprintf("%s is %s, and is expected to be ACTIVE", ports[0], ports[0].State)
-	return &deviation{title, "device", r.Device, ports[0].Source}
+	return &deviation{title, "device", e.Redactor.Text(r.Device), ports[0].Source}
 }
 
 // firmwareVersion drops the board's identifier, which some drivers add after a space.
@@ -96,16 +96,19 @@ func firmwareVersion(device *facts.Device) string {
 	return version
 }
 
-func otherFirmware(r *portRule, p portuse.Port) *deviation {
+func (e *Expectations) otherFirmware(r *portRule, p portuse.Port) *deviation {
 	version := firmwareVersion(p.Device)
 	allows := func(pattern string) bool { return matches(pattern, version) }
 	if len(r.Firmware) == 0 || version == "" || slices.ContainsFunc(r.Firmware, allows) {
 		return nil
 	}
+	var wanted []string
+	for _, pattern := range r.Firmware {
+		wanted = append(wanted, e.Redactor.Release(pattern))
+	}
 	return &deviation{
-		fmt.Sprintf("%s runs firmware %s, not the expected %s", p.Device.Name, version,
-			strings.Join(r.Firmware, " or ")),
-		"firmware", strings.Join(r.Firmware, ", "), p.Device.Source,
+		fmt.Sprintf("%s runs firmware %s, not the expected %s", p.Device.Name, version, strings.Join(wanted, " or ")),
+		"firmware", strings.Join(wanted, ", "), p.Device.Source,
 	}
 }
 

@@ -56,6 +56,7 @@ func NewCatalogue(site []*Record) *Catalogue {
 	}
 	for _, s := range slices.Backward(c.Signatures) {
 		c.byID[s.ID] = s
+		c.byID[cmp.Or(s.standIn, s.ID)] = s
 	}
 	return c
 }

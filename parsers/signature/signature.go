@@ -85,6 +85,10 @@ type Signature struct {
 	// Condition is the record's, in the form that this message shows.
 	Condition *diagnosis.Condition `yaml:"-"`
 
+	// disguise is set by Conceal, and standIn is then the identifier that redacted events have.
+	disguise Disguise
+	standIn  string
+
 	keywords []string
 	// compiled is lazy: a run meets few of the messages.
 	compiled func() *patterns
@@ -174,6 +178,7 @@ func (c Context) field(name string) string {
 
 // Accepts reports whether the fields, or else the context, satisfy Where.
 func (s *Signature) Accepts(fields map[string]string, context Context) bool {
+	fields = s.realFields(fields)
 	for field, pattern := range s.compiled().where {
 		if !pattern.MatchString(cmp.Or(fields[field], context.field(field))) {
 			return false

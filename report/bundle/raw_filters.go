@@ -80,14 +80,23 @@ func moduleEntry(line string) string {
 }
 
 // nfsSettings leaves out comments, and sections such as [environment] that may hold anything.
-func nfsSettings(lines []string) (kept []string) {
+func nfsSettings(lines []string) []string {
 	sections := []string{
 		"general", "nfsd", "mountd", "exportfs", "exportd", "lockd", "statd", "sm-notify", "nfsdcld", "nfsrahead",
 	}
+	return settingsIn(lines, func(section string) bool { return slices.Contains(sections, section) })
+}
+
+// mountDefaults keeps every section of nfsmount.conf, as each is named after a server or a mount point.
+func mountDefaults(lines []string) []string {
+	return settingsIn(lines, func(string) bool { return true })
+}
+
+func settingsIn(lines []string, isWanted func(section string) bool) (kept []string) {
 	wanted := false
 	for _, line := range lines {
 		if section, isHeading := nfstext.ConfSection(line); isHeading {
-			wanted = slices.Contains(sections, section)
+			wanted = isWanted(section)
 			line = "[" + section + "]"
 		} else if key, value, isSetting := nfstext.ConfSetting(line); isSetting {
 			line = key + "=" + value

@@ -20,6 +20,15 @@ func TestRawFilesKeepOnlyFieldsOnNFSAndRDMA(t *testing.T) {
 		"etc/nfs.conf": {
 			"# hunter2\n[environment]\nkey=hunter2\n[nfsd] # hunter2\n; hunter2\n rdma = y # hunter2\n", "[nfsd]\nrdma=y\n",
 		},
+		"etc/nfsmount.conf": {
+			"# hunter2\n[ Server \"s\" ]\n Proto=rdma # hunter2\npassword=hunter2\n",
+			"[server \"s\"]\nproto=rdma\npassword=(left-out)\n",
+		},
+		"sys/kernel/sunrpc/xprt-switches/switch-0/xprt-0-rdma/xprt_info": {
+			"last_used=1\ncur_cong=0\n\x00",
+			"/sys/kernel/sunrpc/xprt-switches/switch-0/xprt-0-rdma/xprt_info:last_used=1\n" +
+				"/sys/kernel/sunrpc/xprt-switches/switch-0/xprt-0-rdma/xprt_info:cur_cong=0\n",
+		},
 		"proc/modules": {
 			"wonka 1 0 - Live 0xffff1 (O)\nrpcrdma 2 0 - Live 0xffff2 (OE)\n", "rpcrdma 2 0 - Live (OE)\n",
 		},

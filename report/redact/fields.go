@@ -15,6 +15,10 @@ const (
 	release kind = "release"
 	// owner names a user, a job or a container. It is replaced even where it is a number or a known word.
 	owner kind = "owner"
+	// code is a finding's code, or a signature's identifier. Only the program's own are kept.
+	code kind = "code"
+	// quote is text that is only shown, so that nobody needs the original.
+	quote kind = "quote"
 	// public is kept whole. It comes from the kernel, a vendor or this program, and never from a site.
 	public kind = "public"
 )

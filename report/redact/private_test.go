@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func TestPublicReleasesStay(t *testing.T) {
 		if !strings.ContainsAny(name, " M") { // a kernel's name is quoted too
 			system.KernelSource.Text = "Linux version " + name
 		}
-		if got := New("").Hosts(&facts.Host{System: system})[0].System; got != system {
+		if got := New("").Hosts(&facts.Host{System: system})[0].System; !reflect.DeepEqual(got, system) {
 			t.Errorf("%+v became %+v", system, got)
 		}
 	}

@@ -28,6 +28,9 @@ type Redactor struct {
 	releases map[string]bool
 	// flips remembers the scrambled bits, which the addresses of a subnet share.
 	flips map[bitPlace]bool
+	// realNames leads back from each redacted name, and realHosts from the copies that Hosts returned last.
+	realNames map[string]string
+	realHosts map[*facts.Host]*facts.Host
 }
 
 // New returns a redactor that agrees with all others of the same phrase. With no phrase it agrees
@@ -40,7 +43,7 @@ func New(phrase string) *Redactor {
 	}
 	return &Redactor{
 		key: key, hosts: map[string]bool{}, paths: map[string]bool{}, public: map[string]bool{},
-		releases: map[string]bool{}, flips: map[bitPlace]bool{},
+		releases: map[string]bool{}, flips: map[bitPlace]bool{}, realNames: map[string]string{},
 	}
 }
 
@@ -50,7 +53,12 @@ func (r *Redactor) KeyID() string { return r.standIn("key-", "") }
 // Hosts returns redacted copies of the hosts.
 func (r *Redactor) Hosts(hosts ...*facts.Host) []*facts.Host {
 	r.Learn(hosts...)
-	return copyWith(hosts, r.rewrite, r.address)
+	copies := copyWith(hosts, r.rewriteAndRemember, r.address)
+	r.realHosts = map[*facts.Host]*facts.Host{}
+	for i, host := range copies {
+		r.realHosts[host] = hosts[i]
+	}
+	return copies
 }
 
 // Learn notes the names in the hosts, so that Text knows them wherever they stand.
@@ -107,6 +115,8 @@ func (r *Redactor) rewrite(s string, k kind) string {
 		return r.path(s)
 	case place:
 		return r.place(s)
+	case code:
+		return r.Code(s)
 	case owner:
 		if s != "root" {
 			return r.standIn("x-", s)

@@ -51,7 +51,7 @@ func plant(t *testing.T, v reflect.Value, tag kind) {
 	case reflect.Struct:
 		for f, value := range v.Fields() {
 			tag := f.Tag.Get("redact")
-			syntax := `^(place|file|release|owner|public)?$`
+			syntax := `^(place|file|release|owner|code|quote|public)?$`
 			if f.Type.Kind() == reflect.Map {
 				syntax = `^((keys|\[\w+\])=(place|file|release|public),?)*$`
 			}

@@ -61,8 +61,11 @@ var (
 	namePattern          = pattern(word + `(?:\.` + word + `)*`)
 )
 
-// Text redacts a line of any origin.
+// Text redacts a line of any origin. A nil Redactor leaves it as it is.
 func (r *Redactor) Text(s string) string {
+	if r == nil {
+		return s
+	}
 	prose := strings.ContainsAny(s, " :")
 	return r.apply(s, []rule{
 		{"/", pathPattern, (*Redactor).spelledPath},
@@ -97,7 +100,9 @@ func (r *Redactor) apply(s string, rules []rule) string {
 // name redacts words joined by dots. A server may be called "rdma": that word is replaced in prose,
 // and not where it is a whole value, such as a mount's protocol.
 func (r *Redactor) name(s string, prose bool) string {
-	if lower := strings.ToLower(s); r.hosts[lower] && (!r.known(lower) || prose && s == lower) {
+	lower := strings.ToLower(s)
+	mayBeName := s == lower || strings.ContainsAny(s, "0123456789")
+	if r.hosts[lower] && (!r.known(lower) || prose && mayBeName) {
 		return r.host(s)
 	}
 	if r.releases[s] {

@@ -47,6 +47,9 @@ func TestVocabulary(t *testing.T) {
 
 type wordSet map[string]bool
 
+// groupNames become the keys of an event's fields.
+var groupNames = regexp.MustCompile(`\(\?P?<(\w+)>`)
+
 var escapes = regexp.MustCompile(`\\[a-zA-Z]|%[-+#0-9.*]*[a-zA-Z]`)
 
 func (set wordSet) add(text string) {
@@ -87,6 +90,9 @@ func sourceWords(t *testing.T) (all, compared wordSet) {
 			var signatures []byte
 			signatures, err = os.ReadFile(name)
 			all.add(string(signatures))
+			for _, group := range groupNames.FindAllStringSubmatch(string(signatures), -1) {
+				compared.add(group[1])
+			}
 		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
 			err = addGoWords(name, all, compared)
 		}
