@@ -26,7 +26,7 @@ const (
 	// leastBulk is the size from which a call's time says something about bandwidth.
 	leastBulk             = 64 << 10
 	fewBulks, mostBulks   = 3, 6
-	bulkBudget, slowBulks = 400 * time.Millisecond, 3 * time.Second
+	bulkBudget, slowBulks = 400 * time.Millisecond, 1500 * time.Millisecond
 )
 
 // roundTimer makes the exchanges of a round. What has failed once is not tried again.

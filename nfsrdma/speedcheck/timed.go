@@ -118,7 +118,8 @@ func (t *timed) gaps() (lost uint64) {
 	const several, harmlessOneIn = 3, 2000
 	var packets uint64
 	for _, changes := range []facts.Counters{t.Target.Probe.CounterChanges, t.verification.PortChanges} {
-		lost += counters.Sum(counters.Missing(changes))
+		// Loss on the way to the server shows here only in what the server repeats.
+		lost += counters.Sum(counters.Missing(changes)) + counters.Sum(counters.Repeated(changes))
 		packets += counters.Packets(changes)
 	}
 	if lost < max(several, packets/harmlessOneIn) {

@@ -90,8 +90,12 @@ func (t *timed) describePath() {
 	t.path.costs(cost)
 
 	if t.lossy() {
-		t.path.say("%s in the packets", units.Plural(t.gaps(), "gap"))
+		t.path.say("%s lost or repeated", units.Plural(t.gaps(), "packet"))
 		t.path.lift = "an end to the packet loss"
+		const several = 3
+		if t.Target.Probe.Stalls() >= several { // The checks of loss report it.
+			t.path.slow, t.blamed = true, t.path
+		}
 	}
 	if pauses := counters.Pauses(t.port().CounterChanges); len(pauses) > 0 {
 		t.path.say("%s", units.Plural(counters.Sum(pauses), "pause frame"))

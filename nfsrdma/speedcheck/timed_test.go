@@ -143,6 +143,12 @@ func TestHardware(t *testing.T) {
 				s.change = func(h *facts.Host) { h.Devices[0].Ports[0].CounterChanges = facts.Counters{"rx_prio3_pause": 9000} }
 			}, "network.bandwidth", "Pause frames",
 		},
+		"loss on the way out": {
+			func(s *site) {
+				s.bytesPerSecond = 20e6
+				s.change = func(h *facts.Host) { h.Targets[0].Probe.CounterChanges = facts.Counters{"duplicate_request": 9} }
+			}, "", "",
+		},
 		"loss, which is no cap": {
 			func(s *site) {
 				s.bytesPerSecond = 20e6
