@@ -84,7 +84,7 @@ func sourceWords(t *testing.T) (all, compared wordSet) {
 	err := filepath.WalkDir("../..", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case slices.Contains([]string{"testdata", "lab", "nfstest", "redact", ".git"}, entry.Name()) && entry.IsDir():
+		case slices.Contains([]string{"testdata", "lab", "nfstest", "ibsim", "redact", ".git"}, entry.Name()) && entry.IsDir():
 			return filepath.SkipDir
 		case strings.HasSuffix(name, ".yaml") && strings.Contains(name, "/parsers/"):
 			var signatures []byte
