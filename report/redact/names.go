@@ -76,6 +76,15 @@ func (r *Redactor) path(s string) string {
 	return strings.Join(names, "/")
 }
 
+// spelledPhrase takes a name of several words, each of which may be a plain one.
+func (r *Redactor) spelledPhrase(s string) (string, bool) {
+	name := strings.Trim(s, `" `)
+	if !r.phrases[name] {
+		return "", false
+	}
+	return strings.Replace(s, name, r.place(name), 1), true
+}
+
 // spelledPath takes an absolute path in text, with the character before it.
 func (r *Redactor) spelledPath(s string) (string, bool) {
 	start := strings.IndexByte(s, '/')

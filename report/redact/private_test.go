@@ -113,3 +113,30 @@ func TestDropSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestSwitchesProgramsAndFirewallsAreHidden(t *testing.T) {
+	hop := func(name, line string) facts.Hop {
+		return facts.Hop{Name: name, Source: facts.Source{Text: line}, In: &facts.HopPort{Name: "to-oompa7"}}
+	}
+	hosts := New("").Hosts(&facts.Host{
+		Walks: []facts.Walk{{Out: facts.Way{Hops: []facts.Hop{
+			hop("storage mlx5_0", `From ca {0x0002c90300a1b2c0} lid 4-4 "storage mlx5_0"`),
+			hop("backup switch 4711", `[3] -> switch port [7] lid 3-3 "backup switch 4711 "`),
+			hop("MF0;archive:MQM8700/U1", `[1] -> switch port [7] lid 2-2 "MF0;archive:MQM8700/U1"`),
+			hop("spare rack 4712", "spare rack 4712, port to-oompa7"),
+		}}}},
+		Processes: &facts.Processes{Busy: []facts.BusyProcess{
+			{Process: facts.Process{Program: "wonka_sim", User: "backup", JobKind: "job", Job: "4713"}},
+			{Process: facts.Process{User: "4714", JobKind: "pod", Job: "storage/archive"}},
+		}},
+		Targets: []facts.Target{{Path: &facts.Path{Firewall: []facts.FirewallTest{{
+			Closed: []facts.FirewallChain{{Table: "wonka", Name: "oompa_in"}},
+			Rules:  []facts.Source{{Text: "table inet wonka, chain oompa_in: ip saddr 10.20.30.0/24 @loompas drop"}},
+		}}}}},
+	})
+	bundletest.WantNone(t, encoded(t, hosts...),
+		"storage", "backup", "archive", "spare", "4711", "4712", "4713", "4714", "wonka", "oompa", "10.20.30", "a1b2c0")
+	if h := hosts[0].Walks[0].Out.Hops[0]; !strings.Contains(h.Source.Text, `"`+h.Name+`"`) {
+		t.Errorf("%q does not name %q", h.Source.Text, h.Name)
+	}
+}

@@ -24,6 +24,8 @@ type Redactor struct {
 	// hosts, paths and public hold what the facts have shown to be a host's name in lower case, a
 	// path, and a word that identifies nobody.
 	hosts, paths, public map[string]bool
+	// phrases holds the hosts' names that are more than one word, such as a switch's description.
+	phrases map[string]bool
 	// releases holds the names of releases, which text quotes too.
 	releases map[string]bool
 	// flips remembers the scrambled bits, which the addresses of a subnet share.
@@ -43,7 +45,7 @@ func New(phrase string) *Redactor {
 	}
 	return &Redactor{
 		key: key, hosts: map[string]bool{}, paths: map[string]bool{}, public: map[string]bool{},
-		releases: map[string]bool{}, flips: map[bitPlace]bool{}, realNames: map[string]string{},
+		phrases: map[string]bool{}, releases: map[string]bool{}, flips: map[bitPlace]bool{}, realNames: map[string]string{},
 	}
 }
 
@@ -99,6 +101,9 @@ func (r *Redactor) learn(s string, k kind) string {
 		if name := strings.ToLower(hostIn(server)); name != "" {
 			short, _, _ := strings.Cut(name, ".")
 			r.hosts[name], r.hosts[short] = true, true
+			if strings.ContainsAny(name, " ;") {
+				r.phrases[s] = true
+			}
 		}
 		r.paths[path] = true
 	}

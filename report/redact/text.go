@@ -47,6 +47,8 @@ type rule struct {
 
 var (
 	pathPattern = pattern(`(?:^|[\s:="'(,<\[])/[^\s,:;"'()<>\[\]]*[^\s,:;"'()<>\[\].]`)
+	// phrasePattern takes what is in quotes, or leads a list: there a switch's name may have any characters.
+	phrasePattern = pattern(`"[^"]+"|^[^,"]+`)
 	// relativePattern takes words joined by slashes, and operandPattern the file in "cat: FILE: Input/output error".
 	relativePattern = pattern(`(?:^|[\s="'‘(])[^\s/,:;="'‘’()<>\[\]]+(?:/[^\s,:;="'‘’()<>\[\]]*[^\s,:;="'‘’()<>\[\].])+`)
 	operandPattern  = pattern(`(?:: |['‘"])[^\s/:'‘"][^:'’"]*['’"]?: ` +
@@ -67,7 +69,8 @@ func (r *Redactor) Text(s string) string {
 		return s
 	}
 	prose := strings.ContainsAny(s, " :")
-	return r.apply(s, []rule{
+	rules := []rule{
+		{"", phrasePattern, (*Redactor).spelledPhrase},
 		{"/", pathPattern, (*Redactor).spelledPath},
 		{": ", operandPattern, (*Redactor).spelledOperand},
 		{"/", relativePattern, (*Redactor).spelledRelativePath},
@@ -75,7 +78,11 @@ func (r *Redactor) Text(s string) string {
 		{".", ipv4Pattern, (*Redactor).spelledIPv4},
 		{"", guidPattern, (*Redactor).spelledGUID},
 		{"", namePattern, func(r *Redactor, name string) (string, bool) { return r.name(name, prose), true }},
-	})
+	}
+	if len(r.phrases) == 0 {
+		rules = rules[1:]
+	}
+	return r.apply(s, rules)
 }
 
 // apply never shows a rule what another has put in.
