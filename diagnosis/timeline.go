@@ -23,11 +23,22 @@ func describeIncidents(roots []*Finding, verdict *Finding) []Incident {
 		members := slices.DeleteFunc(root.members(), func(f *Finding) bool { return f.Severity == Info })
 		incidents[i] = Incident{
 			Code: root.Code, Title: root.Title, Severity: root.Severity, Host: root.Host,
-			Start: root.span.start, End: root.span.end, Over: root.span.over, Verdict: root == verdict,
+			Start: root.span.start, End: endOf(root), Over: root.span.over, Verdict: root == verdict,
 			Hosts: hostsOf(members), Recurs: recurs[root], Timeline: timelineOf(members),
 		}
 	}
 	return incidents
+}
+
+// endOf prefers an ending that no clock relates to the start, such as a reboot that only dmesg shows, to the
+// last line before it, which would pass for the time of the end.
+func endOf(root *Finding) facts.Moment {
+	if e := root.ending; root.span.over && e != nil && !e.At.IsZero() {
+		if _, related := e.At.Sub(root.span.start); !related && e.At.Wall.IsZero() {
+			return e.At
+		}
+	}
+	return root.span.end
 }
 
 // hostsOf puts the first finding's host first.
@@ -58,7 +69,10 @@ func timelineOf(members []*Finding) []TimelineEntry {
 			entries = append(entries, TimelineEntry{At: e.At, Host: f.Host, Kind: e.Kind, Code: f.Code, Text: e.Text})
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b TimelineEntry) int { return compareMoments(a.At, b.At) })
+	isUndatedReboot := func(e TimelineEntry) bool { return e.Kind == EntryReboot && e.At.Wall.IsZero() }
+	slices.SortStableFunc(entries, func(a, b TimelineEntry) int {
+		return cmp.Or(falseFirst(isUndatedReboot(a), isUndatedReboot(b)), compareMoments(a.At, b.At))
+	})
 	return shorten(entries)
 }
 
