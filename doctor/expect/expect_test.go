@@ -3,6 +3,7 @@ package expect
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -152,5 +153,39 @@ func TestACoveredMountIsAbsent(t *testing.T) {
 	h.Mounts[1].Covered = true
 	if got := judge(t, "mounts: [{path: /home}]", h).Verdict; got.Code != "nfs.expected-mount" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestATrafficRunIsHeldToItsPort(t *testing.T) {
+	measured := func(verb facts.Verb, toServer bool, size, bytes int) facts.Transfer {
+		return facts.Transfer{
+			Purpose: facts.ForBandwidth, Operation: verb, ToServer: toServer, Size: size, Messages: bytes / size, Elapsed: time.Second,
+		}
+	}
+	run := func(size int) *facts.Host {
+		return &facts.Host{Run: &facts.Run{}, Background: host(), Traffic: []facts.Traffic{{Peer: "n2", Tests: []facts.TrafficTest{{
+			Client: facts.TrafficEnd{Endpoint: facts.Endpoint{Device: "mlx5_0", Port: 1}},
+			Transfers: []facts.Transfer{
+				measured(facts.VerbWrite, true, size, 2e9), measured(facts.VerbRead, true, size, 1e8),
+				measured(facts.VerbWrite, false, size, 1e9),
+			},
+		}}}}}
+	}
+	for _, c := range []struct {
+		text string
+		size int
+		want diagnosis.Code
+	}{
+		{"ports: [{rate: 100, firmware: 22.*, least_bandwidth: 8 Gb/s}]\nmounts: [{path: /a}]", 1e5, ""},
+		{"ports: [{least_bandwidth: 9 Gb/s}]", 1e5, "traffic.expected-bandwidth"},
+		{"ports: [{least_bandwidth: 9 Gb/s}]", 100, ""},
+		{"ports: [{device: mlx5_0, port: 1, least_bandwidth: 9 Gb/s}]", 1e5, "traffic.expected-bandwidth"},
+		{"ports: [{least_bandwidth: 9 Gb/s}]\naccept: [{code: traffic.*, reason: known}]", 1e5, ""},
+		{"ports: [{rate: 200}]", 1e5, "port.expected-rate"},
+		{"ports: [{interface_mtu: 9000}]", 1e5, "network.expected-mtu"},
+	} {
+		if got := judge(t, c.text, run(c.size)).Verdict; got.Code != c.want {
+			t.Errorf("%s: got %+v", c.text, got)
+		}
 	}
 }

@@ -1,9 +1,7 @@
 package render
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
@@ -43,14 +41,4 @@ func (m *markdown) ruledOut(r *diagnosis.Report) {
 		m.paragraph("### Looked for, and not found")
 		m.wholeTable([]string{"Layer", "Fault", "What speaks against it"}, rows)
 	}
-}
-
-// joinFew keeps a cell short on a host with many mounts or ports.
-func (m *markdown) joinFew(items []string, separator string) string {
-	shown := m.brief(len(items))
-	text := strings.Join(items[:shown], separator)
-	if shown < len(items) {
-		text += fmt.Sprintf("%sand %d more", separator, len(items)-shown)
-	}
-	return text
 }

@@ -102,3 +102,16 @@ func TestIdenticalLinesFoldAndEqualValuesDoNot(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestLinesThatDifferOnlyInTheirTimeFold(t *testing.T) {
+	for _, times := range [][2]string{
+		{"[  99.5] ", "[ 100.5] "}, {"Mar  3 10:00:01 n1 kernel: [ 1.0] ", "Mar 13 10:00:02 n1 kernel: [ 2.0] "},
+		{"2026-03-03T10:00:01+01:00 n1 ", "2026-03-03T10:00:09+01:00 n1 "}, {"4,7,100,-;", "4,8,200,-;"},
+		{"[Tue Mar  3 10:00:01 2026] ", "[Tue Mar  3 10:00:02 2026] "},
+	} {
+		got := foldEvidence([]facts.Source{{Text: times[0] + "down"}, {Text: times[0] + "up"}, {Text: times[1] + "down"}})
+		if len(got) != 2 || !strings.HasPrefix(got[0].Text, times[0]+"down (and 1 ") {
+			t.Errorf("%q became %+v", times, got)
+		}
+	}
+}
