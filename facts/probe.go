@@ -91,7 +91,9 @@ func (p *Probe) Stalls() (stalls int) {
 // Attempt is one connect or one call.
 type Attempt struct {
 	// Size is the length in bytes of the message, or of the file data in it.
-	Size    int           `json:"size,omitempty"`
+	Size int `json:"size,omitempty"`
+	// Began is zero in the bundles of the first release.
+	Began   time.Time     `json:"began,omitzero"`
 	Took    time.Duration `json:"took"`
 	Failure *CallFailure  `json:"failure,omitempty"`
 }

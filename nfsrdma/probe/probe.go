@@ -172,7 +172,7 @@ func (p *prober) null(ctx context.Context) facts.Attempt {
 }
 
 func (p *prober) recordConnect(ctx context.Context, conn *rpcrdma.Conn, took time.Duration, err error) {
-	connect := facts.Attempt{Took: took, Failure: builtinclient.Failure(err)}
+	connect := facts.Attempt{Began: time.Now().Add(-took), Took: took, Failure: builtinclient.Failure(err)}
 	p.record(ctx, func(r *facts.Probe) {
 		switch {
 		case err == nil:
@@ -232,7 +232,7 @@ func snapshot(r *facts.Probe) *facts.Probe {
 func attempt(size int, call func() error) facts.Attempt {
 	started := time.Now()
 	err := call()
-	return facts.Attempt{Size: size, Took: time.Since(started), Failure: builtinclient.Failure(err)}
+	return facts.Attempt{Size: size, Began: started, Took: time.Since(started), Failure: builtinclient.Failure(err)}
 }
 
 func endpointOf(err error) *facts.Endpoint {

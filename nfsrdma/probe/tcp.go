@@ -83,7 +83,7 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 		if err := echo(asking, p.target.Address); !errors.Is(err, errNoEcho) {
 			p.noteAnswer(err)
 			p.record(echoCtx, func(r *facts.Probe) {
-				r.TCP.Echo = &facts.Attempt{Took: time.Since(started), Failure: builtinclient.Failure(err)}
+				r.TCP.Echo = &facts.Attempt{Began: started, Took: time.Since(started), Failure: builtinclient.Failure(err)}
 			})
 		}
 	})
