@@ -10,6 +10,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/redact"
 )
 
 // host mounts through a VLAN on mlx5_0, and has a spare adapter that is down.
@@ -187,5 +188,12 @@ func TestATrafficRunIsHeldToItsPort(t *testing.T) {
 		if got := judge(t, c.text, run(c.size)).Verdict; got.Code != c.want {
 			t.Errorf("%s: got %+v", c.text, got)
 		}
+	}
+}
+
+func TestAMountIsNotMissedInARedactedBundle(t *testing.T) {
+	redacted := redact.New("").Hosts(host())[0]
+	if got := judge(t, "mounts: [{path: /mnt/ib}]", redacted).Verdict; got.Status != diagnosis.StatusUnknown {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/redact"
 )
 
 func (e *Expectations) missingMounts(p *diagnosis.Pass) {
@@ -15,9 +16,15 @@ func (e *Expectations) missingMounts(p *diagnosis.Pass) {
 	if p.Host.Run == nil || p.Host.DeviceList == nil {
 		return
 	}
+	wasRedacted := func(m facts.Mount) bool { return redact.HasStandIn(e.Redactor.Real(m.MountPoint)) }
 	for i, rule := range e.declared.Mounts {
 		isMounted := func(m facts.Mount) bool { return !m.Covered && e.names(rule.Path, m.MountPoint) }
-		if rule.Path != "" && !slices.ContainsFunc(p.Host.Mounts, isMounted) {
+		switch {
+		case rule.Path == "", slices.ContainsFunc(p.Host.Mounts, isMounted):
+		case slices.ContainsFunc(p.Host.Mounts, wasRedacted):
+			p.CannotTell("The mounts of a redacted bundle cannot be matched with the paths of --expect",
+				"Analyze the plain bundle, with --redact if need be")
+		default:
 			wanted := e.Redactor.Place(rule.Path)
 			title := "No NFS mount is at " + wanted + ", where one is expected"
 			e.report(p, "mounts", i, &deviation{title: title, key: "path", wanted: wanted})

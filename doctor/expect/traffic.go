@@ -2,7 +2,6 @@ package expect
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
@@ -27,32 +26,35 @@ func (e *Expectations) slowerTraffic(p *diagnosis.Pass) {
 	}
 }
 
-// compareTraffic holds the fastest operation of each direction to a rule, as Read is slower by design on some links.
+// compareTraffic holds the slower direction to a rule.
 func (e *Expectations) compareTraffic(p *diagnosis.Pass, rule int, peer string, test facts.TrafficTest) {
+	const bitsInAByte = 8
+	rate, way := bestRate(test, true), "to"
+	if back := bestRate(test, false); back > 0 && back < rate {
+		rate, way = back, "from"
+	}
 	least := float64(e.declared.Ports[rule].LeastBandwidth)
-	for _, toPeer := range []bool{true, false} {
-		rates := []float64{0}
-		for _, x := range test.Transfers {
-			if x.ToServer == toPeer && x.Size >= leastMessage {
-				rates = append(rates, x.ByteRate())
-			}
-		}
-		best, way := slices.Max(rates), "from"
-		if toPeer {
-			way = "to"
-		}
-		seen := fmt.Sprintf("RDMA moves %s %s %s", units.BitRate(8*best), way, peer)
-		wanted := units.BitRate(8 * least)
-		switch {
-		case best == 0:
-		case best >= least:
-			p.Clear("%s, and %s is expected", seen, wanted)
-		default:
-			p.Report(diagnosis.Sighting{
-				Title:    seen + ", below the expected " + wanted,
-				Names:    diagnosis.Names{"peer": peer, "address": test.Server.Endpoint.Address},
-				Evidence: []facts.Source{e.quote(yamlfile.Path{"ports", rule, "least_bandwidth"}, "least_bandwidth: "+wanted)},
-			})
+	seen := fmt.Sprintf("RDMA moves %s %s %s", units.BitRate(bitsInAByte*rate), way, peer)
+	wanted := units.BitRate(bitsInAByte * least)
+	switch {
+	case rate == 0:
+	case rate >= least:
+		p.Clear("%s, and %s is expected", seen, wanted)
+	default:
+		p.Report(diagnosis.Sighting{
+			Title:    seen + ", below the expected " + wanted,
+			Names:    diagnosis.Names{"peer": peer, "address": test.Server.Endpoint.Address},
+			Evidence: []facts.Source{e.quote(yamlfile.Path{"ports", rule, "least_bandwidth"}, "least_bandwidth: "+wanted)},
+		})
+	}
+}
+
+// bestRate is that of a direction's fastest operation, as Read is slower by design on some links.
+func bestRate(test facts.TrafficTest, toPeer bool) (best float64) {
+	for _, x := range test.Transfers {
+		if x.ToServer == toPeer && x.Size >= leastMessage {
+			best = max(best, x.ByteRate())
 		}
 	}
+	return best
 }

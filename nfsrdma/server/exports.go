@@ -28,7 +28,7 @@ func checkExportList(p *diagnosis.Pass, s *facts.Server) {
 	}
 	p.Show(table)
 	if s.ExportList != nil {
-		p.Vouch("%s", units.Plural(len(s.Exports), "export"))
+		p.About(condition.NFSRoutine).Vouch("%s", units.Plural(len(s.Exports), "export")) // That rules no refusal out.
 	}
 }
 
