@@ -19,7 +19,7 @@ tree=$work/$name share=$work/$name/share
 install -D "$program" "$tree/bin/nfsrdma-doctor"
 install -D -m 644 -t "$share/doc/nfsrdma-doctor" LICENSE
 cp -r docs "$share/doc/nfsrdma-doctor"
-[ ! -e README.md ] || cp README.md "$share/doc/nfsrdma-doctor"
+cp README.md CHANGELOG.md "$share/doc/nfsrdma-doctor"
 mkdir -p "$share"/{man/man1,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d,nfsrdma-doctor}
 cp -r contrib "$share/nfsrdma-doctor"
 

@@ -1,5 +1,5 @@
 // Package signature holds what is known about log messages, as data: data/ has one file for each
-// layer, and a site adds its own in the same format. docs/analyze.md describes the format.
+// layer, and a site adds its own in the same format. docs/site.md describes the format.
 package signature
 
 import (

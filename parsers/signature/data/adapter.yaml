@@ -1,4 +1,4 @@
-# The adapter: firmware, PCIe, IOMMU, heat and power. docs/analyze.md describes the format.
+# The adapter: firmware, PCIe, IOMMU, heat and power. docs/site.md describes the format.
 
 - code: adapter.firmware-failure
   recovered_by: adapter.routine/recovered

@@ -1,4 +1,4 @@
-# File content and the server's storage. docs/analyze.md describes the format.
+# File content and the server's storage. docs/site.md describes the format.
 
 - code: data.checksums-differ
   messages:

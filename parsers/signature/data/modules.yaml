@@ -1,4 +1,4 @@
-# Kernel modules. docs/analyze.md describes the format.
+# Kernel modules. docs/site.md describes the format.
 
 - code: modules.mixed-stacks
   title: "{module} cannot load: the symbol {detail} does not match the loaded modules"

@@ -1,4 +1,4 @@
-# Addresses, routes, bonds, GIDs and MTU. docs/analyze.md describes the format.
+# Addresses, routes, bonds, GIDs and MTU. docs/site.md describes the format.
 
 - code: network.route-not-rdma
   variant: address-unresolved

@@ -1,4 +1,4 @@
-# Mounting, exports, versions, state and NFS errors. docs/analyze.md describes the format.
+# Mounting, exports, versions, state and NFS errors. docs/site.md describes the format.
 
 - code: nfs.not-responding
   role: client

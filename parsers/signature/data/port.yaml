@@ -1,4 +1,4 @@
-# Links, cables, the subnet manager and partitions. docs/analyze.md describes the format.
+# Links, cables, the subnet manager and partitions. docs/site.md describes the format.
 
 - code: port.cable
   messages:

@@ -1,4 +1,4 @@
-# The RPC-over-RDMA transport of the client and the server. docs/analyze.md describes the format.
+# The RPC-over-RDMA transport of the client and the server. docs/site.md describes the format.
 
 - code: rpc.no-listener
   role: client

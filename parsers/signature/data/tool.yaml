@@ -1,4 +1,4 @@
-# Faults of test programs that show in the kernel's log. docs/analyze.md describes the format.
+# Faults of test programs that show in the kernel's log. docs/site.md describes the format.
 
 - code: tool.queue-overrun
   pattern: 'CQ overrun on CQN|CQ error on CQN 0x\w+, syndrome 0x1\b'

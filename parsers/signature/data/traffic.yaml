@@ -1,4 +1,4 @@
-# Connections and completions. docs/analyze.md describes the format.
+# Connections and completions. docs/site.md describes the format.
 
 - code: traffic.retry-exceeded
   side: fabric

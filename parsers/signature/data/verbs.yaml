@@ -1,4 +1,4 @@
-# User-space access: libibverbs, librdmacm and the libraries on top of them. docs/analyze.md describes the format.
+# User-space access: libibverbs, librdmacm and the libraries on top of them. docs/site.md describes the format.
 
 - code: verbs.memlock
   severity: fault
