@@ -76,15 +76,15 @@ func describe(device string, number int) (Local, error) {
 		name = C.CString(device)
 		defer C.free(unsafe.Pointer(name))
 	}
-	var port C.struct_nd_umad_port
+	port := new(C.struct_nd_umad_port)
 	absent := &UnavailableError{cmp.Or(device, "this host") + " has no InfiniBand port", "List the ports:  rdma link"}
 	if number != 0 {
 		absent.Reason += fmt.Sprint(" ", number)
 	}
-	if C.nd_umad_get_port(name, C.int(number), &port) < 0 {
+	if C.nd_umad_get_port(name, C.int(number), port) < 0 {
 		return Local{}, absent
 	}
-	defer C.nd_umad_release_port(&port)
+	defer C.nd_umad_release_port(port)
 	if layer := C.GoString(&port.link_layer[0]); layer != "InfiniBand" && layer != "IB" {
 		return Local{}, absent
 	}

@@ -3,7 +3,6 @@
 package labtest
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,8 +12,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/lab"
 )
-
-var record = flag.Bool("record", false, "keep each run's facts in doctor/testdata/recordings")
 
 // runAndRecord is Doctor. The recordings let the tests that need no lab judge the same facts.
 func runAndRecord(t *testing.T, l *Lab, name, command string, args ...string) Outcome {

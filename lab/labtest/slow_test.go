@@ -3,7 +3,6 @@
 package labtest
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"testing"
@@ -11,8 +10,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/lab"
 )
-
-var record = flag.Bool("record", false, "keep each slowdown's bundle, for the tests of package doctor to replay")
 
 // slowDisk delays each read and each write of the export's disk by that many milliseconds.
 func slowDisk(read, write int) string {

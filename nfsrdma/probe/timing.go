@@ -128,7 +128,7 @@ func handshake(ctx context.Context, server netip.AddrPort, timeout time.Duration
 
 // timeLargeCalls repeats the last call of the climb to the server.
 func (p *prober) timeLargeCalls(ctx context.Context) {
-	bulk := p.timeBulk(ctx, p.result.ToServer, func(size int) error { return p.client.Null(ctx, size, false) })
+	bulk := timeBulk(p.result.ToServer, func(size int) error { return p.client.Null(ctx, size, false) })
 	p.record(ctx, func(r *facts.Probe) { r.Timing.ToServer = bulk })
 }
 
@@ -137,7 +137,7 @@ func (p *prober) timeLargeReads(ctx context.Context, file *nfs.File, buffer []by
 	if p.result.FromServer.Method != "READ" {
 		return
 	}
-	bulk := p.timeBulk(ctx, p.result.FromServer, func(size int) error {
+	bulk := timeBulk(p.result.FromServer, func(size int) error {
 		_, err := file.ReadAt(ctx, buffer[:min(size, len(buffer))], 0)
 		return err
 	})
@@ -145,7 +145,7 @@ func (p *prober) timeLargeReads(ctx context.Context, file *nfs.File, buffer []by
 }
 
 // timeBulk repeats a climb's last step until the two quickest times agree, or its time is spent.
-func (p *prober) timeBulk(ctx context.Context, climb facts.Climb, call func(size int) error) facts.Bulk {
+func timeBulk(climb facts.Climb, call func(size int) error) facts.Bulk {
 	if len(climb.Steps) == 0 {
 		return facts.Bulk{}
 	}

@@ -44,7 +44,7 @@ func recorded(t *testing.T, name string) *facts.Host {
 }
 
 // want holds a report to its status and code, a pattern for its summary, and the places that are marked as bad.
-func want(t *testing.T, host *facts.Host, verdict, summary string, marked ...string) *diagnosis.Report {
+func want(t *testing.T, host *facts.Host, verdict, summary string, marked ...string) {
 	t.Helper()
 	r := diagnosis.Judge(Checks(), host)
 	var got []string
@@ -64,7 +64,6 @@ func want(t *testing.T, host *facts.Host, verdict, summary string, marked ...str
 		!slices.Equal(got, marked) {
 		t.Errorf("want %s like %q at %v, got %+v at %v", verdict, summary, marked, v, got)
 	}
-	return r
 }
 
 func TestRecordedWalks(t *testing.T) {

@@ -24,12 +24,10 @@ func Formats() []parse.Format {
 	}}
 }
 
-// keep adds a transfer and returns its index, or -1 if the host has too many.
-func keep(host *facts.Host, t facts.FileTransfer) int {
+func keep(host *facts.Host, t facts.FileTransfer) {
 	if len(host.Tools.Transfers) == mostTransfers {
 		parse.NoteLimit(host, "runs of dd and fio", mostTransfers)
-		return -1
+		return
 	}
 	host.Tools.Transfers = append(host.Tools.Transfers, t)
-	return len(host.Tools.Transfers) - 1
 }
