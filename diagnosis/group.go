@@ -75,7 +75,7 @@ func joinClients(roots []*Finding) []*Finding {
 	for _, f := range roots {
 		if f.Symptom && f.role == facts.RoleClient && len(f.AlsoSeenOn) > 0 {
 			clients := len(f.AlsoSeenOn) + 1
-			f.Title = fmt.Sprintf("On %d clients at once: %s", clients, f.Title)
+			f.Title = fmt.Sprintf("%s, on %d clients at once", f.Title, clients)
 			f.Explanation = "Clients that fail together point at what they share: the server, or the fabric on the " +
 				"way to it. " + f.Explanation
 			widespread = widespread || clients >= many

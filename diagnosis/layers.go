@@ -25,9 +25,16 @@ func summariseLayer(layer Layer, findings []Finding, t *tally, hosts []*facts.Ho
 		result.Summary = cmp.Or(result.Summary, findings[at].Title+" (accepted)")
 	} else if result.Summary == "" {
 		result.Status = StatusSkipped
-		result.Reason = cmp.Or(t.leftOut[layer], result.Reason, "nothing was seen of it")
+		result.Reason = cmp.Or(t.leftOut[layer], result.Reason, whyNothingIsKnown(hosts))
 	}
 	return result
+}
+
+func whyNothingIsKnown(hosts []*facts.Host) string {
+	if slices.ContainsFunc(hosts, func(h *facts.Host) bool { return h.Run != nil }) {
+		return "this run had nothing to test here"
+	}
+	return "no evidence in the input"
 }
 
 // worstIn returns the layer's most severe warning or fault, and a cause before a consequence.

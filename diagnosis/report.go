@@ -147,6 +147,9 @@ type Target struct {
 	OtherPaths [][]string `json:"other_paths,omitempty"`
 	// SameMounts are the mount points of the same export that were not tested again.
 	SameMounts []string `json:"same_mounts,omitempty"`
+
+	// rails names the rail of Path, and then those of OtherPaths.
+	rails []string
 }
 
 // LayerResult is the state of one layer.

@@ -51,7 +51,11 @@ func (s Step) filled(scene Scene) Step {
 	}
 	text := scene.Names.Fill(s.Text)
 	if s.fabrics != nil && scene.Fabric() == "" {
-		text = "With " + strings.Join(s.fabrics, " or ") + ", " + uncapitalise(text)
+		with := "With "
+		if rest, isAlternative := strings.CutPrefix(text, "Or "); isAlternative {
+			with, text = "Or, with ", rest
+		}
+		text = with + strings.Join(s.fabrics, " or ") + ", " + uncapitalise(text)
 	}
 	return Step{Text: text, Command: scene.Names.FillCommand(s.Command), Host: s.Host}
 }

@@ -17,9 +17,11 @@ func describeTargets(hosts []*facts.Host) []Target {
 			t := &host.Targets[i]
 			described := Target{Name: t.Name, Host: host.Name, Server: serverOf(t), Export: t.Export, Path: hops(t)}
 			described.SameMounts = t.SameMounts
-			for rail := range t.Rails {
-				if path := hops(t.OnRail(rail + 1)); path != nil {
+			described.rails = []string{t.AllRails()[0].String()}
+			for at, rail := range t.Rails {
+				if path := hops(t.OnRail(at + 1)); path != nil {
 					described.OtherPaths = append(described.OtherPaths, path)
+					described.rails = append(described.rails, rail.String())
 				}
 			}
 			if t.Mount != nil {
@@ -29,6 +31,17 @@ func describeTargets(hosts []*facts.Host) []Target {
 		}
 	}
 	return targets
+}
+
+// IsOn reports whether the finding was seen on one of a target's paths: 0 is its Path, and OtherPaths follow.
+func (f *Finding) IsOn(t *Target, path int) bool {
+	if f.Host != t.Host {
+		return slices.Contains(f.AlsoSeenOn, t.Host)
+	}
+	if len(f.Targets) > 0 && !slices.Contains(f.Targets, t.Name) {
+		return false
+	}
+	return f.rails == nil || path >= len(t.rails) || slices.Contains(f.rails, t.rails[path])
 }
 
 func serverOf(t *facts.Target) string {

@@ -53,7 +53,7 @@ func untested(about *diagnosis.Condition) diagnosis.Check {
 			case len(host.Targets) == 0 && host.Server == nil:
 				p.Skip("this host has no NFS/RDMA mount; to test a server, give SERVER:/EXPORT")
 			case len(host.Targets) == 0 && (layer == diagnosis.Traffic || layer == diagnosis.Data):
-				p.Skip("that takes a client: run diagnose on one")
+				p.Skip("this is the server; run 'diagnose' on a client")
 			case p.Target == nil:
 			case host.Run.Passive:
 				p.Skip("--passive sends and writes nothing")

@@ -82,7 +82,7 @@ func keepToScope(p *diagnosis.Pass) {
 	}
 	local := []diagnosis.Layer{diagnosis.Adapter, diagnosis.Modules, diagnosis.Verbs, diagnosis.Port}
 	if host.Run.Scope == facts.ScopePath {
-		p.LeaveOut("path looks only at the way; diagnose tests the rest",
+		p.LeaveOut("'path' only follows the route; 'diagnose' tests the rest",
 			append(local, diagnosis.Traffic, diagnosis.RPC, diagnosis.NFS, diagnosis.Data)...)
 		if len(host.Walks) == 0 {
 			p.CannotTell("This host has no NFS/RDMA mount whose way could be followed", "Give a server, or --lid")

@@ -168,7 +168,7 @@ var ServerIOError = declare(spec{
 		},
 		whereStored(
 			lookAtDisk,
-			do("See whether the device is behind an export", "findmnt", "exportfs -v").If(unknown("stored_subject")),
+			do("See whether an exported file system is on that disk", "lsblk").If(unknown("stored_subject")),
 			do("Repair or replace the disk, and restore the damaged files from a backup"),
 		),
 	),

@@ -33,6 +33,7 @@ var HopLoss = PacketLoss.Variant("hop", spec{
 })
 
 var HopFilters = TrafficFiltered.Variant("hop", spec{
+	Side: fabric,
 	Explanation: "Ordinary packets get past this point and those to RoCE's UDP port do not, so an access list or a " +
 		"firewall drops them.",
 	Fix: steps{

@@ -159,7 +159,8 @@ var BusyThreads = declare(spec{
 	Explanation: "Each thread serves one call at a time. The server is overloaded: it has too few threads for its " +
 		"clients, a slow disk holds them all, perhaps under another export, or they get no CPU.",
 	Fix: steps{
-		onServer("See what keeps the threads busy, and which clients", "nfsrdma-doctor diagnose"),
+		onServer("See what keeps the threads busy, and which clients", "nfsrdma-doctor diagnose").
+			If(unknown("seen_on_server")),
 		onServer("If its disks and processors have room, start more threads, and set threads= in /etc/nfs.conf",
 			"rpc.nfsd {more_threads|64}"),
 	},

@@ -5,7 +5,8 @@ var TrafficCompletionError = declare(spec{
 	Summary:     "A test's transfer completed with an error",
 	Explanation: "The connection came up, and an adapter then refused a transfer.",
 	Fix: steps{
-		do("Run the same version of the test with the same options at both ends, and read the other end's output"),
+		do("If this came from a test program, run the same version of it with the same options at both ends, " +
+			"and read the other end's output"),
 		onBoth("Look for IOMMU faults and adapter errors", "dmesg | grep -iE 'DMAR|AMD-Vi|iommu|mlx|cqe'"),
 	},
 	CausedBy: causes{
@@ -46,7 +47,7 @@ var DamagedPackets = declare(spec{
 })
 
 var TrafficFiltered = declare(spec{
-	Code: "traffic.filtered", Side: fabric,
+	Code: "traffic.filtered", Side: eitherSide,
 	Summary: "RDMA packets are dropped between two sound hosts",
 	Explanation: "Both hosts have an active RDMA port, and TCP gets through, yet RDMA does not. A firewall on " +
 		"either host or a switch's access list drops it, or the two ports are on different networks.",

@@ -104,5 +104,21 @@ func Duration(d time.Duration) string {
 	case d < 2*time.Minute:
 		return humanize.FtoaWithDigits(d.Seconds(), 1) + " s"
 	}
-	return d.Round(time.Second).String()
+	return Length(d)
+}
+
+// Length writes how long something lasted: "45 s", "4 min 5 s", "3 h 20 min" or "12 days".
+func Length(d time.Duration) string {
+	seconds := int(d.Round(time.Second).Seconds())
+	switch {
+	case d < time.Second:
+		return "under a second"
+	case seconds < 120:
+		return fmt.Sprintf("%d s", seconds)
+	case seconds < 3600:
+		return strings.TrimSuffix(fmt.Sprintf("%d min %d s", seconds/60, seconds%60), " 0 s")
+	case d < 48*time.Hour:
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", seconds/3600, seconds/60%60), " 0 min")
+	}
+	return Plural(seconds/(24*3600), "day")
 }

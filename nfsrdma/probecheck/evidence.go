@@ -26,8 +26,11 @@ func (p probed) connectEvidence() []facts.Source {
 	}
 	var evidence []facts.Source
 	for _, ending := range endings {
-		evidence = append(evidence,
-			line("RDMA to %s, %d of %d tries: %s", p.listener(), count[ending], len(p.Connects), ending))
+		tries := ""
+		if len(p.Connects) > 1 {
+			tries = fmt.Sprintf(", %d of %d tries", count[ending], len(p.Connects))
+		}
+		evidence = append(evidence, line("RDMA to %s%s: %s", p.listener(), tries, ending))
 	}
 	evidence = append(evidence,
 		attemptLine(fmt.Sprintf("NFS over TCP, port %d", p.TCP.Port), p.TCP.NFS),

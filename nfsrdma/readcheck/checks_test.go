@@ -184,7 +184,7 @@ func TestVerdicts(t *testing.T) {
 
 func TestAPassSaysHowFarItReaches(t *testing.T) {
 	for says, c := range map[string]change{
-		"8.0 MiB of /mnt/ib/big readable; its content was compared with nothing": func(*facts.Target, *facts.Verification) {},
+		"8.0 MiB of /mnt/ib/big readable; no checksum to compare it with": func(*facts.Target, *facts.Verification) {},
 		"readable over RDMA":                    counted(facts.Counters{"write_chunk_count": 32}),
 		"writing was not tested":                func(_ *facts.Target, v *facts.Verification) { v.NoScratch = "it is read-only" },
 		"large reads were not tested":           func(_ *facts.Target, v *facts.Verification) { v.Size, v.BytesRead = 6, 6 },

@@ -96,7 +96,7 @@ func (v verified) vouch() {
 	}
 	switch {
 	case !v.compared():
-		amount += "; its content was compared with nothing"
+		amount += "; no checksum to compare it with"
 	case !v.local():
 		amount += "; the server's cache may have answered for its disk"
 	}

@@ -88,7 +88,7 @@ func (a *assessment) summary() string {
 	case a.spare != "":
 		return a.spare
 	default:
-		return fmt.Sprintf("Most goes to %s. For more speed: %s.", s.subject, s.lift)
+		return fmt.Sprintf("Most of the time goes to %s. For more speed: %s.", s.subject, s.lift)
 	}
 }
 

@@ -60,7 +60,7 @@ func (s *served) describe(p *diagnosis.Pass) {
 	}
 	if len(s.Looks) > 0 {
 		s.threads.costs(s.perCall(s.running))
-		s.threads.say("%.1f of %d at work", s.running+s.blocked, s.Threads)
+		s.threads.say("%.1f of %d busy on average", s.running+s.blocked, s.Threads)
 		s.storage.costs(s.perCall(s.blocked))
 		s.storage.say("%.1f threads wait for it", s.blocked)
 	}
@@ -129,8 +129,9 @@ func (s *served) judgeThreads() {
 		return
 	}
 	s.blame(s.threads, "more threads", diagnosis.Sighting{
-		Condition: condition.BusyThreads, Evidence: s.busiest, Names: diagnosis.Names{"more_threads": max(4*s.Threads, 32)},
-		Title: fmt.Sprintf("nfsd has %s, and none was free %.0f%% of the time: a call holds one for %s",
+		Condition: condition.BusyThreads, Evidence: s.busiest,
+		Names: diagnosis.Names{"more_threads": max(4*s.Threads, 32), "seen_on_server": true},
+		Title: fmt.Sprintf("nfsd has %s, all busy %.0f%% of the time: each call holds one for %s",
 			units.Plural(s.Threads, "thread"), 100*s.allBusy, units.Duration(turn)),
 	})
 }

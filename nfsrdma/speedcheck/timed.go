@@ -140,8 +140,8 @@ func (t *timed) port() *facts.Port {
 func bulkTimes(b facts.Bulk) samples { return slices.Sorted(slices.Values(b.Times)) }
 
 func describeTimes(what string, s samples) facts.Source {
-	return line("timing", "%s: %s at best and typically %s, of %d", what,
-		units.Duration(s.least()), units.Duration(s.median()), len(s))
+	return line("timing", "%s: typically %s, and %s at best (%s)", what,
+		units.Duration(s.median()), units.Duration(s.least()), units.Plural(len(s), "sample"))
 }
 
 // smallCallEvidence quotes the times that tell the path from the server's threads.

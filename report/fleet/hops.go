@@ -158,12 +158,12 @@ func judgeParts(parts map[string]*part, sound int) (hops []Hop) {
 
 func describePart(p *part, suspects []*part) Hop {
 	hop := Hop{Kind: p.kind, Name: p.name, Confidence: diagnosis.Likely, Hosts: p.sufferers}
-	hop.Summary = fmt.Sprintf("It is on the way of %s with trouble, %s", units.Plural(len(p.sufferers), "host"), p.sufferers)
+	hop.Summary = fmt.Sprintf("It is on the path of %s with trouble (%s)", units.Plural(len(p.sufferers), "host"), p.sufferers)
 	if !p.cleared {
-		hop.Summary += ", and of no sound one"
+		hop.Summary += ", and of no healthy one"
 	}
 	if p.trouble != "" {
-		hop.Summary += ". The walk found: " + p.trouble + "."
+		hop.Summary += ". Seen there: " + p.trouble + "."
 		return hop
 	}
 	for _, other := range suspects {

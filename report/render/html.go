@@ -34,6 +34,7 @@ type htmlPage struct {
 	Ways      []routePicture
 	Speeds    []breakdownPicture
 	Ladders   []ladderPicture
+	Probes    []*lanePicture
 	Timelines []timelinePicture
 
 	Story             *story
@@ -45,22 +46,24 @@ func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers),
 		Paths: drawPaths(r), Ways: drawRoutes(r, " → "), Ladders: drawLadders(r), Timelines: drawTimelines(r),
-		Story: tellStory(r, options), Incident: drawIncident(r), History: drawHistory(r),
+		Story: tellStory(r, options), Incident: drawIncident(r), History: drawHistory(r), Probes: drawProbes(r),
 	}
-	page.Speeds = drawBreakdowns(r, mostPictures)
+	if r.Verdict.Status != diagnosis.StatusFault || options.Verbose {
+		page.Speeds = drawBreakdowns(r, mostPictures)
+	}
 	slices.Reverse(page.Stack)
 	page.Root, page.Consequences, page.Others = rootCause(r)
 	page.FirstUnseen, page.MoreUnseen = foldUnseen(r, options)
 
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"headline": headline, "describeLayer": describeLayer, "describeCheck": describeCheck, "describeRun": describeRun,
+		"headline": headline, "describeCheck": describeCheck, "describeRun": describeRun,
 		"circumstances": describeCircumstances, "place": place, "safe": Safe, "summaryLines": summaryLines,
-		"taskName":     func(t facts.Task) string { return taskName(&t) },
-		"title":        func(f *diagnosis.Finding) string { return titleOf(r, f) },
-		"tableTitle":   func(t diagnosis.Table) string { return tableTitle(r, t) },
-		"groupUnseen":  func(unseen []diagnosis.Unseen) []unseenGroup { return groupUnseen(r, unseen) },
-		"parseStep":    diagnosis.ParseStep,
-		"foldEvidence": foldEvidence,
+		"parseStep": diagnosis.ParseStep, "foldEvidence": foldEvidence, "isLive": isLive,
+		"taskName":      func(t facts.Task) string { return taskName(&t) },
+		"title":         func(f *diagnosis.Finding) string { return titleOf(r, f) },
+		"describeLayer": func(l diagnosis.LayerResult) string { return describeLayer(r, l) },
+		"tableTitle":    func(t diagnosis.Table) string { return tableTitle(r, t) },
+		"groupUnseen":   func(unseen []diagnosis.Unseen) []unseenGroup { return groupUnseen(r, unseen) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

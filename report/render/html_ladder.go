@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -18,16 +19,17 @@ type ladderPicture struct {
 
 type ladderRow struct {
 	Label, Result string
-	Failed        bool
-	Rungs         []rung
+	// Tone is that of a row whose sizes stop getting through.
+	Tone  diagnosis.Status
+	Rungs []rung
 }
 
 type rung struct {
-	size int
+	size   int
+	failed bool
 	// At is in percent of the axis, as all positions are.
-	At     float64
-	Failed bool
-	Title  string
+	At           float64
+	Class, Title string
 }
 
 type tick struct {
@@ -39,7 +41,7 @@ func drawLadders(r *diagnosis.Report) []ladderPicture {
 	var pictures []ladderPicture
 	add := func(l *ladderPicture) {
 		if len(l.Rows) > 0 && len(pictures) < mostPictures {
-			l.layOut()
+			l.layOut(failureTone(r))
 			pictures = append(pictures, *l)
 		}
 	}
@@ -55,21 +57,21 @@ func drawLadders(r *diagnosis.Report) []ladderPicture {
 }
 
 func targetLadder(t *facts.Target) *ladderPicture {
-	l := &ladderPicture{Caption: t.Name}
+	l := &ladderPicture{Caption: nameProbed(t)}
 	if p := t.Probe; p != nil {
-		for _, step := range p.ToServer.Steps {
-			l.add("Built-in client, to the server", step.Size, !step.Arrived())
+		for _, step := range tried(p.ToServer.Steps...) {
+			l.add("Test calls, to the server", step.Size, !step.Arrived())
 		}
-		for _, step := range p.FromServer.Steps {
-			l.add("Built-in client, from the server", step.Size, !step.Arrived())
+		for _, step := range tried(p.FromServer.Steps...) {
+			l.add("Test calls, from the server", step.Size, !step.Arrived())
 		}
 	}
 	if v := t.Verification; v != nil {
 		for _, step := range v.Ladder {
-			l.add("Kernel, "+string(step.Call), step.Length, step.Errno != 0 || step.WrongBytes)
+			l.add("Through the mount, "+string(step.Call), step.Length, step.Errno != 0 || step.WrongBytes)
 		}
 		if v.Hang != nil {
-			l.add("Kernel, "+string(v.Hang.Call), v.Hang.Length, true)
+			l.add("Through the mount, "+string(v.Hang.Call), v.Hang.Length, true)
 		}
 	}
 	return l
@@ -104,21 +106,18 @@ func (l *ladderPicture) add(label string, size int, failed bool) {
 	if failed {
 		title = units.Exact(size) + ": failed"
 	}
-	if r := (rung{size: size, Failed: failed, Title: title}); !slices.Contains(l.Rows[at].Rungs, r) {
+	if r := (rung{size: size, failed: failed, Title: title}); !slices.Contains(l.Rows[at].Rungs, r) {
 		l.Rows[at].Rungs = append(l.Rows[at].Rungs, r)
 	}
 }
 
 // layOut runs the axis to 1 MiB at least, so that a ladder that broke off early looks short.
-func (l *ladderPicture) layOut() {
+func (l *ladderPicture) layOut(tone diagnosis.Status) {
 	top := 1 << 20
 	for _, row := range l.Rows {
 		slices.SortStableFunc(row.Rungs, func(a, b rung) int { return a.size - b.size })
-		largest := row.Rungs[len(row.Rungs)-1].size
-		top, row.Result = max(top, largest), "up to "+units.Exact(largest)
-		if at := slices.IndexFunc(row.Rungs, func(r rung) bool { return r.Failed }); at >= 0 {
-			row.Result, row.Failed = "fails at "+units.Exact(row.Rungs[at].size), true
-		}
+		top = max(top, row.Rungs[len(row.Rungs)-1].size)
+		row.sumUp(tone)
 	}
 	position := func(size int) float64 { return percent(math.Log2(float64(size)), math.Log2(float64(top))) }
 	for _, row := range l.Rows {
@@ -129,6 +128,40 @@ func (l *ladderPicture) layOut() {
 	for size := 1; size > 0 && size <= top; size *= 16 {
 		l.Ticks = append(l.Ticks, tick{position(size), units.Exact(size)})
 	}
+}
+
+// sumUp expects the rungs by rising size. A failure shows a limit only if no size as large got through.
+func (row *ladderRow) sumUp(tone diagnosis.Status) {
+	carried, passing := 0, 0
+	for _, r := range row.Rungs {
+		if !r.failed {
+			carried = r.size
+		}
+	}
+	row.Result = "tried up to " + units.Exact(carried)
+	for i, r := range row.Rungs {
+		row.Rungs[i].Class = "ok"
+		switch {
+		case !r.failed:
+			continue
+		case r.size <= carried:
+			passing++
+		case row.Tone == "":
+			row.Result, row.Tone = "fails at "+units.Exact(r.size), tone
+		}
+		row.Rungs[i].Class = "failed " + string(tone)
+	}
+	if passing > 0 && row.Tone == "" {
+		row.Result += fmt.Sprintf("; %d failed", passing)
+	}
+}
+
+// failureTone keeps a failed call from looking worse than the verdict found it to be.
+func failureTone(r *diagnosis.Report) diagnosis.Status {
+	if status := r.Verdict.Status; status == diagnosis.StatusFault || status == diagnosis.StatusWarning {
+		return status
+	}
+	return diagnosis.StatusSkipped
 }
 
 func percent(part, whole float64) float64 {

@@ -14,7 +14,7 @@ import (
 // mostLanes includes the last, which further hosts share.
 const mostLanes = 12
 
-// lanePicture has a lane for each host, along one axis of time.
+// lanePicture has a lane for each host, or each kind of call, along one axis of time.
 type lanePicture struct {
 	Caption string
 	Lanes   []lane
@@ -23,7 +23,9 @@ type lanePicture struct {
 
 type lane struct {
 	Label, Result string
-	Marks         []laneMark
+	// Tone is that of a lane in which something failed.
+	Tone  diagnosis.Status
+	Marks []laneMark
 }
 
 // laneMark is a bar, or a dot for a single moment.
@@ -55,7 +57,7 @@ func drawIncident(r *diagnosis.Report) *lanePicture {
 		class := "rung warning"
 		switch e.Kind {
 		case diagnosis.EntryCause:
-			class = "rung fault"
+			class = "rung failed " + string(in.Severity)
 		case diagnosis.EntryRecovery, diagnosis.EntryReboot:
 			class = "rung ok"
 		case diagnosis.EntryEffect:
@@ -83,7 +85,7 @@ func drawIncident(r *diagnosis.Report) *lanePicture {
 			events = append(events, hostEvent{host, in.Start, in.End, bar + " undated", "hit at some time in this"})
 		}
 	}
-	return drawLanes("The incident, host by host", in.Start, events)
+	return drawLanes("The incident, host by host: ✗ is its cause, and green a recovery or a reboot", in.Start, events)
 }
 
 // drawHistory shows all incidents, if there are several.
@@ -103,7 +105,7 @@ func drawHistory(r *diagnosis.Report) *lanePicture {
 			events = append(events, hostEvent{host, in.Start, in.End, class, title})
 		}
 	}
-	return drawLanes(units.Plural(len(r.Incidents), "incident"), r.Incidents[len(r.Incidents)-1].Start, events)
+	return drawLanes("All "+units.Plural(len(r.Incidents), "incident"), r.Incidents[len(r.Incidents)-1].Start, events)
 }
 
 // drawLanes leaves out what shares no clock with the origin. It returns nil if no time passes.

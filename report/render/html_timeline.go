@@ -12,7 +12,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
-// timelinePicture shows calls as bars.
+// timelinePicture shows traced calls as bars.
 type timelinePicture struct {
 	Caption string
 	Bars    []bar
@@ -35,11 +35,6 @@ func drawTimelines(r *diagnosis.Report) []timelinePicture {
 	for _, host := range r.Facts {
 		if at := slices.IndexFunc(r.Traces, func(t diagnosis.Trace) bool { return t.Host == host.Name }); at >= 0 && host.Trace != nil {
 			pictures = append(pictures, traceTimeline(r.Traces[at], host.Trace.Tasks))
-		}
-		for _, target := range host.Targets {
-			if target.Probe != nil {
-				pictures = append(pictures, probeTimeline(target.Name, target.Probe))
-			}
 		}
 	}
 	pictures = slices.DeleteFunc(pictures, func(p timelinePicture) bool { return len(p.Bars) == 0 })
@@ -90,41 +85,6 @@ func taskName(task *facts.Task) string {
 		name += fmt.Sprintf(" %08x", task.XID)
 	}
 	return name
-}
-
-// probeTimeline gives a run of like calls that succeeded one bar, and each failure its own.
-func probeTimeline(target string, p *facts.Probe) timelinePicture {
-	picture := timelinePicture{Caption: target + ": the built-in client's calls over RDMA, laid end to end"}
-	var clock time.Duration
-	for _, series := range []struct {
-		label    string
-		attempts []facts.Attempt
-	}{
-		{"Connect", p.Connects}, {"NULL", p.Nulls}, {"To the server", p.ToServer.Steps},
-		{"From the server", p.FromServer.Steps}, {"Repeated call", p.Repeats},
-	} {
-		for rest := series.attempts; len(rest) > 0; {
-			first, count := rest[0], 1
-			took := first.Took
-			for ; first.Arrived() && count < len(rest) && rest[count].Arrived(); count++ {
-				took += rest[count].Took
-			}
-			b := bar{start: float64(clock), length: float64(took), Label: series.label, Result: "ok, ", Failed: !first.Arrived()}
-			switch {
-			case count > 1:
-				b.Label += fmt.Sprintf(" ×%d", count)
-			case first.Size > 0:
-				b.Label += ", " + units.Exact(first.Size)
-			}
-			if b.Failed {
-				b.Result = "failed, "
-			}
-			b.Result += units.Duration(took)
-			picture.Bars, clock, rest = append(picture.Bars, b), clock+took, rest[count:]
-		}
-	}
-	picture.layOut(elapsed)
-	return picture
 }
 
 func elapsed(nanoseconds float64) string {

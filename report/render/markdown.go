@@ -41,7 +41,7 @@ func Markdown(w io.Writer, r *diagnosis.Report, options Options) error {
 	m.tables(r)
 
 	if !options.Verbose {
-		others = story.withoutPast(r, others)
+		others = story.withoutTold(r, others)
 	}
 	if len(others) > 0 {
 		m.paragraph("### Also seen")
@@ -93,7 +93,7 @@ func (m *markdown) stack(r *diagnosis.Report) {
 	m.more(len(targets)-shown, "mounts")
 	var rows [][]string
 	for _, l := range r.Layers {
-		rows = append(rows, []string{string(l.Layer), statusWord(l.Status), describeLayer(l)})
+		rows = append(rows, []string{string(l.Layer), statusWord(l.Status), describeLayer(r, l)})
 	}
 	m.wholeTable([]string{"Layer", "State", "Seen"}, rows)
 }

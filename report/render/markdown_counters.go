@@ -94,7 +94,7 @@ func (m *markdown) calls(mount *facts.Mount) {
 	}
 	title := "Calls of " + mount.MountPoint
 	if mount.Age != nil {
-		title += ", mounted for " + describeLength(time.Duration(*mount.Age)*time.Second)
+		title += ", mounted for " + units.Length(time.Duration(*mount.Age)*time.Second)
 	}
 	m.paragraph("#### " + prose(title))
 	m.table([]string{"Operation", "Calls", "Sent", "Timeouts", "Errors", "Mean queue", "Mean round trip"}, rows)

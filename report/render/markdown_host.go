@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/portuse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // hosts answers what a vendor asks first about each host: what it runs, and how it is set up.
@@ -91,7 +92,7 @@ func describeDate(host *facts.Host) string {
 	if run := host.Run; run != nil && !run.Started.Wall.IsZero() {
 		text := run.Started.Wall.Format(timeWithZone)
 		if uptime := run.Started.Uptime; uptime != nil {
-			text += ", " + describeLength(time.Duration(*uptime*float64(time.Second))) + " after boot"
+			text += ", " + units.Length(time.Duration(*uptime*float64(time.Second))) + " after boot"
 		}
 		return text
 	}

@@ -100,9 +100,7 @@ func TestThePicturesShowTheFault(t *testing.T) {
 		`<li class="fault root">` + "\n" + `<span class="layer"><span class="sign" role="img" aria-label="fault"></span>network<`,
 		`<li class="fault root">` + "\n" + `<small><span class="sign" role="img" aria-label="fault"></span>fabric<`,
 		`class="rung ok" style="left:50%"`, // 2^10 on an axis that ends at 2^20
-		`class="rung fault" style="left:55%"`,
-		`class="bar ok" style="left:0%;width:50%"`,
-		`class="bar fault" style="left:75%;width:25%"`,
+		`class="rung failed fault" style="left:55%"`,
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %s", want)

@@ -55,7 +55,11 @@ func describeTarget(t diagnosis.Target) string {
 }
 
 // describeLayer says what was seen of a layer, and what was not.
-func describeLayer(l diagnosis.LayerResult) string {
+func describeLayer(r *diagnosis.Report, l diagnosis.LayerResult) string {
+	at := slices.IndexFunc(r.Findings, func(f diagnosis.Finding) bool { return f.Layer == l.Layer && f.Title == l.Summary })
+	if at >= 0 && len(r.Findings[at].AlsoSeenOn) == 0 {
+		l.Summary = titleOf(r, &r.Findings[at])
+	}
 	switch {
 	case l.Status == diagnosis.StatusSkipped:
 		return "not checked: " + l.Reason
@@ -83,6 +87,9 @@ func describeRepeats(f *diagnosis.Finding) string {
 	times := units.Count(f.Count) + " times"
 	if f.First.IsZero() || f.Last.IsZero() {
 		return times
+	}
+	if f.First.String() == f.Last.String() {
+		return fmt.Sprintf("%s, at %s", times, f.First)
 	}
 	return fmt.Sprintf("%s, from %s to %s", times, f.First, f.Last)
 }

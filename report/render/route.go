@@ -54,10 +54,15 @@ func asDrawn(mark diagnosis.Mark) diagnosis.Mark {
 }
 
 func describePorts(link *diagnosis.RouteLink, arrow string) string {
-	if link.FromPort == "" && link.ToPort == "" {
+	switch {
+	case link.FromPort == "" && link.ToPort == "":
 		return ""
+	case link.ToPort == "":
+		return "out of port " + link.FromPort
+	case link.FromPort == "":
+		return "into port " + link.ToPort
 	}
-	return "port " + cmp.Or(link.FromPort, "?") + arrow + "port " + cmp.Or(link.ToPort, "?")
+	return "port " + link.FromPort + arrow + "port " + link.ToPort
 }
 
 func mirrors(back, out diagnosis.Route) bool {

@@ -80,12 +80,12 @@ func describeCourse(in *diagnosis.Incident) string {
 	length, known := in.End.Sub(in.Start)
 	switch {
 	case in.Over && known:
-		return fmt.Sprintf("%s and lasted %s. It was over at %s.", began, describeLength(length), end)
+		return fmt.Sprintf("%s and lasted %s. It was over at %s.", began, units.Length(length), end)
 	case in.Over:
 		return began + ", and is over."
 	case known && length >= time.Second:
 		return fmt.Sprintf("%s and was last seen %s later, at %s. Nothing shows that it is over.",
-			began, describeLength(length), end)
+			began, units.Length(length), end)
 	}
 	return "The trouble was seen at " + fullTime(in.Start) + ". Nothing shows that it is over."
 }
@@ -164,11 +164,11 @@ func incidentLine(r *diagnosis.Report, group []*diagnosis.Incident, options Opti
 	length, _ := in.End.Sub(in.Start)
 	switch {
 	case in.Over && length > 0:
-		notes = append(notes, "over after "+describeLength(length))
+		notes = append(notes, "over after "+units.Length(length))
 	case in.Over:
 		notes = append(notes, "over")
 	case length >= time.Second:
-		notes = append(notes, "seen for "+describeLength(length))
+		notes = append(notes, "seen for "+units.Length(length))
 	}
 	for _, member := range group {
 		hosts = append(hosts, member.Hosts...)
@@ -192,8 +192,9 @@ func incidentLine(r *diagnosis.Report, group []*diagnosis.Incident, options Opti
 	return storyLine{When: fullTime(in.Start), Text: text, Status: diagnosis.Status(in.Severity), Code: in.Code}
 }
 
-// withoutPast leaves out the warnings that the story lists as earlier incidents.
-func (s *story) withoutPast(r *diagnosis.Report, findings []diagnosis.Finding) []diagnosis.Finding {
+// withoutTold leaves out what the story tells: the notes in its timeline, the warnings that it lists as earlier
+// incidents, and earlier instances of the verdict's own fault.
+func (s *story) withoutTold(r *diagnosis.Report, findings []diagnosis.Finding) []diagnosis.Finding {
 	main := verdictIncident(r)
 	if s == nil || main == nil {
 		return findings
@@ -206,7 +207,11 @@ func (s *story) withoutPast(r *diagnosis.Report, findings []diagnosis.Finding) [
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f diagnosis.Finding) bool {
-		return f.Severity != diagnosis.Fault && past[[2]string{f.Code, f.Title}]
+		if f.Severity == diagnosis.Info && s.Timeline != nil {
+			return slices.ContainsFunc(main.Timeline, func(e diagnosis.TimelineEntry) bool { return e.Text == f.Title })
+		}
+		isRepeat := f.Code == main.Code && f.Title == main.Title
+		return (f.Severity != diagnosis.Fault || isRepeat) && past[[2]string{f.Code, f.Title}]
 	})
 }
 
@@ -231,20 +236,4 @@ func timeAfter(m, start facts.Moment) string {
 		return m.Wall.Format(time.TimeOnly)
 	}
 	return fullTime(m)
-}
-
-// describeLength writes "45 s", "4 min 5 s", "3 h 20 min" or "12 days".
-func describeLength(d time.Duration) string {
-	seconds := int(d.Round(time.Second).Seconds())
-	switch {
-	case d < time.Second:
-		return "under a second"
-	case seconds < 120:
-		return fmt.Sprintf("%d s", seconds)
-	case seconds < 3600:
-		return strings.TrimSuffix(fmt.Sprintf("%d min %d s", seconds/60, seconds%60), " 0 s")
-	case d < 48*time.Hour:
-		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", seconds/3600, seconds/60%60), " 0 min")
-	}
-	return units.Plural(seconds/(24*3600), "day")
 }

@@ -31,7 +31,7 @@ func Text(w io.Writer, r *diagnosis.Report, options Options) error {
 	root, consequences, others := rootCause(r)
 	story := tellStory(r, options)
 	if !options.Verbose {
-		others = story.withoutPast(r, others)
+		others = story.withoutTold(r, others)
 	}
 	t.otherFindings(others)
 	t.story(story)
@@ -124,10 +124,10 @@ func (t *textReport) layers() {
 			look = faint
 		}
 		if name != string(l.Layer) {
-			t.hang(mark, markWidth, look, name+": "+describeLayer(l))
+			t.hang(mark, markWidth, look, name+": "+describeLayer(t.report, l))
 			continue
 		}
-		t.hang(mark+t.paint(look, pad(name, nameWidth)), markWidth+nameWidth, look, describeLayer(l))
+		t.hang(mark+t.paint(look, pad(name, nameWidth)), markWidth+nameWidth, look, describeLayer(t.report, l))
 		if t.Verbose {
 			t.checks(l.Layer, markWidth+2)
 		}

@@ -86,8 +86,10 @@ func (t *textReport) unlistedConsequences(consequences []diagnosis.Finding) {
 		}
 	}
 	shown := t.brief(len(titles))
+	lead := "  It explains: "
 	for _, title := range titles[:shown] {
-		t.hang("  It explains: ", 15, plain, title)
+		t.hang(lead, len(lead), plain, title)
+		lead = "          and: "
 	}
 	t.more(2, len(titles)-shown, "consequences")
 }

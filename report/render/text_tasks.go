@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -112,9 +113,10 @@ func (t *textReport) task(task *facts.Task, why string, withSteps bool) {
 	if !withSteps {
 		return
 	}
-	placeWidth := 0
-	for _, step := range task.Steps {
-		placeWidth = max(placeWidth, width(Safe(place(step.Source))))
+	places, placeWidth := make([]string, len(task.Steps)), 0
+	for i, step := range task.Steps {
+		places[i] = Safe(path.Base(place(step.Source)))
+		placeWidth = max(placeWidth, width(places[i]))
 	}
 	for i, step := range task.Steps {
 		if task.OmittedSteps > 0 && i == len(task.Steps)/2 {
@@ -127,7 +129,7 @@ func (t *textReport) task(task *facts.Task, why string, withSteps bool) {
 		if step.Failed {
 			look = red
 		}
-		lead := "  " + pad(Safe(place(step.Source)), placeWidth) + "  " + pad(offset, 10) + " "
+		lead := "  " + pad(places[i], placeWidth) + "  " + pad(offset, 10) + " "
 		t.hang(t.paint(faint, lead), width(lead), look, step.What)
 	}
 }

@@ -50,7 +50,7 @@ func sampleReport(name string) *diagnosis.Report {
 		{For: &diagnosis.Condition{Code: "data.read"}, Run: func(p *diagnosis.Pass) { p.Skip("large reads would hang this mount") }},
 	}, &facts.Host{Name: "client", Role: facts.RoleClient})
 	r.Targets = []diagnosis.Target{{
-		Name: "/mnt/" + name, Server: "192.0.2.1", Export: "/export", Version: "4.2", Protocol: "rdma",
+		Name: "/mnt/" + name, Host: "client", Server: "192.0.2.1", Export: "/export", Version: "4.2", Protocol: "rdma",
 		Path: []string{name, "rxe0 port 1 (RoCE v2, MTU 4096)", "192.0.2.1:20049"},
 	}}
 	return r

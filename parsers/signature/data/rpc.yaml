@@ -267,7 +267,7 @@
          rpc.credit-overrun, rpc.memory-registration, rpc.post-failed, rpc.reply-too-large]
       confidence: possible
       priority: -1
-      title: The connection to {server} closed while calls failed or waited, so it was not idle
+      title: The connection to {server} closed while calls failed or waited
       detail: The server or the path dropped it, or the client did after a timeout.
       example: |
         [100.000000] rpcrdma: connection to 192.0.2.1:20049 closed (-103)
