@@ -127,7 +127,7 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 // readmeWithDemo puts the demo's report, as a terminal shows it, in place of the README's.
 func readmeWithDemo(t *testing.T) string {
 	t.Helper()
-	hosts, err := demo.Hosts()
+	hosts, err := demo.Default.Hosts()
 	if err != nil {
 		t.Fatal(err)
 	}

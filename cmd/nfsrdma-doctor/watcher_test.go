@@ -21,7 +21,7 @@ import (
 // secondOfANight has a port that is down from 10 to 15, and the demo's fault from 40 to 45.
 func secondOfANight(t *testing.T, second int) *facts.Host {
 	t.Helper()
-	hosts, err := demo.Hosts()
+	hosts, err := demo.Default.Hosts()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,7 +37,7 @@ func thin(value any, random *rand.Rand, oneIn int) any {
 
 // FuzzThinnedBundle holds the checks to facts that no run of ours would have left.
 func FuzzThinnedBundle(f *testing.F) {
-	hosts, err := demo.Hosts()
+	hosts, err := demo.Default.Hosts()
 	if err != nil {
 		f.Fatal(err)
 	}
