@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -89,20 +90,34 @@ func Exact[T integer](n T) string {
 func About[T integer](n T) string { return humanize.IBytes(uint64(max(n, 0))) }
 
 // ByteRate writes bytes a second: "8.4 MB/s".
-func ByteRate(bytesPerSecond float64) string { return humanize.SIWithDigits(bytesPerSecond, 1, "B/s") }
+func ByteRate(bytesPerSecond float64) string { return withPrefix(bytesPerSecond, "B/s") }
 
 // BitRate writes bits a second: "100 Gb/s".
-func BitRate(bitsPerSecond float64) string { return humanize.SIWithDigits(bitsPerSecond, 1, "b/s") }
+func BitRate(bitsPerSecond float64) string { return withPrefix(bitsPerSecond, "b/s") }
+
+// withPrefix rounds before it chooses the prefix, so that 999.97 MB/s is 1 GB/s.
+func withPrefix(value float64, unit string) string {
+	prefixes := []string{"", "k", "M", "G", "T", "P"}
+	for roundToTenths(value) >= 1000 && len(prefixes) > 1 {
+		value, prefixes = value/1000, prefixes[1:]
+	}
+	return Tenths(value) + " " + prefixes[0] + unit
+}
+
+// Tenths writes a number with at most one decimal: "2.7" and "3". Package humanize would cut off the others.
+func Tenths(n float64) string { return strconv.FormatFloat(roundToTenths(n), 'f', -1, 64) }
+
+func roundToTenths(n float64) float64 { return math.Round(10*n) / 10 }
 
 // Duration writes a time with about three digits: "2.7 ms".
 func Duration(d time.Duration) string {
 	switch {
-	case d < time.Millisecond:
-		return humanize.FtoaWithDigits(float64(d)/float64(time.Microsecond), 1) + " µs"
-	case d < time.Second:
-		return humanize.FtoaWithDigits(float64(d)/float64(time.Millisecond), 1) + " ms"
+	case d.Round(time.Microsecond/10) < time.Millisecond:
+		return Tenths(float64(d)/float64(time.Microsecond)) + " µs"
+	case d.Round(time.Millisecond/10) < time.Second:
+		return Tenths(float64(d)/float64(time.Millisecond)) + " ms"
 	case d < 2*time.Minute:
-		return humanize.FtoaWithDigits(d.Seconds(), 1) + " s"
+		return Tenths(d.Seconds()) + " s"
 	}
 	return Length(d)
 }
@@ -122,3 +137,6 @@ func Length(d time.Duration) string {
 	}
 	return Plural(seconds/(24*3600), "day")
 }
+
+// Seconds converts a number of seconds.
+func Seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

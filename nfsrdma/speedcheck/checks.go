@@ -13,6 +13,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
 // Checks returns the checks of speed.
@@ -76,7 +77,7 @@ func rate[T int | uint64](bytes T, took time.Duration) float64 {
 }
 
 func timeFor(bytes, bytesPerSecond float64) time.Duration {
-	return time.Duration(bytes / bytesPerSecond * float64(time.Second))
+	return units.Seconds(bytes / bytesPerSecond)
 }
 
 // samples are times in ascending order. Noise only ever adds time, so the judgements rest on the lower ones.

@@ -90,9 +90,9 @@ func (s speed) compare(target string, was, is float64) (c Change, changed bool) 
 	ratio, slower := max(was/is, is/was), is < was
 	changed, c.Worse = ratio >= rateChanged, slower && ratio >= rateWorse
 	if s.leastChange > 0 {
-		c.Before, c.After = units.Duration(duration(was)), units.Duration(duration(is))
+		c.Before, c.After = units.Duration(units.Seconds(was)), units.Duration(units.Seconds(is))
 		slower = is > was
-		changed = ratio >= timeChanged && duration(math.Abs(is-was)) >= s.leastChange
+		changed = ratio >= timeChanged && units.Seconds(math.Abs(is-was)) >= s.leastChange
 		c.Worse = slower && ratio >= timeWorse
 	}
 	c.Remark = times(ratio) + " faster"
@@ -101,8 +101,6 @@ func (s speed) compare(target string, was, is float64) (c Change, changed bool) 
 	}
 	return c, changed
 }
-
-func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 func times(ratio float64) string {
 	digits := 1
@@ -120,7 +118,7 @@ func (p *pair) readsDiffer(target string, was, is float64) bool {
 	if is < was {
 		slow, fast = fast, slow
 	}
-	slowIsLong, fastIsLong := duration(slow/min(was, is)) >= long, duration(fast/max(was, is)) >= long
+	slowIsLong, fastIsLong := units.Seconds(slow/min(was, is)) >= long, units.Seconds(fast/max(was, is)) >= long
 	switch {
 	case slowIsLong && fastIsLong:
 		return true

@@ -157,7 +157,7 @@ func size(bytes float64) string { return humanize.Bytes(uint64(bytes)) }
 
 func count(n float64) string {
 	if n < 10 {
-		return humanize.FtoaWithDigits(n, 1)
+		return units.Tenths(n)
 	}
 	return units.Count(int64(n + 0.5))
 }
@@ -166,7 +166,7 @@ func duration(seconds float64) string {
 	if seconds == 0 {
 		return "0" // The kernel sums whole milliseconds.
 	}
-	return units.Duration(time.Duration(seconds * float64(time.Second)))
+	return units.Duration(units.Seconds(seconds))
 }
 
 func wholeSeconds(seconds float64) string {

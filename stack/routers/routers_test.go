@@ -78,7 +78,7 @@ func TestRecordedWalks(t *testing.T) {
 		"rationing-server":        {"ok", "not measured"},
 		"unprivileged":            {"ok", "root"},
 		"mtu-4200":                {"ok", "4,156"},
-		"delay":                   {"ok", `50\.7 ms`},
+		"delay":                   {"ok", `50\.8 ms`},
 		"switch-port-understates": {"ok", "4,156"},
 
 		"loss-first":        {loss, `this host.*192\.0\.2\.254.*10%`, "link 0"},
