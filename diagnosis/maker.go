@@ -56,6 +56,9 @@ func logMentions(host *facts.Host, words ...string) bool {
 	})
 }
 
+// ServerMaker says whose NFS server the target's is, and is empty if nothing tells.
+func (p *Pass) ServerMaker() facts.Maker { return p.serverMaker("") }
+
 // serverMaker says whose server a finding is about: the target's, the one that its evidence names, or else the
 // only kind that there is.
 func (p *Pass) serverMaker(server string) facts.Maker {

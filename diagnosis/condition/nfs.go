@@ -126,7 +126,7 @@ var ExportFailed = declare(spec{
 
 var MountdSilent = ExportFailed.Variant("mountd-silent", spec{
 	Confidence: likely,
-	Summary:    "The server's rpc.mountd does not answer",
+	Summary:    "The server's mount service (mountd) does not answer",
 	Explanation: "An NFSv3 client asks mountd for the export, over TCP. Linux's nfsd asks it too, about each export " +
 		"and client that it has not seen lately, also for NFSv4. Without it new mounts hang or are refused, and " +
 		"existing ones follow.",

@@ -13,6 +13,14 @@ func lackedMountd(f *facts.CallFailure) bool {
 	return f.Operation == nfs.OpMount && f.NFSStatus == 0 && f.AuthStatus == 0
 }
 
+// mountdName is the program's on Linux's nfsd. Other servers have the service built in.
+func (p probed) mountdName() string {
+	if p.ServerMaker() == facts.LinuxNFSD {
+		return "rpc.mountd"
+	}
+	return "mount service (mountd)"
+}
+
 func (p probed) mountdEvidence() facts.Source {
 	if p.Mountd == nil || p.Mountd.Failure == nil {
 		return attemptLine("mountd", p.Mountd)
@@ -33,10 +41,10 @@ func (p probed) mountdSighting(failure *facts.CallFailure) *diagnosis.Sighting {
 	dead := registered && socketRefused(p.Mountd)
 	f := &diagnosis.Sighting{
 		Condition: condition.MountdSilent, Evidence: p.exportEvidence(),
-		Title: p.server() + " cannot look up " + p.Target.Export + ", and its rpc.mountd does not answer",
+		Title: p.server() + " cannot look up " + p.Target.Export + ", and its " + p.mountdName() + " does not answer",
 	}
 	if dead {
-		f.Title = p.server() + " cannot look up " + p.Target.Export + ": its rpc.mountd has died"
+		f.Title = p.server() + " cannot look up " + p.Target.Export + ": its " + p.mountdName() + " has died"
 	}
 	switch {
 	case lackedMountd(failure):
@@ -45,7 +53,8 @@ func (p probed) mountdSighting(failure *facts.CallFailure) *diagnosis.Sighting {
 		if wanted == nil || wanted.ExportMounted || strings.HasPrefix(wanted.Options["mountproto"], "udp") {
 			return nil
 		}
-		f.Title = "An NFSv3 mount of " + p.exportName() + " needs rpc.mountd, which does not answer over TCP"
+		f.Title = "An NFSv3 mount of " + p.exportName() + " needs the server's " + p.mountdName() +
+			", which does not answer over TCP"
 	case failure.TimedOut && !p.failsOnlyOverRDMA(), nfs.Status(failure.NFSStatus) == nfs.ErrDelay:
 		if !registered || p.Mountd.Failure.Connecting && !dead {
 			f.Confidence = diagnosis.Possible

@@ -85,3 +85,20 @@ func TestWantedMounts(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyLinuxHasRPCMountd(t *testing.T) {
+	for maker, want := range map[facts.Maker]string{
+		facts.LinuxNFSD: "its rpc.mountd has died",
+		facts.Ganesha:   "its mount service (mountd) has died",
+		"":              "its mount service (mountd) has died",
+	} {
+		target := healthy()
+		exportFails(facts.CallFailure{TimedOut: true})(target)
+		mountdEnds("EXPORT", tcpRefused)(target)
+		target.Probe.Maker = maker
+		got := diagnosis.Judge(Checks(), &facts.Host{Targets: []facts.Target{*target}}).Verdict.Summary
+		if !strings.HasSuffix(got, want) {
+			t.Errorf("%q: got %q", maker, got)
+		}
+	}
+}
