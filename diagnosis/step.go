@@ -49,7 +49,7 @@ func (s Step) filled(scene Scene) Step {
 	if scene.IsOmniPath() {
 		s.Text, s.Command = s.onOmniPath()
 	}
-	text := scene.Names.Fill(s.Text)
+	text := scene.Names.fill(s.Text, insideWords)
 	if s.fabrics != nil && scene.Fabric() == "" {
 		with := "With "
 		if rest, isAlternative := strings.CutPrefix(text, "Or "); isAlternative {

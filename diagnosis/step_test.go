@@ -31,4 +31,8 @@ func TestANameCannotBecomeTheCommandOfAStep(t *testing.T) {
 	if step.Text != "Unmount /mnt/a:  reboot" || step.Command != `umount '/mnt/a:''  reboot'` {
 		t.Errorf("got %+v", step)
 	}
+	_, fix := (&Condition{Fix: []Step{{Text: "Reseat the cable at {hop}"}}}).Advice(Scene{Names: Names{"hop": "a:   reboot"}})
+	if step := ParseStep(fix[0].String()); step.Text != "Reseat the cable at a: reboot" || step.Command != "" {
+		t.Errorf("a step with no command became %+v", step)
+	}
 }

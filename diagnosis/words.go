@@ -27,6 +27,14 @@ func Shell(word string) string {
 // A colon and two spaces announce the command of a step, so an empty pair of quotes parts them.
 var insideQuotes = strings.NewReplacer("'", `'\''`, ":  ", ":''  ")
 
+// insideWords keeps a name from a log or a peer, such as a switch's, from passing for the command of its step.
+func insideWords(name string) string {
+	for strings.Contains(name, ":  ") {
+		name = strings.ReplaceAll(name, ":  ", ": ")
+	}
+	return name
+}
+
 // List joins items as a sentence would: "a, b and c".
 func List(items []string) string {
 	if len(items) < 2 {
