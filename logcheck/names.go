@@ -2,18 +2,15 @@ package logcheck
 
 import (
 	"net/netip"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
 
-var rdmaDeviceName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:mlx[45]_|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw|roce|iw[ps]\d)`)
-})
+var rdmaDeviceName = lazy.Regexp(`^(?:mlx[45]_|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw|roce|iw[ps]\d)`)
 
 // namesOf turns a message's fields into the names that the catalogue's advice uses. It leaves out the rest,
 // which may mean something else there: a log's "mtu" is the wrong one, and a fix's the right one.

@@ -1,14 +1,13 @@
 package logcheck
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // origin is what a message says of the hardware that it comes from. What is empty is not known.
@@ -26,12 +25,8 @@ type origin struct {
 
 var (
 	// devicePrefix is how the kernel starts a device's message: "mlx5_core 0000:41:00.0 ens2f0np0: ".
-	devicePrefix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([\w-]+) ([0-9a-f]{4,5}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])(?: ([\w.-]+))?: `)
-	})
-	pciAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:([0-9a-f]{4,5}):)?([0-9a-f]{2}):([0-9a-f]{2})\.[0-7]$`)
-	})
+	devicePrefix = lazy.Regexp(`([\w-]+) ([0-9a-f]{4,5}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])(?: ([\w.-]+))?: `)
+	pciAddress   = lazy.Regexp(`^(?:([0-9a-f]{4,5}):)?([0-9a-f]{2}):([0-9a-f]{2})\.[0-7]$`)
 )
 
 var (

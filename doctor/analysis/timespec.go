@@ -2,13 +2,12 @@ package analysis
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 const day = 24 * time.Hour
@@ -25,9 +24,7 @@ type timeSpec struct {
 	fromMidnight bool
 }
 
-var weekday = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +`)
-})
+var weekday = lazy.Regexp(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +`)
 
 // parseTimeSpec returns nil for an empty text.
 func parseTimeSpec(text string) (*timeSpec, error) {
@@ -86,7 +83,7 @@ var spanUnits = []struct {
 	{" y year years ", 31_557_600 * time.Second},
 }
 
-var spanPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *(\d+(?:\.\d+)?) *(\pL*)`) })
+var spanPart = lazy.Regexp(`^ *(\d+(?:\.\d+)?) *(\pL*)`)
 
 // parseSpan reads "1h 30min". A number without a unit is seconds.
 func parseSpan(text string) (time.Duration, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/input"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/text"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/bundle"
 )
 
@@ -99,10 +100,8 @@ func unreadNotice(hosts []*facts.Host) string {
 
 // noEvidence matches the binary files that lie about in a ticket's folder or in /var/log: pictures,
 // what desktops and editors leave, and the records of logins.
-var noEvidence = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\.(?:png|jpe?g|gif|webp|heic|swp)$|` +
-		`(?:^|:)(?:\._.*|\.DS_Store|Thumbs\.db|[bw]tmp(?:[-.].*)?|(?:last|fail|tally)log)$`)
-})
+var noEvidence = lazy.Regexp(`(?i)\.(?:png|jpe?g|gif|webp|heic|swp)$|` +
+	`(?:^|:)(?:\._.*|\.DS_Store|Thumbs\.db|[bw]tmp(?:[-.].*)?|(?:last|fail|tally)log)$`)
 
 func holdsNoEvidence(f input.File) bool {
 	return f.Found && noEvidence().MatchString(path.Base(f.Name))

@@ -3,13 +3,12 @@ package analysis
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // Window is the time that an analysis is asked about. The zero value is all of it.
@@ -24,9 +23,7 @@ type bootSpec struct {
 	offset int
 }
 
-var bootSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:([0-9a-f]{32})([-+]\d{1,6})?|([-+]?\d{1,6}))$`)
-})
+var bootSyntax = lazy.Regexp(`^(?:([0-9a-f]{32})([-+]\d{1,6})?|([-+]?\d{1,6}))$`)
 
 // NewWindow takes the values of --since, --until and --boot. Any may be empty.
 func NewWindow(since, until, boot string) (w Window, err error) {

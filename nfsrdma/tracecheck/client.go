@@ -2,14 +2,13 @@ package tracecheck
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -105,9 +104,7 @@ func isClean(t *facts.Trace) bool {
 	})
 }
 
-var losesLargeReads = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^$|^3\.([7-9]|1[0-4])\b`)
-})
+var losesLargeReads = lazy.Regexp(`^$|^3\.([7-9]|1[0-4])\b`)
 
 // mayLoseLargeReads takes the kernel's release, which is empty if it is unknown.
 func mayLoseLargeReads(release string) bool { return losesLargeReads().MatchString(release) }

@@ -1,11 +1,11 @@
 package signature
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // Kernels says which kernels have a bug.
@@ -21,9 +21,7 @@ type Kernels struct {
 
 type version [3]int
 
-var releasePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d+)\.(\d+)(?:\.(\d+))?(.*)`)
-})
+var releasePattern = lazy.Regexp(`^(\d+)\.(\d+)(?:\.(\d+))?(.*)`)
 
 func parseVersion(release string) (v version, suffix string, ok bool) {
 	match := releasePattern().FindStringSubmatch(release)

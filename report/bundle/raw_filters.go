@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // A filter returns the lines of a raw source that bear on NFS or RDMA, cut down to the fields that do.
@@ -27,12 +27,10 @@ func eachLine(keep func(line string) string) filter {
 }
 
 // subsystem matches the modules of NFS, RDMA and the adapters, and the names that they log under.
-var subsystem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:nfs(?:d|4|v[234]|_acl|_layout_\w+)?|pnfs|(?:sun)?rpc|rpcsec_gss_krb5|auth_rpcgss|` +
-		`svc|lockd|grace|(?:rpc|svc|xprt)rdma|infiniband|ipoib|(?:ib|iw|rdma|mlx\d?|bnxt)_\w+|mlxfw|rdmavt|rxe|siw|` +
-		`softiwarp|irdma|ice|i40e|i40iw|hfi1|qed[er]?|cxgb4|ocrdma|be2net|efa|erdma|hns3|hns_roce\w*|ionic\w*|` +
-		`mana\w*|vmw_pvrdma|bonding|8021q)$`)
-})
+var subsystem = lazy.Regexp(`^(?i:nfs(?:d|4|v[234]|_acl|_layout_\w+)?|pnfs|(?:sun)?rpc|rpcsec_gss_krb5|auth_rpcgss|` +
+	`svc|lockd|grace|(?:rpc|svc|xprt)rdma|infiniband|ipoib|(?:ib|iw|rdma|mlx\d?|bnxt)_\w+|mlxfw|rdmavt|rxe|siw|` +
+	`softiwarp|irdma|ice|i40e|i40iw|hfi1|qed[er]?|cxgb4|ocrdma|be2net|efa|erdma|hns3|hns_roce\w*|ionic\w*|` +
+	`mana\w*|vmw_pvrdma|bonding|8021q)$`)
 
 // fstabEntry keeps the four fields that say what is mounted and how.
 func fstabEntry(line string) string {

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // commonNames say which part a host plays, and not whose it is. Checks go by them.
@@ -132,4 +134,4 @@ func (r *Redactor) spelledOperand(s string) (string, bool) {
 	return before + r.path(name) + after, true
 }
 
-var operandDigitsPattern = pattern(`^\S*\d{3}\S*$|\d{5}`)
+var operandDigitsPattern = lazy.Regexp(`^\S*\d{3}\S*$|\d{5}`)

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // publicReleaseWords are those of public kernels, distributions and RDMA stacks, beside the vocabulary.
@@ -13,8 +15,8 @@ var publicReleaseWords = strings.Fields(`generic lowlatency realtime rt cloud aw
 	rocky almalinux fedora amazon alpine proxmox nixos bullseye bookworm trixie ootpa plow maipo mlnx ofed doca`)
 
 var (
-	releaseTokenPattern = pattern(`[\pL\pM\pN]+`)
-	lettersPattern      = pattern(`[\pL\pM]+`)
+	releaseTokenPattern = lazy.Regexp(`[\pL\pM\pN]+`)
+	lettersPattern      = lazy.Regexp(`[\pL\pM]+`)
 )
 
 // release redacts the name of a release, such as 5.14.0-362.el9.x86_64. Its numbers stay, as checks go by

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 const (
@@ -13,13 +14,13 @@ const (
 )
 
 var (
-	secretNamePattern  = pattern(`(?i)(?:^|[^a-z])` + secretName + `$`)
-	secretValuePattern = pattern(`(?i)((?:^|[^a-z])` + secretName + `=)(?:"[^"]*"|'[^']*'|[^\s,]+)`)
+	secretNamePattern  = lazy.Regexp(`(?i)(?:^|[^a-z])` + secretName + `$`)
+	secretValuePattern = lazy.Regexp(`(?i)((?:^|[^a-z])` + secretName + `=)(?:"[^"]*"|'[^']*'|[^\s,]+)`)
 	// mountCommentPattern takes a line of fstab or a mount command, up to its comment.
-	mountCommentPattern = pattern(`^(.*?(?:\snfs4?\s+[^\s#]|\bmount\s[^#]*:/)[^#]*?)(?:\s+|(\s\d))#.*`)
-	commentPattern      = pattern(`\s+#.*`)
+	mountCommentPattern = lazy.Regexp(`^(.*?(?:\snfs4?\s+[^\s#]|\bmount\s[^#]*:/)[^#]*?)(?:\s+|(\s\d))#.*`)
+	commentPattern      = lazy.Regexp(`\s+#.*`)
 	// settingPattern takes an assignment of nfs.conf, whose comment needs no space before it.
-	settingPattern = pattern(`^(\s*[\w.-]+\s*=[^#;]*?)\s*[#;].*`)
+	settingPattern = lazy.Regexp(`^(\s*[\w.-]+\s*=[^#;]*?)\s*[#;].*`)
 )
 
 // DropSecrets takes out of the facts, in place, what came along on a line that bears on NFS or RDMA:

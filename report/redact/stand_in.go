@@ -1,14 +1,9 @@
 package redact
 
-import (
-	"regexp"
-	"sync"
-)
+import "github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 
 // Hosts are left out: a site may well call one host-backup.
-var standInSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[/.])(?:path|x)-[a-z2-7]{6}\b`)
-})
+var standInSyntax = lazy.Regexp(`(?:^|[/.])(?:path|x)-[a-z2-7]{6}\b`)
 
 // HasStandIn reports whether a text holds a path or a word that a redactor has made up.
 func HasStandIn(text string) bool { return standInSyntax().MatchString(text) }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // vocabularyText lists the words of this program's messages and patterns, and those of the kernel's files.
@@ -25,17 +27,14 @@ var vocabulary = sync.OnceValue(func() map[string]bool {
 const word = `[\pL\pM\pN]+(?:[-_]+[\pL\pM\pN]+)*`
 
 var (
-	wordPattern = pattern(word)
+	wordPattern = lazy.Regexp(word)
 	// numberPattern takes numbers with their units, short hexadecimal ones and the middle of a timestamp.
-	numberPattern = pattern(`^(?:0x[0-9a-f]{1,11}|\d+(?:[a-zµ]{1,3}|t\d+z?)?|\d[0-9a-f]{0,7}|[0-9a-f]{2}|v\d+)$`)
+	numberPattern = lazy.Regexp(`^(?:0x[0-9a-f]{1,11}|\d+(?:[a-zµ]{1,3}|t\d+z?)?|\d[0-9a-f]{0,7}|[0-9a-f]{2}|v\d+)$`)
 	// devicePattern takes the names that the kernel and udev give, but for those made of a MAC address.
-	devicePattern = pattern(`^(?:eth|em|en|ib|roce|iw|op|p|bond|team|vlan|br|virbr|docker|dummy|tun|tap|rxe|siw|re|irdma|qedr|qib|` +
-		`mthca|ocrdma|efa|hns|ionic|uverbs|umad|issm|mlx|hfi|cxgb)(?:[abdfinopstuv]{0,2}\d+)+$|^(?:switch|xprt|clnt)-\d+(?:-rdma|-tcp)?$`)
+	devicePattern = lazy.Regexp(
+		`^(?:eth|em|en|ib|roce|iw|op|p|bond|team|vlan|br|virbr|docker|dummy|tun|tap|rxe|siw|re|irdma|qedr|qib|` +
+			`mthca|ocrdma|efa|hns|ionic|uverbs|umad|issm|mlx|hfi|cxgb)(?:[abdfinopstuv]{0,2}\d+)+$|^(?:switch|xprt|clnt)-\d+(?:-rdma|-tcp)?$`)
 )
-
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // rule replaces the matches of a pattern, or declines one and leaves it to the later rules.
 type rule struct {
@@ -46,21 +45,22 @@ type rule struct {
 }
 
 var (
-	pathPattern = pattern(`(?:^|[\s:="'(,<\[])/[^\s,:;"'()<>\[\]]*[^\s,:;"'()<>\[\].]`)
+	pathPattern = lazy.Regexp(`(?:^|[\s:="'(,<\[])/[^\s,:;"'()<>\[\]]*[^\s,:;"'()<>\[\].]`)
 	// phrasePattern takes what is in quotes, or leads a list: there a switch's name may have any characters.
-	phrasePattern = pattern(`"[^"]+"|^[^,"]+`)
+	phrasePattern = lazy.Regexp(`"[^"]+"|^[^,"]+`)
 	// relativePattern takes words joined by slashes, and operandPattern the file in "cat: FILE: Input/output error".
-	relativePattern = pattern(`(?:^|[\s="'‘(])[^\s/,:;="'‘’()<>\[\]]+(?:/[^\s,:;="'‘’()<>\[\]]*[^\s,:;="'‘’()<>\[\].])+`)
-	operandPattern  = pattern(`(?:: |['‘"])[^\s/:'‘"][^:'’"]*['’"]?: ` +
+	relativePattern = lazy.Regexp(
+		`(?:^|[\s="'‘(])[^\s/,:;="'‘’()<>\[\]]+(?:/[^\s,:;="'‘’()<>\[\]]*[^\s,:;="'‘’()<>\[\].])+`)
+	operandPattern = lazy.Regexp(`(?:: |['‘"])[^\s/:'‘"][^:'’"]*['’"]?: ` +
 		`(?:Input/output error|Remote I/O|Stale |No space left|Disk quota|Read-only file|No such file|Permission denied)`)
 	// groupedDigitsPattern takes an address with dashes or a person's number, and datePattern what only looks like one.
-	groupedDigitsPattern = pattern(`^\d+[-_]\d+[-_]\d+|^\d{5,}_\d`)
-	datePattern          = pattern(`^20\d\d-\d\d-\d\d(?:t\d\d)?$`)
-	longNumberPattern    = pattern(`(?:^|[/._-])\d{4,}(?:$|[/._-])`)
-	colonsPattern        = pattern(`(?i)(?:\b[0-9a-f]{1,4}:|::)[0-9a-f:]{1,80}(?:\.\d+){0,3}(?:/\d+)?`)
-	ipv4Pattern          = pattern(`\d{1,3}(?:\.\d{1,3}){3}(?:/\d+(?:\.\d+)*)?`)
-	guidPattern          = pattern(`\b(?:0x[0-9a-fA-F]{12,16}|[0-9a-fA-F]{16})\b`)
-	namePattern          = pattern(word + `(?:\.` + word + `)*`)
+	groupedDigitsPattern = lazy.Regexp(`^\d+[-_]\d+[-_]\d+|^\d{5,}_\d`)
+	datePattern          = lazy.Regexp(`^20\d\d-\d\d-\d\d(?:t\d\d)?$`)
+	longNumberPattern    = lazy.Regexp(`(?:^|[/._-])\d{4,}(?:$|[/._-])`)
+	colonsPattern        = lazy.Regexp(`(?i)(?:\b[0-9a-f]{1,4}:|::)[0-9a-f:]{1,80}(?:\.\d+){0,3}(?:/\d+)?`)
+	ipv4Pattern          = lazy.Regexp(`\d{1,3}(?:\.\d{1,3}){3}(?:/\d+(?:\.\d+)*)?`)
+	guidPattern          = lazy.Regexp(`\b(?:0x[0-9a-fA-F]{12,16}|[0-9a-fA-F]{16})\b`)
+	namePattern          = lazy.Regexp(word + `(?:\.` + word + `)*`)
 )
 
 // Text redacts a line of any origin. A nil Redactor leaves it as it is.

@@ -3,15 +3,14 @@ package route
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // listing is the links that iblinkinfo, ibnetdiscover and ibdiagnet printed.
@@ -96,7 +95,7 @@ func (all *listing) complete(way facts.Way) facts.Way {
 	return way
 }
 
-var couldBe = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)X|([\d.]+) Gbps`) })
+var couldBe = lazy.Regexp(`(\d+)X|([\d.]+) Gbps`)
 
 func (all *listing) ratesOf(l *facts.FabricLink) rates {
 	ends := endsOf(l)

@@ -2,12 +2,11 @@ package counters
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // The counters that the kernel names alike for every Ethernet driver: two in sysfs, and those of ethtool --show-fec.
@@ -47,10 +46,8 @@ func perPriority(format string) []string {
 	return all
 }
 
-var pauseName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`^[rt]x_(pause_ctrl_phy|(prio\d|global)_pause|pause(_prio_\d|_frames)?|pfc_ena_frames_pri\d|ppp\d_frames)$|xoff`)
-})
+var pauseName = lazy.Regexp(
+	`^[rt]x_(pause_ctrl_phy|(prio\d|global)_pause|pause(_prio_\d|_frames)?|pfc_ena_frames_pri\d|ppp\d_frames)$|xoff`)
 
 // IsPause reports whether a statistic of mlx5, mlx4, bnxt_en, ice or cxgb4 counts pause frames.
 func IsPause(name string) bool { return pauseName().MatchString(name) }
@@ -78,10 +75,8 @@ func OfLink(statistics facts.Counters) facts.Counters {
 	return kept
 }
 
-var otherLinkName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(tx_prio\d_bytes|[rt]x_(prio\d|global)_pause_duration|rx_corrected_bits_phy|` +
-		PauseStorms + "|" + CorrectedBlocks + ")$")
-})
+var otherLinkName = lazy.Regexp(`^(tx_prio\d_bytes|[rt]x_(prio\d|global)_pause_duration|rx_corrected_bits_phy|` +
+	PauseStorms + "|" + CorrectedBlocks + ")$")
 
 // IsEthernet reports whether a statistic of ethtool -S says something of the link that RDMA uses.
 func IsEthernet(name string) bool {

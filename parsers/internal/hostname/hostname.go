@@ -2,10 +2,10 @@
 package hostname
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // commonWords say what a file holds, or which of several it is. With a number after them they still name no host.
@@ -21,14 +21,10 @@ var commonWords = strings.Fields(`
 	jan feb mar apr may jun jul aug sep oct nov dec`)
 
 var (
-	ipv4Address = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[_-])(\d{1,3}(?:\.\d{1,3}){3})(?:$|[_-]|\.[a-z])`)
-	})
+	ipv4Address = lazy.Regexp(`(?:^|[_-])(\d{1,3}(?:\.\d{1,3}){3})(?:$|[_-]|\.[a-z])`)
 	// notNames matches dates, times, network interfaces and versions of NFS.
-	notNames = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`20\d\d-?[01]\d-?[0-3]\d(?:t?[\d-]*z?)|\b(?:en|ib|roce)[opsx]\d\w*|\bnfs(?:3|4[012]?)\b`)
-	})
-	numberedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z-]*\d[a-z\d-]*$`) })
+	notNames     = lazy.Regexp(`20\d\d-?[01]\d-?[0-3]\d(?:t?[\d-]*z?)|\b(?:en|ib|roce)[opsx]\d\w*|\bnfs(?:3|4[012]?)\b`)
+	numberedName = lazy.Regexp(`^[a-z][a-z-]*\d[a-z\d-]*$`)
 )
 
 // InPath returns the host that a file's name gives, or else its nearest folder or archive. Folders with common

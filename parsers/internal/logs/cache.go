@@ -1,10 +1,9 @@
 package logs
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
@@ -51,14 +50,10 @@ func withoutPID(text string) string {
 }
 
 var (
-	pciAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]`)
-	})
-	deviceName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(
-			`\b(?:mlx[45]_(?:bond_)?|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw)\d+\b|` +
-				`\b(?:roce|iw|ib)[ps]\d\w*`)
-	})
+	pciAddress = lazy.Regexp(`\b[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]`)
+	deviceName = lazy.Regexp(
+		`\b(?:mlx[45]_(?:bond_)?|hfi1_|bnxt_re|irdma|qedr|cxgb4_|ocrdma|mthca|qib|rxe|siw)\d+\b|` +
+			`\b(?:roce|iw|ib)[ps]\d\w*`)
 )
 
 // addDevice names the device that a driver's message is about, unless the pattern has done so.

@@ -2,12 +2,11 @@ package logs
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
@@ -36,10 +35,8 @@ type checksumParser struct {
 }
 
 var (
-	checksumLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{32,128}) +\*?(\S{2,}|\w)$`) })
-	copyCommand  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bdd .*?if=(\S+) .*?of=([^\s;]+)|\b(?:cp|rsync) (?:-\S+ )*(\S+) ([^\s;]+)`)
-	})
+	checksumLine = lazy.Regexp(`^([0-9a-f]{32,128}) +\*?(\S{2,}|\w)$`)
+	copyCommand  = lazy.Regexp(`\bdd .*?if=(\S+) .*?of=([^\s;]+)|\b(?:cp|rsync) (?:-\S+ )*(\S+) ([^\s;]+)`)
 )
 
 func (p *checksumParser) Feed(l *parse.Line) bool {

@@ -3,11 +3,10 @@ package logs
 import (
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
@@ -42,9 +41,7 @@ func startDump(l *parse.Line) *cqeDump {
 	return nil
 }
 
-var hexRow = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|: )((?:[0-9a-f]{2} ){15}[0-9a-f]{2}|(?:[0-9a-f]{8} ){3}[0-9a-f]{8})\b`)
-})
+var hexRow = lazy.Regexp(`(?:^|: )((?:[0-9a-f]{2} ){15}[0-9a-f]{2}|(?:[0-9a-f]{8} ){3}[0-9a-f]{8})\b`)
 
 // dumpRow returns the sixteen bytes in the line, or nil.
 func dumpRow(text string) []byte {

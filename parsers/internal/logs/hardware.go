@@ -1,13 +1,12 @@
 package logs
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
@@ -18,10 +17,8 @@ const (
 
 var hardwareKeywords = []string{bootBanner, commandLine, "] type 00 class"}
 
-var foundFunction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`^pci ([0-9a-f:]{10,11}\.[0-7]): \[([0-9a-f]{4}):([0-9a-f]{4})\] type 00 class 0x([0-9a-f]{4})`)
-})
+var foundFunction = lazy.Regexp(
+	`^pci ([0-9a-f:]{10,11}\.[0-7]): \[([0-9a-f]{4}):([0-9a-f]{4})\] type 00 class 0x([0-9a-f]{4})`)
 
 // hardwareParser notes that a log holds the kernel's start, and the PCI functions that the kernel found.
 type hardwareParser struct{ log *facts.Log }

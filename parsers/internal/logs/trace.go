@@ -2,12 +2,11 @@ package logs
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
@@ -43,14 +42,11 @@ type openTrace struct {
 	patience        int
 }
 
-var framePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\? +)?(?::(\w+):)?([A-Za-z_]\w*)(?:\.[\w.]+)?(?:\+0x[0-9a-f]+/0x[0-9a-f]+|\+\d+\]| at [0-9a-f]{16})(?: \[(\w+)[] ])?`)
-})
+var framePattern = lazy.Regexp(
+	`(\? +)?(?::(\w+):)?([A-Za-z_]\w*)(?:\.[\w.]+)?(?:\+0x[0-9a-f]+/0x[0-9a-f]+|\+\d+\]| at [0-9a-f]{16})(?: \[(\w+)[] ])?`)
 
 // decodedFrame is a frame that went through the kernel's decode_stacktrace.sh. Its groups are those of framePattern.
-var decodedFrame = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\? +)?()([A-Za-z_]\w*)(?:\.[\w.]+)? \(\S+\.[chS]:\d+.*\)(?: (\w+))?$`)
-})
+var decodedFrame = lazy.Regexp(`(\? +)?()([A-Za-z_]\w*)(?:\.[\w.]+)? \(\S+\.[chS]:\d+.*\)(?: (\w+))?$`)
 
 // bareFrame is a line that starts with a frame, as the first of a paste may.
 var bareFrame = lazily(`^(?:\[<\w+>\] +)?(?:\? +)?[\w.]+\+0x[0-9a-f]+/0x[0-9a-f]+(?: \[|$)`)

@@ -3,9 +3,9 @@ package logs
 import (
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/signature"
 )
 
@@ -29,7 +29,7 @@ type framePatterns []struct {
 }
 
 func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return lazy.Regexp(pattern)
 }
 
 // ofInnermost returns the meaning of the innermost frame that has one, or "".

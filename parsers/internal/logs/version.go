@@ -1,11 +1,10 @@
 package logs
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
@@ -14,10 +13,8 @@ var versionKeywords = []string{"Linux version ", "Not tainted ", "Tainted: ", " 
 const release = `(\d\.\d+\.\d+[\w.+~-]*)`
 
 var (
-	versionInLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:Linux version|Not tainted|Tainted: [A-Z -]+|^Linux \S+|Kernel: Linux) +` + release)
-	})
-	versionAlone = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Linux )?` + release) })
+	versionInLine = lazy.Regexp(`(?:Linux version|Not tainted|Tainted: [A-Z -]+|^Linux \S+|Kernel: Linux) +` + release)
+	versionAlone  = lazy.Regexp(`^(?:Linux )?` + release)
 )
 
 // versionParser finds the kernel's release in the boot banner, in an oops, and in uname's output.

@@ -3,14 +3,13 @@ package nfs
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
@@ -36,13 +35,9 @@ type reports struct {
 }
 
 var (
-	iostatColumn = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`ops/s|[kM]B/(?:s|op)|retrans|avg (?:RTT|exe|queue)`)
-	})
-	iostatHeading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:Stats for )?\S+:/\S* mounted on (/.*):$`)
-	})
-	operationHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z][A-Z_]+:$`) })
+	iostatColumn     = lazy.Regexp(`ops/s|[kM]B/(?:s|op)|retrans|avg (?:RTT|exe|queue)`)
+	iostatHeading    = lazy.Regexp(`^(?:Stats for )?\S+:/\S* mounted on (/.*):$`)
+	operationHeading = lazy.Regexp(`^[A-Z][A-Z_]+:$`)
 )
 
 func (p *iostatParser) Feed(l *parse.Line) bool {

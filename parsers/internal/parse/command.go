@@ -2,12 +2,11 @@ package parse
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // Command is what was typed at a prompt.
@@ -26,14 +25,14 @@ type Command struct {
 var wrappers = []string{"sudo", "time", "env", "nohup", "timeout", "taskset", "numactl", "watch", "strace"}
 
 // placeholder matches a word that the writer hid, such as <server>, which is no redirection.
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[\w.-]+>`) })
+var placeholder = lazy.Regexp(`<[\w.-]+>`)
 
 // shellWord matches a word with its quotes. A quote that is never closed, as in prose, is an ordinary character.
-var shellWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:` + quoted + `|\S)+`) })
+var shellWord = lazy.Regexp(`(?:` + quoted + `|\S)+`)
 
 const quoted = `"([^"]*)"|'([^']*)'|\\( )`
 
-var quotedPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(quoted) })
+var quotedPart = lazy.Regexp(quoted)
 
 // Unquote returns one of a command's Args as the program got it.
 func Unquote(arg string) string { return quotedPart().ReplaceAllString(arg, "$1$2$3") }

@@ -4,21 +4,17 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 var (
 	// verboseHeading starts an entry of journalctl -o verbose: the time, then the cursor.
-	verboseHeading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\S+ (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?) \S+ \[(s=[^\]]*)`)
-	})
+	verboseHeading = lazy.Regexp(`^\S+ (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?) \S+ \[(s=[^\]]*)`)
 	// journalField is NAME=value, or a name alone before a binary value.
-	journalField = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?: {0,4}[A-Z_][A-Z0-9_]*=|[A-Z_][A-Z0-9_]*\n)`)
-	})
+	journalField = lazy.Regexp(`^(?: {0,4}[A-Z_][A-Z0-9_]*=|[A-Z_][A-Z0-9_]*\n)`)
 )
 
 func startsJournal(line []byte) bool {

@@ -1,12 +1,11 @@
 package speeds
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
@@ -23,13 +22,10 @@ type ddParser struct {
 }
 
 var (
-	ddCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bdd((?: +[a-z]+=(?:"[^"]*"|'[^']*'|[^\s;])+)+)`)
-	})
+	ddCommand = lazy.Regexp(`\bdd((?: +[a-z]+=(?:"[^"]*"|'[^']*'|[^\s;])+)+)`)
 	// ddResult takes any language's word for "copied", and a decimal comma.
-	ddResult = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d+) \S+ (?:\([^)]*\) )?\S+, (\d+(?:[.,]\d+)?(?:e-\d+)?) s(?:econds)?, [\d.,]+ ?[kKMG]?B/s`)
-	})
+	ddResult = lazy.Regexp(
+		`^(\d+) \S+ (?:\([^)]*\) )?\S+, (\d+(?:[.,]\d+)?(?:e-\d+)?) s(?:econds)?, [\d.,]+ ?[kKMG]?B/s`)
 )
 
 func (p *ddParser) Feed(l *parse.Line) bool {

@@ -1,12 +1,11 @@
 package speeds
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
@@ -26,19 +25,13 @@ type fioParser struct {
 }
 
 var (
-	fioOption = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|\s-|--)(filename|directory|direct|f?(?:data)?sync|rate|rate_iops|thinktime)[= ](\S+)`)
-	})
-	fioHeading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\(g=\d+\): rw=(\w+), bs=(?:\(R\) )?([\d.]+\w*)`)
-	})
-	fioEngine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`ioengine=(\w+), iodepth=(\d+)`) })
-	fioJobs   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Starting (\d+) (?:process|thread)`) })
+	fioOption  = lazy.Regexp(`(?:^|\s-|--)(filename|directory|direct|f?(?:data)?sync|rate|rate_iops|thinktime)[= ](\S+)`)
+	fioHeading = lazy.Regexp(`\(g=\d+\): rw=(\w+), bs=(?:\(R\) )?([\d.]+\w*)`)
+	fioEngine  = lazy.Regexp(`ioengine=(\w+), iodepth=(\d+)`)
+	fioJobs    = lazy.Regexp(`^Starting (\d+) (?:process|thread)`)
 	// fioResult matches a job's line, in lower case, and the summary of all jobs, in upper case.
-	fioResult = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(read|write|READ|WRITE) ?: .*?\b(?:BW|bw|aggrb)=([\d.]+) ?([KMGT]?)i?B/s`)
-	})
-	fioAmount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:io=|\)\()([\d.]+)([KMGT]?)i?B`) })
+	fioResult = lazy.Regexp(`^(read|write|READ|WRITE) ?: .*?\b(?:BW|bw|aggrb)=([\d.]+) ?([KMGT]?)i?B/s`)
+	fioAmount = lazy.Regexp(`(?:io=|\)\()([\d.]+)([KMGT]?)i?B`)
 )
 
 func (p *fioParser) Feed(l *parse.Line) bool {

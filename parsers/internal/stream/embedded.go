@@ -2,21 +2,17 @@ package stream
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 var (
 	// escapedLog matches an escaped line end before a time of dmesg or syslog.
-	escapedLog = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\\n(?:\[ *\d+\.\d+\]|\[?(?:\w{3} ){1,2}[ \d]\d \d\d:|\d{4}-\d\d-\d\dT)`)
-	})
+	escapedLog = lazy.Regexp(`\\n(?:\[ *\d+\.\d+\]|\[?(?:\w{3} ){1,2}[ \d]\d \d\d:|\d{4}-\d\d-\d\dT)`)
 	// resultString matches a string in Ansible's JSON: the output or the message of a task, or an element of a list.
-	resultString = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|"(?:[\w.]*(stdout|stderr)|msg)": )("(?:[^"\\]|\\.)*")(?:[,}]|$)`)
-	})
-	unescaper = strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t")
+	resultString = lazy.Regexp(`(?:^|"(?:[\w.]*(stdout|stderr)|msg)": )("(?:[^"\\]|\\.)*")(?:[,}]|$)`)
+	unescaper    = strings.NewReplacer(`\r\n`, "\n", `\n`, "\n", `\t`, "\t")
 )
 
 // embeddedText returns the lines that a line holds as a quoted string, as Ansible and CI systems print a

@@ -1,19 +1,17 @@
 package stream
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
 )
 
 // deviceName matches the names that start a kernel's message the way a host's starts pdsh's.
-var deviceName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:ib|eth|em|bond|team|br|vlan|rxe|siw|mlx|mthca|qib|hfi|qedr|irdma|i40|cxgb|ocrdma|nfs|NFS|nfsv|NFSv|md|sha|mount\.nfs|ext|EXT)\d|(?:en|ib|roce)[opsxP]\d)|_`)
-})
+var deviceName = lazy.Regexp(
+	`^(?:(?:ib|eth|em|bond|team|br|vlan|rxe|siw|mlx|mthca|qib|hfi|qedr|irdma|i40|cxgb|ocrdma|nfs|NFS|nfsv|NFSv|md|sha|mount\.nfs|ext|EXT)\d|(?:en|ib|roce)[opsxP]\d)|_`)
 
 func fanOutName(text string) (name, rest string, ok bool) {
 	name, rest, ok = strings.Cut(text, ":")

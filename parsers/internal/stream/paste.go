@@ -1,10 +1,9 @@
 package stream
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/errnotext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
 )
@@ -197,9 +196,7 @@ func (s *Stream) startsMessage(before, line pastedLine) bool {
 	return false
 }
 
-var traceRecord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^.{1,24}-\d+ +(?:\( *[\d-]+\) +)?\[\d{3,}\] `)
-})
+var traceRecord = lazy.Regexp(`^.{1,24}-\d+ +(?:\( *[\d-]+\) +)?\[\d{3,}\] `)
 
 // isTraceRecord recognises the start of a line of tracefs or trace-cmd.
 func isTraceRecord(text string) bool {

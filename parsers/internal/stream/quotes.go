@@ -1,13 +1,12 @@
 package stream
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
 )
@@ -27,13 +26,10 @@ var senders = []string{
 }
 
 var (
-	complaint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)fail|err|unable|cannot|can't|could ?n|invalid|time.?out|timed|refus|denied|warn|\bnot?\b`)
-	})
+	complaint = lazy.Regexp(
+		`(?i)fail|err|unable|cannot|can't|could ?n|invalid|time.?out|timed|refus|denied|warn|\bnot?\b`)
 	// maySpillSecret is generous: nobody knows what a line that was not understood holds.
-	maySpillSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)pass|pwd|secret|token|key|psk|cred|bearer|authoriz|cookie|://|[\w+/=]{32}`)
-	})
+	maySpillSecret = lazy.Regexp(`(?i)pass|pwd|secret|token|key|psk|cred|bearer|authoriz|cookie|://|[\w+/=]{32}`)
 )
 
 // quotes picks a few lines of NFS or RDMA, for a report that has nothing else to show.

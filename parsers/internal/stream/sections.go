@@ -2,12 +2,11 @@ package stream
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/prefix"
 )
 
@@ -26,14 +25,10 @@ type section struct {
 }
 
 var (
-	ansibleHeading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:([\w.-]+) \| (?:CHANGED|SUCCESS|FAILED|UNREACHABLE|success)\b|` +
-			`(?:ok|changed|fatal|failed): \[([\w.-]+)(?: -> ([\w.-]+)[^\]]*)?\])`)
-	})
+	ansibleHeading = lazy.Regexp(`^(?:([\w.-]+) \| (?:CHANGED|SUCCESS|FAILED|UNREACHABLE|success)\b|` +
+		`(?:ok|changed|fatal|failed): \[([\w.-]+)(?: -> ([\w.-]+)[^\]]*)?\])`)
 	// hostRange is a list of hosts, to which clush adds their number.
-	hostRange = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([\w.,\[\]-]+)(?: \(\d+\))?$`)
-	})
+	hostRange = lazy.Regexp(`^([\w.,\[\]-]+)(?: \(\d+\))?$`)
 )
 
 // isRule recognises the line above and below a heading: clush prints 15 dashes, and dshbak 16.

@@ -3,17 +3,16 @@ package stream
 import (
 	"bytes"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // escapes matches a terminal's colour and title sequences, also as cat -v and rsyslog write them.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\x1b|\^\[|#033)(?:\[[0-9;?]*[A-Za-z]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\([AB0])`)
-})
+var escapes = lazy.Regexp(`(?:\x1b|\^\[|#033)(?:\[[0-9;?]*[A-Za-z]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\([AB0])`)
 
 var lookalikes = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer(

@@ -2,10 +2,10 @@ package collect
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 // This file knows how the tools that run a command on many hosts mark each host's output.
@@ -62,18 +62,14 @@ var inLabel = func() (set [256]bool) {
 	return set
 }()
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	hostCount = pattern(`^ \(\d+\):`)
+	hostCount = lazy.Regexp(`^ \(\d+\):`)
 	// blockTitle stands between two rules in the output of clush -b and dshbak.
-	blockTitle = pattern(`^([\w.:@,\[\]-]+)(?: \(\d+\))?$`)
+	blockTitle = lazy.Regexp(`^([\w.:@,\[\]-]+)(?: \(\d+\))?$`)
 	// launcherMessage is what follows "clush: ", "pdsh@admin: " or "srun: " when it is about hosts.
-	launcherMessage = pattern(`^(?:error: )?([\w.:@,\[\]-]+)(?: \(\d+\))?: (.+)`)
-	progressMeter   = pattern(`^(?:clush: [^\r]*\r| *\r)+`)
-	colour          = pattern("\x1b\\[[0-9;]*[mK]")
+	launcherMessage = lazy.Regexp(`^(?:error: )?([\w.:@,\[\]-]+)(?: \(\d+\))?: (.+)`)
+	progressMeter   = lazy.Regexp(`^(?:clush: [^\r]*\r| *\r)+`)
+	colour          = lazy.Regexp("\x1b\\[[0-9;]*[mK]")
 )
 
 // isRule knows the lines around a block's title: 15 dashes from clush, and 16 from dshbak.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 )
 
 var (
@@ -75,7 +76,7 @@ func upgrade(r *diagnosis.Report) {
 	}
 }
 
-var hostField = pattern(`^\{[^{]*?"host": ?"([^"\\]+)"`)
+var hostField = lazy.Regexp(`^\{[^{]*?"host": ?"([^"\\]+)"`)
 
 // hostIn finds the host's name at the start of a report that cannot be decoded.
 func hostIn(object []byte) string {

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
 
@@ -63,7 +63,7 @@ func (g Grammar[S]) Format() parse.Format {
 		case !rule.Inside:
 			format.Keywords = append(format.Keywords, rule.Keys...)
 		}
-		compiled[i] = compiledRule[S]{rule, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(rule.Pattern) })}
+		compiled[i] = compiledRule[S]{rule, lazy.Regexp(rule.Pattern)}
 	}
 	slices.Sort(format.Keywords)
 	format.Keywords = slices.Compact(format.Keywords)

@@ -1,21 +1,19 @@
 package system
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/lazy"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
 )
 
 const pciAddress = `((?:[0-9a-f]{4,5}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])`
 
-var rdmaAdapter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)Mellanox|ConnectX|InfiniBand|Omni-Path|RDMA|BCM57[456]\d\d|\bE810|\bX722|Chelsio|FastLinQ`)
-})
+var rdmaAdapter = lazy.Regexp(
+	`(?i)Mellanox|ConnectX|InfiniBand|Omni-Path|RDMA|BCM57[456]\d\d|\bE810|\bX722|Chelsio|FastLinQ`)
 
 // pciList reads lspci, with any number of -v and with -k.
 type pciList struct {
