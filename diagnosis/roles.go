@@ -52,7 +52,7 @@ func findRoles(hosts []*facts.Host) *roles {
 }
 
 func (r *roles) addNames(host *facts.Host) {
-	names := []string{shortName(host.Name)}
+	names := []string{ShortName(host.Name)}
 	for _, link := range host.Network.Interfaces {
 		for _, prefix := range link.Addresses {
 			if prefix.Addr().IsGlobalUnicast() {
@@ -72,7 +72,7 @@ func (r *roles) addNames(host *facts.Host) {
 
 // hostCalled returns the name of the host that a client means by a server's name or address, or "".
 func (r *roles) hostCalled(server string) string {
-	name := shortName(strings.Trim(server, "[]"))
+	name := ShortName(strings.Trim(server, "[]"))
 	if host, known := r.byName[name]; known {
 		return host
 	}
@@ -102,11 +102,11 @@ func serversOf(host *facts.Host) (servers []string) {
 	return servers
 }
 
-func shortName(name string) string {
-	if _, err := netip.ParseAddr(name); err == nil {
-		return name
+// ShortName makes a prompt's node1 and syslog's Node1.example.org one host. An address stays whole.
+func ShortName(name string) string {
+	if _, err := netip.ParseAddr(name); err != nil {
+		name, _, _ = strings.Cut(name, ".")
 	}
-	name, _, _ = strings.Cut(name, ".")
 	return strings.ToLower(name)
 }
 

@@ -1,6 +1,8 @@
 package diagnosis
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -42,6 +44,15 @@ func List(items []string) string {
 	}
 	last := len(items) - 1
 	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
+// ShortList is [List] for what may be hundreds: "a, b, c and 97 more".
+func ShortList(items []string) string {
+	const most = 4
+	if len(items) > most {
+		items = append(slices.Clone(items[:most-1]), fmt.Sprint(len(items)-most+1, " more"))
+	}
+	return List(items)
 }
 
 // Priorities writes a mask of Ethernet priorities: "on priority 3, 4" or "off".

@@ -2,6 +2,9 @@ package facts
 
 import "net/netip"
 
+// RoCEPort is the UDP port to which both ends of a RoCE v2 connection send.
+const RoCEPort = 4791
+
 // FirewallOutcome is what a host's rules do with a packet.
 type FirewallOutcome string
 

@@ -122,3 +122,8 @@ type Path struct {
 	Firewall []FirewallTest `json:"firewall,omitempty"`
 	Source   Source         `json:"source,omitzero"`
 }
+
+// LeavesByInterface reports whether the path is known to lead out of this host by its first interface. It takes nil.
+func (p *Path) LeavesByInterface() bool {
+	return p != nil && !p.Local && p.RouteError == "" && p.Detour == "" && len(p.Interfaces) > 0
+}

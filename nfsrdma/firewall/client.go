@@ -7,9 +7,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
-// RoCEPort is the UDP port to which both ends of a RoCE v2 connection send.
-const RoCEPort = 4791
-
 // Danger says why nothing may be sent to the target over RDMA, and is mostly empty. Soft-RoCE takes a packet that
 // is dropped on the way out for a failure of its queue pair. If that is the one for connect requests, the device
 // makes no connection to any server until it is made anew.
@@ -26,7 +23,7 @@ func Danger(target *facts.Target) string {
 // and RDMA if the device is made in software. A real adapter's RDMA never meets the rules.
 func ClientPackets(host *facts.Host, target *facts.Target, tcpPort int) []facts.FirewallTest {
 	path := target.Path
-	if path == nil || path.Local || path.RouteError != "" || path.Detour != "" || len(path.Interfaces) == 0 {
+	if !path.LeavesByInterface() {
 		return nil
 	}
 	if target.Mount != nil && target.Mount.FromOtherNetwork() {
@@ -47,7 +44,7 @@ func ClientPackets(host *facts.Host, target *facts.Target, tcpPort int) []facts.
 	}
 	switch drivers.OfDevice(device).Module {
 	case drivers.SoftRoCE:
-		overRDMA.Protocol, overRDMA.Port = "udp", RoCEPort
+		overRDMA.Protocol, overRDMA.Port = "udp", facts.RoCEPort
 	case drivers.SoftIWARP:
 	default:
 		return []facts.FirewallTest{overTCP}

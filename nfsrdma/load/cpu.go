@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 
@@ -43,7 +44,7 @@ func watchCPUs(ctx context.Context, tree *hosttree.Tree) *facts.CPULoad {
 		if err != nil {
 			return nil
 		}
-		if load.Runnable = max(runnable-1, 0); load.Runnable < load.CPUs || !pause(ctx, cpuPause) {
+		if load.Runnable = max(runnable-1, 0); load.Runnable < load.CPUs || !pause.For(ctx, cpuPause) {
 			return load
 		}
 		counts = append(counts, load.Runnable)

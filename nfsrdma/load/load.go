@@ -32,13 +32,3 @@ func OfServer(ctx context.Context, s *facts.Server, window Window) facts.Load {
 	}
 	return facts.Load{Server: served, CPU: watchCPUs(ctx, tree)}
 }
-
-// pause reports whether ctx outlasted it.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
-	}
-}

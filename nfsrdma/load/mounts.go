@@ -7,6 +7,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
 )
@@ -27,7 +28,7 @@ func watchMounts(ctx context.Context, tree *hosttree.Tree, known []facts.Mount, 
 		first = window.Most / 2
 	}
 	for _, until := range []time.Duration{first, window.Most} {
-		if !pause(ctx, until-time.Since(started)) {
+		if !pause.For(ctx, until-time.Since(started)) {
 			break
 		}
 		if workloads = changes(known, before, mounts.ReadCounters(tree), time.Since(started)); workloads == nil {

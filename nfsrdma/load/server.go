@@ -13,6 +13,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/cmid"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
@@ -28,7 +29,7 @@ const (
 // watchServer returns nil if nfsd is idle.
 func watchServer(ctx context.Context, tree *hosttree.Tree, s *facts.Server, window Window) *facts.ServerLoad {
 	threads := NFSDThreads(tree)
-	if !pause(ctx, window.Least) {
+	if !pause.For(ctx, window.Least) {
 		return nil
 	}
 	if ThreadStates(tree, threads) == (facts.ThreadStates{}) && callsServed(tree) == s.Counters["rpc_calls"] {
@@ -39,10 +40,10 @@ func watchServer(ctx context.Context, tree *hosttree.Tree, s *facts.Server, wind
 	sequences := packetSequences(connections)
 	calls, disks, exports, started := callsServed(tree), readDisks(tree, s), ExportBytes(tree), time.Now()
 	load := &facts.ServerLoad{Threads: *s.Threads}
-	for len(threads) > 0 && len(load.Looks) < threadLooks && pause(ctx, window.Most/threadLooks) {
+	for len(threads) > 0 && len(load.Looks) < threadLooks && pause.For(ctx, window.Most/threadLooks) {
 		load.Looks = append(load.Looks, ThreadStates(tree, threads))
 	}
-	pause(ctx, window.Most-time.Since(started)) // A container does not see the threads.
+	pause.For(ctx, window.Most-time.Since(started)) // A container does not see the threads.
 	load.Span, load.Calls = time.Since(started), max(callsServed(tree), calls)-calls
 	load.Disks = diskChanges(disks, readDisks(tree, s))
 	load.Exports = exportChanges(exports, ExportBytes(tree))

@@ -32,7 +32,7 @@ func AutomountAt(tree *hosttree.Tree, name string) *facts.MountRequest {
 	var found *facts.MountRequest
 	for _, m := range readMaster(tree) {
 		for _, r := range m.requestsAt(path.Clean(name)) {
-			if within(name, r.MountPoint) && (found == nil || len(r.MountPoint) > len(found.MountPoint)) {
+			if nfstext.IsWithin(name, r.MountPoint) && (found == nil || len(r.MountPoint) > len(found.MountPoint)) {
 				found = &r
 			}
 		}
@@ -64,10 +64,6 @@ func AutomountsOf(tree *hosttree.Tree, export string) []facts.MountRequest {
 		}
 	}
 	return found
-}
-
-func within(name, dir string) bool {
-	return strings.HasPrefix(path.Clean(name)+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 func readMaster(tree *hosttree.Tree) []automountMap {
@@ -169,7 +165,7 @@ func (m automountMap) requestsAt(name string) []facts.MountRequest {
 	if m.directory == "/-" {
 		var requests []facts.MountRequest
 		for _, line := range m.entries() {
-			if key := mapFields(line.Text)[0]; within(name, key) {
+			if key := mapFields(line.Text)[0]; nfstext.IsWithin(name, key) {
 				requests = append(requests, m.requests(line, key)...)
 			}
 		}

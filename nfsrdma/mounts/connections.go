@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -52,7 +51,7 @@ func vouchForRails(p *diagnosis.Pass, m *facts.Mount) {
 		}
 	}
 	if untried != nil {
-		p.Skip("no time was left for %s (raise --timeout)", listFew(untried))
+		p.Skip("no time was left for %s (raise --timeout)", diagnosis.ShortList(untried))
 	}
 	if answering > 1 {
 		p.Vouch("%d of %d paths answer", answering, len(p.Target.Rails)+1)
@@ -74,7 +73,7 @@ func deadRails(t *facts.Target, dead []facts.Rail) *diagnosis.Sighting {
 	f.Evidence = f.Evidence[:min(len(f.Evidence), mostFindings)]
 	f.Names["state_files"] = switches
 	f.Title = fmt.Sprintf("%s has lost %d of its %d paths, to %s: calls that go there hang, and the rest work",
-		name(t.Mount), len(dead), len(t.Rails)+1, listFew(names))
+		name(t.Mount), len(dead), len(t.Rails)+1, diagnosis.ShortList(names))
 	return f
 }
 
@@ -110,7 +109,7 @@ func stuckConnections(m *facts.Mount, hung bool) *diagnosis.Sighting {
 		return nil
 	}
 	f.Title = fmt.Sprintf("Of the %d connections of %s, calls wait on number %s, while others are answered",
-		len(m.Transports), name(m), listFew(names))
+		len(m.Transports), name(m), diagnosis.ShortList(names))
 	if watched > 0 {
 		f.Detail = fmt.Sprintf("No reply came there in %s.", units.Duration(watched.Round(time.Second)))
 	}
@@ -143,11 +142,4 @@ func peerOf(t facts.Transport, fallback string) string {
 // A later reading tells whether it is stuck.
 func MayHoldCalls(m *facts.Mount) bool {
 	return len(m.Transports) > 1 && slices.ContainsFunc(m.Transports, unanswered)
-}
-
-func listFew(items []string) string {
-	if len(items) > mostFindings {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostFindings-1], ", "), len(items)-mostFindings+1)
-	}
-	return diagnosis.List(items)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/processes"
 )
@@ -30,11 +31,9 @@ func WatchForStalls(ctx context.Context, tree *hosttree.Tree, mounts []*facts.Mo
 	started := time.Now()
 	var latest map[string]*facts.Mount
 	var tasks []facts.WaitingTask
-	for pause := firstPause; len(watched) > 0 && (latest == nil || time.Since(started) < patience); pause *= 2 {
-		select {
-		case <-ctx.Done():
+	for gap := firstPause; len(watched) > 0 && (latest == nil || time.Since(started) < patience); gap *= 2 {
+		if !pause.For(ctx, min(gap, patience-time.Since(started))) {
 			return
-		case <-time.After(min(pause, patience-time.Since(started))):
 		}
 		latest = readAgain(tree)
 		watched = slices.DeleteFunc(watched, func(m *facts.Mount) bool {
@@ -47,7 +46,7 @@ func WatchForStalls(ctx context.Context, tree *hosttree.Tree, mounts []*facts.Mo
 			quiet = quiet || !callEnded(latest[m.MountPoint])
 		}
 		// Finding the tasks takes a look at every thread, which mounts that make progress are spared.
-		if pause == firstPause && quiet {
+		if gap == firstPause && quiet {
 			search, cancel := context.WithTimeout(ctx, patience/2)
 			tasks = new(processes.Scanner).Scan(search, tree).Waiting
 			cancel()

@@ -40,7 +40,7 @@ type link interface {
 // Ask reads this host's entry for the path's next hop, and then asks the link. It takes three seconds if nobody
 // answers. It returns nil for a path that has no next hop.
 func Ask(ctx context.Context, path *facts.Path, server netip.Addr, audience Audience) *facts.NextHop {
-	if path == nil || path.Local || path.RouteError != "" || path.Detour != "" || len(path.Interfaces) == 0 {
+	if !path.LeavesByInterface() {
 		return nil
 	}
 	device, err := netlink.LinkByName(path.Interfaces[0])

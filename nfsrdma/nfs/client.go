@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
 )
 
@@ -224,10 +225,8 @@ func whileBusy(ctx context.Context, patience time.Duration, call func() error) e
 		if !errors.Is(err, ErrDelay) || time.Now().After(giveUp) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, busyPause) {
 			return err
-		case <-time.After(busyPause):
 		}
 	}
 }

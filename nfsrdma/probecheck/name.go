@@ -69,13 +69,9 @@ func (p probed) lookupEvidence() []facts.Source {
 }
 
 func listAddresses(addresses []netip.Addr) string {
-	const most = 4
 	var words []string
-	for _, address := range addresses[:min(len(addresses), most)] {
+	for _, address := range addresses {
 		words = append(words, address.String())
 	}
-	if len(addresses) > most {
-		words = append(words, fmt.Sprint(len(addresses)-most, " more"))
-	}
-	return diagnosis.List(words)
+	return diagnosis.ShortList(words)
 }

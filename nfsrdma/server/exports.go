@@ -9,6 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -73,9 +74,7 @@ func checkExportAccess(p *diagnosis.Pass, s *facts.Server) {
 // offersOf returns the exports through which a path may be mounted. NFSv4 counts paths from the
 // export with fsid=0, and lets a client mount the directories that lead to an export.
 func offersOf(exports []facts.Export, wanted string) []facts.Export {
-	within := func(inner, outer string) bool {
-		return strings.HasPrefix(path.Clean("/"+inner)+"/", strings.TrimSuffix(path.Clean(outer), "/")+"/")
-	}
+	within := func(inner, outer string) bool { return nfstext.IsWithin("/"+inner, outer) }
 	names := []string{wanted}
 	for _, e := range exports {
 		if slices.Contains(e.Options, "fsid=0") || slices.Contains(e.Options, "fsid=root") {

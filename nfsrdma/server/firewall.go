@@ -9,7 +9,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/firewall"
 )
 
 // FirewallPackets lists the ways in for RDMA clients, or for the one that was asked about. It lists none if
@@ -23,7 +22,7 @@ func FirewallPackets(host *facts.Host) []facts.FirewallTest {
 	var packets []facts.FirewallTest
 	for _, iface := range host.Network.Interfaces {
 		for _, own := range topology.Routable(&iface) {
-			packet := facts.FirewallTest{Interface: iface.Name, Server: own.Addr(), Protocol: "udp", Port: firewall.RoCEPort}
+			packet := facts.FirewallTest{Interface: iface.Name, Server: own.Addr(), Protocol: "udp", Port: facts.RoCEPort}
 			port, served := topology.PortUnder(host, iface.Name, own.Addr())
 			if !served || !isActive(port) || !leadsToAsked(s, iface.Name, own.Addr()) {
 				continue

@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 
@@ -74,10 +75,8 @@ func lastingMountdWaits(ctx context.Context, tree *hosttree.Tree, patience time.
 	const looks = 10
 	waits := firstFew(mountdWaits(tree))
 	for look := 0; look < looks && len(waits) > 0; look++ {
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, patience/looks) {
 			return nil
-		case <-time.After(patience / looks):
 		}
 		waits = inBoth(mountdWaits(tree), waits)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
 
@@ -33,10 +34,6 @@ func checkTransfers(p *diagnosis.Pass) {
 	}
 }
 
-func within(name, folder string) bool {
-	return folder != "" && strings.HasPrefix(path.Clean(name)+"/", strings.TrimSuffix(path.Clean(folder), "/")+"/")
-}
-
 // mountOf returns the RDMA mount that a transfer used, or nil. With no absolute path, that is the host's only one.
 func mountOf(host *facts.Host, t facts.FileTransfer) *facts.Mount {
 	var mounts []facts.Mount
@@ -56,7 +53,8 @@ func mountOf(host *facts.Host, t facts.FileTransfer) *facts.Mount {
 		if !path.IsAbs(t.Path) && found != nil && found.MountPoint != m.MountPoint {
 			return nil
 		}
-		if !path.IsAbs(t.Path) || within(t.Path, m.MountPoint) && (found == nil || len(m.MountPoint) >= len(found.MountPoint)) {
+		isDeepest := found == nil || len(m.MountPoint) >= len(found.MountPoint)
+		if !path.IsAbs(t.Path) || isDeepest && nfstext.IsWithin(t.Path, m.MountPoint) {
 			found = &mounts[i]
 		}
 	}
@@ -71,7 +69,7 @@ func onServer(p *diagnosis.Pass, m *facts.Mount, t facts.FileTransfer) *facts.Fi
 	for _, host := range append([]*facts.Host{p.Host}, p.Peers...) {
 		for i, other := range host.Tools.Transfers {
 			if other.Write == t.Write && other.Sync == t.Sync && other.Random == t.Random && m.Export != "/" &&
-				within(other.Path, m.Export) && mountOf(host, other) == nil {
+				nfstext.IsWithin(other.Path, m.Export) && mountOf(host, other) == nil {
 				return &host.Tools.Transfers[i]
 			}
 		}

@@ -69,7 +69,7 @@ var bondWithoutLAG = diagnosis.Check{
 			}
 			if len(ports) > 1 {
 				f.Title = fmt.Sprintf("%s (%s) spreads packets over %s, without hardware LAG",
-					bond.Name, bond.Bond.Mode, shortList(ports))
+					bond.Name, bond.Bond.Mode, diagnosis.ShortList(ports))
 				switch {
 				case p.Target == nil && hasOtherPort(p.Host, a.Port):
 					f.Severity = diagnosis.Info // most likely the management network

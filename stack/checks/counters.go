@@ -39,7 +39,7 @@ func describeTotals(port topology.Port, totals facts.Counters) (string, []facts.
 		}
 		parts, sources = append(parts, part), append(sources, source)
 	}
-	return shortList(parts), sources
+	return diagnosis.ShortList(parts), sources
 }
 
 // reportTotals reports counts since boot. On a live host they are history unless they were seen to move.
@@ -114,7 +114,7 @@ var saturated = diagnosis.Check{
 				_, sources := describeTotals(port, full)
 				p.Report(diagnosis.Sighting{
 					Title: fmt.Sprintf("Whether %v has new errors is unknown: %s can count no higher",
-						port, shortList(slices.Sorted(maps.Keys(full)))),
+						port, diagnosis.ShortList(slices.Sorted(maps.Keys(full)))),
 					Evidence: sources, Suspicion: true, Names: portNames(port),
 				})
 			}

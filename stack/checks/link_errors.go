@@ -13,30 +13,20 @@ import (
 
 var linkErrorChecks = []diagnosis.Check{portErrors, idleLinkErrors, opticsOutOfRange}
 
-// errorSignals leaves out flow and congestion control, whose counters say nothing of errors.
-var errorSignals = []counters.Signal{
-	counters.Damage, counters.LinkDowned, counters.Loss, counters.RetriesExhausted, counters.NoReceivePosted,
-	counters.Discards, counters.Partition, counters.BadRequest, counters.LocalFault,
-}
-
-func linkErrors(c facts.Counters) facts.Counters {
-	return counters.Of(c, counters.Damage, counters.LinkDowned)
-}
-
 var portErrors = diagnosis.Check{
 	For: condition.PortErrors,
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
 			totals := notableTotals(p, port, counters.Damage, counters.LinkDowned)
 			switch {
-			case len(linkErrors(port.CounterChanges)) > 0:
+			case len(counters.LinkErrors(port.CounterChanges)) > 0:
 				p.Report(describeLinkErrors(port))
 			case len(totals) > 0 && (p.Host.Run == nil || len(saturatedCounters(port)) == 0):
 				reportTotals(p, port, "link errors", totals)
 			case len(saturatedCounters(port)) > 0:
 			case p.Host.Run != nil && !p.Host.Run.Passive && isActive(port) && countsDamage(port):
 				p.Vouch("no new link errors")
-			case p.Host.Run == nil && port.State == "" && counters.Includes(port.Counters, errorSignals...):
+			case p.Host.Run == nil && port.State == "" && counters.Includes(port.Counters, counters.ErrorSignals...):
 				p.Vouch("%v has counted few errors", port)
 			}
 		}
@@ -57,11 +47,11 @@ func countsDamage(port topology.Port) bool {
 }
 
 func describeLinkErrors(port topology.Port) diagnosis.Sighting {
-	risen := linkErrors(port.CounterChanges)
+	risen := counters.LinkErrors(port.CounterChanges)
 	f := diagnosis.Sighting{Evidence: evidence(counterChanges(port, risen))}
 	var faulty []string
 	for _, link := range port.Links {
-		if !link.Idle && len(linkErrors(link.CounterChanges)) > 0 {
+		if !link.Idle && len(counters.LinkErrors(link.CounterChanges)) > 0 {
 			faulty = append(faulty, link.Interface)
 			f.Evidence = append(f.Evidence, linkEvidence(link)...)
 			f.Names = linkNames(port, link)
@@ -69,7 +59,7 @@ func describeLinkErrors(port topology.Port) diagnosis.Sighting {
 	}
 	where := ""
 	if faulty != nil {
-		where = " on " + shortList(faulty)
+		where = " on " + diagnosis.ShortList(faulty)
 	}
 	what := "has link errors right now"
 	if len(counters.Of(risen, counters.Damage)) == 0 {
@@ -84,7 +74,7 @@ func describeLinkErrors(port topology.Port) diagnosis.Sighting {
 
 // linkEvidence includes what FEC mended, which is no fault by itself.
 func linkEvidence(link facts.EthernetLink) []facts.Source {
-	risen := linkErrors(link.CounterChanges)
+	risen := counters.LinkErrors(link.CounterChanges)
 	for name, value := range link.CounterChanges {
 		if strings.Contains(name, "_corrected_") {
 			risen[name] = value
@@ -106,7 +96,7 @@ var idleLinkErrors = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		for _, port := range portsInScope(p) {
 			for _, link := range port.Links {
-				if risen := linkErrors(link.CounterChanges); link.Idle && !counters.Stray(risen) {
+				if risen := counters.LinkErrors(link.CounterChanges); link.Idle && !counters.Stray(risen) {
 					p.Report(diagnosis.Sighting{
 						Title: fmt.Sprintf("%s, a slave that %v does not use now, has link errors: %s",
 							link.Interface, port, counters.DescribeChanges(risen)),

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -58,21 +57,12 @@ func mark(names diagnosis.Names, name string, holds bool) {
 	}
 }
 
-// shortList lists the first items of what may be hundreds.
-func shortList(items []string) string {
-	const most = 4
-	if len(items) > most {
-		items = append(slices.Clone(items[:most-1]), fmt.Sprintf("%d more", len(items)-most+1))
-	}
-	return diagnosis.List(items)
-}
-
 // listIs writes "a is" or "a and b are".
 func listIs(items []string) string {
 	if len(items) == 1 {
 		return items[0] + " is"
 	}
-	return shortList(items) + " are"
+	return diagnosis.ShortList(items) + " are"
 }
 
 func gigabits(rate float64) string { return fmt.Sprintf("%g Gb/s", rate) }

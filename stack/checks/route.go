@@ -138,7 +138,7 @@ func describeWrongRoute(p *diagnosis.Pass, path *facts.Path) diagnosis.Sighting 
 		networks = append(networks, network)
 		f.Evidence = append(f.Evidence, facts.Source{Name: a.Port.String(), Text: "serves " + network})
 	}
-	f.Names["networks"] = shortList(networks)
+	f.Names["networks"] = diagnosis.ShortList(networks)
 	if function := pathFunction(p); function != nil && function.Driver != nil {
 		f.Names["module"] = drivers.OfDriver(*function.Driver).Module
 	}

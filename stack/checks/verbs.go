@@ -79,7 +79,7 @@ var noDeviceNode = diagnosis.Check{
 		case len(nodes) > 0 && v.ListSource != nil && len(unlisted(p)) == 0:
 			p.Vouch("device opens%s", describeMemlock(v))
 		case p.Host.Run == nil && v.Nodes == nil && len(v.Listed) > 0:
-			p.Vouch("libibverbs lists %s", shortList(v.Listed))
+			p.Vouch("libibverbs lists %s", diagnosis.ShortList(v.Listed))
 		}
 	},
 }
@@ -147,7 +147,7 @@ var noProvider = diagnosis.Check{
 	Run: func(p *diagnosis.Pass) {
 		if names := unlisted(p); len(names) > 0 {
 			f := diagnosis.Sighting{
-				Title:    "The kernel has " + shortList(names) + ", but libibverbs finds no provider for it",
+				Title:    "The kernel has " + diagnosis.ShortList(names) + ", but libibverbs finds no provider for it",
 				Evidence: evidence(*p.Host.Verbs.ListSource),
 			}
 			// Beside devices that work, one that no mount uses is mostly the board's Ethernet adapter.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/umad"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/stack/internal/kernel"
 )
@@ -59,25 +60,15 @@ func walkLive(ctx context.Context, plan facts.Walk, path *facts.Path, network fa
 		if deadline, has := ctx.Deadline(); has {
 			length = min(length, time.Until(deadline)/2)
 		}
-		sleep(ctx, length)
+		pause.For(ctx, length)
 	}
 	Fabric{Local: port.Local, Exchange: port.Exchange, Wait: wait}.Walk(ctx, plan, to, publish)
 	return nil
 }
 
-func sleep(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-}
-
 // locate finds the server's port by its IPoIB address, and has the kernel ask for that if it does not know it.
 func locate(ctx context.Context, server netip.Addr, path *facts.Path, network facts.Network) (Destination, error) {
-	const (
-		patience, step = 3 * time.Second, 200 * time.Millisecond
-		byLID          = "Give the LID that ibstat shows on the server:  nfsrdma-doctor path --lid LID"
-	)
+	const patience, step = 3 * time.Second, 200 * time.Millisecond
 	if path.Gateway.IsValid() {
 		return Destination{}, &umad.UnavailableError{Reason: "it lies behind the IP router " + path.Gateway.String(), Advice: byLID}
 	}
@@ -91,7 +82,7 @@ func locate(ctx context.Context, server netip.Addr, path *facts.Path, network fa
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for ; ctx.Err() == nil; sleep(ctx, step) {
+	for ; ctx.Err() == nil; pause.For(ctx, step) {
 		_, network.Neighbours, _ = kernel.Interfaces()
 		if to, found := destinationIn(network, server, path.Interfaces); found {
 			return to, nil

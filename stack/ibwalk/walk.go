@@ -12,6 +12,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/umad"
 )
 
+// byLID is the advice where the server's port cannot be found.
+const byLID = "Give the LID that ibstat shows on the server:  nfsrdma-doctor path --lid LID"
+
 // Fabric is the way into a fabric.
 type Fabric struct {
 	Local    umad.Local
@@ -83,7 +86,7 @@ func (w *walker) run(ctx context.Context, to Destination) error {
 	}
 	switch {
 	case w.walk.LID == 0:
-		w.walk.Advice = "Give the LID that ibstat shows on the server:  nfsrdma-doctor path --lid LID"
+		w.walk.Advice = byLID
 		return errors.New("the subnet manager did not tell its LID")
 	case start.owns(w.walk.LID):
 		return errors.New("that is this host's own port")

@@ -65,11 +65,8 @@ type flow struct {
 	trafficClass int
 }
 
-// The ports that probes go to.
-const (
-	rocePort        = 4791
-	firstUnusedPort = 33434
-)
+// firstUnusedPort is where the ports of datagrams start.
+const firstUnusedPort = 33434
 
 // roceSourcePort is the UDP source port of a connection between two ports of the connection manager, by
 // cma_get_roce_udp_flow_label and rdma_flow_label_to_udp_sport. Routers choose among equal ways by it.

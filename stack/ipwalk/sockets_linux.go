@@ -14,6 +14,8 @@ import (
 	"golang.org/x/net/ipv4"
 	"golang.org/x/net/ipv6"
 	"golang.org/x/sys/unix"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 // family holds the numbers in which IPv4 and IPv6 differ.
@@ -151,7 +153,7 @@ func (s *sockets) compose(p *packet, number int) (payload []byte, port int, err 
 		// No opcode, partition or queue pair of RoCE starts like this, should it ever reach an adapter.
 		binary.BigEndian.PutUint16(payload, 0xFFFF)
 		binary.BigEndian.PutUint16(payload[smallPayload-2:], uint16(number))
-		return payload, rocePort, nil
+		return payload, facts.RoCEPort, nil
 	default:
 		message := icmp.Message{Type: s.request, Body: &icmp.Echo{ID: int(s.identifier), Seq: number, Data: payload}}
 		payload, err = message.Marshal(nil)

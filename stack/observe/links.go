@@ -156,7 +156,7 @@ func (r linkRequest) read(root hostfs.Dir, driver Ethernet) (now linkReading) {
 	// A module is slow to read, so it is read once, and again when trouble begins.
 	now.Optics = r.earlier.Optics
 	troubled := func(changes facts.Counters) bool {
-		return len(counters.Of(changes, counters.Damage, counters.LinkDowned)) > 0
+		return len(counters.LinkErrors(changes)) > 0
 	}
 	if now.Status.Trouble == facts.LinkNoCable {
 		now.Optics = nil

@@ -8,6 +8,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
+const unmanaged = "has a link that no subnet manager has made active"
+
 // ending judges a way that does not reach its goal.
 func (j *judge) ending(way *facts.Way, drawing *diagnosis.Route, goal string) {
 	if len(way.Hops) == 0 {
@@ -58,7 +60,7 @@ func (j *judge) linkDown(at end, way *facts.Way, goal string) {
 	trouble := "has no link"
 	switch {
 	case at.port.State != facts.PortDown:
-		s.Condition, trouble = condition.NoSubnetManager, "has a link that no subnet manager has made active"
+		s.Condition, trouble = condition.NoSubnetManager, unmanaged
 	case l == j.links[0]:
 		s.Condition = condition.PortDown
 	}

@@ -123,7 +123,7 @@ func (all *listing) ratesOf(l *facts.FabricLink) rates {
 func (all *listing) trouble(l *facts.FabricLink) (*diagnosis.Condition, diagnosis.Severity, string) {
 	switch {
 	case l.State == facts.PortInit || l.State == facts.PortArmed:
-		return condition.NoSubnetManager, diagnosis.Warning, "has a link that no subnet manager has made active"
+		return condition.NoSubnetManager, diagnosis.Warning, unmanaged
 	case l.Unexpected != "":
 		return condition.PortDegraded, diagnosis.Warning, "runs at the " + l.Unexpected + ", below what both ends support"
 	case l.State != facts.PortActive:

@@ -14,7 +14,13 @@ var ErrorKinds = map[string]Signal{
 	"local_fault": LocalFault,
 }
 
+// ErrorSignals are those of ErrorKinds.
+var ErrorSignals = slices.Sorted(maps.Values(ErrorKinds))
+
 // Errors returns the counters in c that are above zero and of one of the ErrorKinds.
 func Errors(c facts.Counters) facts.Counters {
-	return Of(c, slices.Collect(maps.Values(ErrorKinds))...)
+	return Of(c, ErrorSignals...)
 }
+
+// LinkErrors returns those of Errors that point at a cable.
+func LinkErrors(c facts.Counters) facts.Counters { return Of(c, Damage, LinkDowned) }

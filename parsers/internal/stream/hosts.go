@@ -2,12 +2,12 @@ package stream
 
 import (
 	"fmt"
-	"net/netip"
 	"reflect"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/parse"
 )
@@ -100,7 +100,7 @@ func (t *hostTable) named(name string) *host {
 	if h := t.byName[name]; h != nil {
 		return h
 	}
-	short := shortName(name)
+	short := diagnosis.ShortName(name)
 	if short == t.files.first {
 		t.confirmFirstFile()
 	}
@@ -115,15 +115,6 @@ func (t *hostTable) named(name string) *host {
 		t.all, t.byName[short] = append(t.all, h), h
 	}
 	return h
-}
-
-// shortName makes a prompt's node1 and syslog's node1.example.org one host.
-func shortName(name string) string {
-	if _, err := netip.ParseAddr(name); err == nil {
-		return name
-	}
-	name, _, _ = strings.Cut(name, ".")
-	return strings.ToLower(name)
 }
 
 // roleOfName takes only the bare words for a role: webserver3 may well be a client of NFS.

@@ -3,7 +3,6 @@ package collect
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -136,7 +135,7 @@ func unaccounted(wanted, heard []entry) []entry {
 	}{
 		{strings.ToLower, func(e *entry) []string { return []string{e.name()} }},
 		{strings.ToLower, (*entry).aliases},
-		{shortName, (*entry).aliases},
+		{diagnosis.ShortName, (*entry).aliases},
 	} {
 		if len(wanted) == 0 {
 			break
@@ -169,16 +168,9 @@ func (e *entry) aliases() []string {
 	return []string{e.claimed, e.stem()}
 }
 
-func shortName(name string) string {
-	if _, err := netip.ParseAddr(name); err != nil {
-		name, _, _ = strings.Cut(name, ".")
-	}
-	return strings.ToLower(name)
-}
-
 func inOtherDomain(a, b string) bool {
 	a, b = strings.ToLower(a)+".", strings.ToLower(b)+"."
-	return shortName(a) == shortName(b) && !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a)
+	return diagnosis.ShortName(a) == diagnosis.ShortName(b) && !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a)
 }
 
 // uniqueNames keeps entries of one name apart. They may be two runs on a host, or hosts cloned from
