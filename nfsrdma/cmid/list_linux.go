@@ -86,3 +86,10 @@ func socketAddress(data []byte) netip.AddrPort {
 	}
 	return netip.AddrPortFrom(address, binary.BigEndian.Uint16(data[2:]))
 }
+
+func number(value []byte) uint32 {
+	if len(value) < 4 {
+		return 0
+	}
+	return nl.NativeEndian().Uint32(value)
+}

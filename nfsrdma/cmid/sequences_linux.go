@@ -31,10 +31,3 @@ func (id ID) Sequences() (Sequences, error) {
 	fields := attributes(replies[0])
 	return Sequences{number(fields[attrReceivePSN]), number(fields[attrSendPSN])}, nil
 }
-
-func number(value []byte) uint32 {
-	if len(value) < 4 {
-		return 0
-	}
-	return nl.NativeEndian().Uint32(value)
-}

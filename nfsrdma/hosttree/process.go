@@ -3,6 +3,7 @@ package hosttree
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -49,7 +50,7 @@ func (t *Table) graft(dir string, other *Table) *Table {
 	if holder := t.Holder(dir); holder != nil {
 		top.parent = holder.id
 	}
-	entries := append(t.Entries, top) //nolint:gocritic // The old table is not used again.
+	entries := append(slices.Clone(t.Entries), top)
 	for _, e := range other.Entries {
 		e.id, e.parent, e.MountPoint = mark+e.id, mark+e.parent, path.Join(dir, e.MountPoint)
 		entries = append(entries, e)

@@ -23,13 +23,13 @@ type ServerFollower struct {
 // Next returns what the server did since the last call. The first has only the threads' states.
 func (f *ServerFollower) Next(tree *hosttree.Tree, s *facts.Server) *facts.ServerLoad {
 	before := *f
-	f.at, f.calls, f.exports = time.Now(), callsServed(tree), ExportBytes(tree)
+	f.at, f.calls, f.exports = time.Now(), callsServed(tree), exportBytes(tree)
 	if f.Clients && tree.Live() {
 		f.sequences = packetSequences(rdmaConnections(s))
 	}
 	load := &facts.ServerLoad{}
-	if threads := NFSDThreads(tree); threads != nil {
-		load.Threads, load.Looks = len(threads), []facts.ThreadStates{ThreadStates(tree, threads)}
+	if threads := nfsdThreads(tree); threads != nil {
+		load.Threads, load.Looks = len(threads), []facts.ThreadStates{threadStates(tree, threads)}
 	}
 	if !before.at.IsZero() {
 		load.Span, load.Calls = f.at.Sub(before.at), max(f.calls, before.calls)-before.calls

@@ -46,7 +46,7 @@ func TestTuning(t *testing.T) {
 
 func TestTheBusiestExportsComeFirst(t *testing.T) {
 	stats := func(home, scratch string) []facts.ExportLoad {
-		return ExportBytes(hosttree.Open(writeTree(t, map[string]string{
+		return exportBytes(hosttree.Open(writeTree(t, map[string]string{
 			"proc/fs/nfsd/export_stats": "# Version 1.1\n# Path Client Start-time\n#\tStats\n" +
 				"/home\t*\t17\n\tfh_stale: 9\n\tio_read: " + home + "\n\tio_write: 5\n\n" +
 				"/idle\t*\t17\n\tfh_stale: 0\n\tio_read: 70\n\tio_write: 0\n\n" +

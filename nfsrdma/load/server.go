@@ -28,25 +28,25 @@ const (
 
 // watchServer returns nil if nfsd is idle.
 func watchServer(ctx context.Context, tree *hosttree.Tree, s *facts.Server, window Window) *facts.ServerLoad {
-	threads := NFSDThreads(tree)
+	threads := nfsdThreads(tree)
 	if !pause.For(ctx, window.Least) {
 		return nil
 	}
-	if ThreadStates(tree, threads) == (facts.ThreadStates{}) && callsServed(tree) == s.Counters["rpc_calls"] {
+	if threadStates(tree, threads) == (facts.ThreadStates{}) && callsServed(tree) == s.Counters["rpc_calls"] {
 		return nil
 	}
 
 	connections := rdmaConnections(s)
 	sequences := packetSequences(connections)
-	calls, disks, exports, started := callsServed(tree), readDisks(tree, s), ExportBytes(tree), time.Now()
+	calls, disks, exports, started := callsServed(tree), readDisks(tree, s), exportBytes(tree), time.Now()
 	load := &facts.ServerLoad{Threads: *s.Threads}
 	for len(threads) > 0 && len(load.Looks) < threadLooks && pause.For(ctx, window.Most/threadLooks) {
-		load.Looks = append(load.Looks, ThreadStates(tree, threads))
+		load.Looks = append(load.Looks, threadStates(tree, threads))
 	}
 	pause.For(ctx, window.Most-time.Since(started)) // A container does not see the threads.
 	load.Span, load.Calls = time.Since(started), max(callsServed(tree), calls)-calls
 	load.Disks = diskChanges(disks, readDisks(tree, s))
-	load.Exports = exportChanges(exports, ExportBytes(tree))
+	load.Exports = exportChanges(exports, exportBytes(tree))
 	load.Clients = clientChanges(sequences, packetSequences(connections))
 	return load
 }
@@ -58,8 +58,8 @@ func callsServed(tree *hosttree.Tree) uint64 {
 	return calls
 }
 
-// NFSDThreads returns the folders of nfsd's threads in /proc. They are children of kthreadd, as all the kernel's are.
-func NFSDThreads(tree *hosttree.Tree) []string {
+// nfsdThreads returns the folders of nfsd's threads in /proc. They are children of kthreadd, as all the kernel's are.
+func nfsdThreads(tree *hosttree.Tree) []string {
 	var threads []string
 	for pid := range strings.FieldsSeq(tree.Value("/proc/2/task/2/children")) {
 		if dir := path.Join("/proc", pid); tree.Value(dir+"/comm") == "nfsd" {
@@ -69,8 +69,8 @@ func NFSDThreads(tree *hosttree.Tree) []string {
 	return threads
 }
 
-// ThreadStates counts those of the threads that are at work. An idle one is in state S or I.
-func ThreadStates(tree *hosttree.Tree, threads []string) facts.ThreadStates {
+// threadStates counts those of the threads that are at work. An idle one is in state S or I.
+func threadStates(tree *hosttree.Tree, threads []string) facts.ThreadStates {
 	var states facts.ThreadStates
 	for _, dir := range threads {
 		switch stat := tree.Value(dir + "/stat"); {
@@ -83,8 +83,8 @@ func ThreadStates(tree *hosttree.Tree, threads []string) facts.ThreadStates {
 	return states
 }
 
-// ExportBytes returns what has gone through each export that is in nfsd's cache. Linux counts it from 5.12 on.
-func ExportBytes(tree *hosttree.Tree) []facts.ExportLoad {
+// exportBytes returns what has gone through each export that is in nfsd's cache. Linux counts it from 5.12 on.
+func exportBytes(tree *hosttree.Tree) []facts.ExportLoad {
 	var exports []facts.ExportLoad
 	for line := range strings.Lines(tree.Value("/proc/fs/nfsd/export_stats")) {
 		switch fields := strings.Fields(line); {

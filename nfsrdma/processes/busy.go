@@ -25,8 +25,8 @@ type movement struct {
 
 func (r *scan) noteMovement(pid int, leader status, now tally) {
 	before, known := r.earlier.Tallies[pid]
-	comparable := before.Counted || !known && r.earlier.Complete
-	if !comparable || now.Read < before.Read || now.Written < before.Written {
+	isComparable := before.Counted || !known && r.earlier.Complete
+	if !isComparable || now.Read < before.Read || now.Written < before.Written {
 		return
 	}
 	if m := (movement{pid, leader, now.Read - before.Read, now.Written - before.Written}); m.read+m.written > 0 {

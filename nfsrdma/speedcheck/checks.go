@@ -64,7 +64,7 @@ func emulated(host *facts.Host) bool {
 
 func mountName(m *facts.Mount) string { return cmp.Or(m.MountPoint, "the mount") }
 
-func line(source, format string, args ...any) facts.Source {
+func quote(source, format string, args ...any) facts.Source {
 	return facts.Source{Name: source, Text: fmt.Sprintf(format, args...)}
 }
 
@@ -78,36 +78,4 @@ func rate[T int | uint64](bytes T, took time.Duration) float64 {
 
 func timeFor(bytes, bytesPerSecond float64) time.Duration {
 	return units.Seconds(bytes / bytesPerSecond)
-}
-
-// samples are times in ascending order. Noise only ever adds time, so the judgements rest on the lower ones.
-type samples []time.Duration
-
-// collect leaves out the times of 0, which were not measured.
-func collect[T any](items []T, took func(T) time.Duration) samples {
-	var s samples
-	for _, item := range items {
-		if d := took(item); d > 0 {
-			s = append(s, d)
-		}
-	}
-	slices.Sort(s)
-	return s
-}
-
-func (s samples) least() time.Duration { return s.at(0) }
-
-// low is the lower quartile.
-func (s samples) low() time.Duration { return s.at(len(s) / 4) }
-
-func (s samples) median() time.Duration { return s.at((len(s) - 1) / 2) }
-
-// high is the upper quartile.
-func (s samples) high() time.Duration { return s.at(len(s) * 3 / 4) }
-
-func (s samples) at(i int) time.Duration {
-	if len(s) == 0 {
-		return 0
-	}
-	return s[i]
 }

@@ -74,7 +74,7 @@ func (s *served) describe(p *diagnosis.Pass) {
 	table := diagnosis.Table{Title: "The busiest clients and exports", Columns: []string{"who", "load"}}
 	add := func(who, load string) {
 		table.Rows = append(table.Rows, []string{who, load})
-		s.busiest = append(s.busiest, line("load", "%s: %s", who, load))
+		s.busiest = append(s.busiest, quote("load", "%s: %s", who, load))
 	}
 	const few = 3
 	for _, c := range s.Clients[:min(len(s.Clients), few)] {
@@ -114,7 +114,7 @@ func (s *served) judgeDisks() {
 			continue
 		}
 		sighting.Title = fmt.Sprintf("The disk under %s is slow: %s", d.Export, s.describeDisk(d))
-		sighting.Evidence = append([]facts.Source{line("/proc/diskstats", "%s: %s and %s in %s", d.Name,
+		sighting.Evidence = append([]facts.Source{quote("/proc/diskstats", "%s: %s and %s in %s", d.Name,
 			units.Plural(d.Reads, "read"), units.Plural(d.Writes, "write"), units.Duration(s.Span))}, s.busiest...)
 		s.blame(s.storage, "faster or less loaded disks", sighting)
 		return

@@ -47,7 +47,7 @@ func (a *assessment) judgeSettings(p *diagnosis.Pass, readTime func(size int) ti
 		a.note(diagnosis.Sighting{
 			Condition: condition.StrictIOMMU, IfHarmful: true,
 			Title:    "The IOMMU of " + path.Device + " is in strict mode, which slows the kernel's transfers",
-			Evidence: []facts.Source{line("/sys/class/infiniband/"+path.Device+"/device/iommu_group/type", "DMA")},
+			Evidence: []facts.Source{quote("/sys/class/infiniband/"+path.Device+"/device/iommu_group/type", "DMA")},
 		})
 	}
 }
@@ -74,7 +74,7 @@ func (a *assessment) judgeReadAhead(m *facts.Mount, size int, readTime func(size
 	}
 	a.blame(client, "a larger read-ahead", diagnosis.Sighting{
 		Condition: condition.SmallReadAhead, Title: title, Names: diagnosis.Names{"bdi": m.DeviceNumber},
-		Evidence: []facts.Source{line("/sys/class/bdi/"+m.DeviceNumber+"/read_ahead_kb", "%d", size>>10)},
+		Evidence: []facts.Source{quote("/sys/class/bdi/"+m.DeviceNumber+"/read_ahead_kb", "%d", size>>10)},
 	})
 }
 
@@ -99,34 +99,7 @@ func (a *assessment) judgeCredits(host *facts.Host, m *facts.Mount) {
 	}
 	s.Title = fmt.Sprintf("%s may have only %s under way on a connection: %s",
 		mountName(m), units.Plural(most.Credits, "call"), limit)
-	s.Evidence = []facts.Source{line("/sys/kernel/sunrpc", "the connection has %s", units.Plural(most.Credits, "credit"))}
+	s.Evidence = []facts.Source{quote("/sys/kernel/sunrpc", "the connection has %s", units.Plural(most.Credits, "credit"))}
 	a.stages[0].say("only %s", units.Plural(most.Credits, "credit"))
 	a.blame(a.stages[0], "more credits", s)
-}
-
-// judgeCPU reports whether the client is starved.
-func (a *assessment) judgeCPU(host *facts.Host) bool {
-	cpu := host.Load.CPU
-	if !starved(cpu) {
-		return false
-	}
-	a.stages[0].say("%s", describeCPU(cpu))
-	a.blame(a.stages[0], "less load on its processors", diagnosis.Sighting{
-		Condition: condition.ClientCPU, Title: "This host is starved of CPU: " + describeCPU(cpu),
-		Evidence: []facts.Source{quoteCPU(cpu)},
-	})
-	return true
-}
-
-// starved lets pass a job that keeps each processor busy, beside which a further thread still gets half of one.
-func starved(cpu *facts.CPULoad) bool {
-	return cpu != nil && cpu.Share > 0 && (cpu.Share < 0.3 || cpu.Share < 0.6 && cpu.Runnable >= 4*cpu.CPUs)
-}
-
-func describeCPU(cpu *facts.CPULoad) string {
-	return fmt.Sprintf("%s compete for %s", units.Plural(cpu.Runnable, "thread"), units.Plural(cpu.CPUs, "processor"))
-}
-
-func quoteCPU(cpu *facts.CPULoad) facts.Source {
-	return line("timing", "a thread that asked for a whole processor got %.0f%% of one", 100*cpu.Share)
 }

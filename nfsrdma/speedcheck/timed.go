@@ -140,7 +140,7 @@ func (t *timed) port() *facts.Port {
 func bulkTimes(b facts.Bulk) samples { return slices.Sorted(slices.Values(b.Times)) }
 
 func describeTimes(what string, s samples) facts.Source {
-	return line("timing", "%s: typically %s, and %s at best (%s)", what,
+	return quote("timing", "%s: typically %s, and %s at best (%s)", what,
 		units.Duration(s.median()), units.Duration(s.least()), units.Plural(len(s), "sample"))
 }
 

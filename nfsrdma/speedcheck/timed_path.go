@@ -166,14 +166,14 @@ func (t *timed) judgeBandwidth() {
 		}
 	}
 	if link := t.linkRate(); link > 0 && !emulated(t.Host) {
-		s.Evidence = append(s.Evidence, line("timing", "this host's link has %s", units.BitRate(8*link)))
+		s.Evidence = append(s.Evidence, quote("timing", "this host's link has %s", units.BitRate(8*link)))
 	}
 	lift := "removing the cap, or a faster link"
 	const manyPauses = 100
 	if pauses := counters.Pauses(t.port().CounterChanges); counters.Sum(pauses) >= manyPauses {
 		s.Condition, lift = condition.PausedPath, "an end to the congestion that pauses it"
 		s.Title = fmt.Sprintf("Pause frames hold the path %s %s to %s", way, t.server(), units.ByteRate(got))
-		s.Evidence = append(s.Evidence, line("timing", "the port's counters meanwhile: %s", counters.DescribeChanges(pauses)))
+		s.Evidence = append(s.Evidence, quote("timing", "the port's counters meanwhile: %s", counters.DescribeChanges(pauses)))
 	}
 	t.blame(t.path, lift, s)
 }

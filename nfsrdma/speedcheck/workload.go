@@ -230,9 +230,9 @@ func quoteCall(w facts.Workload, c facts.CallLoad) facts.Source {
 	if c.Count > 0 && w.Span > 0 {
 		amount += " in " + units.Duration(w.Span)
 	}
-	quote := line(w.Source.Name, "%s on %s: %s, of %s; queue %s, round trip %s, in all %s", c.Operation,
+	quoted := quote(w.Source.Name, "%s on %s: %s, of %s; queue %s, round trip %s, in all %s", c.Operation,
 		cmp.Or(w.MountPoint, "the mount"), amount, units.About(int64(c.Bytes)),
 		units.Duration(c.Queue), units.Duration(c.RoundTrip), units.Duration(c.Execute))
-	quote.Line = w.Source.Line
-	return quote
+	quoted.Line = w.Source.Line
+	return quoted
 }

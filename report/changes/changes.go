@@ -71,8 +71,8 @@ type Change struct {
 // Subject writes "firmware of MT4123".
 func (c Change) Subject() string { return traits.Describe(c.What, c.Of) }
 
-// ErrNothingInCommon is the outcome for two runs that cannot be said to be alike, or to differ.
-var ErrNothingInCommon = errors.New("the two runs show no setting, speed or layer in common, so nothing can be compared")
+// errNothingInCommon is the outcome for two runs that cannot be said to be alike, or to differ.
+var errNothingInCommon = errors.New("the two runs show no setting, speed or layer in common, so nothing can be compared")
 
 // pair is a comparison in the making.
 type pair struct {
@@ -92,7 +92,7 @@ func Between(before, after *diagnosis.Report) (*Comparison, error) {
 	p.matchNames()
 	found := slices.Concat(p.setup(), p.speeds(), p.findings())
 	if p.compared == 0 {
-		return nil, ErrNothingInCommon
+		return nil, errNothingInCommon
 	}
 	if p.oneHost() && after.Time.Before(before.Time) && !after.Time.IsZero() {
 		p.notes = append(p.notes, "The second run is the older one")

@@ -156,7 +156,7 @@ func TestRunsWithNothingInCommonAreNotAlike(t *testing.T) {
 	for _, layer := range diagnosis.Layers() {
 		blind.Layers = append(blind.Layers, diagnosis.LayerResult{Layer: layer, Status: diagnosis.StatusSkipped})
 	}
-	if _, err := Between(sound(), blind); !errors.Is(err, ErrNothingInCommon) {
+	if _, err := Between(sound(), blind); !errors.Is(err, errNothingInCommon) {
 		t.Errorf("got %v", err)
 	}
 }

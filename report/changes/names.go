@@ -30,6 +30,8 @@ func (p *pair) matchNames() {
 // nameAfter returns what the second run calls a mount of the first.
 func (p *pair) nameAfter(name string) string { return cmp.Or(p.renamed[name], name) }
 
+func sameName(name string) string { return name }
+
 // standIns returns the names that --redact has made up.
 func standIns(r *diagnosis.Report) []string {
 	var names []string

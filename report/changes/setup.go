@@ -16,7 +16,7 @@ import (
 
 // setup puts first what belongs to a layer that has a new finding, and then what has become worse.
 func (p *pair) setup() []Change {
-	before, after := p.values(p.before, p.nameAfter), p.values(p.after, strings.Clone)
+	before, after := p.values(p.before, p.nameAfter), p.values(p.after, sameName)
 	var found []Change
 	for _, s := range slices.SortedFunc(maps.Keys(before), traits.Compare) {
 		was := before[s]

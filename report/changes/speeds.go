@@ -52,7 +52,7 @@ const (
 func (p *pair) speeds() (found []Change) {
 	shared := false
 	for _, s := range speeds {
-		before, after := figures(p.before, s.measurement, p.nameAfter), figures(p.after, s.measurement, nil)
+		before, after := figures(p.before, s.measurement, p.nameAfter), figures(p.after, s.measurement, sameName)
 		widest := map[string]float64{}
 		byTarget := map[string]Change{}
 		for _, key := range slices.SortedFunc(maps.Keys(before), compareFigures) {
@@ -82,7 +82,7 @@ func (p *pair) speeds() (found []Change) {
 }
 
 func hasSpeeds(r *diagnosis.Report) bool {
-	return slices.ContainsFunc(speeds, func(s speed) bool { return len(figures(r, s.measurement, nil)) > 0 })
+	return slices.ContainsFunc(speeds, func(s speed) bool { return len(figures(r, s.measurement, sameName)) > 0 })
 }
 
 func (s speed) compare(target string, was, is float64) (c Change, changed bool) {
@@ -114,7 +114,7 @@ func times(ratio float64) string {
 func (p *pair) readsDiffer(target string, was, is float64) bool {
 	const amount, muchLess, long = "verified_bytes", 4, time.Second
 	key := figure{target: target}
-	slow, fast := figures(p.before, amount, p.nameAfter)[key], figures(p.after, amount, nil)[key]
+	slow, fast := figures(p.before, amount, p.nameAfter)[key], figures(p.after, amount, sameName)[key]
 	if is < was {
 		slow, fast = fast, slow
 	}
@@ -137,7 +137,7 @@ func compareFigures(a, b figure) int {
 	return slices.Compare([]string{a.target, a.labels}, []string{b.target, b.labels})
 }
 
-// figures returns a measurement's values. rename may be nil.
+// figures returns a measurement's values, under the names that rename gives their mounts.
 func figures(r *diagnosis.Report, measurement string, rename func(string) string) map[figure]float64 {
 	values := map[figure]float64{}
 	for _, m := range r.Measurements {
@@ -146,12 +146,9 @@ func figures(r *diagnosis.Report, measurement string, rename func(string) string
 		}
 		labels := maps.Clone(m.Labels)
 		delete(labels, "peer")
-		key := figure{target: m.Target}
+		key := figure{target: rename(m.Target)}
 		if len(labels) > 0 {
 			key.labels = fmt.Sprint(labels)
-		}
-		if rename != nil {
-			key.target = rename(key.target)
 		}
 		values[key] = m.Value
 	}

@@ -13,7 +13,7 @@ import (
 
 // The values of Mount.
 const (
-	Present = "present"
+	present = "present"
 	Absent  = "not in the report"
 )
 
@@ -88,7 +88,7 @@ func (v Values) addPort(port diagnosis.InventoryPort, scope Scope) {
 
 func (v Values) addMount(m diagnosis.InventoryMount, scope Scope) {
 	if slices.Contains(scope.Mounts, m.MountPoint) {
-		v[Subject{Mount, m.MountPoint}] = []string{Present}
+		v[Subject{Mount, m.MountPoint}] = []string{present}
 	}
 	v.add(Server, m.MountPoint, m.Server)
 	for name, value := range m.Options {

@@ -77,7 +77,7 @@ type taskScope struct {
 func newTaskScope(host *facts.Host, mounts []*facts.Mount) *taskScope {
 	s := &taskScope{silent: map[string]bool{}, least: leastStall}
 	if host.Run != nil && !host.Run.Passive {
-		s.least = 1
+		s.least = time.Nanosecond
 	}
 	for _, m := range mounts {
 		s.silent[m.DeviceNumber] = silent(m)
