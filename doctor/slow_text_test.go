@@ -34,6 +34,7 @@ device nfs1:/export mounted on /data with fstype nfs4 statvers=1.1
 
 const (
 	rdmaMount = "$ mount -o rdma nfs1:/export /data\n"
+	slowCopy  = "4000000 bytes (4.0 MB) copied, 8.0 s, 500 kB/s\n"
 	fioRun    = `$ fio --name=t --directory=/data --rw=randread --bs=4k --direct=1 %s
 t: (g=0): rw=randread, bs=(R) 4096B-4096B, (W) 4096B-4096B, (T) 4096B-4096B, ioengine=psync, iodepth=1
 fio-3.33
@@ -100,6 +101,20 @@ func TestPastedSpeeds(t *testing.T) {
 		},
 		"dd, elsewhere": {
 			rdmaMount + "$ dd if=/database/f of=/dev/null bs=1M\n4000000 bytes (4.0 MB) copied, 8.0 s, 500 kB/s\n", "unknown", "", "",
+		},
+		"dd, elsewhere and with no prompt": {
+			rdmaMount + "$ sh test.sh\ndd count=4 bs=1M if=/tmp/f of=/dev/null\n" + slowCopy, "unknown", "", "",
+		},
+		"dd, into a pipe": {rdmaMount + "$ dd if=/data/f bs=1M | gzip >f.gz\n" + slowCopy, "unknown", "", ""},
+		"dd, on two lines": {
+			rdmaMount + "$ dd if=/dev/zero \\\n> of=/data/f bs=1M count=4\n" + slowCopy, "warning", "nfs.slow-calls", "writes /data",
+		},
+		"dd, in Chinese": {
+			rdmaMount + "$ dd if=/data/f of=/dev/null bs=1M\n4000000字节(4.0 MB)已复制，8.0 秒，500 kB/秒\n",
+			"warning", "nfs.slow-calls", "500 kB/s",
+		},
+		"fio, throttled by its job file": {
+			rdmaMount + "$ cat t.fio\n[t]\nrate=20k\n" + fmt.Sprintf(fioRun, "t.fio"), "unknown", "", "",
 		},
 		"fio, slow":      {rdmaMount + fmt.Sprintf(fioRun, ""), "warning", "nfs.slow-calls", "200 ms"},
 		"fio, throttled": {rdmaMount + fmt.Sprintf(fioRun, "--rate=20k"), "unknown", "", ""},

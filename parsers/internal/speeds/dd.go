@@ -15,6 +15,8 @@ type ddParser struct {
 	// typed is what the last command asked for. pointless marks one whose speed is not that of a file.
 	typed     facts.FileTransfer
 	pointless bool
+	// begun is a command that goes on in the next line.
+	begun string
 	// records is the count of whole blocks on the line before a result.
 	records int64
 	// progress is the latest line of status=progress, which stands for a run that shows no end.
@@ -22,30 +24,39 @@ type ddParser struct {
 }
 
 var (
-	ddCommand = lazy.Regexp(`\bdd((?: +[a-z]+=(?:"[^"]*"|'[^']*'|[^\s;])+)+)`)
-	// ddResult takes any language's word for "copied", and a decimal comma.
-	ddResult = lazy.Regexp(
-		`^(\d+) \S+ (?:\([^)]*\) )?\S+, (\d+(?:[.,]\d+)?(?:e-\d+)?) s(?:econds)?, [\d.,]+ ?[kKMG]?B/s`)
+	ddCommand = lazy.Regexp(`\bdd +[a-z]+=`)
+	// ddResult takes any language's words and punctuation, and a decimal comma.
+	ddResult = lazy.Regexp(`^(\d+)(?: \S+ |[^\x00-\x7f]+ ?)(?:[(（][^)）]*[)）] ?)?\S+[,，、] ?` +
+		`(\d+(?:[.,]\d+)?(?:e-\d+)?) (?:s|seconds|秒)[,，、] ?[\d.,]+ ?[kKMG]?B/`)
 )
 
 func (p *ddParser) Feed(l *parse.Line) bool {
-	if match := ddCommand().FindStringSubmatch(l.Text); match != nil || l.Prompt {
+	text := l.Text
+	if p.begun != "" && (!l.Prompt || l.Command.Program == "") {
+		text = p.begun + text
+	}
+	p.begun = ""
+	if at := ddCommand().FindStringIndex(text); at != nil || l.Prompt {
 		p.Finish()
 		*p = ddParser{host: p.host}
-		if match != nil {
-			p.command(match[1])
+		if at != nil {
+			p.command(text[at[0]:])
 		}
-	} else if count, found := strings.CutSuffix(l.Text, "+0 records out"); found {
+	} else if count, found := strings.CutSuffix(text, "+0 records out"); found {
 		p.records, _ = strconv.ParseInt(count, 10, 64)
-	} else if match := ddResult().FindStringSubmatch(l.Text); match != nil && l.Program == "" && !p.pointless {
+	} else if match := ddResult().FindStringSubmatch(text); match != nil && l.Program == "" && !p.pointless {
 		p.result(match[1], match[2], l)
 	}
-	return false
+	return p.begun != ""
 }
 
-func (p *ddParser) command(arguments string) {
-	operands := map[string]string{}
-	for _, argument := range parse.NewCommand("dd"+arguments, facts.Source{}).Args {
+func (p *ddParser) command(text string) {
+	const longest = 4096
+	if begun, goesOn := strings.CutSuffix(text, `\`); goesOn && len(text) < longest {
+		p.begun = begun + " "
+	}
+	command, operands := parse.NewCommand(text, facts.Source{}), map[string]string{}
+	for _, argument := range command.Args {
 		name, value, _ := strings.Cut(parse.Unquote(argument), "=")
 		operands[name] = value
 	}
@@ -57,7 +68,8 @@ func (p *ddParser) command(arguments string) {
 	}
 	t.Direct = strings.Contains(flags, "direct")
 	t.BlockSize, _ = units.ParseSize(operands["bs"]) // Without it the count of records tells.
-	p.pointless = strings.HasPrefix(t.Path, "/dev/") || strings.HasSuffix(operands["if"], "random")
+	feedsPipe := command.Piped && operands["of"] == ""
+	p.pointless = strings.HasPrefix(t.Path, "/dev/") || strings.HasSuffix(operands["if"], "random") || feedsPipe
 }
 
 func (p *ddParser) result(bytes, seconds string, l *parse.Line) {
