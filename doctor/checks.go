@@ -48,6 +48,8 @@ func untested(about *diagnosis.Condition) diagnosis.Check {
 		Run: func(p *diagnosis.Pass) {
 			switch host := p.Host; {
 			case host.Run == nil, trafficAlone(host) != nil:
+			case host.Run.Watched && p.Target != nil && p.Target.Probe != nil && p.Target.Probe.NotRun != "":
+				p.Skip("%s", p.Target.Probe.NotRun)
 			case host.Run.Watched:
 				p.Skip("watch only samples; diagnose tests it")
 			case len(host.Targets) == 0 && host.Server == nil:

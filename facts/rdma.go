@@ -43,6 +43,8 @@ type RDMAFailure struct {
 	// Completion is the work completion's status; 0 (success) means that none failed.
 	Completion  int    `json:"completion,omitempty"`
 	VendorError uint32 `json:"vendor_error,omitempty"`
+	// OwnFirewall says that nothing was sent, as the host's firewall would have dropped it.
+	OwnFirewall bool `json:"own_firewall,omitempty"`
 	// Message is the failure in words, with its numbers decoded.
 	Message string `json:"message"`
 }

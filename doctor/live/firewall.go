@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/firewall"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/firewall"
 )
 
 // firewallLimit is for a host with so many rules that listing them takes seconds. It then goes without.

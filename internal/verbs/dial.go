@@ -22,7 +22,7 @@ func Dial(ctx context.Context, config DialConfig) (*Conn, error) {
 		if err := c.resolve(ctx, config); err != nil {
 			return err
 		}
-		if err := c.spareSoftRoCE(); err != nil {
+		if err := c.spareSoftRoCE(config.Remote.Addr()); err != nil {
 			return err
 		}
 		return c.establish(ctx, config, false)

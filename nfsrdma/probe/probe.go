@@ -15,7 +15,6 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/counters"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/verbs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/builtinclient"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/firewall"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/neighbour"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpcrdma"
@@ -84,10 +83,6 @@ func Run(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) 
 }
 
 func (p *prober) overRDMA(ctx context.Context) {
-	if danger := firewall.Danger(p.target); danger != "" {
-		p.record(ctx, func(r *facts.Probe) { r.NotRun = danger })
-		return
-	}
 	if err := verbs.Load(); err != nil {
 		p.record(ctx, func(r *facts.Probe) { r.NotRun = err.Error() })
 		return

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/firewall"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/firewall"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/firewall"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/firewall"
 )
 
 // The kernel repeats a lost transfer for ever, and can wedge the server in doing so. This file decides
@@ -37,8 +37,8 @@ func (e *engine) danger() string {
 	if probe == nil {
 		return ""
 	}
-	if danger := firewall.Danger(&e.target); danger != "" {
-		return danger
+	if danger := firewall.Danger(e.target.Path.FirewallFor(e.target.Port, false)); danger != nil {
+		return danger.Error()
 	}
 	if dead := e.target.DeadRails(); len(dead) > 0 {
 		return fmt.Sprintf("the path to %v is dead, and a call that took it would hang", dead[0])

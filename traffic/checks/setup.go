@@ -79,6 +79,9 @@ var setupFailed = diagnosis.Check{
 		}
 		limited := r.asked().end(f.side).Memlock != nil
 		switch {
+		case f.OwnFirewall:
+			seen.Condition, seen.Names = condition.ClientFirewall, diagnosis.Names{"firewall_port": "4791/udp"}
+			seen.Title = "This host's own firewall drops UDP port 4791 on the way out, so nothing was sent"
 		case limited && (codes.Errno(f.Errno).Name == "ENOMEM" || f.Stage == facts.StageRegister):
 			seen.Condition = condition.OpenLacksMemory
 		case r.fallback().carried():

@@ -57,7 +57,7 @@ func Run(ctx context.Context, conn net.Conn, plan Plan) facts.Traffic {
 	if err == nil {
 		err = c.runTest(ctx, plan.NoCM, false)
 	}
-	if err == nil && !plan.NoCM && !c.everConnected() && !c.onIWARP() {
+	if err == nil && !plan.NoCM && !c.everConnected() && !c.onIWARP() && !c.heldByFirewall() {
 		err = c.runTest(ctx, true, true)
 	}
 	if err != nil {
@@ -114,6 +114,12 @@ func (c *client) runTest(ctx context.Context, noCM, brief bool) error {
 
 func (c *client) everConnected() bool {
 	return slices.ContainsFunc(c.test.Connects, func(attempt facts.TrafficConnect) bool { return !attempt.Failed() })
+}
+
+func (c *client) heldByFirewall() bool {
+	return slices.ContainsFunc(c.test.Connects, func(attempt facts.TrafficConnect) bool {
+		return attempt.ClientFailure != nil && attempt.ClientFailure.OwnFirewall
+	})
 }
 
 func (c *client) onIWARP() bool {

@@ -34,11 +34,11 @@ func TestOnlyADropOnTheWayOutEndangersSoftRoCE(t *testing.T) {
 		protocol         string
 		outgoing, danger bool
 	}{{"udp", true, true}, {"udp", false, false}, {"tcp", true, false}} {
-		target := &facts.Target{Port: 20049, Path: &facts.Path{Firewall: []facts.FirewallTest{{
-			Protocol: c.protocol, Port: 20049, Outcome: facts.FirewallDrops, Closed: []facts.FirewallChain{{Outgoing: c.outgoing}},
-		}}}}
-		if got := Danger(target); (got != "") != c.danger {
-			t.Errorf("%+v: got %q", c, got)
+		test := &facts.FirewallTest{
+			Protocol: c.protocol, Outcome: facts.FirewallDrops, Closed: []facts.FirewallChain{{Outgoing: c.outgoing}},
+		}
+		if got := Danger(test); (got != nil) != c.danger {
+			t.Errorf("%+v: got %v", c, got)
 		}
 	}
 }

@@ -1,23 +1,9 @@
 package firewall
 
 import (
-	"slices"
-
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
-
-// Danger says why nothing may be sent to the target over RDMA, and is mostly empty. Soft-RoCE takes a packet that
-// is dropped on the way out for a failure of its queue pair. If that is the one for connect requests, the device
-// makes no connection to any server until it is made anew.
-func Danger(target *facts.Target) string {
-	test := target.Path.FirewallFor(target.Port, false)
-	outgoing := func(chain facts.FirewallChain) bool { return chain.Outgoing }
-	if test.Drops() && test.Protocol == "udp" && slices.ContainsFunc(test.Closed, outgoing) {
-		return "this host's firewall would drop the packets on their way out, which can disable Soft-RoCE"
-	}
-	return ""
-}
 
 // ClientPackets lists the connections to a target that pass through this host's firewall: NFS over TCP,
 // and RDMA if the device is made in software. A real adapter's RDMA never meets the rules.
