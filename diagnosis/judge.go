@@ -53,6 +53,9 @@ func (policy Policy) Judge(checks []Check, hosts ...*facts.Host) *Report {
 	}
 	r.Unseen = allUnseen(r, t)
 	r.Verdict = decide(r, t.question)
+	if len(hosts) == 1 && r.Verdict.Status == StatusOK {
+		r.NextSteps = t.nextSteps
+	}
 	if len(hosts) == 1 {
 		r.Host, r.Inventory = hosts[0].Name, takeInventory(hosts[0])
 		if run := hosts[0].Run; run != nil {

@@ -129,6 +129,12 @@ func (p *Pass) Measure(name string, value float64, labels map[string]string) {
 // Answer words the verdict of a narrow run, such as a traffic test, for the case that it is ok.
 func (p *Pass) Answer(summary string) { p.tally.question.okSummary = summary }
 
+// Suggest gives the steps with which the user goes on, for the case that the verdict is ok.
+func (p *Pass) Suggest(steps []Step, names Names) {
+	scene := newScene(p.Host, p.Target, names)
+	_, p.tally.nextSteps = (&Condition{Fix: steps, Maker: facts.LinuxNFSD}).Advice(scene)
+}
+
 // AskOnly makes one layer's line the verdict, unless something is wrong. If that layer was not checked the
 // verdict is unknown, and starts with these words.
 func (p *Pass) AskOnly(layer Layer, unchecked string) {

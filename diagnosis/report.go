@@ -28,6 +28,8 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Incidents are the troubles whose time is known, the earliest first.
 	Incidents []Incident `json:"incidents,omitempty"`
+	// NextSteps say how to go on with a new installation. Only a verdict of ok has them.
+	NextSteps []Step `json:"next_steps,omitempty"`
 	// Unseen lists what was asked about and not seen. With any, the verdict is never ok.
 	Unseen       []Unseen      `json:"unseen,omitempty"`
 	Checks       []CheckResult `json:"checks,omitempty"`

@@ -12,6 +12,7 @@ type tally struct {
 	notes        []note
 	unfinished   []Unseen
 	unseen       []Unseen
+	nextSteps    []Step
 	tables       []Table
 	routes       []Route
 	breakdowns   []Breakdown

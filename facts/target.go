@@ -44,6 +44,8 @@ type WantedMount struct {
 	// Options may be empty. Sources are the lines that they come from.
 	Options map[string]string `json:"options,omitempty"`
 	Sources []Source          `json:"sources,omitempty"`
+	// MountPoint is set if fstab, a unit or an automounter's map has the mount already.
+	MountPoint string `json:"mount_point,omitempty" redact:"place"`
 	// ServerMounted says that an RDMA mount of the server shows which version it speaks, so that no survey of
 	// versions is made. ExportMounted says that it is a mount of this very export.
 	ServerMounted bool `json:"server_mounted,omitempty"`

@@ -35,7 +35,8 @@ func (r *run) inspectServer(ctx context.Context) error {
 	blocked := slices.ContainsFunc(r.host.Gaps, func(gap facts.Gap) bool { return gap.What == nfsdFiles })
 	switch {
 	case s == nil && r.Client.IsValid() && !blocked:
-		return fmt.Errorf("this host is no NFS server; run --client %s on the server", r.Client)
+		return fmt.Errorf("this host is no NFS server; run --client %s on the server, "+
+			"or diagnose with no argument for the steps that make it one", r.Client)
 	case s == nil || r.Root != "/":
 		return nil
 	}

@@ -113,7 +113,7 @@ func configuredRequest(root string, target *facts.Target) *facts.MountRequest {
 
 // want gives a target whose address is known a request's options, version and RDMA port, which may be 0.
 func want(target *facts.Target, r *facts.MountRequest, mounts []facts.Mount) {
-	wanted := &facts.WantedMount{Options: r.Options, Sources: r.Defaults}
+	wanted := &facts.WantedMount{Options: r.Options, Sources: r.Defaults, MountPoint: r.MountPoint}
 	if r.Source.Name != "" {
 		wanted.Sources = slices.Concat([]facts.Source{r.Source}, r.Defaults)
 	}

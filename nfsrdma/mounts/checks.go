@@ -42,6 +42,7 @@ func Checks() []diagnosis.Check {
 		{For: condition.RPCRoutine, Run: eachRDMAMount(showConnections)},
 		{For: condition.NFSRoutine, Run: eachMount(checkLayout)},
 		{For: condition.WouldUseTCP, Run: checkWanted},
+		{For: condition.NFSRoutine, Run: suggestMount},
 		{For: condition.NotMounted, Run: checkMounted},
 	}
 }

@@ -36,12 +36,9 @@ func remountNames(m *facts.Mount, without ...string) diagnosis.Names {
 		server = m.RequestedServer
 		address, _ = netip.ParseAddr(cmp.Or(m.Requested["addr"], server))
 	}
-	if strings.Contains(server, ":") {
-		server = "[" + server + "]"
-	}
 	names := diagnosis.Names{
 		"options": strings.Join(slices.Concat(transportOptions(m, address), keptOptions(m, without)), ","),
-		"source":  server + ":" + cmp.Or(m.Export, "/EXPORT"),
+		"source":  nfstext.Source(server, cmp.Or(m.Export, "/EXPORT")),
 	}
 	if overTCP(m) {
 		names["xprtsec"] = tlsPolicy(m)

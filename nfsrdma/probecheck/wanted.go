@@ -10,6 +10,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/rpc"
 )
@@ -82,11 +83,8 @@ func (p probed) missedByVersion(access *facts.ExportAccess) *diagnosis.Sighting 
 		f.Severity = diagnosis.Warning
 	}
 	if p.V4Path != "" {
-		server := cmp.Or(p.Target.Server, p.server())
-		if strings.Contains(server, ":") {
-			server = "[" + server + "]"
-		}
-		f.Condition, f.Names = condition.ExportHasOtherV4Path, diagnosis.Names{"shorter_source": server + ":" + p.V4Path}
+		shorter := nfstext.Source(cmp.Or(p.Target.Server, p.server()), p.V4Path)
+		f.Condition, f.Names = condition.ExportHasOtherV4Path, diagnosis.Names{"shorter_source": shorter}
 		f.Title = fmt.Sprintf("NFSv4 does not find %s: its path there is %s, counted from the fsid=0 export",
 			p.exportName(), p.V4Path)
 		if !slices.Contains(working, "3") {

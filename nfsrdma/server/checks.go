@@ -45,6 +45,7 @@ func Checks() []diagnosis.Check {
 		{For: condition.MTUMismatch, Run: onServer(checkMTUs)},
 		{For: condition.TrafficFiltered, Run: onServer(checkUnansweredConnects)},
 		{For: condition.OtherServer, Run: onServer(checkClientsUseIt)},
+		{For: condition.NFSRoutine, Run: suggestSetUp},
 	}
 	for i := range checks {
 		checks[i].PerHost = true
@@ -102,12 +103,13 @@ func portList(ports []int) string {
 // mainlyClient reports whether the host is an RDMA client that happens to export something too, with
 // no sign that it is meant to do so over RDMA.
 func mainlyClient(p *diagnosis.Pass, s *facts.Server) bool {
-	hooked := len(s.StartupHooks)+len(s.BootHooks)+len(s.IgnoredHooks) > 0
-	if listens(s) || hooked || planListener(s).intended || len(clientsOf(p)) > 0 {
-		return false
-	}
 	overRDMA := func(m facts.Mount) bool { return m.OverRDMA() }
-	return len(p.Host.Targets) > 0 || slices.ContainsFunc(p.Host.Mounts, overRDMA)
+	return !meantForRDMA(p, s) && (len(p.Host.Targets) > 0 || slices.ContainsFunc(p.Host.Mounts, overRDMA))
+}
+
+func meantForRDMA(p *diagnosis.Pass, s *facts.Server) bool {
+	hooked := len(s.StartupHooks)+len(s.BootHooks)+len(s.IgnoredHooks) > 0
+	return listens(s) || hooked || planListener(s).intended || len(clientsOf(p)) > 0
 }
 
 // report makes only a note on a host that is mainly a client.

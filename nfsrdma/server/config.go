@@ -181,5 +181,5 @@ func startedByNfsdctl(tree *hosttree.Tree) bool {
 	}
 	// Distributions backport the interface of Linux 6.10, so an older kernel is asked if it can be.
 	release := tree.Value("/proc/sys/kernel/osrelease")
-	return !olderThan(release, 6, 10) || tree.Live() && kernelServesNfsdctl()
+	return !packages.Older(release, 6, 10) || tree.Live() && kernelServesNfsdctl()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/packages"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 )
 
@@ -42,7 +43,7 @@ func readHooks(tree *hosttree.Tree, s *facts.Server) {
 	}
 	add("/etc/init.d/nfs-kernel-server", !s.StartedBySystemd)
 	// Debian's unit passed these options on until nfs-utils 2.6.1.
-	passedOn := olderThan(s.UtilsVersion, 2, 6, 1) || mentions(tree, service, "RPCNFSD")
+	passedOn := packages.Older(s.UtilsVersion, 2, 6, 1) || mentions(tree, service, "RPCNFSD")
 	add("/etc/default/nfs-kernel-server", !s.StartedBySystemd || passedOn)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 )
@@ -23,6 +24,9 @@ func checkRunning(p *diagnosis.Pass, s *facts.Server) {
 	f.Evidence = []facts.Source{s.ThreadsSource}
 	if s.ListenerList != nil {
 		f.Evidence = append(f.Evidence, *s.ListenerList)
+	}
+	if notSetUp(p, s) {
+		f.Condition, f.Names, f.Confidence = condition.ServerNotSetUp, setUpNames(p.Host, s), diagnosis.Certain
 	}
 	report(p, s, f)
 }
@@ -52,12 +56,16 @@ func checkListener(p *diagnosis.Pass, s *facts.Server) {
 			p.Skip("the server's listeners could not be read from %s", portlist)
 		}
 	default:
-		report(p, s, diagnosis.Sighting{
+		f := diagnosis.Sighting{
 			Title: "nfsd runs on " + hostName(p.Host) + " but has no RDMA listener",
 			Evidence: slices.Concat([]facts.Source{*s.ListenerList, s.Config["rdma"].Source},
 				s.BootHooks, s.IgnoredHooks),
 			Names: listenerNames(s, nfstext.RDMAPort),
-		})
+		}
+		if notSetUp(p, s) {
+			f.Condition, f.Names, f.Confidence = condition.ListenerNotSetUp, setUpNames(p.Host, s), diagnosis.Certain
+		}
+		report(p, s, f)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/packages"
 )
 
 // plan is what nfs-utils will make of nfs.conf the next time that it starts the server.
@@ -54,7 +55,7 @@ func listenerNames(s *facts.Server, port int) diagnosis.Names {
 	if lacksRDMAPort(s.UtilsVersion) {
 		names["old_utils"] = true
 	}
-	if olderThan(s.UtilsVersion, 2, 1, 1) {
+	if packages.Older(s.UtilsVersion, 2, 1, 1) {
 		names["no_nfs_conf"] = true
 	}
 	return names
@@ -101,21 +102,7 @@ const swappedPort = nfstext.RDMAPort>>8 | nfstext.RDMAPort&0xff<<8
 // lacksRDMAPort reports whether nfs-utils is known to predate rdma=y and rdma-port=. RHEL 8 has them from 2.3.3-27.
 func lacksRDMAPort(version string) bool {
 	if release, isRHEL8 := strings.CutPrefix(version, "2.3.3-"); isRHEL8 {
-		return olderThan(release, 27)
+		return packages.Older(release, 27)
 	}
-	return olderThan(version, 2, 4, 2)
-}
-
-// olderThan is false for a version that is unknown.
-func olderThan(version string, than ...int) bool {
-	var numbers []int
-	version, _, _ = strings.Cut(version, "-")
-	for part := range strings.SplitSeq(version, ".") {
-		n, err := strconv.Atoi(part)
-		if err != nil {
-			break
-		}
-		numbers = append(numbers, n)
-	}
-	return len(numbers) > 0 && slices.Compare(numbers, than) < 0
+	return packages.Older(version, 2, 4, 2)
 }

@@ -24,6 +24,7 @@ func Markdown(w io.Writer, r *diagnosis.Report, options Options) error {
 		for _, summary := range summaryLines(r) {
 			m.step("", diagnosis.ParseStep(summary))
 		}
+		m.steps(r.NextSteps)
 	} else {
 		m.finding(r, root)
 	}
@@ -119,11 +120,15 @@ func (m *markdown) finding(r *diagnosis.Report, f *diagnosis.Finding) {
 	m.paragraph(strings.TrimSpace("**" + prose(titleOf(r, f)) + "** " + codeSpan(f.Code) + " " + prose(describeCircumstances(f))))
 	m.paragraph(prose(f.Explanation))
 	m.quote(f.Evidence)
-	for i, step := range f.Steps {
-		m.step(fmt.Sprintf("%d. ", i+1), step)
-	}
+	m.steps(f.Steps)
 	if f.Runbook != "" {
 		m.paragraph("[The site's runbook](<" + strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C").Replace(Safe(f.Runbook)) + ">)")
+	}
+}
+
+func (m *markdown) steps(steps []diagnosis.Step) {
+	for i, step := range steps {
+		m.step(fmt.Sprintf("%d. ", i+1), step)
 	}
 }
 

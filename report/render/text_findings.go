@@ -58,6 +58,7 @@ func (t *textReport) verdict(root *diagnosis.Finding, consequences []diagnosis.F
 			t.indented(0, plain, paragraph)
 		}
 		t.unseen()
+		t.fix(t.report.NextSteps, 2)
 		return
 	}
 

@@ -53,6 +53,14 @@ func SplitSource(source string) (server, export string, ok bool) {
 	return server, export, true
 }
 
+// Source is the reverse of [SplitSource].
+func Source(server, export string) string {
+	if strings.Contains(server, ":") {
+		server = "[" + server + "]"
+	}
+	return server + ":" + export
+}
+
 // Options splits a list of mount options. A flag has an empty value. Of several transports or
 // versions the last one counts, as for mount.nfs.
 func Options(list string) map[string]string {
