@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .NOTPARALLEL:
-.PHONY: generate build run test quick lint lab lab-faults lab-slow lab-iwarp lab-ganesha lab-image clean
+.PHONY: generate build run test quick lint lab lab-faults lab-slow lab-iwarp lab-ganesha lab-runbook lab-image clean
 
 PROGRAM := bin/nfsrdma-doctor
 LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
@@ -32,8 +32,8 @@ lab-faults: lab-image
 lab-slow: lab-image
 	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -v ./lab/labtest -run TestSlowdowns $(TESTFLAGS)
 
-# Each builds its software the first time, which takes minutes.
-lab-iwarp lab-ganesha: lab-image
+# The first two build their software the first time, which takes minutes. The last pastes each fix of the runbook.
+lab-iwarp lab-ganesha lab-runbook: lab-image
 	scripts/install-tools $@
 	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,addons -count=1 -timeout 30m -v ./lab/labtest \
 		-run '(?i)^Test$(@:lab-%=%)' $(TESTFLAGS)

@@ -15,6 +15,8 @@ var (
 	siwScript []byte
 	//go:embed addon/ganesha.sh
 	ganeshaScript []byte
+	//go:embed addon/systemd.sh
+	systemdScript []byte
 	//go:embed addon/library.sh
 	addOnLibrary string
 )
@@ -30,6 +32,7 @@ type addOn struct {
 var (
 	softIWARP = &addOn{name: "iwarp", script: siwScript, forKernel: true}
 	ganesha   = &addOn{name: "ganesha", script: ganeshaScript}
+	systemd   = &addOn{name: "systemd", script: systemdScript}
 )
 
 func (l *Lab) install(ctx context.Context, a *addOn) error {
@@ -64,8 +67,8 @@ func (l *Lab) install(ctx context.Context, a *addOn) error {
 	})
 }
 
-// AddOnFaults returns the faults that need Soft-iWARP or NFS-Ganesha. The first to be injected builds that,
-// which takes minutes. "iwarp" and "ganesha" make the change and break nothing; the others include it.
+// AddOnFaults returns the faults that need Soft-iWARP, NFS-Ganesha or systemd. The first to be injected builds that,
+// which can take minutes. "iwarp" and "ganesha" make the change and break nothing; those named after them include it.
 func AddOnFaults() []Fault {
 	return []Fault{{
 		Name: "iwarp", Summary: "both guests have Soft-iWARP, siw0, in the place of rxe0",
@@ -89,8 +92,21 @@ func AddOnFaults() []Fault {
 	}, {
 		Name: "ganesha-no-listener", Summary: "NFS-Ganesha lacks nfsrdma among its protocols (unmounted)",
 		needs: ganesha, inject: steps(unmount, switchToGanesha("3, 4")),
+	}, {
+		Name: "systemd-client", Summary: "systemd runs on the client",
+		needs: systemd, inject: steps(onClient(addOnLibrary + "boot_systemd")),
+	}, {
+		Name: "systemd-server", Summary: "systemd runs on the server, and starts nfsd as nfs.conf says",
+		needs: systemd, inject: steps(unmount, onServer(addOnLibrary+handOverNFSD), mount),
+	}, {
+		Name: "systemd-server-rebooted", Summary: "after systemd-server: it has booted again (unmounted)",
+		needs: systemd, inject: steps(unmount, onServer(addOnLibrary+"halt_systemd; boot_systemd")),
 	}}
 }
+
+const handOverNFSD = `stop_nfsd; mount -t nfsd nfsd /proc/fs/nfsd
+	printf '%s\n' [nfsd] rdma=y rdma-port=20049 threads=4 grace-time=10 >/etc/nfs.conf
+	boot_systemd`
 
 // switchToIWARP does nothing the second time, so that one lab can take several of the faults.
 var switchToIWARP = onBoth(addOnLibrary + `[ ! -e /sys/class/infiniband/siw0 ] || exit 0

@@ -22,7 +22,7 @@ contents:
   - {src: share/doc/nfsrdma-doctor, dst: /usr/share/doc/nfsrdma-doctor, type: tree}
   - {src: share/doc/nfsrdma-doctor/LICENSE, dst: /usr/share/doc/nfsrdma-doctor/copyright, packager: deb}
   - {src: share/nfsrdma-doctor, dst: /usr/share/nfsrdma-doctor, type: tree}
-  # Nothing enables the timer.
+  # Nothing enables the units.
   - {src: share/nfsrdma-doctor/contrib/systemd/*, dst: /usr/lib/systemd/system/}
 
 rpm:

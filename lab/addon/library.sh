@@ -48,3 +48,26 @@ start_ganesha() {
 }
 
 no_nfs_port() { [ -z "$(ss --no-header --listening --tcp 'sport = 2049')" ]; }
+
+# boot_systemd: runs systemd as process 1 of a PID namespace, and leaves the daemons of NFS to it.
+# It shares every mount but /proc with the rest of the guest.
+boot_systemd() {
+	pkill --exact 'rpcbind|rpc.statd' || true
+	mount --make-rshared /
+	setsid --fork unshare --pid --fork --mount --propagation unchanged \
+		sh -c 'mount --make-rprivate /proc && mount -t proc proc /proc && exec /lib/systemd/systemd --unit=multi-user.target' \
+		</dev/null &>/run/systemd.log
+	until [ -S /run/systemd/private ]; do sleep 0.2; done
+	systemctl is-system-running --wait || systemctl --failed
+}
+
+# halt_systemd: ends what a reboot would end of the NFS server.
+halt_systemd() {
+	systemctl stop nfs-server
+	pkill -KILL --oldest --exact systemd
+	eventually no_systemd
+	rm -rf /run/systemd
+	eventually modprobe --remove rpcrdma
+}
+
+no_systemd() { ! pgrep --exact systemd; }
