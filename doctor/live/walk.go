@@ -75,6 +75,7 @@ func (r *run) walkRequests() []walkRequest {
 		i, known := indexOf[key]
 		if !known {
 			i, indexOf[key] = len(requests), len(requests)
+			target.Rails = nil // The tests write their probes into these.
 			requests = append(requests, walkRequest{
 				Walk: planWalk(&target), Target: target, Network: r.host.Network,
 				TrafficClass: topology.ToSOf(r.host, &target), WaitForLLDP: r.WaitForLLDP,
