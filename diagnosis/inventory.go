@@ -130,7 +130,7 @@ func portsInUse(host *facts.Host) (entries []InventoryPort) {
 func pcieLink(host *facts.Host, device *facts.Device) string {
 	for _, function := range host.PCI {
 		if link := function.Link; function.Address == device.PCIAddress && link.Speed > 0 && link.Width > 0 {
-			return fmt.Sprintf("%g GT/s x%d", link.Speed, link.Width)
+			return PCIeLinkWords(link)
 		}
 	}
 	return ""

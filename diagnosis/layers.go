@@ -47,7 +47,7 @@ func worstIn(layer Layer, findings []Finding) *Finding {
 		}
 		if worst == nil || cmp.Or(
 			cmp.Compare(worst.Severity.weight(), f.Severity.weight()),
-			falseFirst(f.CausedBy != "", worst.CausedBy != "")) < 0 {
+			FalseFirst(f.CausedBy != "", worst.CausedBy != "")) < 0 {
 			worst = f
 		}
 	}

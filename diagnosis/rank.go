@@ -16,13 +16,13 @@ func rank(findings []*Finding) {
 func moreTelling(a, b *Finding) int {
 	earlier, _ := a.First.Sub(b.First)
 	return cmp.Or(
-		falseFirst(a.Severity == Info, b.Severity == Info),
-		falseFirst(a.past, b.past),
+		FalseFirst(a.Severity == Info, b.Severity == Info),
+		FalseFirst(a.past, b.past),
 		cmp.Compare(b.Severity.weight(), a.Severity.weight()),
-		falseFirst(a.Suspicion, b.Suspicion),
-		falseFirst(a.ofOneClient, b.ofOneClient),
-		falseFirst(a.Symptom, b.Symptom),
-		falseFirst(a.Confidence == Possible, b.Confidence == Possible),
+		FalseFirst(a.Suspicion, b.Suspicion),
+		FalseFirst(a.ofOneClient, b.ofOneClient),
+		FalseFirst(a.Symptom, b.Symptom),
+		FalseFirst(a.Confidence == Possible, b.Confidence == Possible),
 		cmp.Compare(a.Layer.height(), b.Layer.height()),
 		cmp.Compare(b.Confidence.weight(), a.Confidence.weight()),
 		cmp.Compare(earlier, 0),
@@ -33,7 +33,7 @@ func byNames(a, b *Finding) int {
 	return cmp.Or(
 		strings.Compare(a.condition.DeclaredCode(), b.condition.DeclaredCode()),
 		// Of two views of one fault, a test of the mount says more than a message about the whole host.
-		falseFirst(len(a.Targets) == 0, len(b.Targets) == 0),
+		FalseFirst(len(a.Targets) == 0, len(b.Targets) == 0),
 		strings.Compare(a.Host, b.Host),
 		strings.Compare(a.Title, b.Title),
 		strings.Compare(string(a.Side), string(b.Side)),
@@ -41,7 +41,8 @@ func byNames(a, b *Finding) int {
 	)
 }
 
-func falseFirst(a, b bool) int {
+// FalseFirst orders two truth values, for sorting.
+func FalseFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

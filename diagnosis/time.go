@@ -97,7 +97,7 @@ func compareMoments(a, b facts.Moment) int {
 	if !a.Wall.IsZero() && !b.Wall.IsZero() {
 		return cmp.Compare(apart, 0)
 	}
-	return cmp.Or(falseFirst(!a.Wall.IsZero(), !b.Wall.IsZero()), cmp.Compare(a.Boot, b.Boot), cmp.Compare(apart, 0))
+	return cmp.Or(FalseFirst(!a.Wall.IsZero(), !b.Wall.IsZero()), cmp.Compare(a.Boot, b.Boot), cmp.Compare(apart, 0))
 }
 
 // dateByRuns makes two runs of one host two moments. What an earlier one found is history where a later

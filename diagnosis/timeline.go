@@ -71,7 +71,7 @@ func timelineOf(members []*Finding) []TimelineEntry {
 	}
 	isUndatedReboot := func(e TimelineEntry) bool { return e.Kind == EntryReboot && e.At.Wall.IsZero() }
 	slices.SortStableFunc(entries, func(a, b TimelineEntry) int {
-		return cmp.Or(falseFirst(isUndatedReboot(a), isUndatedReboot(b)), compareMoments(a.At, b.At))
+		return cmp.Or(FalseFirst(isUndatedReboot(a), isUndatedReboot(b)), compareMoments(a.At, b.At))
 	})
 	return shorten(entries)
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 )
 
 // Shell makes a name from a log, a path or a peer safe as one word of a suggested command.
@@ -53,6 +55,32 @@ func ShortList(items []string) string {
 		items = append(slices.Clone(items[:most-1]), fmt.Sprint(len(items)-most+1, " more"))
 	}
 	return List(items)
+}
+
+// PCIeLinkWords writes "16 GT/s x8", and "" for a link that was not seen.
+func PCIeLinkWords(link facts.PCIeLink) string {
+	if link.Speed == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%g GT/s x%d", link.Speed, link.Width)
+}
+
+// FlowControlWords writes the settings that were seen: "PFC on priority 3; pause frames off". It takes nil.
+func FlowControlWords(c *facts.FlowControl) string {
+	if c == nil {
+		return ""
+	}
+	var parts []string
+	if c.PFC != nil {
+		parts = append(parts, "PFC "+Priorities(*c.PFC))
+	}
+	if c.Pause != nil {
+		parts = append(parts, "pause frames "+map[bool]string{true: "on", false: "off"}[*c.Pause])
+	}
+	if c.ECN != nil {
+		parts = append(parts, "ECN "+Priorities(*c.ECN))
+	}
+	return strings.Join(parts, "; ")
 }
 
 // Priorities writes a mask of Ethernet priorities: "on priority 3, 4" or "off".

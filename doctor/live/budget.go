@@ -60,13 +60,6 @@ func timeLeft(ctx context.Context) time.Duration {
 	return endless
 }
 
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-}
-
 // await runs a call that may never return, and reports false if it had not when ctx ended.
 // Only a worker may use it: the abandoned call can keep its process from exiting.
 func await[T any](ctx context.Context, call func() T) (result T, returned bool) {

@@ -16,6 +16,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/crash"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/file/input"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/kmsg"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers"
 )
 
@@ -115,7 +116,7 @@ func (r *run) startCapture(ctx context.Context) *capture {
 	}
 	if len(r.host.Targets) == 0 && c.began.Load() {
 		r.step("Tracing for " + listenTime.String())
-		pause(ctx, listenTime)
+		pause.For(ctx, listenTime)
 	}
 	return c
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/userfile"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 )
 
 const (
@@ -55,7 +56,7 @@ func Sample(ctx context.Context, options Options, sampling Sampling, each func(*
 	options.Root = cmp.Or(options.Root, "/")
 	sampling.tuneCollector()
 	var last *facts.Host
-	for ; ctx.Err() == nil; pause(ctx, restartPause) {
+	for ; ctx.Err() == nil; pause.For(ctx, restartPause) {
 		if stuck := worker.Stuck(samplerLabel); len(stuck) > 0 {
 			each(stalled(last, fmt.Sprintf("process %d, which took the samples, is stuck in the kernel; see dmesg", stuck[0])))
 			continue

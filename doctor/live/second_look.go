@@ -8,6 +8,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/doctor/worker"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/pause"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/hosttree"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/load"
@@ -71,7 +72,7 @@ func noteMountChanges(ctx context.Context, host *facts.Host) {
 	const enough = 3 * time.Second
 	mayBeStuck := func(m facts.Mount) bool { return mounts.MayHoldCalls(&m) }
 	if wait := enough - time.Since(host.Run.Started.Wall); wait > 0 && slices.ContainsFunc(present, mayBeStuck) {
-		pause(ctx, min(wait, timeLeft(ctx)*3/4))
+		pause.For(ctx, min(wait, timeLeft(ctx)*3/4))
 		present = read()
 	}
 	pairMounts(host.Mounts, present, func(earlier, later *facts.Mount) { *earlier = *later })

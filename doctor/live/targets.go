@@ -18,6 +18,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma"
 	nfsmounts "github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/mounts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/probe"
 )
 
 // splitRemote recognises SERVER:/EXPORT. A path with a colon in it is written with a leading "./".
@@ -161,14 +162,8 @@ func resolve(ctx context.Context, server string, ipv6 bool) (netip.Addr, error) 
 	ctx, cancel := context.WithTimeout(ctx, min(5*time.Second, timeLeft(ctx)/2))
 	defer cancel()
 	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", server)
-	if err != nil && ctx.Err() != nil {
-		return netip.Addr{}, errors.New("the name service did not answer in time")
-	}
-	if dns, ok := errors.AsType[*net.DNSError](err); ok {
-		return netip.Addr{}, errors.New(dns.Err)
-	}
 	if err != nil {
-		return netip.Addr{}, err
+		return netip.Addr{}, errors.New(probe.DescribeLookupError(ctx, err))
 	}
 	first := max(0, slices.IndexFunc(addresses, func(a netip.Addr) bool { return a.Unmap().Is6() == ipv6 }))
 	return addresses[first].Unmap(), nil

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/netip"
-	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,15 +26,11 @@ func failedMounts(root string) []facts.MountRequest {
 func unmountedAt(root, name, holder string) *facts.MountRequest {
 	var found *facts.MountRequest
 	for _, r := range nfsrdma.Unmounted(root) {
-		if isWithin(name, r.MountPoint) && isWithin(r.MountPoint, holder) {
+		if nfstext.IsWithin(name, r.MountPoint) && nfstext.IsWithin(r.MountPoint, holder) {
 			found, holder = &r, r.MountPoint
 		}
 	}
 	return found
-}
-
-func isWithin(name, dir string) bool {
-	return strings.HasPrefix(path.Clean(name)+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 // unmountedTargets makes of each request the target that SERVER:/EXPORT would give, with the request's

@@ -80,9 +80,3 @@ func TestClimbs(t *testing.T) {
 		})
 	}
 }
-
-func TestChecksumOfRFC1071(t *testing.T) {
-	if got := checksum([]byte{0x00, 0x01, 0xf2, 0x03, 0xf4, 0xf5, 0xf6, 0xf7}); got != ^uint16(0xddf2) {
-		t.Errorf("got %#x", got)
-	}
-}

@@ -5,13 +5,16 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/binary"
 	"errors"
 	"net"
 	"net/netip"
 	"os"
 	"syscall"
 	"time"
+
+	"golang.org/x/net/icmp"
+	"golang.org/x/net/ipv4"
+	"golang.org/x/net/ipv6"
 )
 
 const (
@@ -25,9 +28,9 @@ var errNoEcho = errors.New("this user may not send ICMP echo requests")
 // echo pings the host until it answers.
 func echo(ctx context.Context, host netip.Addr) error {
 	host = host.Unmap()
-	request, reply := byte(8), byte(0)
+	request, reply := icmp.Type(ipv4.ICMPTypeEcho), byte(ipv4.ICMPTypeEchoReply)
 	if host.Is6() {
-		request, reply = 128, 129
+		request, reply = ipv6.ICMPTypeEchoRequest, byte(ipv6.ICMPTypeEchoReply)
 	}
 	conn, peer := openICMP(host)
 	if conn == nil {
@@ -37,9 +40,11 @@ func echo(ctx context.Context, host netip.Addr) error {
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
 	token := []byte(rand.Text())
-	packet := append([]byte{request, icmpHeader - 1: 0}, token...)
-	binary.BigEndian.PutUint16(packet[2:], checksum(packet)) // For IPv6 the kernel replaces it.
-	buffer := make([]byte, 2*len(packet)+60)                 // An IPv4 header may come first.
+	packet, err := (&icmp.Message{Type: request, Body: &icmp.Echo{Data: token}}).Marshal(nil)
+	if err != nil {
+		return err
+	}
+	buffer := make([]byte, 2*len(packet)+60) // An IPv4 header may come first.
 	for range echoTries {
 		if _, err := conn.WriteTo(packet, peer); err != nil {
 			return cmp.Or(ctx.Err(), err)
@@ -80,16 +85,4 @@ func openICMP(host netip.Addr) (net.PacketConn, net.Addr) {
 		return nil, nil
 	}
 	return conn, net.UDPAddrFromAddrPort(netip.AddrPortFrom(host, 0))
-}
-
-// checksum is that of RFC 1071, for an even number of bytes.
-func checksum(packet []byte) uint16 {
-	var sum uint32
-	for ; len(packet) >= 2; packet = packet[2:] {
-		sum += uint32(binary.BigEndian.Uint16(packet))
-	}
-	for sum > 0xffff {
-		sum = sum>>16 + sum&0xffff
-	}
-	return ^uint16(sum)
 }

@@ -45,7 +45,7 @@ func lookUp(ctx context.Context, resolve resolver, name string, held netip.Addr)
 		addresses, err := resolve(ctx, network, name)
 		if err != nil {
 			if try == 0 {
-				result.Error = describeLookupError(ctx, err)
+				result.Error = DescribeLookupError(ctx, err)
 			}
 			break
 		}
@@ -58,7 +58,8 @@ func lookUp(ctx context.Context, resolve resolver, name string, held netip.Addr)
 	return result
 }
 
-func describeLookupError(ctx context.Context, err error) string {
+// DescribeLookupError words the failure of a lookup under ctx, without the name and the resolver's address.
+func DescribeLookupError(ctx context.Context, err error) string {
 	if ctx.Err() != nil {
 		return "the name service did not answer in time"
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
 )
 
@@ -72,9 +73,8 @@ func (p probed) coveringExport() (deepest *facts.OfferedExport) {
 	if p.Offered == nil {
 		return nil
 	}
-	wanted := path.Clean(p.Target.Export) + "/"
 	for i, export := range p.Offered.Exports {
-		covers := strings.HasPrefix(wanted, strings.TrimSuffix(export.Path, "/")+"/")
+		covers := nfstext.IsWithin(p.Target.Export, export.Path)
 		if covers && (deepest == nil || len(export.Path) > len(deepest.Path)) {
 			deepest = &p.Offered.Exports[i]
 		}

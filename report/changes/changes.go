@@ -135,13 +135,3 @@ func conclude(found []Change) (diagnosis.Status, string) {
 	}
 	return status, summary
 }
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}

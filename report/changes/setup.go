@@ -31,7 +31,8 @@ func (p *pair) setup() []Change {
 	}
 	troubled := p.newlyTroubled()
 	slices.SortStableFunc(found, func(a, b Change) int {
-		return cmp.Or(trueFirst(troubled[a.layer], troubled[b.layer]), trueFirst(a.Worse, b.Worse))
+		return cmp.Or(
+			diagnosis.FalseFirst(!troubled[a.layer], !troubled[b.layer]), diagnosis.FalseFirst(!a.Worse, !b.Worse))
 	})
 	return found
 }

@@ -139,7 +139,9 @@ func judgeParts(parts map[string]*part, sound int) (hops []Hop) {
 		}
 	}
 	slices.SortStableFunc(suspects, func(a, b *part) int {
-		return cmp.Or(min(len(b.trouble), 1)-min(len(a.trouble), 1), len(b.sufferers)-len(a.sufferers), a.position-b.position)
+		return cmp.Or(
+			diagnosis.FalseFirst(a.trouble == "", b.trouble == ""),
+			len(b.sufferers)-len(a.sufferers), a.position-b.position)
 	})
 	explained := map[string]bool{}
 	for _, p := range suspects {

@@ -3,7 +3,6 @@ package render
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
@@ -50,7 +49,7 @@ func drawBreakdown(b diagnosis.Breakdown) breakdownPicture {
 	for _, stage := range b.Stages {
 		row := stageRow{Stage: stage, Time: "-"}
 		if seconds := stage.Seconds; seconds != nil {
-			row.Time = units.Duration(time.Duration(*seconds * float64(time.Second)))
+			row.Time = units.Duration(units.Seconds(*seconds))
 			row.At, row.Width = percent(before, whole), percent(*seconds, whole)
 			before += *seconds
 		}

@@ -33,7 +33,7 @@ func Formats() []Format {
 		{"markdown", Markdown},
 		{"html", htmlReport},
 		{"prometheus", Prometheus},
-		{"nagios", Nagios},
+		{"nagios", nagios},
 	}
 }
 

@@ -92,7 +92,7 @@ func describeDate(host *facts.Host) string {
 	if run := host.Run; run != nil && !run.Started.Wall.IsZero() {
 		text := run.Started.Wall.Format(timeWithZone)
 		if uptime := run.Started.Uptime; uptime != nil {
-			text += ", " + units.Length(time.Duration(*uptime*float64(time.Second))) + " after boot"
+			text += ", " + units.Length(units.Seconds(*uptime)) + " after boot"
 		}
 		return text
 	}

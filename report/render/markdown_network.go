@@ -27,7 +27,8 @@ func (m *markdown) adapters(host *facts.Host, ports []portuse.Port) {
 		}
 		rows = append(rows, []string{
 			name, known(d.Model, pci.Description, d.Board), driver, d.Firmware,
-			known(describePCIe(pci.Link), labelled("can do %s", describePCIe(pci.MaxLink))), describePortState(p.Port),
+			known(diagnosis.PCIeLinkWords(pci.Link), labelled("can do %s", diagnosis.PCIeLinkWords(pci.MaxLink))),
+			describePortState(p.Port),
 		})
 	}
 	for _, d := range host.Devices {
@@ -36,13 +37,6 @@ func (m *markdown) adapters(host *facts.Host, ports []portuse.Port) {
 		}
 	}
 	m.titledTable("Adapters", []string{"Port", "Model", "Driver", "Firmware", "PCIe", "Link"}, m.foldAlike(rows))
-}
-
-func describePCIe(link facts.PCIeLink) string {
-	if link.Speed == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%g GT/s x%d", link.Speed, link.Width)
 }
 
 func describePortState(p *facts.Port) string {
@@ -79,7 +73,8 @@ func (m *markdown) interfaces(host *facts.Host, targets []facts.Target, ports []
 			addresses = append(addresses, address.String())
 		}
 		rows = append(rows, []string{
-			name, describeKind(link), labelled("%d", link.MTU), m.joinFew(addresses, ", "), describeFlowControl(link.FlowControl),
+			name, describeKind(link), labelled("%d", link.MTU), m.joinFew(addresses, ", "),
+			diagnosis.FlowControlWords(link.FlowControl),
 		})
 	}
 	m.titledTable("Interfaces", []string{"Name", "Kind", "MTU", "Addresses", "Flow control"}, rows)
@@ -97,23 +92,6 @@ func describeKind(link *facts.Interface) string {
 		parts = append(parts, "no carrier")
 	}
 	return known(parts...)
-}
-
-func describeFlowControl(control *facts.FlowControl) string {
-	if control == nil {
-		return ""
-	}
-	var parts []string
-	if control.PFC != nil {
-		parts = append(parts, "PFC "+diagnosis.Priorities(*control.PFC))
-	}
-	if control.ECN != nil {
-		parts = append(parts, "ECN "+diagnosis.Priorities(*control.ECN))
-	}
-	if control.Pause != nil {
-		parts = append(parts, map[bool]string{true: "pause frames on", false: "pause frames off"}[*control.Pause])
-	}
-	return strings.Join(parts, "; ")
 }
 
 // firewall quotes the host's own rules that NFS's packets meet, as far as a run has followed them.

@@ -34,8 +34,8 @@ func total(values []float64) (sum float64) {
 	return sum
 }
 
-// Nagios writes the one line of a monitoring plugin, with its performance data.
-func Nagios(w io.Writer, r *diagnosis.Report, _ Options) error {
+// nagios writes the one line of a monitoring plugin, with its performance data.
+func nagios(w io.Writer, r *diagnosis.Report, _ Options) error {
 	text := r.Verdict.Summary
 	if r.Verdict.Code != "" {
 		text = string(r.Verdict.Code) + ": " + text

@@ -10,7 +10,7 @@ import (
 func nagiosLine(t *testing.T, r *diagnosis.Report) string {
 	t.Helper()
 	var line strings.Builder
-	if err := Nagios(&line, r, Options{}); err != nil {
+	if err := nagios(&line, r, Options{}); err != nil {
 		t.Fatal(err)
 	}
 	return line.String()

@@ -3,7 +3,6 @@ package checks
 import (
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
@@ -75,16 +74,6 @@ func describeFlowControl(iface *facts.Interface) (settings facts.Source, unprote
 		return facts.Source{}, false
 	}
 	c := iface.FlowControl
-	var parts []string
-	if c.PFC != nil {
-		parts = append(parts, "PFC "+diagnosis.Priorities(*c.PFC))
-	}
-	if c.Pause != nil {
-		parts = append(parts, "pause frames "+map[bool]string{true: "on", false: "off"}[*c.Pause])
-	}
-	if c.ECN != nil {
-		parts = append(parts, "ECN "+diagnosis.Priorities(*c.ECN))
-	}
-	return facts.Source{Name: "flow control of " + iface.Name, Text: strings.Join(parts, "; ")},
+	return facts.Source{Name: "flow control of " + iface.Name, Text: diagnosis.FlowControlWords(c)},
 		c.PFC != nil && *c.PFC == 0 && c.Pause != nil && !*c.Pause
 }

@@ -29,11 +29,11 @@ var pcieLink = diagnosis.Check{
 			}
 			downgraded := link.Downgraded || link.Width < best.Width || link.Speed < best.Speed
 			f := diagnosis.Sighting{
-				Title:    fmt.Sprintf("The PCIe link of %s runs at %s", name, describeLink(link)),
+				Title:    fmt.Sprintf("The PCIe link of %s runs at %s", name, diagnosis.PCIeLinkWords(link)),
 				Evidence: slices.Compact(evidence(link.Source, best.Source)),
 			}
 			if downgraded && best.Width > 0 {
-				f.Title += ", not " + describeLink(best)
+				f.Title += ", not " + diagnosis.PCIeLinkWords(best)
 			} else if downgraded {
 				f.Title += ", below what it can do"
 			}
@@ -45,9 +45,9 @@ var pcieLink = diagnosis.Check{
 				}
 			case !downgraded || needs > 0:
 				if len(p.Host.Devices) == 0 {
-					p.Vouch("PCIe %s", describeLink(link))
+					p.Vouch("PCIe %s", diagnosis.PCIeLinkWords(link))
 				} else {
-					p.Clear("%s: PCIe %s", name, describeLink(link))
+					p.Clear("%s: PCIe %s", name, diagnosis.PCIeLinkWords(link))
 				}
 				continue
 			case p.Host.DeviceList != nil && !hasActivePort(p.Host, function):
@@ -63,10 +63,6 @@ var pcieLink = diagnosis.Check{
 func isInChipset(function *facts.PCIDevice) bool {
 	intel := strings.Contains(function.Description, "X722") || function.Driver != nil && *function.Driver == "i40e"
 	return intel && function.Link.Width == 1 && function.MaxLink.Width <= 1
-}
-
-func describeLink(link facts.PCIeLink) string {
-	return fmt.Sprintf("%g GT/s x%d", link.Speed, link.Width)
 }
 
 // linkCapacity is in Gb/s after line coding: 8b/10b up to 5 GT/s, then 128b/130b.

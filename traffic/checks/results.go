@@ -68,7 +68,7 @@ func showEnds(p *diagnosis.Pass, r run, t test) {
 			row[5] = units.BitRate(end.Rate * 1e9)
 		}
 		if limit := pcieLimit(end.PCIe); limit > 0 {
-			row[6] = fmt.Sprintf("%g GT/s x%d, %s", end.PCIe.Speed, end.PCIe.Width, units.BitRate(limit))
+			row[6] = diagnosis.PCIeLinkWords(end.PCIe) + ", " + units.BitRate(limit)
 		}
 		for i := range row {
 			row[i] = cmp.Or(row[i], "-")
