@@ -51,7 +51,8 @@ func ownMaker(host *facts.Host) facts.Maker {
 func logMentions(host *facts.Host, words ...string) bool {
 	return slices.ContainsFunc(host.Log.Events, func(e facts.Event) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
-			return strings.Contains(e.Signature, word) || len(e.Samples) > 0 && strings.Contains(e.Samples[0].Text, word)
+			return strings.Contains(e.Signature, word) ||
+				len(e.Samples) > 0 && strings.Contains(e.Samples[0].Text, word)
 		})
 	})
 }

@@ -120,7 +120,9 @@ func dateByRuns(findings []*Finding, hosts []*facts.Host) {
 		}
 	}
 	for _, ofHost := range runs {
-		slices.SortStableFunc(ofHost, func(a, b *facts.Host) int { return a.Run.Started.Wall.Compare(b.Run.Started.Wall) })
+		slices.SortStableFunc(ofHost, func(a, b *facts.Host) int {
+			return a.Run.Started.Wall.Compare(b.Run.Started.Wall)
+		})
 	}
 	for _, f := range findings {
 		if f.host.Run == nil || len(runs[f.Host]) < 2 || f.Severity == Info {
@@ -136,7 +138,9 @@ func dateByRuns(findings []*Finding, hosts []*facts.Host) {
 			}
 			f.past = true
 			if !found[sighting{later, f.Code}] && f.ending == nil {
-				f.ending = &Ending{facts.Moment{Wall: later.Run.Started.Wall}, EntryRecovery, "A later run no longer finds it"}
+				f.ending = &Ending{
+					facts.Moment{Wall: later.Run.Started.Wall}, EntryRecovery, "A later run no longer finds it",
+				}
 				f.Severity, f.Suspicion = Warning, true
 				f.Title += "; a later run no longer finds it"
 			}

@@ -51,7 +51,9 @@ func hostsOf(findings []*Finding) []string {
 		}
 	}
 	slices.Sort(others)
-	return slices.DeleteFunc(append([]string{first}, slices.Compact(others)...), func(name string) bool { return name == "" })
+	return slices.DeleteFunc(append([]string{first}, slices.Compact(others)...), func(name string) bool {
+		return name == ""
+	})
 }
 
 // timelineOf expects the root first.

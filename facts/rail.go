@@ -100,7 +100,9 @@ func (t *Target) OnRail(index int) *Target {
 	if rail.Local.IsValid() || index > 0 {
 		view.Mount.ClientAddress = rail.Local
 	}
-	replied := slices.ContainsFunc(view.Mount.Transports, func(c Transport) bool { return c.CounterChanges["recvs"] > 0 })
+	replied := slices.ContainsFunc(view.Mount.Transports, func(c Transport) bool {
+		return c.CounterChanges["recvs"] > 0
+	})
 	if rail.Fails() && !replied && slices.ContainsFunc(t.AllRails(), Rail.Answers) {
 		view.Verification = nil
 	}

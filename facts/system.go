@@ -13,7 +13,8 @@ type System struct {
 	Container *bool      `json:"container,omitempty"`
 	// HostNetwork says whether the facts were observed in the host's own network namespace.
 	HostNetwork *bool `json:"host_network,omitempty"`
-	// ExclusiveRDMA says whether each RDMA device shows in one network namespace only. It is asked only outside the host's.
+	// ExclusiveRDMA says whether each RDMA device shows in one network namespace only. It is asked only outside the
+	// host's.
 	ExclusiveRDMA *bool `json:"exclusive_rdma,omitempty"`
 }
 

@@ -81,7 +81,8 @@ type Verification struct {
 
 // Passed reports whether data was read, and nothing failed.
 func (v *Verification) Passed() bool {
-	return v.BytesRead > 0 && v.Hang == nil && v.Overdue == nil && v.Failed == nil && len(v.Faults) == 0 && !v.Checksum.Mismatch()
+	return v.BytesRead > 0 && v.Hang == nil && v.Overdue == nil && v.Failed == nil && len(v.Faults) == 0 &&
+		!v.Checksum.Mismatch()
 }
 
 // Undecided says why a verification that found no fault does not answer what it was asked.

@@ -14,7 +14,9 @@ func (j judge) targetsUsing(address string, layer diagnosis.Layer) (targets []st
 		return nil, false
 	}
 	// An adapter that has lost its device may be why a route leads elsewhere.
-	hasDevice := slices.ContainsFunc(j.Host.Devices, func(d facts.Device) bool { return sameCard(d.PCIAddress, address) })
+	hasDevice := slices.ContainsFunc(j.Host.Devices, func(d facts.Device) bool {
+		return sameCard(d.PCIAddress, address)
+	})
 	known = j.Host.Server == nil
 	for i := range j.Host.Targets {
 		t := &j.Host.Targets[i]
@@ -89,7 +91,9 @@ func (j judge) serverAnsweredWithout(o origin, e *facts.Event) bool {
 	if !hasCard(h.unstarted, o.address) || len(h.linked) == 0 || hasCard(h.linked, o.address) {
 		return false
 	}
-	answers := []string{"rpc.no-listener/rdma", "rpc.no-listener/kernel", "rpc.routine/connected", "nfs.routine/mounted"}
+	answers := []string{
+		"rpc.no-listener/rdma", "rpc.no-listener/kernel", "rpc.routine/connected", "nfs.routine/mounted",
+	}
 	return slices.ContainsFunc(j.Host.Log.Events, func(answer facts.Event) bool {
 		return slices.Contains(answers, answer.Signature) && j.endsLater(&answer, e)
 	})

@@ -36,7 +36,8 @@ func withMountedVersion(target *facts.Target) *facts.Target {
 	versioned := *target
 	mounts, _ := Mounts("/") // Without them the version is negotiated.
 	for _, mount := range mounts {
-		if mount.Address != target.Address || target.Export != "" && path.Clean(target.Export) != path.Clean(mount.Export) {
+		if mount.Address != target.Address ||
+			target.Export != "" && path.Clean(target.Export) != path.Clean(mount.Export) {
 			continue
 		}
 		versioned.MountedByV3 = versioned.MountedByV3 || mount.Version == "3"

@@ -25,7 +25,8 @@ type VerifyOptions = verify.Options
 // which may be nil, is handed the results so far.
 func Verify(ctx context.Context, target facts.Target, options VerifyOptions, publish func(facts.Target)) facts.Target {
 	helpers := verify.Helpers{Mounts: func() []facts.Mount {
-		mounts, _ := MountsWith("/", hosttree.ProcessOf(target.Name)) // Without them an earlier run's write counts as unanswered.
+		// Without them an earlier run's write counts as unanswered.
+		mounts, _ := MountsWith("/", hosttree.ProcessOf(target.Name))
 		return mounts
 	}}
 	if mount := target.Mount; mount != nil {

@@ -44,7 +44,8 @@ from --save, a sos archive, or a copy of a host's /sys and /proc. Give both ends
 		if err != nil {
 			return err
 		}
-		usual := debug.SetGCPercent(-1) // Loading the signatures makes a few megabytes, and would be collected five times.
+		// Loading the signatures makes a few megabytes, and would be collected five times.
+		usual := debug.SetGCPercent(-1)
 		offline := analysis.New(site, cmd.InOrStdin())
 		debug.SetGCPercent(usual)
 		defer offline.Close()

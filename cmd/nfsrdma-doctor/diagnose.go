@@ -44,16 +44,22 @@ It changes no setting, and ends by its deadline even on a mount that hangs.`,
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&options.Timeout), "timeout", "give the report after this long at the latest")
 	flags.StringVar(&options.Verify.File, "file", "", "read this existing `file` on the mount")
-	flags.StringVar(&options.Verify.Checksum, "checksum", "", "compare the file with this `digest`, or with a file from sha256sum or its kin")
+	flags.StringVar(&options.Verify.Checksum, "checksum", "",
+		"compare the file with this `digest`, or with a file from sha256sum or its kin")
 	flags.BoolVar(&options.Verify.ReadOnly, "read-only", false, "write nothing: read a large existing file")
 	flags.BoolVar(&options.Passive, "passive", false, "send and write nothing: judge only what this host shows")
-	flags.BoolVar(&options.Fabric, "fabric", false, "also ask the switches and routers on the way to the server, as 'path' does")
+	flags.BoolVar(&options.Fabric, "fabric", false,
+		"also ask the switches and routers on the way to the server, as 'path' does")
 	flags.StringVar(&options.Peer, "peer", "", "also test verbs traffic with this `host`, which runs 'traffic serve'")
-	flags.BoolVar(&options.Trace, "trace", false, "trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
-	flags.BoolVar(&options.RPCDebug, "rpcdebug", false, "trace the kernel's calls with the global debug flags, which flood its log: for old kernels (root)")
-	flags.StringVar(&options.MountOptions, "options", "", "test SERVER:/EXPORT with this `list` of mount options, as after mount's -o")
+	flags.BoolVar(&options.Trace, "trace", false,
+		"trace the kernel's calls during the tests, in a tracefs instance of our own (root)")
+	flags.BoolVar(&options.RPCDebug, "rpcdebug", false,
+		"trace the kernel's calls with the global debug flags, which flood its log: for old kernels (root)")
+	flags.StringVar(&options.MountOptions, "options", "",
+		"test SERVER:/EXPORT with this `list` of mount options, as after mount's -o")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
-	flags.IntVar(&options.PID, "pid", 0, "take PATH, or all NFS mounts, as the process with this `ID` sees them, such as a container's")
+	flags.IntVar(&options.PID, "pid", 0,
+		"take PATH, or all NFS mounts, as the process with this `ID` sees them, such as a container's")
 	flags.Func("client", "on a server: judge it for the client that has this `address`", func(text string) error {
 		address, err := netip.ParseAddr(strings.Trim(text, "[] "))
 		if err != nil || address.IsUnspecified() {

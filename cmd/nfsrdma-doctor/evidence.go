@@ -44,7 +44,8 @@ type evidence struct {
 // addEvidenceFlags takes the command's PreRunE. A command that replaces it must call prepare.
 func addEvidenceFlags(cmd *cobra.Command) *evidence {
 	e := addRedactFlags(cmd)
-	cmd.Flags().StringVar(&e.saveAs, "save", "", "keep the facts, the raw sources and the report in this `file` (.tar.gz), for 'analyze'")
+	cmd.Flags().StringVar(&e.saveAs, "save", "",
+		"keep the facts, the raw sources and the report in this `file` (.tar.gz), for 'analyze'")
 	return e
 }
 
@@ -52,8 +53,10 @@ func addEvidenceFlags(cmd *cobra.Command) *evidence {
 func addRedactFlags(cmd *cobra.Command) *evidence {
 	e := &evidence{cmd: cmd, judge: doctor.Judge}
 	flags := cmd.Flags()
-	flags.BoolVar(&e.hide, "redact", false, "replace host names, addresses, GUIDs, paths, users and jobs, in all that is printed or saved")
-	flags.StringVar(&e.phrase, "redact-key", "", "redact so that all runs with this secret `phrase` agree, and can be analysed together")
+	flags.BoolVar(&e.hide, "redact", false,
+		"replace host names, addresses, GUIDs, paths, users and jobs, in all that is printed or saved")
+	flags.StringVar(&e.phrase, "redact-key", "",
+		"redact so that all runs with this secret `phrase` agree, and can be analysed together")
 	cmd.PreRunE = func(*cobra.Command, []string) error { return e.prepare(cmd.Context()) }
 	return e
 }

@@ -39,14 +39,18 @@ A host whose report is missing, broken or old is listed, and makes the exit stat
   nfsrdma-doctor fleet reports/ --hosts 'node[01-64]'`,
 		Args: arguments(1, -1),
 	}
-	writers := map[string]func(io.Writer, *fleet.Comparison, render.Options) error{"text": render.FleetText, "json": render.FleetJSON}
+	writers := map[string]func(io.Writer, *fleet.Comparison, render.Options) error{
+		"text": render.FleetText, "json": render.FleetJSON,
+	}
 	var out output
 	flags := cmd.Flags()
 	format := flags.StringP("output", "o", "text", "`format` of the comparison: text, json")
 	flags.BoolVarP(&out.verbose, "verbose", "v", false, "show each host's own words, and the fixes of warnings")
-	lists := flags.StringArray("hosts", nil, "expect a report from each host of this `list`, such as node[01-64],login1")
+	lists := flags.StringArray("hosts", nil,
+		"expect a report from each host of this `list`, such as node[01-64],login1")
 	files := flags.StringArray("hosts-file", nil, "expect a report from each host in this `file`")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(slices.Sorted(maps.Keys(writers)), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions(slices.Sorted(maps.Keys(writers)), cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		write := writers[*format]

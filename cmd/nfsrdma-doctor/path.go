@@ -46,7 +46,8 @@ It only reads: it changes no setting and resets no counter, here or on a switch.
 		lid, err = parseLID(text)
 		return err
 	})
-	flags.StringVar(&device, "device", "", "with --lid, start from the adapter with this `name` (default: the first active one)")
+	flags.StringVar(&device, "device", "",
+		"with --lid, start from the adapter with this `name` (default: the first active one)")
 	flags.IntVar(&port, "ib-port", 0, "with --lid, start from the adapter's port with this `number`")
 
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {

@@ -47,7 +47,8 @@ If no connection comes about it reports at once; with --count it keeps calling.`
 	flags.VarP(&size, "size", "s", "pad each call to this size, up to 1M")
 	flags.BoolVarP(&quiet, "quiet", "q", false, "print no line for each call")
 	flags.IntVarP(&options.Port, "port", "p", live.DefaultPort, "the server's NFS/RDMA port")
-	flags.StringVar(&options.Version, "nfs-version", "", "3, 4.0, 4.1 or 4.2 (default: the highest that reaches the export)")
+	flags.StringVar(&options.Version, "nfs-version", "",
+		"3, 4.0, 4.1 or 4.2 (default: the highest that reaches the export)")
 	out, evidence := addOutputFlags(cmd), addEvidenceFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -84,7 +85,8 @@ type pingLines struct {
 
 func (l *pingLines) start(target *facts.Target) {
 	l.listener = netip.AddrPortFrom(target.Address, uint16(target.Port))
-	fmt.Fprintln(l.to, l.evidence.line(fmt.Sprintf("PING %s (%s): NFS over RDMA", target.Server, l.listener), &facts.Host{Targets: []facts.Target{*target}}))
+	fmt.Fprintln(l.to, l.evidence.line(fmt.Sprintf("PING %s (%s): NFS over RDMA", target.Server, l.listener),
+		&facts.Host{Targets: []facts.Target{*target}}))
 }
 
 func (l *pingLines) reply(number int, call facts.Attempt) {
@@ -109,7 +111,8 @@ func (l *pingLines) statistics(probe *facts.Probe) {
 		lost := 100 * float64(p.Sent-p.Answered) / float64(p.Sent)
 		fmt.Fprintf(l.to, "%d calls, %d answered, %.3g%% lost\n", p.Sent, p.Answered, lost)
 		if p.Answered > 0 {
-			fmt.Fprintf(l.to, "rtt min/avg/max/mdev = %s/%s/%s/%s ms\n", milliseconds(p.Min), milliseconds(p.Mean), milliseconds(p.Max), milliseconds(p.Deviation))
+			fmt.Fprintf(l.to, "rtt min/avg/max/mdev = %s/%s/%s/%s ms\n", milliseconds(p.Min), milliseconds(p.Mean),
+				milliseconds(p.Max), milliseconds(p.Deviation))
 		}
 	}
 	fmt.Fprintln(l.to)

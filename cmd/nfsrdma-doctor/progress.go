@@ -86,7 +86,8 @@ func (p *pace) describe(progress facts.Progress, now time.Time) string {
 	const window = 5 * time.Second
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for len(p.recent) > 0 && (p.recent[0].Activity != progress.Activity || len(p.recent) > 1 && now.Sub(p.recent[1].at) > window) {
+	for len(p.recent) > 0 &&
+		(p.recent[0].Activity != progress.Activity || len(p.recent) > 1 && now.Sub(p.recent[1].at) > window) {
 		p.recent = p.recent[1:]
 	}
 	p.recent = append(p.recent, sighting{progress, now})

@@ -46,8 +46,10 @@ each of one interval. Its exit status is then the last sample's verdict.`,
 	flags := cmd.Flags()
 	flags.Var((*seconds)(&t.interval), "interval", "the time between two samples")
 	flags.IntVar(&t.count, "count", 0, "print this many samples and end; 0 is no limit")
-	flags.StringVarP(&t.format, "output", "o", "text", "print samples in this `format`: text, or json with one object a line")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp))
+	flags.StringVarP(&t.format, "output", "o", "text",
+		"print samples in this `format`: text, or json with one object a line")
+	_ = cmd.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp))
 	flags.StringVar(&t.options.Root, "root", "", "read this copy of a host's /proc and /sys")
 	_ = flags.MarkHidden("root") // It is for tests.
 

@@ -25,7 +25,8 @@ func newTrafficCommand() *cobra.Command {
 // addPortFlags adds the flags that name a port, and returns the function that reads them.
 func addPortFlags(cmd *cobra.Command) func() (facts.PortChoice, error) {
 	flags := cmd.Flags()
-	device := flags.String("device", "", "the RDMA `device` that the route should select; with --no-cm on the client, the one to use")
+	device := flags.String("device", "",
+		"the RDMA `device` that the route should select; with --no-cm on the client, the one to use")
 	port := flags.Uint("port", 0, "the `number` of the device's port, taken as --device is")
 	gidIndex := flags.Uint8("gid-index", 0, "the `index` of the port's GID, taken as --device is")
 	return func() (facts.PortChoice, error) {

@@ -30,12 +30,14 @@ If RDMA CM fails it tries without, to tell a fault in connecting from a fault in
 		Args: arguments(1, 1),
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&options.NoCM, "no-cm", false, "set the queue pairs up by hand, which needs no IP address on the RDMA port")
+	flags.BoolVar(&options.NoCM, "no-cm", false,
+		"set the queue pairs up by hand, which needs no IP address on the RDMA port")
 	flags.IntVar(&options.Connects, "connects", traffic.DefaultConnects, "how many times to connect")
 	flags.Var(&maxSize, "max-size", "the largest message to verify")
 	flags.Var(&size, "size", "the size of message to measure with")
 	flags.Var((*seconds)(&options.Duration), "duration", "how long each of the eight measurements lasts")
-	flags.Var((*seconds)(&timeout), "timeout", "end with a report after this long (default: 30s, and more for --connects and --duration)")
+	flags.Var((*seconds)(&timeout), "timeout",
+		"end with a report after this long (default: 30s, and more for --connects and --duration)")
 	chosenPort := addPortFlags(cmd)
 	out, evidence, siteFiles := addOutputFlags(cmd), addEvidenceFlags(cmd), addSiteFlags(cmd)
 
@@ -82,7 +84,8 @@ func validateTrafficRun(o traffic.RunOptions, timeout time.Duration) error {
 	return nil
 }
 
-// trafficTimeout adds time for what was asked beyond the defaults. Each of the eight measurements may need twice its duration.
+// trafficTimeout adds time for what was asked beyond the defaults. Each of the eight measurements may need twice its
+// duration.
 func trafficTimeout(o traffic.RunOptions) time.Duration {
 	return 30*time.Second + time.Duration(max(o.Connects-traffic.DefaultConnects, 0))*time.Second +
 		2*8*max(o.Duration-traffic.DefaultDuration, 0)

@@ -29,7 +29,8 @@ zeroed buffer that is made for it.`,
 		Args: arguments(0, 0),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Listen, "listen", fmt.Sprint(":", traffic.DefaultPort), "the `address`, TCP port or both to listen on")
+	flags.StringVar(&options.Listen, "listen", fmt.Sprint(":", traffic.DefaultPort),
+		"the `address`, TCP port or both to listen on")
 	flags.Var((*seconds)(&options.Idle), "idle", "exit when no client has come for this long")
 	stay := flags.Bool("stay", false, "never exit for being idle")
 	cmd.MarkFlagsMutuallyExclusive("idle", "stay")

@@ -38,9 +38,11 @@ It works on any file system. It takes as long as the file needs; Ctrl-C gives th
 	verify := nfsrdma.VerifyOptions{Whole: true, StepTimeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.BoolVar(&verify.Create, "create", false, "write PATH as a new pattern file, read it back and keep it")
-	flags.Var((*units.Size)(&verify.Size), "size", "size of the file to write, such as 64M (default 8MiB, or less where space is short)")
+	flags.Var((*units.Size)(&verify.Size), "size",
+		"size of the file to write, such as 64M (default 8MiB, or less where space is short)")
 	flags.StringVar(&verify.File, "file", "", "read this existing `file`; the same as giving it as PATH")
-	flags.StringVar(&verify.Checksum, "checksum", "", "compare the file with this `digest`, or with a file from sha256sum or its kin")
+	flags.StringVar(&verify.Checksum, "checksum", "",
+		"compare the file with this `digest`, or with a file from sha256sum or its kin")
 	flags.BoolVar(&verify.ReadOnly, "read-only", false, "write nothing: read a large file from the directory")
 	flags.Var((*seconds)(&verify.StepTimeout), "step-timeout", "how long one call may take before it counts as hung")
 

@@ -32,9 +32,11 @@ func newVersionCommand() *cobra.Command {
 		Short: "Show the version, and whether this build can send RDMA traffic here",
 		Args:  arguments(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "nfsrdma-doctor %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Fprintf(cmd.OutOrStdout(), "nfsrdma-doctor %s (%s, %s/%s)\n", version(), runtime.Version(),
+				runtime.GOOS, runtime.GOARCH)
 			if missing, ok := errors.AsType[*verbs.UnavailableError](verbs.Load()); ok {
-				fmt.Fprintf(cmd.OutOrStdout(), "RDMA traffic: not available: %s\nTo get it: %s\n", missing.Detail, missing.Advice)
+				fmt.Fprintf(cmd.OutOrStdout(), "RDMA traffic: not available: %s\nTo get it: %s\n",
+					missing.Detail, missing.Advice)
 				return
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "RDMA traffic: available (libibverbs and librdmacm loaded)")

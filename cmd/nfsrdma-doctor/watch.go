@@ -38,10 +38,13 @@ takes every NFS/RDMA mount as they come and go, and the NFS server if this host 
 	flags.Var((*seconds)(&interval), "interval", "the time between two samples")
 	flags.Var((*seconds)(&duration), "duration", "end after this long; 0 is never")
 	flags.BoolVar(&options.Passive, "passive", false, "send nothing: do not call the servers")
-	flags.BoolVar(&options.Trace, "trace", false, "keep the kernel's trace of the seconds before each incident (needs root)")
+	flags.BoolVar(&options.Trace, "trace", false,
+		"keep the kernel's trace of the seconds before each incident (needs root)")
 	flags.IntVar(&options.Port, "port", live.DefaultPort, "the server's NFS/RDMA port, for SERVER:/EXPORT")
-	textfile := flags.String("textfile", "", "keep the present state in this `file`, for node_exporter's textfile collector")
-	listen := flags.String("listen", "", "serve the present state at /metrics on this `address`, such as 127.0.0.1:9743")
+	textfile := flags.String("textfile", "",
+		"keep the present state in this `file`, for node_exporter's textfile collector")
+	listen := flags.String("listen", "",
+		"serve the present state at /metrics on this `address`, such as 127.0.0.1:9743")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := takeTarget(&options, args); err != nil {

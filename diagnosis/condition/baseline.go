@@ -2,7 +2,8 @@ package condition
 
 // A baseline is a saved run that stands in for a site's file, so these keep the codes of what a site expects.
 
-var saveNewBaseline = do("If the change is intended, save a new baseline", "nfsrdma-doctor diagnose --save baseline.tar.gz")
+var saveNewBaseline = do("If the change is intended, save a new baseline",
+	"nfsrdma-doctor diagnose --save baseline.tar.gz")
 
 var BaselineRate = ExpectedRate.Variant("baseline", spec{
 	Summary: "A link is slower than in the baseline",

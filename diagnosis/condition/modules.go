@@ -178,7 +178,8 @@ var SoftDevice = declare(spec{
 		do("Add it on the physical interface, not on a VLAN",
 			"modprobe rdma_rxe; rdma link add rxe0 type rxe netdev {interface}").If(notIWARP),
 		do("See who holds the port", "ss -ulpn 'sport = 4791'").If(notIWARP),
-		do("Load the module, and add the device", "modprobe siw; rdma link add siw0 type siw netdev {interface}").On(iwarp),
+		do("Load the module, and add the device",
+			"modprobe siw; rdma link add siw0 type siw netdev {interface}").On(iwarp),
 	},
 })
 

@@ -94,7 +94,8 @@ var ExportWantsOtherFlavour = ExportDenied.Variant("other-flavour", spec{
 	Explanation: "The transport works. A mount that names its security flavours tries no other.",
 	Fix: steps{
 		onClient("Mount with sec={flavour|one that the export takes}"),
-		onServer("To allow the other instead, add it to the export's sec= in /etc/exports, and load that", "exportfs -ra"),
+		onServer("To allow the other instead, add it to the export's sec= in /etc/exports, and load that",
+			"exportfs -ra"),
 	},
 })
 

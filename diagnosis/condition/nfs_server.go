@@ -79,7 +79,8 @@ var MountdGone = ExportFailed.Variant("mountd-gone", spec{
 	Explanation: "nfsd asks rpc.mountd who may use an export, for NFSv4 too. New mounts hang or are refused, and " +
 		"working ones follow when the kernel's cached answers expire, within half an hour.",
 	Fix: steps{
-		onServer("See why it ended, and start it", "journalctl -u nfs-mountd -b | tail", "systemctl restart nfs-mountd"),
+		onServer("See why it ended, and start it", "journalctl -u nfs-mountd -b | tail",
+			"systemctl restart nfs-mountd"),
 	},
 })
 

@@ -94,7 +94,8 @@ var PathBandwidth = declare(spec{
 	Explanation: "Small calls are quick, and large ones take time in proportion to their size although they " +
 		"touch no disk. A rate limit, a slow link on the way or other hosts' traffic caps the throughput.",
 	Fix: steps{
-		onBoth("Look for a shaper or a rate limit, there and on the switch ports between", "tc -s qdisc").On(roce, iwarp),
+		onBoth("Look for a shaper or a rate limit, there and on the switch ports between",
+			"tc -s qdisc").On(roce, iwarp),
 		onServer("Check the rate of its port and the load on it", "nfsrdma-doctor diagnose"),
 		measureTheWire,
 	},

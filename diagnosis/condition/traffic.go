@@ -245,7 +245,8 @@ var ExpectedTraffic = declare(spec{
 	Explanation: "The test needs no disk and no NFS server, so the limit lies in an adapter, its slot or the way " +
 		"between the hosts. Other traffic counts too, and a short test understates a fast link.",
 	Fix: steps{
-		do("Repeat it on idle hosts, with larger messages", "nfsrdma-doctor traffic run {peer} --size 1M --duration 3s"),
+		do("Repeat it on idle hosts, with larger messages",
+			"nfsrdma-doctor traffic run {peer} --size 1M --duration 3s"),
 		do("Look for a slow or lossy link on the way", "nfsrdma-doctor path {address}"),
 	},
 	CausedBy: causes{ExpectedRate, SlowResult, TransferFailed},

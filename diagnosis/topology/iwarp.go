@@ -20,7 +20,9 @@ func IsIWARP(host *facts.Host, name string) bool {
 func IsSoftIWARP(host *facts.Host, name string) bool {
 	isSoft := func(d facts.Device) bool { return d.Driver == drivers.SoftIWARP || strings.HasPrefix(d.Name, "siw") }
 	if name == "" {
-		return len(host.Devices) > 0 && !slices.ContainsFunc(host.Devices, func(d facts.Device) bool { return !isSoft(d) })
+		return len(host.Devices) > 0 && !slices.ContainsFunc(host.Devices, func(d facts.Device) bool {
+			return !isSoft(d)
+		})
 	}
 	if device := host.Device(name); device != nil {
 		return isSoft(*device)

@@ -91,7 +91,9 @@ func configuredPriority(host *facts.Host, target *facts.Target, settings *facts.
 		if !mapped {
 			return Priority{}, false
 		}
-		priority = Priority{Value: value, Why: fmt.Sprintf("its ToS is %d, and the port goes by DSCP %d", *tos, *tos>>2)}
+		priority = Priority{
+			Value: value, Why: fmt.Sprintf("its ToS is %d, and the port goes by DSCP %d", *tos, *tos>>2),
+		}
 		if driver != "irdma" || vlan == nil {
 			return priority, true
 		}

@@ -53,7 +53,9 @@ var errBootSpec = errors.New("write 0 for the last boot, -1 for the one before, 
 func (b *bootSpec) number(log *facts.Log) int {
 	const none = 1
 	if b.id != "" {
-		at := slices.IndexFunc(log.Boots, func(boot facts.Boot) bool { return strings.ReplaceAll(boot.ID, "-", "") == b.id })
+		at := slices.IndexFunc(log.Boots, func(boot facts.Boot) bool {
+			return strings.ReplaceAll(boot.ID, "-", "") == b.id
+		})
 		if at < 0 {
 			return none
 		}

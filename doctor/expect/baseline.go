@@ -162,7 +162,9 @@ func (b *Baseline) report(p *diagnosis.Pass, found []changes.Change) {
 		if !c.Worse || about == nil || c.Kind == changes.Setup && b.hadFault() {
 			continue
 		}
-		quoted := facts.Source{Name: b.fileName(), Text: fmt.Sprintf("%s: %s then, %s now", c.Subject(), c.Before, c.After)}
+		quoted := facts.Source{
+			Name: b.fileName(), Text: fmt.Sprintf("%s: %s then, %s now", c.Subject(), c.Before, c.After),
+		}
 		same := slices.IndexFunc(sightings, func(s diagnosis.Sighting) bool {
 			return s.Condition == about && s.Names.Get("mount") == c.Of
 		})
@@ -170,7 +172,9 @@ func (b *Baseline) report(p *diagnosis.Pass, found []changes.Change) {
 			sightings[same].Evidence = append(sightings[same].Evidence, quoted)
 			continue
 		}
-		s := diagnosis.Sighting{Condition: about, Title: title(c), Evidence: []facts.Source{quoted}, Names: diagnosis.Names{}}
+		s := diagnosis.Sighting{
+			Condition: about, Title: title(c), Evidence: []facts.Source{quoted}, Names: diagnosis.Names{},
+		}
 		if c.Of != "" {
 			s.Names["mount"], s.Targets = c.Of, []string{c.Of}
 			s.Names["bdi"] = deviceNumber(p.Host, c.Of)

@@ -113,7 +113,8 @@ func mountRules(host *facts.Host) (rules []*mountRule) {
 		}
 		rule := &mountRule{Path: literal(target.Mount.MountPoint), Options: telling}
 		// A longer read than that of the scratch file sets a mark which a plain diagnose may not reach.
-		if v := target.Verification; v != nil && v.Origin == facts.FileScratch && host.Run != nil && host.Run.Scope == "" {
+		if v := target.Verification; v != nil && v.Origin == facts.FileScratch && host.Run != nil &&
+			host.Run.Scope == "" {
 			rule.LeastBandwidth = bandwidth(v.ReadRate / bandwidthMargin)
 		}
 		rules = append(rules, rule)
@@ -128,7 +129,8 @@ func mountRules(host *facts.Host) (rules []*mountRule) {
 func mountedTargets(host *facts.Host) []facts.Target {
 	targets := slices.DeleteFunc(slices.Clone(host.Targets), func(t facts.Target) bool { return t.Mount == nil })
 	for i := range host.Mounts {
-		if m := &host.Mounts[i]; len(host.Targets) == 0 && m.OverRDMA() && !m.Covered && strings.HasPrefix(m.MountPoint, "/") {
+		if m := &host.Mounts[i]; len(host.Targets) == 0 && m.OverRDMA() && !m.Covered &&
+			strings.HasPrefix(m.MountPoint, "/") {
 			targets = append(targets, facts.Target{Mount: m})
 		}
 	}

@@ -96,7 +96,8 @@ func (e *Expectations) validatePorts() {
 		e.validatePatterns(at("device"), rule.Device)
 		e.validatePatterns(at("firmware"), rule.Firmware...)
 		if !slices.Contains([]int{0, 256, 512, 1024, 2048, 4096}, rule.MTU) {
-			e.file.Mistake(at("mtu"), "an RDMA MTU is 256, 512, 1024, 2048 or 4096; for the interface's, write interface_mtu: %d", rule.MTU)
+			e.file.Mistake(at("mtu"),
+				"an RDMA MTU is 256, 512, 1024, 2048 or 4096; for the interface's, write interface_mtu: %d", rule.MTU)
 		}
 		if rule.Port < 0 {
 			e.file.Mistake(at("port"), "ports count from 1")

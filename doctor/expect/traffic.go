@@ -17,7 +17,8 @@ func (e *Expectations) slowerTraffic(p *diagnosis.Pass) {
 		for _, test := range run.Tests {
 			end := test.Client.Endpoint
 			for i, rule := range e.declared.Ports {
-				isMeant := (rule.Device == "" || e.names(rule.Device, end.Device)) && (rule.Port == 0 || rule.Port == end.Port)
+				isMeant := (rule.Device == "" || e.names(rule.Device, end.Device)) &&
+					(rule.Port == 0 || rule.Port == end.Port)
 				if run.Peer != "" && rule.LeastBandwidth > 0 && isMeant {
 					e.compareTraffic(p, i, run.Peer, test)
 				}
@@ -42,9 +43,10 @@ func (e *Expectations) compareTraffic(p *diagnosis.Pass, rule int, peer string, 
 		p.Clear("%s, and %s is expected", seen, wanted)
 	default:
 		p.Report(diagnosis.Sighting{
-			Title:    seen + ", below the expected " + wanted,
-			Names:    diagnosis.Names{"peer": peer, "address": test.Server.Endpoint.Address},
-			Evidence: []facts.Source{e.quote(yamlfile.Path{"ports", rule, "least_bandwidth"}, "least_bandwidth: "+wanted)},
+			Title: seen + ", below the expected " + wanted,
+			Names: diagnosis.Names{"peer": peer, "address": test.Server.Endpoint.Address},
+			Evidence: []facts.Source{e.quote(yamlfile.Path{"ports", rule, "least_bandwidth"},
+				"least_bandwidth: "+wanted)},
 		})
 	}
 }

@@ -15,7 +15,8 @@ func (c *hostCopy) gaps(host *facts.Host) []facts.Gap {
 	for _, name := range slices.Sorted(maps.Keys(c.linked)) {
 		if !c.wasRead[name] && c.counts(name) {
 			gaps = append(gaps, facts.Gap{
-				What: c.prefix + name, Reason: "it is a link, and the archive lacks the file that sos moved", Asked: true,
+				What: c.prefix +
+					name, Reason: "it is a link, and the archive lacks the file that sos moved", Asked: true,
 				Advice: "Copy the whole archive again, or run on that host:  " + saveABundle,
 			})
 		}

@@ -85,7 +85,8 @@ func untailed(name string) string {
 // splitMember finds where the root of a copy could lie in the name of an archive's member.
 func splitMember(name string) (root, path string, isSos, found bool) {
 	names := strings.Split(name, "/")
-	if i := slices.IndexFunc(names, func(n string) bool { return strings.HasPrefix(n, "sosreport-") }); i >= 0 && i < len(names)-1 {
+	if i := slices.IndexFunc(names, func(n string) bool { return strings.HasPrefix(n, "sosreport-") }); i >= 0 &&
+		i < len(names)-1 {
 		return strings.Join(names[:i+1], "/"), strings.Join(names[i+1:], "/"), true, true
 	}
 	for i := range names {

@@ -144,7 +144,9 @@ func (c *caller) take(interval time.Duration) *facts.Probe {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.stale = true; time.Since(c.lastEnded) > interval+2*probeLimit {
-		c.worst = &facts.Attempt{Failure: &facts.CallFailure{TimedOut: true, Message: "the call is stuck in this host's RDMA driver"}}
+		c.worst = &facts.Attempt{Failure: &facts.CallFailure{
+			TimedOut: true, Message: "the call is stuck in this host's RDMA driver",
+		}}
 	}
 	switch call := c.worst; {
 	case call == nil:

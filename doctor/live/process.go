@@ -48,7 +48,8 @@ func (o *Options) throughProcess() error {
 	return nil
 }
 
-// mountsToTest returns the RDMA mounts of the host, or of the process. A process that has none is asked about its others.
+// mountsToTest returns the RDMA mounts of the host, or of the process. A process that has none is asked about its
+// others.
 func mountsToTest(mounts []facts.Mount, pid int) ([]*facts.Mount, error) {
 	var visible, rdma []*facts.Mount
 	for i := range mounts {

@@ -95,7 +95,9 @@ func (t *tester) probeRails(ctx context.Context, target *facts.Target, earlier [
 
 func shareRails(from, to *facts.Target) {
 	for _, done := range from.AllRails() {
-		i := slices.IndexFunc(to.Rails, func(r facts.Rail) bool { return r.Local == done.Local && r.Address == done.Address })
+		i := slices.IndexFunc(to.Rails, func(r facts.Rail) bool {
+			return r.Local == done.Local && r.Address == done.Address
+		})
 		if i >= 0 && from.Port == to.Port && done.Probe != nil && done.Probe.Finished {
 			to.Rails[i].Probe = probeToShare(&facts.Target{Export: from.Export, Probe: done.Probe}, to)
 		}

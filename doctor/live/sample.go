@@ -29,7 +29,8 @@ type Sampling struct {
 	Detailed bool
 }
 
-// tuneCollector trades memory for time while somebody looks on: nearly all that a sample allocates is garbage by the next.
+// tuneCollector trades memory for time while somebody looks on: nearly all that a sample allocates is garbage by the
+// next.
 func (s Sampling) tuneCollector() {
 	if s.Detailed {
 		debug.SetGCPercent(400)
@@ -58,7 +59,8 @@ func Sample(ctx context.Context, options Options, sampling Sampling, each func(*
 	var last *facts.Host
 	for ; ctx.Err() == nil; pause.For(ctx, restartPause) {
 		if stuck := worker.Stuck(samplerLabel); len(stuck) > 0 {
-			each(stalled(last, fmt.Sprintf("process %d, which took the samples, is stuck in the kernel; see dmesg", stuck[0])))
+			each(stalled(last,
+				fmt.Sprintf("process %d, which took the samples, is stuck in the kernel; see dmesg", stuck[0])))
 			continue
 		}
 		outcome := samplerJob.Run(ctx, samplerRequest{options, sampling}, worker.Options[sampleMessage]{

@@ -49,7 +49,8 @@ func (r *run) lookAgain(ctx context.Context) {
 	r.step("Reading the counters and the kernel log")
 	ctx, cancel := r.budget.forSecondLook(ctx)
 	defer cancel()
-	outcome := secondLookJob.Run(ctx, secondLook{wireHost{r.host}, r.Rules, r.scanner}, worker.Options[wireHost]{Grace: r.budget.briefGrace})
+	outcome := secondLookJob.Run(ctx, secondLook{wireHost{r.host}, r.Rules, r.scanner},
+		worker.Options[wireHost]{Grace: r.budget.briefGrace})
 	if outcome.State != nil {
 		r.host = outcome.State.Host
 	}

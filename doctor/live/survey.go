@@ -69,7 +69,8 @@ func (r *run) survey(ctx context.Context) (err error) {
 	case errors.Is(outcome.Err, context.DeadlineExceeded):
 		return errors.New("the time ran out before this host could be looked at; raise --timeout")
 	default:
-		return cmp.Or(outcome.Err, errors.New("this host's own /proc and /sys did not answer in time; look for hung tasks in dmesg"))
+		return cmp.Or(outcome.Err,
+			errors.New("this host's own /proc and /sys did not answer in time; look for hung tasks in dmesg"))
 	}
 	r.host, r.Verify, r.scanner = outcome.State.Host.host(), outcome.State.Verify, outcome.State.Scanner
 	return nil
@@ -111,7 +112,9 @@ func surveyHost(ctx context.Context, o *Options, scanner *processes.Scanner) (*f
 		host.Server = observeServer(ctx, o.Root, host)
 	}
 	if host.Server != nil && o.Client.IsValid() {
-		host.Server.Asked = &facts.AskedClient{Address: o.Client, Path: observe.Trace(ctx, o.Root, host, o.Client, netip.Addr{})}
+		host.Server.Asked = &facts.AskedClient{
+			Address: o.Client, Path: observe.Trace(ctx, o.Root, host, o.Client, netip.Addr{}),
+		}
 	}
 	tracePaths(ctx, o.Root, host)
 	if o.Root == "/" {
@@ -172,7 +175,8 @@ func observeServer(ctx context.Context, root string, host *facts.Host) *facts.Se
 	defer cancel()
 	server, returned := await(ctx, func() *facts.Server { return nfsrdma.ObserveServer(root) })
 	if !returned {
-		host.Gaps = append(host.Gaps, facts.Gap{Layer: "rpc", What: nfsdFiles, Reason: "reading it did not end in time", Blocked: true})
+		host.Gaps = append(host.Gaps,
+			facts.Gap{Layer: "rpc", What: nfsdFiles, Reason: "reading it did not end in time", Blocked: true})
 	}
 	return server
 }

@@ -136,7 +136,8 @@ func pathTarget(ctx context.Context, o *Options, mounts []facts.Mount) (facts.Ta
 	case o.VerifyOnly:
 		return facts.Target{Name: path}, nil
 	}
-	return facts.Target{}, fmt.Errorf("%s is on %s, not on an NFS mount; if the mount failed, give SERVER:/EXPORT", asked, at.FileSystem)
+	return facts.Target{}, fmt.Errorf("%s is on %s, not on an NFS mount; if the mount failed, give SERVER:/EXPORT",
+		asked, at.FileSystem)
 }
 
 func remoteTarget(ctx context.Context, o *Options, server, export string) facts.Target {

@@ -98,7 +98,9 @@ func (t *tester) probe(ctx context.Context, target *facts.Target) {
 		return
 	}
 	if outOfReach(target) {
-		target.Probe = &facts.Probe{Finished: true, NotRun: "the mount was made outside this container (run this on the host)"}
+		target.Probe = &facts.Probe{
+			Finished: true, NotRun: "the mount was made outside this container (run this on the host)",
+		}
 		return
 	}
 	t.step("Calling " + target.Address.String() + " over RDMA and TCP")
@@ -120,7 +122,9 @@ func (t *tester) verify(ctx context.Context, target *facts.Target, sharers int) 
 	if target.Mount != nil {
 		label = target.Mount.DeviceNumber
 		if stuck := worker.Stuck(label); len(stuck) > 0 {
-			target.Verification = &facts.Verification{Finished: true, NotRun: "a process of an earlier run still waits on this mount"}
+			target.Verification = &facts.Verification{
+				Finished: true, NotRun: "a process of an earlier run still waits on this mount",
+			}
 			t.noteStuck(facts.StuckWorker{PID: stuck[0], MountPoint: target.Name, Earlier: true})
 			return
 		}

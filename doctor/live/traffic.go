@@ -39,7 +39,8 @@ func (r *run) testPeer(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	r.keepTraffic("traffic", "the test with "+r.Peer, peerJob.Run(ctx, r.Peer, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
+	r.keepTraffic("traffic", "the test with "+r.Peer,
+		peerJob.Run(ctx, r.Peer, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
 }
 
 // testLoopback tests the local verbs stack when no peer and no server has.
@@ -51,14 +52,16 @@ func (r *run) testLoopback(ctx context.Context) {
 	r.step("Testing " + options.Port.Device + " against itself")
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	r.keepTraffic("verbs", "the loopback test", loopbackJob.Run(ctx, options, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
+	r.keepTraffic("verbs", "the loopback test",
+		loopbackJob.Run(ctx, options, worker.Options[facts.Traffic]{Grace: r.budget.briefGrace}))
 }
 
 // verbsProven reports whether each target's server has answered over RDMA, if only to reject, and no data
 // went wrong that a faulty adapter could be blamed for.
 func verbsProven(host *facts.Host) bool {
 	rejected := func(connect facts.Attempt) bool {
-		return connect.Failure != nil && connect.Failure.RDMA != nil && outcome.Of(outcome.SignsOf(connect.Failure.RDMA)).Refused()
+		return connect.Failure != nil && connect.Failure.RDMA != nil &&
+			outcome.Of(outcome.SignsOf(connect.Failure.RDMA)).Refused()
 	}
 	inDoubt := func(t facts.Target) bool {
 		if v := t.Verification; v != nil && (len(v.Faults) > 0 || v.Checksum.Mismatch()) {
@@ -91,7 +94,8 @@ func loopbackPort(host *facts.Host) (traffic.LoopbackOptions, bool) {
 		options := traffic.LoopbackOptions{Port: facts.PortChoice{Device: p.Device.Name, Port: p.Number}}
 		if p.Path != nil {
 			options.Address = p.Path.SourceAddress
-		} else if link := p.Carrier; link != nil && len(link.Addresses) > 0 && link.Addresses[0].Addr().IsGlobalUnicast() {
+		} else if link := p.Carrier; link != nil && len(link.Addresses) > 0 &&
+			link.Addresses[0].Addr().IsGlobalUnicast() {
 			options.Address = link.Addresses[0].Addr()
 		}
 		return options, true

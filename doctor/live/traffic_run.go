@@ -26,7 +26,9 @@ var trafficRunJob = worker.Define("traffic-run", func(ctx context.Context, optio
 })
 
 // Traffic runs the verbs tests against a peer, and notes how this host is set up. onStep hears what it is busy with.
-func Traffic(ctx context.Context, options traffic.RunOptions, timeout time.Duration, onStep func(string)) (*facts.Host, error) {
+func Traffic(
+	ctx context.Context, options traffic.RunOptions, timeout time.Duration, onStep func(string),
+) (*facts.Host, error) {
 	started := time.Now()
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -35,7 +35,9 @@ func unmountedAt(root, name, holder string) *facts.MountRequest {
 
 // unmountedTargets makes of each request the target that SERVER:/EXPORT would give, with the request's
 // options.
-func unmountedTargets(ctx context.Context, o *Options, mounts []facts.Mount, requests ...facts.MountRequest) []facts.Target {
+func unmountedTargets(
+	ctx context.Context, o *Options, mounts []facts.Mount, requests ...facts.MountRequest,
+) []facts.Target {
 	const lookupsAtOnce = 16
 	targets := make([]facts.Target, len(requests))
 	ctx, cancel := context.WithTimeout(ctx, timeLeft(ctx)/2)

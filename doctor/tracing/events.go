@@ -48,7 +48,8 @@ func enableEvents(ctx context.Context, eventsDir string) (enabled int) {
 		for _, pattern := range events.patterns {
 			found, _ := filepath.Glob(filepath.Join(eventsDir, pattern)) // a test tries each pattern
 			for _, dir := range found {
-				if ctx.Err() == nil && (events.filter == "" || set(dir, "filter", events.filter) == nil) && set(dir, "enable", "1") == nil {
+				if ctx.Err() == nil && (events.filter == "" || set(dir, "filter", events.filter) == nil) &&
+					set(dir, "enable", "1") == nil {
 					enabled++
 				}
 			}

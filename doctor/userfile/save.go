@@ -75,7 +75,8 @@ func (d *Destination) Save(ctx context.Context, archive []byte, hosts []*facts.H
 // Divert writes the archive to the directory for temporary files, for the given reason.
 func (d *Destination) Divert(ctx context.Context, archive []byte, reason error) (Saved, error) {
 	spare := filepath.Join(os.TempDir(), fmt.Sprintf("nfsrdma-doctor-%d-%s", os.Getpid(), filepath.Base(d.Path)))
-	if len(worker.Stuck(spareLabel)) > 0 || write(ctx, saveRequest{spare, archive, Bundle}, spareLabel, localWrite) != nil {
+	if len(worker.Stuck(spareLabel)) > 0 ||
+		write(ctx, saveRequest{spare, archive, Bundle}, spareLabel, localWrite) != nil {
 		return Saved{}, fmt.Errorf("cannot save to %s: %w", d.Name, reason)
 	}
 	return Saved{Name: spare, Diverted: reason}, nil
@@ -104,7 +105,8 @@ func failedWith(host *facts.Host, m *facts.Mount) bool {
 		case v != nil && v.Hang != nil, len(t.DeadRails()) > 0:
 			return true
 		}
-		return m.OverRDMA() && p != nil && len(p.Connects) > 0 && (!p.Connected() || p.ToServer.Lost+p.FromServer.Lost > 0)
+		return m.OverRDMA() && p != nil && len(p.Connects) > 0 &&
+			(!p.Connected() || p.ToServer.Lost+p.FromServer.Lost > 0)
 	})
 }
 

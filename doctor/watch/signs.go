@@ -33,7 +33,9 @@ type sign struct {
 func signsOf(report *diagnosis.Report) (signs []sign) {
 	host := report.Facts[0]
 	if why := host.Run.Stalled; why != "" {
-		signs = append(signs, sign{key: "stall", name: "the stall", status: diagnosis.StatusUnknown, text: "The watch has stalled: " + why})
+		signs = append(signs, sign{
+			key: "stall", name: "the stall", status: diagnosis.StatusUnknown, text: "The watch has stalled: " + why,
+		})
 	}
 	for i := range report.Findings {
 		if f := &report.Findings[i]; f.Severity != diagnosis.Info {
@@ -44,14 +46,16 @@ func signsOf(report *diagnosis.Report) (signs []sign) {
 		for i := range device.Ports {
 			name := portName(device.Name, &device.Ports[i])
 			if risen := counters.Errors(device.Ports[i].CounterChanges); len(risen) > 0 {
-				signs = append(signs, sign{key: name, name: "errors on " + name, text: name + ": " + counters.DescribeChanges(risen), risen: risen})
+				signs = append(signs, sign{key: name, name: "errors on " + name, text: name + ": " +
+					counters.DescribeChanges(risen), risen: risen})
 			}
 		}
 	}
 	for i := range host.Targets {
 		if probe := host.Targets[i].Probe; probe != nil && probe.Pings != nil && probe.Pings.Max >= slowCall {
 			name := serverName(&host.Targets[i])
-			signs = append(signs, sign{key: name, name: "slow answers of " + name, text: name + ": a call took " + units.Duration(probe.Pings.Max)})
+			signs = append(signs, sign{key: name, name: "slow answers of " + name, text: name + ": a call took " +
+				units.Duration(probe.Pings.Max)})
 		}
 	}
 	return signs

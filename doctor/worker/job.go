@@ -18,7 +18,9 @@ type Job[Request, State any] struct{ name string }
 // Define declares a job. Call it in a package-level variable, so that the child knows the job too.
 // In the child, ctx ends at the supervisor's deadline, when the supervisor asks or dies, and on a
 // signal; run should then clean up and return. publish is safe for concurrent use.
-func Define[Request, State any](name string, run func(ctx context.Context, request Request, publish func(State)) error) Job[Request, State] {
+func Define[Request, State any](
+	name string, run func(ctx context.Context, request Request, publish func(State)) error,
+) Job[Request, State] {
 	jobs[name] = func(ctx context.Context, raw json.RawMessage, publish func(any)) error {
 		var request Request
 		if err := json.Unmarshal(raw, &request); err != nil {

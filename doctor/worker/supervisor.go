@@ -41,7 +41,9 @@ type Outcome[State any] struct {
 }
 
 // Run does the job in a new worker. It always returns soon after ctx ends.
-func (j Job[Request, State]) Run(ctx context.Context, request Request, options Options[State]) (outcome Outcome[State]) {
+func (j Job[Request, State]) Run(
+	ctx context.Context, request Request, options Options[State],
+) (outcome Outcome[State]) {
 	encoded, err := json.Marshal(request)
 	if err != nil {
 		return Outcome[State]{Err: err}
@@ -67,7 +69,9 @@ func (j Job[Request, State]) Run(ctx context.Context, request Request, options O
 }
 
 // follow reads the worker's lines until it is done, has gone or has run out of time.
-func follow[State any](ctx context.Context, p *process, options Options[State], outcome *Outcome[State]) (last []byte, done bool) {
+func follow[State any](
+	ctx context.Context, p *process, options Options[State], outcome *Outcome[State],
+) (last []byte, done bool) {
 	var silent, overdue <-chan time.Time
 	ended := ctx.Done()
 	askToStop := func() {

@@ -14,7 +14,9 @@ import (
 
 func Load() error {
 	if runtime.GOOS != "linux" {
-		return &UnavailableError{"RDMA needs Linux, and this program was built for " + runtime.GOOS, "run it on the Linux host"}
+		return &UnavailableError{
+			"RDMA needs Linux, and this program was built for " + runtime.GOOS, "run it on the Linux host",
+		}
 	}
 	return &UnavailableError{
 		"this program was built without cgo",

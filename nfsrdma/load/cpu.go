@@ -59,7 +59,8 @@ func onlineCPUs(tree *hosttree.Tree) int {
 	return max(len(tree.List("/sys/devices/system/cpu", "cpu[0-9]*")), runtime.NumCPU())
 }
 
-// shareOfOneCPU computes for a moment. A count of threads alone would not tell those that give way from those that do not.
+// shareOfOneCPU computes for a moment. A count of threads alone would not tell those that give way from those that do
+// not.
 func shareOfOneCPU() float64 {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

@@ -33,7 +33,9 @@ func readDisks(tree *hosttree.Tree, s *facts.Server) []disk {
 	all, _ := fs.ProcDiskstats() // Without them no disk is judged.
 	var disks []disk
 	for _, stats := range all {
-		for _, name := range []string{fmt.Sprintf("%d:%d", stats.MajorNumber, stats.MinorNumber), "/dev/" + stats.DeviceName} {
+		for _, name := range []string{
+			fmt.Sprintf("%d:%d", stats.MajorNumber, stats.MinorNumber), "/dev/" + stats.DeviceName,
+		} {
 			if export, holds := exportOn[name]; holds {
 				disks = append(disks, disk{stats, export})
 				break
@@ -62,8 +64,9 @@ func diskChanges(before, now []disk) []facts.DiskLoad {
 		reads, writes := rise(a.ReadIOs, b.ReadIOs), rise(a.WriteIOs, b.WriteIOs)
 		loads = append(loads, facts.DiskLoad{
 			Name: b.DeviceName, Export: b.export, Reads: reads, Writes: writes,
-			Bytes:    sector * rise(a.ReadSectors+a.WriteSectors, b.ReadSectors+b.WriteSectors),
-			ReadTime: mean(rise(a.ReadTicks, b.ReadTicks), reads), WriteTime: mean(rise(a.WriteTicks, b.WriteTicks), writes),
+			Bytes: sector * rise(a.ReadSectors+a.WriteSectors, b.ReadSectors+b.WriteSectors),
+			ReadTime: mean(rise(a.ReadTicks, b.ReadTicks),
+				reads), WriteTime: mean(rise(a.WriteTicks, b.WriteTicks), writes),
 		})
 	}
 	return busiest(loads, func(d facts.DiskLoad) uint64 {

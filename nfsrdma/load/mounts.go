@@ -15,7 +15,9 @@ import (
 // watchMounts returns the calls that end on each mount. Mounts that share their counters are listed once.
 func watchMounts(ctx context.Context, tree *hosttree.Tree, known []facts.Mount, window Window) []facts.Workload {
 	underWay := slices.ContainsFunc(known, func(m facts.Mount) bool {
-		return slices.ContainsFunc(m.Transports, func(t facts.Transport) bool { return t.State != nil && t.State.Calls > 0 })
+		return slices.ContainsFunc(m.Transports, func(t facts.Transport) bool {
+			return t.State != nil && t.State.Calls > 0
+		})
 	})
 	if !underWay && window.Least == 0 {
 		return nil
@@ -49,7 +51,8 @@ func changes(known []facts.Mount, before, now map[string]facts.Mount, span time.
 		earlier, later := before[m.MountPoint], now[m.MountPoint]
 		nfstext.NoteChanges(&earlier, &later)
 		if calls := nfstext.Calls(later.CounterChanges, span); calls != nil {
-			workloads = append(workloads, facts.Workload{MountPoint: m.MountPoint, Span: span, Calls: calls, Source: later.Source})
+			workloads = append(workloads,
+				facts.Workload{MountPoint: m.MountPoint, Span: span, Calls: calls, Source: later.Source})
 		}
 	}
 	return workloads

@@ -89,7 +89,8 @@ func exportBytes(tree *hosttree.Tree) []facts.ExportLoad {
 	for line := range strings.Lines(tree.Value("/proc/fs/nfsd/export_stats")) {
 		switch fields := strings.Fields(line); {
 		case len(fields) == 3 && strings.HasPrefix(line, "/"):
-			exports = append(exports, facts.ExportLoad{Path: nfstext.Unescape(fields[0]), Clients: nfstext.Unescape(fields[1])})
+			exports = append(exports,
+				facts.ExportLoad{Path: nfstext.Unescape(fields[0]), Clients: nfstext.Unescape(fields[1])})
 		case len(fields) == 2 && exports != nil && (fields[0] == "io_read:" || fields[0] == "io_write:"):
 			bytes, _ := strconv.ParseUint(fields[1], 10, 64)
 			exports[len(exports)-1].Bytes += bytes

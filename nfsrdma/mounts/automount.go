@@ -75,7 +75,9 @@ func readMaster(tree *hosttree.Tree) []automountMap {
 			if len(fields) < 2 {
 				continue
 			}
-			m := automountMap{tree: tree, directory: tree.Canonical(path.Clean("/" + fields[0])), name: fields[1], source: line}
+			m := automountMap{
+				tree: tree, directory: tree.Canonical(path.Clean("/" + fields[0])), name: fields[1], source: line,
+			}
 			for rest := fields[2:]; len(rest) > 0; rest = rest[1:] {
 				switch field := rest[0]; {
 				case slices.Contains([]string{"-t", "--timeout", "-n", "--negative-timeout"}, field) && len(rest) > 1:

@@ -35,7 +35,8 @@ func checkConnections(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 func vouchForRails(p *diagnosis.Pass, m *facts.Mount) {
 	ports := m.Options["remoteports"]
 	hidden := slices.ContainsFunc(m.Transports, func(t facts.Transport) bool { return t.State == nil })
-	if hidden && len(m.Transports) > 1 && nfstext.AddressList(ports) == nil && (ports != "" || has(m.Options, "max_connect")) {
+	if hidden && len(m.Transports) > 1 && nfstext.AddressList(ports) == nil &&
+		(ports != "" || has(m.Options, "max_connect")) {
 		p.Skip("the mount's other addresses do not show here, so only %s was followed", serverOf(m))
 	}
 	if len(p.Target.Rails) == 0 || !p.Target.AllRails()[0].Answers() {

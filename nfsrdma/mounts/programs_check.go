@@ -88,7 +88,9 @@ func programsTable(programs []Program, onlyOnTrouble, partial bool) diagnosis.Ta
 	if partial {
 		table.Title += " (not all processes could be seen; that takes root)"
 	}
-	columns := []string{"PID", "program", "user", "belongs to", "reads", "writes", "waits in", "blocked", "kill frees it"}
+	columns := []string{
+		"PID", "program", "user", "belongs to", "reads", "writes", "waits in", "blocked", "kill frees it",
+	}
 	var rows [][]string
 	for _, p := range programs[:min(len(programs), mostRows)] {
 		var blocked string

@@ -37,7 +37,8 @@ func neverUsed(t facts.Transport) bool {
 	return counted && connects == 0 && t.Counters["sends"] == 0 && !t.State.Has("CONNECTING")
 }
 
-// Rails returns the pairs of addresses that an RDMA mount uses, with no paths. kernelIDs lists the kernel's connections.
+// Rails returns the pairs of addresses that an RDMA mount uses, with no paths. kernelIDs lists the kernel's
+// connections.
 func Rails(host *facts.Host, m *facts.Mount, kernelIDs func() []cmid.ID) []facts.Rail {
 	remotes, sure := Remotes(m)
 	locals := nfstext.AddressList(m.Options["localports"])

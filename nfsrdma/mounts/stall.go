@@ -52,7 +52,9 @@ func WatchForStalls(ctx context.Context, tree *hosttree.Tree, mounts []*facts.Mo
 			cancel()
 		}
 		tasks = processes.StillAsleep(tree, tasks)
-		watched = slices.DeleteFunc(watched, func(m *facts.Mount) bool { return !standsStill(latest[m.MountPoint], tasks) })
+		watched = slices.DeleteFunc(watched, func(m *facts.Mount) bool {
+			return !standsStill(latest[m.MountPoint], tasks)
+		})
 	}
 	for _, m := range watched {
 		*m = *latest[m.MountPoint]

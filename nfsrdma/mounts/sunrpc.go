@@ -40,7 +40,9 @@ func addStates(mounts []facts.Mount, tree *hosttree.Tree) {
 		for _, address := range append(nfstext.AddressList(m.Options["remoteports"]), m.Address.WithZone("")) {
 			candidates = append(candidates, byPeer[address]...)
 		}
-		candidates = slices.DeleteFunc(candidates, func(name string) bool { return len(byName[name]) != len(m.Transports) })
+		candidates = slices.DeleteFunc(candidates, func(name string) bool {
+			return len(byName[name]) != len(m.Transports)
+		})
 		slices.Sort(candidates)
 		if candidates = slices.Compact(candidates); len(candidates) != 1 {
 			candidates = []string{switchOf(tree, m)}

@@ -33,7 +33,8 @@ func checkWaitingCalls(p *diagnosis.Pass, m *facts.Mount) *diagnosis.Sighting {
 		f := &diagnosis.Sighting{Evidence: []facts.Source{t.State.Source, t.Source}}
 		switch {
 		case cannotConnect(t):
-			f.Title = "The kernel has lost its connection to " + peerOf(t, serverOf(m)) + " and is trying to make a new one"
+			f.Title = "The kernel has lost its connection to " + peerOf(t, serverOf(m)) +
+				" and is trying to make a new one"
 		case t.Counters["idle_time"] >= patience:
 			f.Title = "Calls to " + peerOf(t, serverOf(m)) + " are waiting, and no answer has come lately"
 			f.Confidence = diagnosis.Possible

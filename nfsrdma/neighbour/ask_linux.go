@@ -75,7 +75,8 @@ func collect(l link, hop *facts.NextHop, own netip.Addr, audience Audience) erro
 		if try == tries || audience == AllHosts || hop.Static() {
 			asked = nil
 		}
-		err := errors.Join(l.request(hop.Address, asked), l.request(own, nil), l.SetReadDeadline(time.Now().Add(interval)))
+		err := errors.Join(l.request(hop.Address, asked), l.request(own, nil),
+			l.SetReadDeadline(time.Now().Add(interval)))
 		for err == nil {
 			var address netip.Addr
 			var hardware net.HardwareAddr

@@ -66,7 +66,9 @@ func (c *Client) mount(ctx context.Context) (handle, error) {
 		return nil, err
 	}
 	defer mountd.Close()
-	call := rpc.Call{Program: mountProgram, Version: mountVersion, Procedure: procMount, Args: xdr.Encoder{}.Text(c.config.Export)}
+	call := rpc.Call{
+		Program: mountProgram, Version: mountVersion, Procedure: procMount, Args: xdr.Encoder{}.Text(c.config.Export),
+	}
 	reply, err := mountd.Do(ctx, call)
 	if err != nil {
 		return nil, blameSourcePort(mountd, err)
@@ -129,7 +131,8 @@ func (c *Client) decodeMount(d *xdr.Decoder) (handle, error) {
 		c.mountFlavours = append(c.mountFlavours, flavourName(flavours[i]))
 	}
 	// Like the kernel's client, we take an empty list and AUTH_NONE to allow any flavour.
-	if d.Err() == nil && len(flavours) > 0 && !slices.Contains(flavours, rpc.AuthSys) && !slices.Contains(flavours, rpc.AuthNone) {
+	if d.Err() == nil && len(flavours) > 0 && !slices.Contains(flavours, rpc.AuthSys) &&
+		!slices.Contains(flavours, rpc.AuthNone) {
 		return nil, ErrWrongSec
 	}
 	return root, d.Err()
@@ -142,7 +145,8 @@ func (c *Client) Exports(ctx context.Context) ([]Export, error) {
 		return nil, err
 	}
 	defer mountd.Close()
-	reply, err := mountd.Do(ctx, rpc.Call{Program: mountProgram, Version: mountVersion, Procedure: procExports, MaxReply: maxExportList})
+	reply, err := mountd.Do(ctx,
+		rpc.Call{Program: mountProgram, Version: mountVersion, Procedure: procExports, MaxReply: maxExportList})
 	if err != nil {
 		return nil, during("EXPORT", err)
 	}

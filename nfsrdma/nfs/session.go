@@ -104,7 +104,9 @@ func (s *session) destroy(ctx context.Context, client *rpc.Client) error {
 		id := xdr.Encoder{}.Fixed(s.id)
 		err := s.alone(ctx, client, operation{code: opDestroySession, args: id})
 		if errors.Is(err, errNotBound) {
-			if err = s.alone(ctx, client, operation{code: opBindConnection, args: id.Uint32(foreChannel, 0)}); err == nil {
+			if err = s.alone(ctx, client, operation{
+				code: opBindConnection, args: id.Uint32(foreChannel, 0),
+			}); err == nil {
 				err = s.alone(ctx, client, operation{code: opDestroySession, args: id})
 			}
 		}

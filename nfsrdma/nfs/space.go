@@ -22,7 +22,9 @@ const (
 func (c *Client) Space(ctx context.Context) (space facts.Space, err error) {
 	switch d := c.dialect.(type) {
 	case v3:
-		err = d.do(ctx, c.root, rpc.Call{Procedure: proc3FSStat}, func(r *rpc.Reply) { space = decodeSpace3(r.Decoder) })
+		err = d.do(ctx, c.root, rpc.Call{Procedure: proc3FSStat}, func(r *rpc.Reply) {
+			space = decodeSpace3(r.Decoder)
+		})
 	case v4:
 		wanted := appendBitmap(nil, attrFilesFree|attrFilesTotal|attrSpaceAvailable|attrSpaceTotal)
 		ask := operation{opGetattr, wanted, func(r *rpc.Reply) { space = decodeSpace4(r.Decoder) }}

@@ -48,7 +48,8 @@ func during(op string, err error) error {
 	return &OpError{op, err}
 }
 
-// Declined says whether err is an objection to the form of a call. It tells about this client, and nothing about a mount.
+// Declined says whether err is an objection to the form of a call. It tells about this client, and nothing about a
+// mount.
 func Declined(err error) bool {
 	if refusal, ok := errors.AsType[*rpc.Refusal](err); ok {
 		return refusal.Accept == rpc.ProcedureUnavailable || refusal.Accept == rpc.GarbageArguments

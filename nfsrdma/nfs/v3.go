@@ -71,7 +71,9 @@ func (v v3) getattr(ctx context.Context, file handle) (attributes Attributes, er
 }
 
 func (v v3) read(ctx context.Context, file handle, p []byte, offset uint64) (n int, eof bool, err error) {
-	call := rpc.Call{Procedure: proc3Read, Args: xdr.Encoder{}.Uint64(offset).Count(len(p)), MaxReply: readReply3, Data: p}
+	call := rpc.Call{
+		Procedure: proc3Read, Args: xdr.Encoder{}.Uint64(offset).Count(len(p)), MaxReply: readReply3, Data: p,
+	}
 	err = v.do(ctx, file, call, func(r *rpc.Reply) {
 		decodeOptionalAttributes3(r.Decoder)
 		count := r.Count(len(p))

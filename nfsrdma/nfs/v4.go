@@ -94,7 +94,8 @@ func (v v4) attach(ctx context.Context) (root handle, limits Limits, err error) 
 }
 
 func (v v4) lookup(ctx context.Context, directory handle, name string) (found handle, err error) {
-	err = v.do(ctx, rpc.Call{}, putFH(directory), operation{code: opLookup, args: xdr.Encoder{}.Text(name)}, getFH(&found))
+	err = v.do(ctx, rpc.Call{}, putFH(directory),
+		operation{code: opLookup, args: xdr.Encoder{}.Text(name)}, getFH(&found))
 	return found, err
 }
 

@@ -31,7 +31,9 @@ func lookup(directory, name string) (found string, status uint32) {
 }
 
 func children(directory string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), func(file string) bool { return path.Dir(file) != directory || file == "/" })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), func(file string) bool {
+		return path.Dir(file) != directory || file == "/"
+	})
 }
 
 func stored(file string) uint64 {

@@ -66,7 +66,8 @@ func (c *comparison) damages() []facts.Damage {
 		found, c.floor = append(found, damage), int(damage.End()-c.offset)
 	}
 	if missing := wanted - len(c.got); missing > 0 {
-		found = append(found, facts.Damage{Kind: facts.Truncated, Offset: c.offset + int64(len(c.got)), Length: int64(missing)})
+		found = append(found,
+			facts.Damage{Kind: facts.Truncated, Offset: c.offset + int64(len(c.got)), Length: int64(missing)})
 	}
 	return found
 }
@@ -74,7 +75,9 @@ func (c *comparison) damages() []facts.Damage {
 // explain picks the explanation that reaches furthest from a wrong byte.
 func (c *comparison) explain(at int) run {
 	best := run{start: at, end: at}
-	for _, r := range []run{c.filled(at, 0, facts.Zeroed), c.filled(at, Poison, facts.Undelivered), c.foreign(at), c.slipped(at)} {
+	for _, r := range []run{
+		c.filled(at, 0, facts.Zeroed), c.filled(at, Poison, facts.Undelivered), c.foreign(at), c.slipped(at),
+	} {
 		if r.start <= at && r.end > best.end {
 			best = r
 		}

@@ -136,7 +136,9 @@ func (p *prober) climb(ctx context.Context, way direction, method string, limit 
 }
 
 // step tries one size. A loss may be chance, so it is tried again on a new connection.
-func (p *prober) step(ctx context.Context, way direction, method string, size int, call func(size int) error) (goOn, intact bool) {
+func (p *prober) step(
+	ctx context.Context, way direction, method string, size int, call func(size int) error,
+) (goOn, intact bool) {
 	for _, timeout := range []time.Duration{firstTimeout, secondTimeout} {
 		p.client.RPC.Timeout = p.patience(timeout)
 		var err error

@@ -24,7 +24,9 @@ func Ping(ctx context.Context, target *facts.Target, size int, interval time.Dur
 			next := time.After(interval)
 			call := attempt(size, func() error { return client.RPC.Connect(ctx) })
 			if conn, connected := client.RPC.Transport().(*rpcrdma.Conn); connected {
-				call = attempt(size, func() error { return client.Null(ctx, rpcSize(size, conn.InlineToServer), false) })
+				call = attempt(size, func() error {
+					return client.Null(ctx, rpcSize(size, conn.InlineToServer), false)
+				})
 			}
 			if ended(ctx) || !yield(call) {
 				return

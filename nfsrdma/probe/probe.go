@@ -61,7 +61,8 @@ func newProber(ctx context.Context, target *facts.Target, publish func(*facts.Pr
 	return p
 }
 
-// Run probes the target's server over RDMA and TCP. It hands publish, which may be nil, a copy of the results after each step.
+// Run probes the target's server over RDMA and TCP. It hands publish, which may be nil, a copy of the results after
+// each step.
 func Run(ctx context.Context, target *facts.Target, publish func(*facts.Probe)) *facts.Probe {
 	p := newProber(ctx, target, publish)
 	var beside sync.WaitGroup
@@ -139,14 +140,16 @@ func (p *prober) connectRepeatedly(ctx context.Context) (connected bool) {
 		p.client.RPC.Close()
 		null := p.null(ctx)
 		// Silence has taken seconds, in which the request was repeated.
-		if failure := null.Failure; ctx.Err() != nil || !null.Arrived() && (failure.Obstacle != "" || null.Took > time.Second) {
+		if failure := null.Failure; ctx.Err() != nil ||
+			!null.Arrived() && (failure.Obstacle != "" || null.Took > time.Second) {
 			break
 		}
 	}
 	return p.result.Connected() && ctx.Err() == nil && (p.client.RPC.Transport() != nil || p.reconnect(ctx))
 }
 
-// reconnect reports whether the server answers a small call on a new connection. It insists, as long as it is refused quickly.
+// reconnect reports whether the server answers a small call on a new connection. It insists, as long as it is refused
+// quickly.
 func (p *prober) reconnect(ctx context.Context) bool {
 	for range connects {
 		if null := p.null(ctx); null.Arrived() || null.Took > time.Second || ctx.Err() != nil {

@@ -17,7 +17,8 @@ const (
 	leastPatience = 1500 * time.Millisecond
 	// patienceFactor stretches that for a server that was slow to accept on the first rail.
 	patienceFactor = 20
-	// blindTries is how many rails are tried in vain, while RDMA has answered on none, before the server counts as gone.
+	// blindTries is how many rails are tried in vain, while RDMA has answered on none, before the server counts as
+	// gone.
 	blindTries = 2
 	// retries is how often an unanswered connect is made again, if the address answers otherwise.
 	retries = 2

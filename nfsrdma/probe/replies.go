@@ -24,7 +24,8 @@ func (p *prober) climbFromServer(ctx context.Context) bool {
 	if limit = min(limit, p.limits().Read, p.result.ProvenToServer/nfs.EchoCost); err == nil && limit >= smallest {
 		limit = 1 << (bits.Len(uint(limit)) - 1)
 		draw := func(size int) error { return p.client.Echo(ctx, rpcSize(size, p.inlineToClient)) }
-		if intact := p.climb(ctx, fromServer, "TEST_STATEID", limit, draw); !intact || p.result.ProvenFromServer >= fullPacket {
+		if intact := p.climb(ctx, fromServer, "TEST_STATEID", limit, draw); !intact ||
+			p.result.ProvenFromServer >= fullPacket {
 			return intact
 		}
 	}

@@ -83,7 +83,9 @@ func (p *prober) askHost(ctx context.Context, client *nfs.Client) {
 		if err := echo(asking, p.target.Address); !errors.Is(err, errNoEcho) {
 			p.noteAnswer(err)
 			p.record(echoCtx, func(r *facts.Probe) {
-				r.TCP.Echo = &facts.Attempt{Began: started, Took: time.Since(started), Failure: builtinclient.Failure(err)}
+				r.TCP.Echo = &facts.Attempt{
+					Began: started, Took: time.Since(started), Failure: builtinclient.Failure(err),
+				}
 			})
 		}
 	})
@@ -116,5 +118,7 @@ func (p *prober) reachExport(ctx context.Context, client *nfs.Client) *facts.Exp
 	}
 	p.recordMaker(ctx, client)
 	limits := client.Limits()
-	return &facts.ExportAccess{Version: client.Version(), Failure: builtinclient.Failure(err), MaxRead: limits.Read, MaxWrite: limits.Write}
+	return &facts.ExportAccess{
+		Version: client.Version(), Failure: builtinclient.Failure(err), MaxRead: limits.Read, MaxWrite: limits.Write,
+	}
 }

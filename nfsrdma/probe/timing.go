@@ -43,7 +43,9 @@ type roundTimer struct {
 // took about usual. Without a client for RDMA, TCP stands in for it.
 func (p *prober) timeSmallCalls(ctx context.Context, rdma *nfs.Client, usual time.Duration) {
 	config := builtinclient.Config(p.target)
-	t := roundTimer{rdma: rdma, tcp: nfs.New(config), server: netip.AddrPortFrom(config.Server, config.TCPPort), reachable: true}
+	t := roundTimer{
+		rdma: rdma, tcp: nfs.New(config), server: netip.AddrPortFrom(config.Server, config.TCPPort), reachable: true,
+	}
 	t.timeout = 300*time.Millisecond + 2*usual // A server that filters TCP is not waited for much longer.
 	t.tcp.RPC.Timeout = 3 * t.timeout
 	defer p.close(ctx, t.tcp)

@@ -79,7 +79,8 @@ func namesOtherFlavour(wanted *facts.WantedMount) bool {
 func (p *prober) listExports(ctx context.Context, client *nfs.Client) {
 	bareServer := p.target.Wanted != nil && p.target.Export == ""
 	answers := p.result.Connected() || p.result.TCP.NFS != nil && p.result.TCP.NFS.Arrived()
-	worthAsking := bareServer && answers || concernsMountd(p.result.ExportOverRDMA) || concernsMountd(p.result.ExportOverTCP)
+	worthAsking := bareServer && answers || concernsMountd(p.result.ExportOverRDMA) ||
+		concernsMountd(p.result.ExportOverTCP)
 	if !worthAsking {
 		return
 	}

@@ -104,7 +104,8 @@ func allowCommand(test *facts.FirewallTest, chain facts.FirewallChain) []string 
 	if chain.Legacy {
 		tool = ip + "tables-legacy"
 	}
-	ofIPTables := chain.Family != "inet" && slices.Contains([]string{"filter", "raw", "mangle", "security"}, chain.Table) &&
+	ofIPTables := chain.Family != "inet" &&
+		slices.Contains([]string{"filter", "raw", "mangle", "security"}, chain.Table) &&
 		slices.Contains([]string{"PREROUTING", "INPUT", "OUTPUT", "POSTROUTING"}, chain.Name)
 	switch {
 	case ofIPTables:

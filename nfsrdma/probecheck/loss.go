@@ -161,7 +161,8 @@ func (p probed) describeLoss(t transfers, confidence diagnosis.Confidence) diagn
 			units.Count(t.packets), counters.DescribeChanges(resent)))
 	}
 	if t.lostConnects > 0 {
-		f.Evidence = append(f.Evidence, line("%d of %d connect requests got no answer", t.lostConnects, len(p.Connects)))
+		f.Evidence = append(f.Evidence,
+			line("%d of %d connect requests got no answer", t.lostConnects, len(p.Connects)))
 	}
 	calls := p.Calls()
 	slowest := slices.MaxFunc(calls, func(a, b facts.Attempt) int { return cmp.Compare(a.Took, b.Took) })

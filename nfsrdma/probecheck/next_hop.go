@@ -46,9 +46,13 @@ func (p probed) nextHopEvidence() []facts.Source {
 	case hop == nil:
 		return nil
 	case hop.NotAsked != "":
-		return []facts.Source{hop.Source, line("%s for %v: not tried, as %s", p.resolution(), hop.Address, hop.NotAsked)}
+		return []facts.Source{
+			hop.Source, line("%s for %v: not tried, as %s", p.resolution(), hop.Address, hop.NotAsked),
+		}
 	case hop.Silent():
-		return []facts.Source{hop.Source, line("%s for %v on %s: no answer", p.resolution(), hop.Address, hop.Interface)}
+		return []facts.Source{
+			hop.Source, line("%s for %v on %s: no answer", p.resolution(), hop.Address, hop.Interface),
+		}
 	}
 	return []facts.Source{hop.Source, line("%s for %v on %s: answered with %s",
 		p.resolution(), hop.Address, hop.Interface, diagnosis.List(hop.Answers))}
@@ -98,8 +102,10 @@ var duplicateAddress = diagnosis.Check{
 			own, rivals := p.Target.Path.SourceAddress, diagnosis.List(hop.Rivals)
 			f := diagnosis.Sighting{
 				Condition: condition.OwnAddressTaken, Names: p.nextHopNames(),
-				Title:    fmt.Sprintf("This host's address %v is a duplicate: %s answers %s for it too", own, rivals, p.resolution()),
-				Evidence: []facts.Source{line("%s for %v on %s: answered with %s", p.resolution(), own, hop.Interface, rivals)},
+				Title: fmt.Sprintf("This host's address %v is a duplicate: %s answers %s for it too", own,
+					rivals, p.resolution()),
+				Evidence: []facts.Source{line("%s for %v on %s: answered with %s", p.resolution(), own,
+					hop.Interface, rivals)},
 			}
 			if p.serverAnswersRDMA() {
 				f.Severity = diagnosis.Warning
@@ -132,12 +138,15 @@ func (p probed) narrowByNextHop(f *diagnosis.Sighting) {
 			p.nextHopName(), hop.HardwareAddress)
 	case hop.Silent() && p.routed():
 		f.Condition = condition.RouterSilent
-		f.Title = fmt.Sprintf("The server %s is out of reach: %s does not answer %s", p.server(), p.nextHopName(), p.resolution())
+		f.Title = fmt.Sprintf("The server %s is out of reach: %s does not answer %s", p.server(),
+			p.nextHopName(), p.resolution())
 	case hop.Silent():
 		f.Condition = condition.ServerOffLink
-		f.Title = fmt.Sprintf("The server %s answers nothing, not even %s on %s", p.server(), p.resolution(), hop.Interface)
+		f.Title = fmt.Sprintf("The server %s answers nothing, not even %s on %s", p.server(),
+			p.resolution(), hop.Interface)
 	case len(hop.Answers) == 1 && !p.routed() && !hop.Contradicted() && len(p.Connects) > 0:
 		f.Condition = condition.ServerOnlyAnswersARP
-		f.Title = fmt.Sprintf("The server %s answers %s, but neither over RDMA nor over TCP", p.server(), p.resolution())
+		f.Title = fmt.Sprintf("The server %s answers %s, but neither over RDMA nor over TCP",
+			p.server(), p.resolution())
 	}
 }

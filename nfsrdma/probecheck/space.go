@@ -27,7 +27,8 @@ var exportFull = diagnosis.Check{
 		}
 		subject := "The file system of " + p.Target.Name
 		f := diagnosis.Sighting{
-			Title: fmt.Sprintf("%s is full: %s of %s are free", subject, units.About(s.Available), units.About(s.Total)),
+			Title: fmt.Sprintf("%s is full: %s of %s are free", subject, units.About(s.Available),
+				units.About(s.Total)),
 			Evidence: []facts.Source{line("the server reports %s available, and %s free inodes",
 				units.Bytes(s.Available), units.Count(s.FreeInodes))},
 			Severity: diagnosis.Warning,

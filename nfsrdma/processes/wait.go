@@ -20,7 +20,9 @@ type wait struct {
 
 // These start the names of kernel functions.
 var (
-	inNFS = []string{"rpc_", "__rpc_", "nfs_", "__nfs_", "nfs3_", "nfs4_", "_nfs4_", "nfs41_", "nfs42_", "pnfs_", "nlmclnt_"}
+	inNFS = []string{
+		"rpc_", "__rpc_", "nfs_", "__nfs_", "nfs3_", "nfs4_", "_nfs4_", "nfs41_", "nfs42_", "pnfs_", "nlmclnt_",
+	}
 	// inAnyFileSystem are waits for a page, a name, a directory or write-back.
 	inAnyFileSystem = []string{
 		"folio_wait", "__folio_lock", "wait_on_page", "__lock_page", "d_alloc_parallel", "rwsem_down_",

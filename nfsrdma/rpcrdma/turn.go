@@ -15,7 +15,8 @@ import (
 // turns holds a channel with room for one token for each server. It serves this process's connects in order.
 var turns sync.Map
 
-// awaitTurns is awaitTurn for all addresses of one server. Everybody takes them in one order, so none waits in a circle.
+// awaitTurns is awaitTurn for all addresses of one server. Everybody takes them in one order, so none waits in a
+// circle.
 func awaitTurns(ctx context.Context, addresses []netip.Addr) (release func(), err error) {
 	var held []func()
 	release = func() {

@@ -51,7 +51,8 @@ func checkAskedClient(p *diagnosis.Pass, s *facts.Server) {
 	switch {
 	case c.connectedOver("rdma"):
 	case !s.ConnectionsComplete:
-		p.CannotTell("The server's RDMA connections could not be listed", "Run it as root, and see:  rdma resource show cm_id")
+		p.CannotTell("The server's RDMA connections could not be listed",
+			"Run it as root, and see:  rdma resource show cm_id")
 	case c.connectedOver("tcp"):
 		p.Report(diagnosis.Sighting{
 			Condition: condition.ClientOnTCP, Title: c.address.String() + " is connected over TCP, not RDMA",
@@ -128,7 +129,8 @@ func judgeRoute(p *diagnosis.Pass, path *facts.Path, c *peer) {
 		f.Condition = condition.NoRouteToClient
 		f.Title = fmt.Sprintf("%s has no route to %s over its RDMA network", hostName(p.Host), c.address)
 	case used < 0:
-		f.Title = fmt.Sprintf("The route to %s leaves through %s, which has no RDMA device", c.address, path.Interfaces[0])
+		f.Title = fmt.Sprintf("The route to %s leaves through %s, which has no RDMA device",
+			c.address, path.Interfaces[0])
 	default:
 		p.Vouch("to %s through %s and %s", c.address, path.Interfaces[0], ports[used])
 		return

@@ -41,7 +41,9 @@ func addRDMAConnections(s *facts.Server, ids []cmid.ID) {
 }
 
 func listensOn(s *facts.Server, protocol string, port int) bool {
-	return slices.ContainsFunc(s.Listeners, func(l facts.Listener) bool { return l.Protocol == protocol && l.Port == port })
+	return slices.ContainsFunc(s.Listeners, func(l facts.Listener) bool {
+		return l.Protocol == protocol && l.Port == port
+	})
 }
 
 func readTCPConnections(tree *hosttree.Tree, s *facts.Server) {

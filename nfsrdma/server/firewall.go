@@ -22,7 +22,9 @@ func FirewallPackets(host *facts.Host) []facts.FirewallTest {
 	var packets []facts.FirewallTest
 	for _, iface := range host.Network.Interfaces {
 		for _, own := range topology.Routable(&iface) {
-			packet := facts.FirewallTest{Interface: iface.Name, Server: own.Addr(), Protocol: "udp", Port: facts.RoCEPort}
+			packet := facts.FirewallTest{
+				Interface: iface.Name, Server: own.Addr(), Protocol: "udp", Port: facts.RoCEPort,
+			}
 			port, served := topology.PortUnder(host, iface.Name, own.Addr())
 			if !served || !isActive(port) || !leadsToAsked(s, iface.Name, own.Addr()) {
 				continue

@@ -83,7 +83,9 @@ func inspectFolders(
 		}
 		if err != nil {
 			hung = append(hung, mountPoint)
-			found = &facts.ExportFolder{Trouble: facts.FolderHangs, Source: facts.Source{Name: "stat", Text: err.Error()}}
+			found = &facts.ExportFolder{
+				Trouble: facts.FolderHangs, Source: facts.Source{Name: "stat", Text: err.Error()},
+			}
 		}
 		switch {
 		case found == nil:
@@ -181,7 +183,8 @@ func (in folderInspector) inspect(f *folder) *facts.ExportFolder {
 		return nil
 	case !f.writable || room.readOnly:
 	case room.full():
-		return troubled(facts.FolderFull, fmt.Sprintf("%s of %s bytes free", units.Count(room.free), units.Count(room.size)))
+		return troubled(facts.FolderFull,
+			fmt.Sprintf("%s of %s bytes free", units.Count(room.free), units.Count(room.size)))
 	case room.inodes > 0 && room.freeInodes == 0:
 		return troubled(facts.FolderNoInodes, "all "+units.Count(room.inodes)+" inodes in use")
 	}

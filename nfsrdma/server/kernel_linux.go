@@ -12,7 +12,9 @@ const nfsdSetListeners = 6
 
 func kernelServesNfsdctl() bool {
 	family, err := netlink.GenlFamilyGet("nfsd")
-	return err == nil && slices.ContainsFunc(family.Ops, func(op netlink.GenlOp) bool { return op.ID == nfsdSetListeners })
+	return err == nil && slices.ContainsFunc(family.Ops, func(op netlink.GenlOp) bool {
+		return op.ID == nfsdSetListeners
+	})
 }
 
 func spaceOf(dir string) (space, error) {

@@ -45,7 +45,9 @@ func findMountd(tree *hosttree.Tree) *facts.Mountd {
 			state = facts.MountdBlocked
 		}
 		if slices.Index(worstLast, state) > slices.Index(worstLast, found.State) {
-			found = &facts.Mountd{State: state, Source: facts.Source{Name: dir + "/stat", Text: name + " in state " + letter}}
+			found = &facts.Mountd{
+				State: state, Source: facts.Source{Name: dir + "/stat", Text: name + " in state " + letter},
+			}
 		}
 	}
 	return found
@@ -121,7 +123,8 @@ func checkMountd(p *diagnosis.Pass, s *facts.Server) {
 	case s.Mountd.State == facts.MountdStopped:
 		f.Title, f.Confidence = "rpc.mountd on "+host+" was stopped by a signal", diagnosis.Certain
 	case len(waits) > 0:
-		f.Title = fmt.Sprintf("rpc.mountd on %s has kept nfsd waiting for %.0f s or more", host, mountdPatience.Seconds())
+		f.Title = fmt.Sprintf("rpc.mountd on %s has kept nfsd waiting for %.0f s or more", host,
+			mountdPatience.Seconds())
 		f.Evidence = waits
 	default:
 		p.Clear("mountd runs")

@@ -57,7 +57,8 @@ func configuredExports(tree *hosttree.Tree, s *facts.Server) []facts.Export {
 	exports := exportsIn(configuredLines(tree))
 	for i, e := range exports {
 		if !inEffect[e.Path] {
-			exports[i].Path = path.Join("/", strings.TrimPrefix(tree.Canonical(path.Join(root, e.Path)), path.Clean(root)))
+			exports[i].Path = path.Join("/",
+				strings.TrimPrefix(tree.Canonical(path.Join(root, e.Path)), path.Clean(root)))
 		}
 	}
 	return exports

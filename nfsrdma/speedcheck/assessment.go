@@ -114,7 +114,9 @@ func (a *assessment) publish(p *diagnosis.Pass) {
 }
 
 func (s *stage) shown() diagnosis.Stage {
-	shown := diagnosis.Stage{Name: s.name, Status: diagnosis.StatusOK, Detail: strings.Join(slices.Compact(s.details), "; ")}
+	shown := diagnosis.Stage{
+		Name: s.name, Status: diagnosis.StatusOK, Detail: strings.Join(slices.Compact(s.details), "; "),
+	}
 	switch {
 	case s.slow:
 		shown.Status = diagnosis.StatusWarning

@@ -91,7 +91,9 @@ func (a *assessment) judgeCredits(host *facts.Host, m *facts.Mount) {
 	if most == nil || most.Credits >= fewCredits {
 		return
 	}
-	s := diagnosis.Sighting{Condition: condition.FewCredits, Side: diagnosis.Server, Names: diagnosis.Names{"server_limit": true}}
+	s := diagnosis.Sighting{
+		Condition: condition.FewCredits, Side: diagnosis.Server, Names: diagnosis.Names{"server_limit": true},
+	}
 	limit := "the server grants no more credits"
 	if slots := host.Tuning.RDMASlots; slots > 0 && slots <= most.Credits {
 		limit = fmt.Sprintf("rdma_slot_table_entries is %d", slots)
@@ -99,7 +101,8 @@ func (a *assessment) judgeCredits(host *facts.Host, m *facts.Mount) {
 	}
 	s.Title = fmt.Sprintf("%s may have only %s under way on a connection: %s",
 		mountName(m), units.Plural(most.Credits, "call"), limit)
-	s.Evidence = []facts.Source{quote("/sys/kernel/sunrpc", "the connection has %s", units.Plural(most.Credits, "credit"))}
+	s.Evidence = []facts.Source{quote("/sys/kernel/sunrpc", "the connection has %s",
+		units.Plural(most.Credits, "credit"))}
 	a.stages[0].say("only %s", units.Plural(most.Credits, "credit"))
 	a.blame(a.stages[0], "more credits", s)
 }

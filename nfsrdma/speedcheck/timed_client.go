@@ -55,7 +55,9 @@ func (t *timed) judgeClient() {
 		Condition: condition.SlowClient,
 		Title: fmt.Sprintf("Through %s %s takes %s, and past the kernel's client %s",
 			t.Target.Name, what, units.Duration(kernel.median()), units.Duration(builtIn.median())),
-		Evidence: []facts.Source{describeTimes("through the mount", kernel), describeTimes("by the built-in client", builtIn)},
+		Evidence: []facts.Source{
+			describeTimes("through the mount", kernel), describeTimes("by the built-in client", builtIn),
+		},
 	})
 }
 
@@ -70,7 +72,9 @@ func (t *timed) judgeFlood() bool {
 	var others totals
 	var evidence []facts.Source
 	for _, w := range t.Host.Load.Workloads {
-		sameServer := func(other facts.Mount) bool { return other.MountPoint == w.MountPoint && other.Address == m.Address }
+		sameServer := func(other facts.Mount) bool {
+			return other.MountPoint == w.MountPoint && other.Address == m.Address
+		}
 		if len(w.Calls) > 0 && slices.ContainsFunc(t.Host.Mounts, sameServer) {
 			others.add(w.Calls)
 			evidence = append(evidence, quoteCall(w, w.Calls[0]))

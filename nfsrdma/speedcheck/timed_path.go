@@ -49,7 +49,8 @@ func (t *timed) rateFromServer() float64 {
 	if bulk.Size == 0 && t.largeSize < 64<<10 {
 		return 0
 	}
-	return max(rate(bulk.Size, bulkTimes(bulk).least()), rate(t.largeSize, t.largeReads.least()), t.verification.ReadRate)
+	return max(rate(bulk.Size, bulkTimes(bulk).least()), rate(t.largeSize, t.largeReads.least()),
+		t.verification.ReadRate)
 }
 
 // rateToServer is 0 on a long path, where it would only count the round trips in which the server fetches a call.
@@ -106,7 +107,8 @@ func (t *timed) judgeLatency() {
 	const lift = "a shorter path, or more calls under way"
 	least := t.roundTrip()
 	s := diagnosis.Sighting{Condition: condition.PathLatency, Evidence: t.smallCallEvidence()}
-	s.Title = fmt.Sprintf("A round trip to %s takes %s, before the server does any work", t.server(), units.Duration(least))
+	s.Title = fmt.Sprintf("A round trip to %s takes %s, before the server does any work", t.server(),
+		units.Duration(least))
 	routed := t.Target.Path != nil && t.Target.Path.Gateway.IsValid()
 	steady := t.wire.median() < least*3/2
 	switch {
@@ -160,9 +162,12 @@ func (t *timed) judgeBandwidth() {
 	for _, call := range []struct {
 		what string
 		facts.Bulk
-	}{{"a read of %s from the server's memory", t.timing.FromServer}, {"a call of %s that stores nothing", t.timing.ToServer}} {
+	}{{"a read of %s from the server's memory", t.timing.FromServer}, {
+		"a call of %s that stores nothing", t.timing.ToServer,
+	}} {
 		if call.Size > 0 {
-			s.Evidence = append(s.Evidence, describeTimes(fmt.Sprintf(call.what, units.Exact(call.Size)), bulkTimes(call.Bulk)))
+			s.Evidence = append(s.Evidence,
+				describeTimes(fmt.Sprintf(call.what, units.Exact(call.Size)), bulkTimes(call.Bulk)))
 		}
 	}
 	if link := t.linkRate(); link > 0 && !emulated(t.Host) {
@@ -173,7 +178,8 @@ func (t *timed) judgeBandwidth() {
 	if pauses := counters.Pauses(t.port().CounterChanges); counters.Sum(pauses) >= manyPauses {
 		s.Condition, lift = condition.PausedPath, "an end to the congestion that pauses it"
 		s.Title = fmt.Sprintf("Pause frames hold the path %s %s to %s", way, t.server(), units.ByteRate(got))
-		s.Evidence = append(s.Evidence, quote("timing", "the port's counters meanwhile: %s", counters.DescribeChanges(pauses)))
+		s.Evidence = append(s.Evidence,
+			quote("timing", "the port's counters meanwhile: %s", counters.DescribeChanges(pauses)))
 	}
 	t.blame(t.path, lift, s)
 }

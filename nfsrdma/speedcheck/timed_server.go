@@ -62,7 +62,8 @@ func (t *timed) stableWrites() samples { return t.transfers(facts.CallWrite, 1, 
 func (t *timed) streamedFromStorage() float64 {
 	const behind, enoughBytes = 8, 2 << 20
 	v := t.verification
-	if v.Rereads == nil || v.BytesRead < enoughBytes || t.lossy() || v.ReadRate*behind > rate(t.largeSize, t.largeReads.high()) {
+	if v.Rereads == nil || v.BytesRead < enoughBytes || t.lossy() ||
+		v.ReadRate*behind > rate(t.largeSize, t.largeReads.high()) {
 		return 0
 	}
 	return v.ReadRate
@@ -72,7 +73,8 @@ func (t *timed) describeStorage() {
 	if first, again := t.rereads(); first != nil {
 		wait := max(first.median()-again.median(), 0)
 		t.storage.costs(wait)
-		t.storage.say("a first read takes %s, the same again %s", units.Duration(first.median()), units.Duration(again.median()))
+		t.storage.say("a first read takes %s, the same again %s", units.Duration(first.median()),
+			units.Duration(again.median()))
 		t.Measure("first_read_wait_seconds", wait.Seconds(), nil)
 		if streamed := t.streamedFromStorage(); streamed > 0 {
 			t.storage.costs(max(wait, timeFor(float64(t.readSize()), streamed)-t.largeReads.median()))
@@ -83,7 +85,8 @@ func (t *timed) describeStorage() {
 		t.storage.costs(writes.low() - t.smallReads.low())
 		t.storage.say("a stable write takes %s; reads came from its cache", units.Duration(writes.median()))
 		t.Measure("stable_write_seconds", writes.median().Seconds(), nil)
-		t.title = fmt.Sprintf("Where the time goes on %s, in one call of %s", t.Target.Name, units.Exact(max(t.readSize(), 1)))
+		t.title = fmt.Sprintf("Where the time goes on %s, in one call of %s", t.Target.Name,
+			units.Exact(max(t.readSize(), 1)))
 	}
 	if t.storage.cost == nil {
 		t.storage.say("not measured, as no file was read or written")
@@ -101,7 +104,9 @@ func (t *timed) judgeStorage() {
 			Condition: condition.SlowCommits,
 			Title: fmt.Sprintf("The storage of %s is slow to commit: a small write takes %s, and a call without the disk %s",
 				t.server(), units.Duration(writes.median()), units.Duration(quick)),
-			Evidence: []facts.Source{describeTimes("a small stable write", writes), describeTimes("an empty call", t.nulls)},
+			Evidence: []facts.Source{
+				describeTimes("a small stable write", writes), describeTimes("an empty call", t.nulls),
+			},
 		})
 	}
 }

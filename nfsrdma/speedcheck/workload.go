@@ -80,7 +80,8 @@ func assessWorkload(host *facts.Host, m *facts.Mount, seen facts.Workload) *asse
 	w.quickest = slices.MinFunc(w.calls, func(a, b facts.CallLoad) int { return cmp.Compare(a.RoundTrip, b.RoundTrip) })
 	// Where even the quickest call takes milliseconds, the machines or the path allow no great speed.
 	sluggish := slices.Contains(lightCalls, w.quickest.Operation) && w.quickest.RoundTrip > time.Millisecond
-	w.full = w.bytesPerSecond >= goodThroughput || (emulated(host) || sluggish) && w.bytesPerSecond >= goodEmulatedThroughput
+	w.full = w.bytesPerSecond >= goodThroughput ||
+		(emulated(host) || sluggish) && w.bytesPerSecond >= goodEmulatedThroughput
 
 	main := w.calls[0]
 	if i := slices.IndexFunc(w.calls, func(c facts.CallLoad) bool { return w.slowBeyond(c) || w.slowInClient(c) }); i >= 0 {
@@ -156,7 +157,8 @@ func (w *workload) judge(c facts.CallLoad) {
 	switch {
 	case w.slowInClient(c) && c.Resent >= oftenResent:
 		s.Condition, s.Severity = condition.RPCReconnects, diagnosis.Warning
-		s.Title = fmt.Sprintf("%.1f%% of the %s were sent again, which over RDMA takes a new connection", 100*c.Resent, calls)
+		s.Title = fmt.Sprintf("%.1f%% of the %s were sent again, which over RDMA takes a new connection", 100*c.Resent,
+			calls)
 		w.blame(w.beyond, "a connection that holds", s)
 	case w.slowInClient(c):
 		w.blameClient(c, calls, s)
@@ -186,7 +188,8 @@ func (w *workload) blameClient(c facts.CallLoad, calls string, s diagnosis.Sight
 	switch {
 	case c.Queue < inClient/2:
 		s.Condition = condition.SlowClient
-		s.Title = fmt.Sprintf("%s spend %s in the client, beside a round trip of %s", calls, units.Duration(inClient), roundTrip)
+		s.Title = fmt.Sprintf("%s spend %s in the client, beside a round trip of %s", calls,
+			units.Duration(inClient), roundTrip)
 		w.blame(w.client, "less load on its processors and memory", s)
 	case w.full:
 		s.Condition = condition.BusyMount
@@ -195,14 +198,16 @@ func (w *workload) blameClient(c facts.CallLoad, calls string, s diagnosis.Sight
 		w.blame(w.client, "throttling the programs that flood the mount", s)
 	default:
 		s.Condition, s.Side, s.Confidence = condition.FewCredits, diagnosis.Client, diagnosis.Possible
-		s.Title = fmt.Sprintf("%s queue for %s on the client, for a round trip of %s", calls, units.Duration(c.Queue), roundTrip)
+		s.Title = fmt.Sprintf("%s queue for %s on the client, for a round trip of %s", calls,
+			units.Duration(c.Queue), roundTrip)
 		w.blame(w.client, "more credits or slots, or nconnect", s)
 	}
 }
 
 func (w *workload) blameBeyond(c facts.CallLoad, calls string, s diagnosis.Sighting) {
 	roundTrip := units.Duration(c.RoundTrip)
-	if slices.Contains(lightCalls, c.Operation) || c.RoundTrip < 5*w.quickest.RoundTrip || w.quickest.RoundTrip >= slowCall {
+	if slices.Contains(lightCalls, c.Operation) || c.RoundTrip < 5*w.quickest.RoundTrip ||
+		w.quickest.RoundTrip >= slowCall {
 		s.Condition = condition.SlowCalls
 		s.Title = fmt.Sprintf("%s wait %s for the path or the server, and only %s in the client",
 			calls, roundTrip, units.Duration(max(c.Execute-c.RoundTrip, 0)))

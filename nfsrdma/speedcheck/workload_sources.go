@@ -44,7 +44,8 @@ func recentWorkload(host *facts.Host, m *facts.Mount) facts.Workload {
 func counted(m *facts.Mount, counters facts.Counters, seconds uint64, sinceMount bool) facts.Workload {
 	span := time.Duration(seconds) * time.Second
 	return facts.Workload{
-		MountPoint: m.MountPoint, Span: span, SinceMount: sinceMount, Calls: nfstext.Calls(counters, span), Source: m.Source,
+		MountPoint: m.MountPoint, Span: span, SinceMount: sinceMount, Calls: nfstext.Calls(counters,
+			span), Source: m.Source,
 	}
 }
 

@@ -53,7 +53,9 @@ func (c *BuiltInClient) ReadAt(ctx context.Context, path string, p []byte, offse
 func (c *BuiltInClient) Close(ctx context.Context) { _ = c.client.Close(ctx) }
 
 // Access implements AccessWitness.
-func (c *BuiltInClient) Access(ctx context.Context, path string, groups []uint32) (facts.Permission, *facts.CallFailure) {
+func (c *BuiltInClient) Access(
+	ctx context.Context, path string, groups []uint32,
+) (facts.Permission, *facts.CallFailure) {
 	if err := c.open(ctx, path); err != nil {
 		return 0, builtinclient.Failure(err)
 	}

@@ -24,7 +24,9 @@ func (e *engine) reachMount() error {
 		defer func(usual clock) { e.clock.step = usual.step }(e.clock)
 		e.clock.step = min(e.clock.step, confirmationTime(probe))
 	}
-	way, err := act(e, facts.Operation{Call: facts.CallStat, Path: mount.MountPoint}, func() error { return walkTo(mount.MountPoint) })
+	way, err := act(e, facts.Operation{Call: facts.CallStat, Path: mount.MountPoint}, func() error {
+		return walkTo(mount.MountPoint)
+	})
 	if err != nil {
 		return err
 	}
@@ -66,7 +68,9 @@ func (e *engine) askMount() error {
 }
 
 func (e *engine) space(path string) (outcome[space], error) {
-	return call(e, facts.Operation{Call: facts.CallStatfs, Path: path}, func() (space, error) { return e.system.statfs(path) })
+	return call(e, facts.Operation{Call: facts.CallStatfs, Path: path}, func() (space, error) {
+		return e.system.statfs(path)
+	})
 }
 
 // chooseFile opens the file to be read: the one given, else one that it writes, else one that it finds.
@@ -108,11 +112,14 @@ func (e *engine) chooseFile() error {
 
 func (e *engine) inspect(path string) (status, error) {
 	e.begin("looking at "+path, 0)
-	subject, err := call(e, facts.Operation{Call: facts.CallStat, Path: path}, func() (status, error) { return statPath(path) })
+	subject, err := call(e, facts.Operation{Call: facts.CallStat, Path: path}, func() (status, error) {
+		return statPath(path)
+	})
 	if err == nil {
 		err = e.checkAccess(subject.Operation)
 	}
-	if mount := e.target.Mount; err == nil && mount != nil && mount.DeviceNumber != "" && mount.DeviceNumber != subject.value.device {
+	if mount := e.target.Mount; err == nil && mount != nil && mount.DeviceNumber != "" &&
+		mount.DeviceNumber != subject.value.device {
 		if e.File != "" {
 			return status{}, e.refuse(fmt.Sprintf("%s is not on the mount %s", path, mount.MountPoint))
 		}

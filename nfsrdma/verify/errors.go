@@ -121,7 +121,8 @@ func (e *engine) narrow(fault *facts.ReadFault, r request) (request, error) {
 	return request{start, int(min(fault.End()-start, pageSize)), r.buffered}, err
 }
 
-// confirm keeps a fault that comes and goes from passing for one of size, as a search among random failures would suggest.
+// confirm keeps a fault that comes and goes from passing for one of size, as a search among random failures would
+// suggest.
 func (e *engine) confirm(fault *facts.ReadFault, r request) error {
 	for range tries {
 		failed, err := e.fails(r)
@@ -166,7 +167,9 @@ func (e *engine) knownBad(r request) bool {
 // goodStretch returns the first part of a span that no unreadable range lies in.
 func (e *engine) goodStretch(start, end int64) (int64, int64) {
 	for {
-		i := slices.IndexFunc(e.result.Faults, func(f facts.ReadFault) bool { return unreadable(f) && f.Offset <= start && start < f.End() })
+		i := slices.IndexFunc(e.result.Faults, func(f facts.ReadFault) bool {
+			return unreadable(f) && f.Offset <= start && start < f.End()
+		})
 		if i < 0 {
 			break
 		}

@@ -20,7 +20,9 @@ type system struct {
 	caller        func() facts.Caller
 }
 
-var realSystem = system{open: syscall.Open, pread: syscall.Pread, pwrite: syscall.Pwrite, statfs: statfs, caller: caller}
+var realSystem = system{
+	open: syscall.Open, pread: syscall.Pread, pwrite: syscall.Pwrite, statfs: statfs, caller: caller,
+}
 
 // space is in bytes. Total is 0 on a file system that does not count.
 type space struct {
@@ -54,7 +56,9 @@ type file struct {
 // openFile asks for direct I/O only after the open, which could otherwise fail with the file created.
 func openFile(s system, path string, flags int, mode uint32, nfs bool) (*file, error) {
 	// A FIFO put in the file's place must not block the open.
-	fd, err := uninterrupted(func() (int, error) { return s.open(path, flags|syscall.O_CLOEXEC|syscall.O_NONBLOCK, mode) })
+	fd, err := uninterrupted(func() (int, error) {
+		return s.open(path, flags|syscall.O_CLOEXEC|syscall.O_NONBLOCK, mode)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +71,8 @@ func openFile(s system, path string, flags int, mode uint32, nfs bool) (*file, e
 
 // readAt fills p, short of the end of the file or an error.
 func (f *file) readAt(p []byte, offset int64) (done int, err error) {
-	if lead := int(offset % int64(f.alignment)); lead != 0 || len(p)%f.alignment != 0 || misalignment(p)%f.alignment != 0 {
+	if lead := int(offset % int64(f.alignment)); lead != 0 || len(p)%f.alignment != 0 ||
+		misalignment(p)%f.alignment != 0 {
 		whole := newBuffer(roundUp(lead+len(p), f.alignment))
 		n, err := f.readAt(whole, offset-int64(lead))
 		return copy(p, whole[lead:max(n, lead)]), err

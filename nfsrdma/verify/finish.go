@@ -27,7 +27,8 @@ func (e *engine) noteChange() {
 	e.clock.startCleanup()
 	now, err := e.stat()
 	e.clock = usual
-	if err != nil || now.size == e.opened.size && now.modified.Equal(e.opened.modified) && now.changed.Equal(e.opened.changed) {
+	if err != nil ||
+		now.size == e.opened.size && now.modified.Equal(e.opened.modified) && now.changed.Equal(e.opened.changed) {
 		return
 	}
 	v.Changed, v.Faults = true, errorsOnly(v.Faults)

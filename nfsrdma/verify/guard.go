@@ -120,7 +120,8 @@ func (e *engine) abandon(operation facts.Operation, waited time.Duration, done <
 	return e.stop(facts.StopOutOfTime)
 }
 
-// timedOut recognises the errors with which a soft mount ends a wait. To repeat such a call is as harmful as to repeat a hang.
+// timedOut recognises the errors with which a soft mount ends a wait. To repeat such a call is as harmful as to repeat
+// a hang.
 func (e *engine) timedOut(o facts.Operation) bool {
 	mount := e.target.Mount
 	if mount == nil {

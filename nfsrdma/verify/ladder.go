@@ -57,7 +57,8 @@ func (e *engine) read(r request) (outcome[[]byte], error) {
 			// The cache drops only whole folios, which reach 2 MiB.
 			const folio = 2 << 20
 			start := r.offset - r.offset%folio
-			_ = f.forget(start, int64(roundUp(int(r.offset-start)+r.length, folio))) // The counters tell whether it worked.
+			// The counters tell whether it worked.
+			_ = f.forget(start, int64(roundUp(int(r.offset-start)+r.length, folio)))
 			_ = setDirect(f.fd, false)
 			defer setDirect(f.fd, f.direct) //nolint:errcheck // It worked when the file was opened.
 		}

@@ -59,7 +59,8 @@ func (e *engine) danger() string {
 func dangerOnPath(probe *facts.Probe) string {
 	for _, climb := range []facts.Climb{probe.ToServer, probe.FromServer} {
 		if last := len(climb.Steps) - 1; last >= 0 && !climb.Steps[last].Arrived() {
-			return fmt.Sprintf("a message of %s was lost over RDMA, and one like it would hang this mount", units.Bytes(climb.Steps[last].Size))
+			return fmt.Sprintf("a message of %s was lost over RDMA, and one like it would hang this mount",
+				units.Bytes(climb.Steps[last].Size))
 		}
 	}
 	if probe.Connected() && !probe.Finished {
@@ -126,11 +127,15 @@ func (l limit) largest() int {
 }
 
 func (e *engine) readLimit() limit {
-	return e.limit(func(m *facts.Mount) int { return m.RSize }, func(p *facts.Probe) (facts.Climb, int) { return p.FromServer, p.ProvenFromServer })
+	return e.limit(func(m *facts.Mount) int { return m.RSize }, func(p *facts.Probe) (facts.Climb, int) {
+		return p.FromServer, p.ProvenFromServer
+	})
 }
 
 func (e *engine) writeLimit() limit {
-	return e.limit(func(m *facts.Mount) int { return m.WSize }, func(p *facts.Probe) (facts.Climb, int) { return p.ToServer, p.ProvenToServer })
+	return e.limit(func(m *facts.Mount) int { return m.WSize }, func(p *facts.Probe) (facts.Climb, int) {
+		return p.ToServer, p.ProvenToServer
+	})
 }
 
 // limit stays within what was proven if the path held the built-in client back. If something else did, such
@@ -151,5 +156,7 @@ func (e *engine) limit(ofMount func(*facts.Mount) int, ofProbe func(*facts.Probe
 
 func strained(climb facts.Climb) bool {
 	const retransmitted = 400 * time.Millisecond
-	return slices.ContainsFunc(climb.Steps, func(step facts.Attempt) bool { return !step.Arrived() || step.Took > retransmitted })
+	return slices.ContainsFunc(climb.Steps, func(step facts.Attempt) bool {
+		return !step.Arrived() || step.Took > retransmitted
+	})
 }

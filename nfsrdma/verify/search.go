@@ -84,7 +84,9 @@ func list(directory, device string, until time.Time, mayRead func(status) bool) 
 
 // mayRead is less strict for a user who has asked for an existing file to be read.
 func (e *engine) mayRead(s status) bool {
-	file := filerule.File{Size: s.size, Stored: s.stored, Accessed: s.accessed, Modified: s.modified, Changed: s.changed}
+	file := filerule.File{
+		Size: s.size, Stored: s.stored, Accessed: s.accessed, Modified: s.modified, Changed: s.changed,
+	}
 	if e.ReadOnly {
 		return file.MayReadOnRequest()
 	}

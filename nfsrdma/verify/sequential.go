@@ -45,7 +45,8 @@ func (e *engine) readThrough() (err error) {
 // sweep reads the file from its start with several reads in flight, and steps over bad ranges.
 // It reports whether sums has taken every byte.
 func (e *engine) sweep(sums digest.Sums) (whole bool, err error) {
-	s := sweep{engine: e, flight: newFlight[chunk](e, e.readLimit()), end: min(e.result.Size, e.length()), until: e.clock.lastStart}
+	s := sweep{engine: e, flight: newFlight[chunk](e, e.readLimit()), end: min(e.result.Size,
+		e.length()), until: e.clock.lastStart}
 	if e.result.Origin == facts.FileFound {
 		s.end = min(s.end, max(e.usualAmount(), e.Size))
 	}
@@ -109,7 +110,9 @@ func (s *sweep) run() error {
 func (s *sweep) launch(buffer []byte) error {
 	f, content, offset := s.file, s.content, s.next
 	s.next += int64(len(buffer))
-	return s.flight.launch(buffer, facts.Operation{Call: facts.CallRead, Offset: offset, Length: len(buffer)}, func() (chunk, error) {
+	return s.flight.launch(buffer, facts.Operation{
+		Call: facts.CallRead, Offset: offset, Length: len(buffer),
+	}, func() (chunk, error) {
 		n, err := f.readAt(buffer, offset)
 		return chunk{length: n, sound: content == nil || content.Matching(buffer[:n], offset) == n}, err
 	})

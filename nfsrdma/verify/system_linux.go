@@ -13,7 +13,8 @@ func statfs(path string) (space, error) {
 	var s unix.Statfs_t
 	err := unix.Statfs(path, &s)
 	unit := uint64(s.Frsize)
-	return space{total: int64(s.Blocks * unit), available: int64(s.Bavail * unit), noInodes: s.Files > 0 && s.Ffree == 0}, err
+	return space{total: int64(s.Blocks * unit), available: int64(s.Bavail * unit), noInodes: s.Files > 0 &&
+		s.Ffree == 0}, err
 }
 
 // statPath follows a symbolic link, and statEntry does not.
@@ -83,7 +84,8 @@ func setDirect(fd int, direct bool) error {
 
 // forget drops cached pages, and keeps the next read from fetching more than it was asked for.
 func (f *file) forget(offset, length int64) error {
-	return errors.Join(unix.Fadvise(f.fd, offset, length, unix.FADV_DONTNEED), unix.Fadvise(f.fd, 0, 0, unix.FADV_RANDOM))
+	return errors.Join(unix.Fadvise(f.fd, offset, length, unix.FADV_DONTNEED),
+		unix.Fadvise(f.fd, 0, 0, unix.FADV_RANDOM))
 }
 
 // readAhead undoes what forget did to reading.

@@ -100,11 +100,15 @@ type engine struct {
 
 // Run verifies a file of the target. It returns the target with its Verification, and with a Probe
 // that may have proven more. publish, which may be nil, is handed copies of the results so far.
-func Run(ctx context.Context, target facts.Target, options Options, helpers Helpers, publish func(facts.Target)) facts.Target {
+func Run(
+	ctx context.Context, target facts.Target, options Options, helpers Helpers, publish func(facts.Target),
+) facts.Target {
 	return newEngine(ctx, target, options, helpers, publish).run()
 }
 
-func newEngine(ctx context.Context, target facts.Target, options Options, helpers Helpers, publish func(facts.Target)) *engine {
+func newEngine(
+	ctx context.Context, target facts.Target, options Options, helpers Helpers, publish func(facts.Target),
+) *engine {
 	named := options.Path != "" || options.File != ""
 	if target.Mount != nil {
 		options.Path = cmp.Or(options.Path, target.Mount.MountPoint)

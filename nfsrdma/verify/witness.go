@@ -96,7 +96,8 @@ func (e *engine) readLookedUp(witness Witness, buffer []byte, offset int64) (int
 	defer cancel()
 	n, failure := witness.ReadAt(ctx, *e.exported, buffer, offset)
 	denials := []int{int(syscall.EPERM), int(syscall.EACCES)} // NFS shares these numbers.
-	return n, opinionOf(ctx, failure, failure != nil && (failure.AuthStatus != 0 || slices.Contains(denials, failure.NFSStatus)))
+	return n, opinionOf(ctx, failure, failure != nil &&
+		(failure.AuthStatus != 0 || slices.Contains(denials, failure.NFSStatus)))
 }
 
 func opinionOf(ctx context.Context, failure *facts.CallFailure, refused bool) facts.Reading {

@@ -131,7 +131,9 @@ const readOnlyOnServer = "the file system is read-only on the server (by the exp
 func (e *engine) cannotWrite(failed facts.Operation, directory string, room space) error {
 	switch errno := syscall.Errno(failed.Errno); errno {
 	case 0, syscall.ENOSPC, syscall.EDQUOT:
-		e.result.Shortage = &facts.Shortage{Total: room.total, Available: room.available, NoInodes: room.noInodes, Errno: failed.Errno}
+		e.result.Shortage = &facts.Shortage{
+			Total: room.total, Available: room.available, NoInodes: room.noInodes, Errno: failed.Errno,
+		}
 		e.result.NoScratch = "there is no room to write"
 	case syscall.EROFS:
 		e.result.NoScratch = "the file system is read-only"

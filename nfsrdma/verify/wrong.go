@@ -84,7 +84,9 @@ func (e *engine) addDamage(damage []facts.Damage) {
 		case touched >= 0:
 			extend(&e.result.Faults[touched], d)
 		case fresh == nil:
-			fresh = &facts.ReadFault{Offset: d.Offset, Length: d.Length, Damage: []facts.Damage{d}, Tries: 1, Failures: 1}
+			fresh = &facts.ReadFault{
+				Offset: d.Offset, Length: d.Length, Damage: []facts.Damage{d}, Tries: 1, Failures: 1,
+			}
 		default:
 			extend(fresh, d)
 		}

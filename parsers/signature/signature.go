@@ -213,5 +213,6 @@ func (s *Signature) capture(text string, limit int) map[string]string {
 // Is reports whether the reference is the signature's identifier or its code.
 func (s *Signature) Is(reference string) bool {
 	return reference == s.ID || reference == s.Record.Code || reference == s.Condition.Code ||
-		slices.Contains(renamed(reference), s.ID) || slices.Contains(condition.Successors(reference), s.Record.Condition)
+		slices.Contains(renamed(reference), s.ID) ||
+		slices.Contains(condition.Successors(reference), s.Record.Condition)
 }

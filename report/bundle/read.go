@@ -128,7 +128,8 @@ func shareMounts(host *facts.Host) {
 	for i := range host.Targets {
 		target := &host.Targets[i]
 		for j := range host.Mounts {
-			if m := &host.Mounts[j]; target.Mount != nil && m.MountPoint == target.Mount.MountPoint && reflect.DeepEqual(m, target.Mount) {
+			if m := &host.Mounts[j]; target.Mount != nil && m.MountPoint == target.Mount.MountPoint &&
+				reflect.DeepEqual(m, target.Mount) {
 				target.Mount = m
 				break
 			}

@@ -21,7 +21,9 @@ func (b Bundle) Pack(files ...File) ([]byte, error) {
 	compressor := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(compressor)
 	for _, file := range append([]File{{DocumentName, append(document, '\n')}}, files...) {
-		header := &tar.Header{Name: path.Join(folder, file.Name), Size: int64(len(file.Content)), Mode: 0o600, ModTime: b.Saved}
+		header := &tar.Header{
+			Name: path.Join(folder, file.Name), Size: int64(len(file.Content)), Mode: 0o600, ModTime: b.Saved,
+		}
 		if err := archive.WriteHeader(header); err != nil {
 			return nil, err
 		}

@@ -21,7 +21,8 @@ func (p *pair) findings() (found []Change) {
 	}
 	for _, was := range before {
 		if withCode(after, was.Code) == nil && checked(p.after, was.Layer) {
-			found = append(found, Change{Kind: Finding, What: was.Code, Before: string(was.Severity), Remark: was.Title})
+			found = append(found,
+				Change{Kind: Finding, What: was.Code, Before: string(was.Severity), Remark: was.Title})
 		}
 	}
 	p.noteUnchecked()

@@ -15,7 +15,8 @@ func (p *pair) matchNames() {
 	inBoth := func(name string) bool { return slices.Contains(after, name) }
 	if len(before)+len(after) > 0 && !slices.ContainsFunc(before, inBoth) {
 		p.disguised = true
-		p.notes = append(p.notes, "The runs were not redacted with one --redact-key, so names and addresses were not compared")
+		p.notes = append(p.notes,
+			"The runs were not redacted with one --redact-key, so names and addresses were not compared")
 	}
 	first, second := p.before.Targets, p.after.Targets
 	if len(first) != 1 || len(second) != 1 || first[0].Name == second[0].Name {

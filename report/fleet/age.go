@@ -55,7 +55,8 @@ func discountOldReports(members []Member, now time.Time) (notes []string) {
 		}
 	}
 	if len(old) > 0 {
-		notes = append(notes, fmt.Sprintf("Reports that are over a day older than the rest, or over 30 days old: %s", old))
+		notes = append(notes,
+			fmt.Sprintf("Reports that are over a day older than the rest, or over 30 days old: %s", old))
 	}
 	return notes
 }

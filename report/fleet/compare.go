@@ -15,7 +15,9 @@ const Schema = 1
 
 // Compare gives the same answer for the same members in any order.
 func Compare(roll Roll) *Comparison {
-	members := slices.SortedFunc(slices.Values(roll.Members), func(a, b Member) int { return hostlist.Compare(a.Name, b.Name) })
+	members := slices.SortedFunc(slices.Values(roll.Members), func(a, b Member) int {
+		return hostlist.Compare(a.Name, b.Name)
+	})
 	ageNotes := discountOldReports(members, roll.Now)
 	c := &Comparison{Schema: Schema, Missing: []Missing{}, Hosts: []Host{}}
 	var reported, absent []Member
@@ -48,7 +50,9 @@ func Compare(roll Roll) *Comparison {
 
 // worstFirst puts a host that cannot be judged before a warning: it may be dead, and a warning that
 // the whole fleet has would otherwise hide that for ever.
-var worstFirst = []diagnosis.Status{diagnosis.StatusFault, diagnosis.StatusUnknown, diagnosis.StatusWarning, diagnosis.StatusOK}
+var worstFirst = []diagnosis.Status{
+	diagnosis.StatusFault, diagnosis.StatusUnknown, diagnosis.StatusWarning, diagnosis.StatusOK,
+}
 
 func decide(hosts []Host, missing int) Verdict {
 	if len(hosts) == 0 {
@@ -77,7 +81,8 @@ func groupByCause(members []Member) []Group {
 	groups := []Group{}
 	for _, alike := range partition(members, causeOf) {
 		// The verdict that most of them reached speaks for the group.
-		speaker := partition(alike, func(m Member) string { return string(m.Report.Verdict.Side) + string(m.Report.Verdict.Confidence) })[0][0]
+		speaker := partition(alike,
+			func(m Member) string { return string(m.Report.Verdict.Side) + string(m.Report.Verdict.Confidence) })[0][0]
 		g := Group{Verdict: speaker.Report.Verdict, Hosts: namesOf(alike), Also: otherFaults(alike)}
 		g.Host = speaker.Name
 		if findings := speaker.Report.Findings; len(findings) > 0 && findings[0].Code == string(g.Code) {

@@ -109,7 +109,8 @@ func forEachPart(route diagnosis.Route, visit func(key string, seen part)) {
 		case route.Hops[i+1].ID != "":
 			next := route.Hops[i+1]
 			far := atPort(next.ID, hop.Link.ToPort)
-			link.name = fmt.Sprintf("from %s to %s", atPort(hop.Name, hop.Link.FromPort), atPort(next.Name, hop.Link.ToPort))
+			link.name = fmt.Sprintf("from %s to %s", atPort(hop.Name, hop.Link.FromPort),
+				atPort(next.Name, hop.Link.ToPort))
 			visit(min(near, far)+"\n"+max(near, far), link)
 		}
 	}
@@ -160,7 +161,8 @@ func judgeParts(parts map[string]*part, sound int) (hops []Hop) {
 
 func describePart(p *part, suspects []*part) Hop {
 	hop := Hop{Kind: p.kind, Name: p.name, Confidence: diagnosis.Likely, Hosts: p.sufferers}
-	hop.Summary = fmt.Sprintf("It is on the path of %s with trouble (%s)", units.Plural(len(p.sufferers), "host"), p.sufferers)
+	hop.Summary = fmt.Sprintf("It is on the path of %s with trouble (%s)",
+		units.Plural(len(p.sufferers), "host"), p.sufferers)
 	if !p.cleared {
 		hop.Summary += ", and of no healthy one"
 	}

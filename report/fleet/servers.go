@@ -89,7 +89,8 @@ func judgeServers(all map[string]*witnesses) []Server {
 		troubledElsewhere, fineElsewhere := troubled-len(w.troubled), unaffected-len(w.unaffected)
 		most := len(w.troubled) >= 2 && len(w.troubled) > len(w.unaffected)
 		s := Server{Address: address, Confidence: diagnosis.Likely, Hosts: w.troubled, Unaffected: w.unaffected}
-		share := fmt.Sprintf("%s of the %s that use it have trouble with it", units.Count(len(w.troubled)), units.Plural(len(w.troubled)+len(w.unaffected), "host"))
+		share := fmt.Sprintf("%s of the %s that use it have trouble with it", units.Count(len(w.troubled)),
+			units.Plural(len(w.troubled)+len(w.unaffected), "host"))
 		if len(w.unaffected) == 0 {
 			share = fmt.Sprintf("Each of the %s that use it has trouble with it", units.Plural(len(w.troubled), "host"))
 		}
@@ -98,12 +99,14 @@ func judgeServers(all map[string]*witnesses) []Server {
 			s.Summary = share + ", and their reports put the cause on the server."
 		case w.accusers >= 2:
 			s.Confidence = diagnosis.Possible
-			s.Summary = share + ", and their reports put the cause on the server. It serves the others, so look at how it treats these."
+			s.Summary = share +
+				", and their reports put the cause on the server. It serves the others, so look at how it treats these."
 		case most && fineElsewhere > troubledElsewhere:
 			s.Summary = share + ", while other servers work. Look at the server, its link and its switch port."
 		case most && len(all) == 1:
 			s.Confidence = diagnosis.Possible
-			s.Summary = share + ". No host uses another server, so the cause may also be a switch or a setting that they all share."
+			s.Summary = share +
+				". No host uses another server, so the cause may also be a switch or a setting that they all share."
 		default:
 			continue
 		}

@@ -28,9 +28,13 @@ type space struct {
 var (
 	// The last byte stays. It tells nobody whose network this is, and keeps .1 and .255 what they are.
 	ipv4 = &space{"IPv4", 24, []span{
-		{0, 8}, {10 << 56, 8}, {0x6440 << 48, 10}, {127 << 56, 8}, {0xa9fe << 48, 16}, {0xac10 << 48, 12}, {0xc0a8 << 48, 16}, {224 << 56, 3},
+		{0, 8}, {10 << 56, 8}, {0x6440 << 48, 10}, {127 << 56, 8}, {0xa9fe << 48, 16}, {0xac10 << 48, 12}, {
+			0xc0a8 << 48, 16,
+		}, {224 << 56, 3},
 	}}
-	ipv6Network = &space{"IPv6", 64, []span{{0, 64}, {0x20 << 56, 3}, {0xfd << 56, 8}, {0xfe80 << 48, 64}, {0xff << 56, 8}}}
+	ipv6Network = &space{
+		"IPv6", 64, []span{{0, 64}, {0x20 << 56, 3}, {0xfd << 56, 8}, {0xfe80 << 48, 64}, {0xff << 56, 8}},
+	}
 	// identifier is a MAC address, a GUID, or the lower half of an IPv6 address or a GID. One space
 	// serves them all, as a port's GUID is also the end of its GID and of its IPoIB address.
 	identifier = &space{"identifier", 64, []span{{0, 64}}}
@@ -74,7 +78,8 @@ func (r *Redactor) address(a netip.Addr) netip.Addr {
 	case plain.Is4():
 		const firstReserved = 240 // netmasks lie above it
 		if raw[12] < firstReserved {
-			binary.BigEndian.PutUint32(raw[12:], uint32(r.scramble(ipv4, uint64(binary.BigEndian.Uint32(raw[12:]))<<32)>>32))
+			binary.BigEndian.PutUint32(raw[12:],
+				uint32(r.scramble(ipv4, uint64(binary.BigEndian.Uint32(raw[12:]))<<32)>>32))
 		}
 		if a.Is4() {
 			return netip.AddrFrom16(raw).Unmap()

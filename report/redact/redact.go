@@ -40,8 +40,10 @@ type Redactor struct {
 func New(phrase string) *Redactor {
 	key := []byte(rand.Text())
 	if phrase != "" {
-		const rounds = 200_000                                                                           // each guess at a phrase costs a twentieth of a second
-		key, _ = pbkdf2.Key(sha256.New, phrase, []byte("nfsrdma-doctor redaction"), rounds, sha256.Size) // it fails only on other sizes
+		// each guess at a phrase costs a twentieth of a second
+		const rounds = 200_000
+		// it fails only on other sizes
+		key, _ = pbkdf2.Key(sha256.New, phrase, []byte("nfsrdma-doctor redaction"), rounds, sha256.Size)
 	}
 	return &Redactor{
 		key: key, hosts: map[string]bool{}, paths: map[string]bool{}, public: map[string]bool{},

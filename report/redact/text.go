@@ -142,5 +142,7 @@ func (r *Redactor) known(w string) bool {
 	parts := strings.FieldsFunc(w, func(c rune) bool { return c == '-' || c == '_' })
 	// Hosts are called such things as node-17, whose parts are each harmless.
 	numbered := strings.Contains(w, "-") && strings.ContainsAny(w, "0123456789") && w[0] > '9'
-	return len(parts) > 1 && !numbered && !r.hosts[w] && !slices.ContainsFunc(parts, func(part string) bool { return !r.known(part) })
+	return len(parts) > 1 && !numbered && !r.hosts[w] && !slices.ContainsFunc(parts, func(part string) bool {
+		return !r.known(part)
+	})
 }

@@ -117,7 +117,8 @@ func (b Book) Number(key, number string) (Book, error) {
 		}
 		entry, ok := table.Parse(number)
 		if !ok {
-			return Book{}, fmt.Errorf("%q is not a known %s number; 'explain %s' lists them", number, table.Key, table.Key)
+			return Book{}, fmt.Errorf("%q is not a known %s number; 'explain %s' lists them",
+				number, table.Key, table.Key)
 		}
 		return Book{Numbers: []codes.Table{only(table, entry)}}, nil
 	}

@@ -74,7 +74,9 @@ func (t *textReport) breakdowns() {
 	for _, b := range shownBreakdowns(t.report, t.Options) {
 		t.indented(0, bold, b.Title)
 		for _, row := range b.Rows {
-			look := map[diagnosis.Status]style{diagnosis.StatusWarning: yellow, diagnosis.StatusSkipped: faint}[row.Status]
+			look := map[diagnosis.Status]style{
+				diagnosis.StatusWarning: yellow, diagnosis.StatusSkipped: faint,
+			}[row.Status]
 			lead := "  "
 			if row.Status == diagnosis.StatusWarning {
 				lead = "! "

@@ -91,7 +91,8 @@ func (t *changesReport) findings(all []changes.Change) {
 		}
 		const stateWidth = len("now a warning")
 		look := verdictStyle(cmp.Or(diagnosis.Status(c.After), diagnosis.StatusOK))
-		t.hang("  "+t.paint(look, pad(state, stateWidth))+"  ", stateWidth+4, plain, fmt.Sprintf("%s [%s]", c.Remark, c.What))
+		t.hang("  "+t.paint(look, pad(state, stateWidth))+"  ", stateWidth+4, plain,
+			fmt.Sprintf("%s [%s]", c.Remark, c.What))
 	}
 	t.gap()
 }

@@ -11,7 +11,8 @@ import (
 // logTime matches the times before a log's message: syslog's, ISO 8601's, dmesg's and those of /dev/kmsg.
 var logTime = sync.OnceValue(func() *regexp.Regexp {
 	const clock = `\d\d:\d\d:\d\d`
-	return regexp.MustCompile(`^(?:\w{3} +\d+ ` + clock + `\S*|\d{4}-\d\d-\d\d[T ]` + clock + `\S*|\d+,\d+,\d+,[^;]*;)|` +
+	return regexp.MustCompile(`^(?:\w{3} +\d+ ` + clock + `\S*|\d{4}-\d\d-\d\d[T ]` + clock +
+		`\S*|\d+,\d+,\d+,[^;]*;)|` +
 		`\[ *\d+\.\d+\]|^\[\w{3} \w{3} +\d+ ` + clock + ` \d{4}\]`)
 })
 

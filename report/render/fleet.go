@@ -70,7 +70,8 @@ func (t *fleetReport) group(g fleet.Group, verdicts map[string]fleet.Host) {
 	t.line(mark, t.paint(bold, counted(g.Hosts)))
 	defer t.gap()
 	if g.Code == "" {
-		t.indented(indent, plain, strings.TrimPrefix(headline(g.Verdict)+": ", "OK: ")+strings.ReplaceAll(g.Summary, "\n", " "))
+		t.indented(indent, plain,
+			strings.TrimPrefix(headline(g.Verdict)+": ", "OK: ")+strings.ReplaceAll(g.Summary, "\n", " "))
 	} else {
 		t.indented(indent, verdictStyle(g.Status), fmt.Sprintf("%s [%s]", headline(g.Verdict), g.Code))
 		t.summaries(g, verdicts, indent)

@@ -33,7 +33,8 @@ type bar struct {
 func drawTimelines(r *diagnosis.Report) []timelinePicture {
 	var pictures []timelinePicture
 	for _, host := range r.Facts {
-		if at := slices.IndexFunc(r.Traces, func(t diagnosis.Trace) bool { return t.Host == host.Name }); at >= 0 && host.Trace != nil {
+		if at := slices.IndexFunc(r.Traces, func(t diagnosis.Trace) bool { return t.Host == host.Name }); at >= 0 &&
+			host.Trace != nil {
 			pictures = append(pictures, traceTimeline(r.Traces[at], host.Trace.Tasks))
 		}
 	}
@@ -70,7 +71,8 @@ func traceTimeline(trace diagnosis.Trace, tasks []facts.Task) timelinePicture {
 		}
 		picture.Bars = append(picture.Bars, b)
 	}
-	picture.Caption = strings.TrimSuffix(fmt.Sprintf("%d of %s calls traced on %s", len(picture.Bars), units.Count(trace.Summary.Calls), trace.Host), " on ")
+	picture.Caption = strings.TrimSuffix(fmt.Sprintf("%d of %s calls traced on %s", len(picture.Bars),
+		units.Count(trace.Summary.Calls), trace.Host), " on ")
 	if timed {
 		picture.layOut(elapsed)
 	} else {

@@ -18,7 +18,8 @@ func (m *markdown) ruledOut(r *diagnosis.Report) {
 	seen := map[*diagnosis.Condition][]string{}
 	for _, check := range r.Checks {
 		c := condition.ByCode(check.Code)
-		if c == nil || c.Severity == diagnosis.Info || check.Status != diagnosis.StatusOK || found[look{c.Code, check.Host}] {
+		if c == nil || c.Severity == diagnosis.Info || check.Status != diagnosis.StatusOK ||
+			found[look{c.Code, check.Host}] {
 			continue
 		}
 		if seen[c] == nil {

@@ -11,7 +11,8 @@ func prose(text string) string {
 	words := strings.Fields(Safe(text))
 	for i, word := range words {
 		lower := strings.ToLower(word)
-		if strings.Contains(lower, "://") || strings.Contains(lower, "www.") || len(word) > 1 && strings.ContainsAny(word, "@#") {
+		if strings.Contains(lower, "://") || strings.Contains(lower, "www.") ||
+			len(word) > 1 && strings.ContainsAny(word, "@#") {
 			// The sentence's punctuation stays outside, and a bar ends a table's cell even in code.
 			name := strings.TrimRight(word, ".,;")
 			words[i] = codeSpan(strings.ReplaceAll(name, "|", "¦")) + word[len(name):]
@@ -28,7 +29,8 @@ func escapeMarkdown(word string, startsLine bool) string {
 	var b strings.Builder
 	for i, r := range word {
 		insideWord := r == '_' && i > 0 && i < len(word)-1 && isAlphanumeric(word[i-1]) && isAlphanumeric(word[i+1])
-		if !insideWord && strings.ContainsRune("\\`*_[]<>&|~$", r) || startsLine && i == len(word)-1 && listMarker.MatchString(word) {
+		if !insideWord && strings.ContainsRune("\\`*_[]<>&|~$", r) ||
+			startsLine && i == len(word)-1 && listMarker.MatchString(word) {
 			b.WriteByte('\\')
 		}
 		b.WriteRune(r)

@@ -81,9 +81,12 @@ func (m *markdown) interfaces(host *facts.Host, targets []facts.Target, ports []
 }
 
 func describeKind(link *facts.Interface) string {
-	parts := []string{link.Kind, labelled("ID %d", link.VLAN), labelled("on %s", link.Parent), labelled("in %s", link.Master)}
+	parts := []string{
+		link.Kind, labelled("ID %d", link.VLAN), labelled("on %s", link.Parent), labelled("in %s", link.Master),
+	}
 	if bond := link.Bond; bond != nil {
-		parts = append(parts, bond.Mode, labelled("of %s", diagnosis.List(bond.Slaves)), labelled("%s active", bond.ActiveSlave))
+		parts = append(parts, bond.Mode, labelled("of %s", diagnosis.List(bond.Slaves)),
+			labelled("%s active", bond.ActiveSlave))
 	}
 	if ipoib := link.IPoIB; ipoib != nil {
 		parts = append(parts, ipoib.Mode, labelled("P_Key %#04x", ipoib.PKey))

@@ -17,7 +17,8 @@ func (m *markdown) mounts(mounts []*facts.Mount) {
 		if address := mount.Address.String(); mount.Address.IsValid() && strings.Trim(mount.Server, "[]") != address {
 			name += " (" + address + ")"
 		}
-		rows = append(rows, []string{name, string(mount.Maker), spellOptions(mount.Options), spellOptions(mount.Requested)})
+		rows = append(rows,
+			[]string{name, string(mount.Maker), spellOptions(mount.Options), spellOptions(mount.Requested)})
 	}
 	m.titledTable("Mounts", []string{"Mount", "Server", "Options in effect", "Asked for"}, m.foldAlike(rows))
 }

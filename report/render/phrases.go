@@ -56,7 +56,9 @@ func describeTarget(t diagnosis.Target) string {
 
 // describeLayer says what was seen of a layer, and what was not.
 func describeLayer(r *diagnosis.Report, l diagnosis.LayerResult) string {
-	at := slices.IndexFunc(r.Findings, func(f diagnosis.Finding) bool { return f.Layer == l.Layer && f.Title == l.Summary })
+	at := slices.IndexFunc(r.Findings, func(f diagnosis.Finding) bool {
+		return f.Layer == l.Layer && f.Title == l.Summary
+	})
 	if at >= 0 && len(r.Findings[at].AlsoSeenOn) == 0 {
 		l.Summary = titleOf(r, &r.Findings[at])
 	}

@@ -30,7 +30,8 @@ func (e *Exporter) Write(w io.Writer, r *diagnosis.Report) error {
 		"layer": string(v.Layer), "side": string(v.Side), "confidence": string(v.Confidence), "code": string(v.Code),
 	})
 	for _, l := range r.Layers {
-		m.add("layer_status", "The state of a layer: "+statuses+"not checked.", float64(l.Status.ExitCode()), labels{"layer": string(l.Layer)})
+		m.add("layer_status", "The state of a layer: "+statuses+"not checked.", float64(l.Status.ExitCode()),
+			labels{"layer": string(l.Layer)})
 	}
 	for _, f := range r.Findings {
 		targets := f.Targets
@@ -55,7 +56,8 @@ func (e *Exporter) Write(w io.Writer, r *diagnosis.Report) error {
 		}
 		all := labels{"target": figure.Target}.naming(r, figure.Host)
 		maps.Copy(all, figure.Labels)
-		m.add(figure.Name, "Measured by nfsrdma-doctor: "+strings.ReplaceAll(figure.Name, "_", " ")+".", figure.Value, all)
+		m.add(figure.Name,
+			"Measured by nfsrdma-doctor: "+strings.ReplaceAll(figure.Name, "_", " ")+".", figure.Value, all)
 	}
 	if len(r.Facts) == 1 {
 		e.exports.update(r.Facts[0])

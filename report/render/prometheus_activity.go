@@ -29,13 +29,19 @@ var (
 		"server_write_bytes": {"written_bytes_total", "Data that was written to the server.", 1},
 	}
 	operationMetrics = map[string]metric{
-		"ops":            {"operation_calls_total", "Calls that have ended.", 1},
-		"errors":         {"operation_errors_total", "Calls that ended with an error, such as a name that does not exist.", 1},
+		"ops": {"operation_calls_total", "Calls that have ended.", 1},
+		"errors": {
+			"operation_errors_total", "Calls that ended with an error, such as a name that does not exist.", 1,
+		},
 		"timeouts":       {"operation_timeouts_total", "Major timeouts of calls.", 1},
 		"bytes_sent":     {"operation_sent_bytes_total", "Bytes in calls.", 1},
 		"bytes_received": {"operation_received_bytes_total", "Bytes in replies.", 1},
-		"queue_ms":       {"operation_queue_seconds_total", "Time that ended calls waited on this host to be sent.", 1000},
-		"rtt_ms":         {"operation_round_trip_seconds_total", "Time from the sending of calls to their replies.", 1000},
+		"queue_ms": {
+			"operation_queue_seconds_total", "Time that ended calls waited on this host to be sent.", 1000,
+		},
+		"rtt_ms": {
+			"operation_round_trip_seconds_total", "Time from the sending of calls to their replies.", 1000,
+		},
 	}
 	serverMetrics = map[string]metric{
 		"rpc_calls":     {"server_calls_total", "Calls that nfsd has received.", 1},
@@ -116,7 +122,8 @@ func addPorts(m metrics, host *facts.Host) {
 	for _, device := range host.Devices {
 		for _, port := range device.Ports {
 			add := func(name, help string, value uint64, label, text string) {
-				m.add(name, help, float64(value), labels{"device": device.Name, "port": strconv.Itoa(port.Number), label: text})
+				m.add(name, help, float64(value),
+					labels{"device": device.Name, "port": strconv.Itoa(port.Number), label: text})
 			}
 			for kind, signal := range counters.ErrorKinds {
 				if counters.Includes(port.Counters, signal) {

@@ -37,7 +37,8 @@ func drawRoutes(r *diagnosis.Report, arrow string) []routePicture {
 		for _, hop := range route.Hops {
 			picture.Rows = append(picture.Rows, routeRow{Name: hop.Name, Mark: asDrawn(hop.Mark)})
 			if link := hop.Link; link != nil {
-				picture.Rows = append(picture.Rows, routeRow{Ports: describePorts(link, arrow), Mark: asDrawn(link.Mark)})
+				picture.Rows = append(picture.Rows,
+					routeRow{Ports: describePorts(link, arrow), Mark: asDrawn(link.Mark)})
 			}
 		}
 		pictures = append(pictures, picture)

@@ -63,7 +63,8 @@ func (t *textReport) procedures(all []facts.ProcedureCounts) {
 			data = units.About(p.Bytes)
 		}
 		rows = append(rows, []string{
-			cmp.Or(p.Procedure, "?"), units.Count(p.Calls), units.Count(p.Refused + p.Failed), data, latency(p.MeanLatency), latency(p.MaxLatency),
+			cmp.Or(p.Procedure, "?"), units.Count(p.Calls), units.Count(p.Refused +
+				p.Failed), data, latency(p.MeanLatency), latency(p.MaxLatency),
 		})
 	}
 	t.grid([]string{"procedure", "calls", "errors", "data", "mean", "slowest"}, rows)

@@ -82,7 +82,9 @@ func mountOf(m *facts.Mount, span time.Duration) Mount {
 	risen := m.CounterChanges
 	row := Mount{
 		MountPoint: m.MountPoint, Server: m.Server, Export: m.Export, Protocol: m.Protocol,
-		Throughput: Throughput{perSecond(risen["server_read_bytes"], span), perSecond(risen["server_write_bytes"], span)},
+		Throughput: Throughput{
+			perSecond(risen["server_read_bytes"], span), perSecond(risen["server_write_bytes"], span),
+		},
 		Operations: []Operation{}, Connections: []Connection{},
 	}
 	if m.Stall != nil {

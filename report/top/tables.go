@@ -54,7 +54,9 @@ func operationsTable(m *Mount) table {
 	return table{columns: columns, count: len(m.Operations), row: func(i int) ([]string, tone) {
 		o := &m.Operations[i]
 		queue, roundTrip := o.times()
-		return []string{o.Name, count(o.PerSecond), size(o.BytesPerSecond), queue, roundTrip, units.Count(o.Errors)}, plain
+		return []string{
+			o.Name, count(o.PerSecond), size(o.BytesPerSecond), queue, roundTrip, units.Count(o.Errors),
+		}, plain
 	}}
 }
 
@@ -119,14 +121,20 @@ func programsTable(programs []Program) table {
 		if p.BlockedSeconds > 0 {
 			blocked, killFrees, look = wholeSeconds(p.BlockedSeconds), p.killFrees, bad
 		}
-		return []string{strconv.Itoa(p.PID), p.Program, p.User, p.owner, read, write, p.WaitsIn, blocked, killFrees}, look
+		return []string{
+			strconv.Itoa(p.PID), p.Program, p.User, p.owner, read, write, p.WaitsIn, blocked, killFrees,
+		}, look
 	}}
 }
 
 func serverTables(s *Server) []table {
-	threads := []column{{"NFSD THREADS", figure}, {"RUNNING", figure}, {"BLOCKED", figure}, {"CALLS/s", figure}, {"CLIENTS", figure}}
+	threads := []column{
+		{"NFSD THREADS", figure}, {"RUNNING", figure}, {"BLOCKED", figure}, {"CALLS/s", figure}, {"CLIENTS", figure},
+	}
 	clients := []column{
-		{"CLIENT", pathName}, {"NFS", word}, {"STATUS", word}, {"OVER RDMA", figure}, {"OVER TCP", figure}, {"PACKETS/s", figure},
+		{"CLIENT", pathName}, {"NFS", word}, {"STATUS", word}, {"OVER RDMA", figure}, {"OVER TCP", figure}, {
+			"PACKETS/s", figure,
+		},
 	}
 	exports := []column{{"EXPORT", pathName}, {"TO", prose}, {"BYTES/s", figure}}
 	return []table{
@@ -145,7 +153,9 @@ func serverTables(s *Server) []table {
 			if c.PacketsPerSecond > 0 {
 				packets = count(c.PacketsPerSecond)
 			}
-			return []string{c.Address.String(), c.Version, c.Status, units.Count(c.RDMA), units.Count(c.TCP), packets}, plain
+			return []string{
+				c.Address.String(), c.Version, c.Status, units.Count(c.RDMA), units.Count(c.TCP), packets,
+			}, plain
 		}},
 		{columns: exports, count: len(s.Exports), row: func(i int) ([]string, tone) {
 			return []string{s.Exports[i].Path, s.Exports[i].Clients, size(s.Exports[i].BytesPerSecond)}, plain

@@ -56,7 +56,8 @@ func blameContainer(p *diagnosis.Pass, f *diagnosis.Sighting, path *facts.Path) 
 	}
 	isRoCE := func(port topology.Port) bool { return port.Fabric() == topology.RoCE && isActive(port) }
 	f.Detail = ""
-	if slices.Contains([]string{"macvlan", "ipvlan", "vlan"}, iface.Kind) && slices.ContainsFunc(topology.Ports(p.Host), isRoCE) {
+	if slices.Contains([]string{"macvlan", "ipvlan", "vlan"}, iface.Kind) &&
+		slices.ContainsFunc(topology.Ports(p.Host), isRoCE) {
 		f.Condition = condition.NoGIDInContainer
 		f.Title = fmt.Sprintf("No RoCE port has a GID for this container's address %v on %s (%s)",
 			path.SourceAddress, iface.Name, iface.Kind)

@@ -20,7 +20,9 @@ func counterChanges(port topology.Port, changes facts.Counters) facts.Source {
 // notableTotals returns the counters of the signals that have grown large since boot.
 func notableTotals(p *diagnosis.Pass, port topology.Port, signals ...counters.Signal) facts.Counters {
 	type notableOf struct{ port *facts.Port } // Hundreds of mounts can share a port.
-	notable := diagnosis.Remember(p, notableOf{port.Port}, func() facts.Counters { return counters.Notable(port.Counters) })
+	notable := diagnosis.Remember(p, notableOf{port.Port}, func() facts.Counters {
+		return counters.Notable(port.Counters)
+	})
 	return counters.Of(notable, signals...)
 }
 

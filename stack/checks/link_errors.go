@@ -33,7 +33,8 @@ var portErrors = diagnosis.Check{
 	},
 }
 
-// countsDamage reports whether damage would have shown, on every link. On Ethernet the RDMA port's own counters miss it.
+// countsDamage reports whether damage would have shown, on every link. On Ethernet the RDMA port's own counters miss
+// it.
 func countsDamage(port topology.Port) bool {
 	if port.LinkLayer != facts.LinkEthernet {
 		return port.CounterChanges != nil && counters.Includes(port.Counters, counters.Damage)

@@ -95,9 +95,10 @@ var interfaceWithoutLink = diagnosis.Check{
 	For: condition.PortDown, PerHost: true,
 	Run: func(p *diagnosis.Pass) {
 		ports, interfaces := topology.Ports(p.Host), p.Host.Network.Interfaces
-		othersUp := slices.ContainsFunc(ports, isActive) || slices.ContainsFunc(interfaces, func(i facts.Interface) bool {
-			return i.Name != "lo" && i.Carrier != nil && *i.Carrier
-		})
+		othersUp := slices.ContainsFunc(ports, isActive) ||
+			slices.ContainsFunc(interfaces, func(i facts.Interface) bool {
+				return i.Name != "lo" && i.Carrier != nil && *i.Carrier
+			})
 		for i := range interfaces {
 			iface := &interfaces[i]
 			shown := func(port topology.Port) bool { return port.Interface == iface.Name && port.State != "" }

@@ -44,7 +44,8 @@ var opticsOutOfRange = diagnosis.Check{
 
 func judgeOptics(o *facts.Optics) (c *diagnosis.Condition, complaint string) {
 	if o.MostCelsius > 0 && o.Celsius > o.MostCelsius {
-		return condition.PortCableTooHot, fmt.Sprintf("is at %.0f °C, above its limit of %.0f", o.Celsius, o.MostCelsius)
+		return condition.PortCableTooHot, fmt.Sprintf("is at %.0f °C, above its limit of %.0f",
+			o.Celsius, o.MostCelsius)
 	}
 	if lane := slices.IndexFunc(o.Sent, litBelow(o.LeastSent)); lane >= 0 {
 		return condition.PortCable, describeLane("sends only", o.Sent, lane, "below", o.LeastSent)

@@ -42,7 +42,8 @@ var mtusDiffer = diagnosis.Check{
 			ours[i].name(names, "")
 			theirs.name(names, "server_")
 			p.Report(diagnosis.Sighting{
-				Title:    fmt.Sprintf("%s, but on %s %s", ours[i].text, cmp.Or(peer.Name, "the other host"), theirs.text),
+				Title: fmt.Sprintf("%s, but on %s %s", ours[i].text,
+					cmp.Or(peer.Name, "the other host"), theirs.text),
 				Evidence: evidence(ours[i].source, theirs.source), Names: names,
 			})
 			return

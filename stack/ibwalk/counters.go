@@ -92,7 +92,8 @@ func (w *walker) readCounters(ctx context.Context, e end) error {
 		}
 	}
 	port.CounterSource = facts.Source{
-		Name: e.sourceName(portCounters, e.port), Text: cmp.Or(counters.DescribeChanges(port.CounterChanges), "no change"),
+		Name: e.sourceName(portCounters,
+			e.port), Text: cmp.Or(counters.DescribeChanges(port.CounterChanges), "no change"),
 	}
 	return nil
 }

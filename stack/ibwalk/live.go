@@ -34,9 +34,13 @@ func Live(ctx context.Context, plan facts.Walk, path *facts.Path, network facts.
 	publish(plan)
 }
 
-func walkLive(ctx context.Context, plan facts.Walk, path *facts.Path, network facts.Network, publish func(facts.Walk)) error {
+func walkLive(
+	ctx context.Context, plan facts.Walk, path *facts.Path, network facts.Network, publish func(facts.Walk),
+) error {
 	if diagnosis.HasOmniPathName(plan.Device) {
-		return &umad.UnavailableError{Reason: "Omni-Path has queries of its own", Advice: "Use its tools:  opareport -o errors"}
+		return &umad.UnavailableError{
+			Reason: "Omni-Path has queries of its own", Advice: "Use its tools:  opareport -o errors",
+		}
 	}
 	// The simulator ibsim puts its stand-in for /sys in the working directory, and a worker's is the root.
 	if strings.Contains(os.Getenv("LD_PRELOAD"), "libumad2sim") {
@@ -70,7 +74,9 @@ func walkLive(ctx context.Context, plan facts.Walk, path *facts.Path, network fa
 func locate(ctx context.Context, server netip.Addr, path *facts.Path, network facts.Network) (Destination, error) {
 	const patience, step = 3 * time.Second, 200 * time.Millisecond
 	if path.Gateway.IsValid() {
-		return Destination{}, &umad.UnavailableError{Reason: "it lies behind the IP router " + path.Gateway.String(), Advice: byLID}
+		return Destination{}, &umad.UnavailableError{
+			Reason: "it lies behind the IP router " + path.Gateway.String(), Advice: byLID,
+		}
 	}
 	if to, found := destinationIn(network, server, path.Interfaces); found {
 		return to, nil
@@ -88,7 +94,9 @@ func locate(ctx context.Context, server netip.Addr, path *facts.Path, network fa
 			return to, nil
 		}
 	}
-	return Destination{}, &umad.UnavailableError{Reason: "it does not answer ARP, so its port is not known", Advice: byLID}
+	return Destination{}, &umad.UnavailableError{
+		Reason: "it does not answer ARP, so its port is not known", Advice: byLID,
+	}
 }
 
 // destinationIn reads the GID from an IPoIB hardware address, where it follows a queue pair's number.

@@ -32,12 +32,16 @@ func (n *node) decodePort(number int, info []byte) *facts.HopPort {
 	}
 	port := &facts.HopPort{
 		Number: number, State: portStates[info[32]&0xF],
-		Enabled:   facts.LinkRate{Width: widest(info[29]), Speed: n.speeds.fastest(info[35], enabledExtended, info[56])},
+		Enabled: facts.LinkRate{
+			Width: widest(info[29]), Speed: n.speeds.fastest(info[35], enabledExtended, info[56]),
+		},
 		Supported: facts.LinkRate{Width: widest(info[30]), Speed: n.speeds.fastest(info[32]>>4, info[62], info[56]>>3)},
 	}
 	text := string(port.State)
 	if port.State != facts.PortDown {
-		port.Active = facts.LinkRate{Width: widest(info[31]), Speed: n.speeds.fastest(info[35]>>4, info[62]>>4, info[56]>>5)}
+		port.Active = facts.LinkRate{
+			Width: widest(info[31]), Speed: n.speeds.fastest(info[35]>>4, info[62]>>4, info[56]>>5),
+		}
 		text += fmt.Sprintf(" at %v; enabled up to %v, supported up to %v", port.Active, port.Enabled, port.Supported)
 	}
 	port.Source = facts.Source{Name: n.sourceName(portInfo, number), Text: text}

@@ -132,7 +132,8 @@ func (w *walker) advance(ctx context.Context, way *way, lid int) (facts.WayEnd, 
 		return facts.WayArrived, nil
 	case here.hop.Kind != facts.HopSwitch && len(earlier) > 0:
 		return facts.WayAstray, nil
-	case slices.ContainsFunc(earlier, func(s step) bool { return s.node == here.node }), len(here.route) == longestRoute:
+	case slices.ContainsFunc(earlier,
+		func(s step) bool { return s.node == here.node }), len(here.route) == longestRoute:
 		return facts.WayLoop, nil
 	}
 	exit, err := w.exit(ctx, here.node, lid)

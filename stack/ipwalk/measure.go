@@ -155,12 +155,15 @@ func (t *tracer) countLosses(ctx context.Context) {
 		t.await(ctx, t.patience, func() bool { return lost(server) == 0 })
 	}
 	// On a starved host the last answers are merely late.
-	t.await(ctx, 2*t.patience, func() bool { return !slices.ContainsFunc(all, func(a *addressee) bool { return lost(a) > 0 }) })
+	t.await(ctx, 2*t.patience, func() bool {
+		return !slices.ContainsFunc(all, func(a *addressee) bool { return lost(a) > 0 })
+	})
 	for _, a := range all {
 		a.Probes.Echoes = facts.Echoes{Sent: 2 * len(a.pairs), Answered: 2*len(a.pairs) - lost(a)}
 		isBroken := func(pair [2]*packet) bool { return pair[0].outcome != reached || pair[1].outcome != reached }
 		if first := slices.IndexFunc(a.pairs, isBroken); first >= 0 {
-			a.Probes.Echoes.Firsts, a.Probes.Echoes.Seconds = answers(a.pairs[first+1:], 0), answers(a.pairs[first+1:], 1)
+			a.Probes.Echoes.Firsts, a.Probes.Echoes.Seconds = answers(a.pairs[first+1:],
+				0), answers(a.pairs[first+1:], 1)
 		}
 		a.noteRoundTrips()
 	}

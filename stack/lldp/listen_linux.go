@@ -24,7 +24,9 @@ func listen(ctx context.Context, name string) (Neighbour, error) {
 	if err := conn.Bind(&unix.SockaddrLinklayer{Protocol: inNetworkOrder, Ifindex: iface.Index}); err != nil {
 		return Neighbour{}, err
 	}
-	group := unix.PacketMreq{Ifindex: int32(iface.Index), Type: unix.PACKET_MR_MULTICAST, Alen: uint16(len(nearestBridge))}
+	group := unix.PacketMreq{
+		Ifindex: int32(iface.Index), Type: unix.PACKET_MR_MULTICAST, Alen: uint16(len(nearestBridge)),
+	}
 	copy(group.Address[:], nearestBridge)
 	if err := conn.SetsockoptPacketMreq(unix.SOL_PACKET, unix.PACKET_ADD_MEMBERSHIP, &group); err != nil {
 		return Neighbour{}, err

@@ -26,7 +26,8 @@ func observeContainer(root hostfs.Dir, system *facts.System) {
 		return
 	}
 	processes, err := os.Readlink("/proc/self/ns/pid")
-	system.Container = new(marked || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || err == nil && processes != hostProcesses)
+	system.Container = new(marked || os.Getenv("KUBERNETES_SERVICE_HOST") != "" ||
+		err == nil && processes != hostProcesses)
 
 	system.HostNetwork = hostfs.InHostNetwork()
 	if system.HostNetwork != nil && !*system.HostNetwork {

@@ -101,7 +101,8 @@ func linksUnder(host *facts.Host, port topology.Port) (links []facts.EthernetLin
 			link = port.Links[i]
 		}
 		hasOwnPort := func(other topology.Port) bool { return other.Interface == name && other != port }
-		link.Idle = active != "" && active != name || name != own.Name && slices.ContainsFunc(topology.Ports(host), hasOwnPort)
+		link.Idle = active != "" && active != name ||
+			name != own.Name && slices.ContainsFunc(topology.Ports(host), hasOwnPort)
 		links = append(links, link)
 	}
 	return links

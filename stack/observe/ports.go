@@ -74,7 +74,8 @@ func readPort(root hostfs.Dir, d *facts.Device, port *facts.Port) {
 		config := root.Sub("sys/kernel/config/rdma_cm", d.Name, "ports", strconv.Itoa(port.Number))
 		port.DefaultGIDType = config.Text("default_roce_mode")
 		port.DefaultToS = config.Int("default_roce_tos")
-		port.ForcedToS = parseForcedToS(root.Sub(rdmaClass, d.Name, "tc", strconv.Itoa(port.Number)).Text("traffic_class"))
+		port.ForcedToS = parseForcedToS(root.Sub(rdmaClass, d.Name, "tc",
+			strconv.Itoa(port.Number)).Text("traffic_class"))
 		return
 	}
 	port.PKeys = readPKeys(dir, shortRun)

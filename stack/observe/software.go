@@ -30,7 +30,8 @@ func readSoftware(root hostfs.Dir) (found []facts.Software) {
 	add("OFED", cmp.Or(textIn(root, "usr/bin/ofed_info", `((?:MLNX_OFED_LINUX|OFED-internal)-\d[\w.-]*)`),
 		installed.Version("mlnx-ofed-kernel-utils", "mlnx-ofa_kernel")))
 	add("DOCA", installed.Version("doca-ofed", "doca-host"))
-	add("mlnx-nfsrdma", installed.Version("mlnx-nfsrdma-dkms", "mlnx-nfsrdma-modules", "kmod-mlnx-nfsrdma", "mlnx-nfsrdma"))
+	add("mlnx-nfsrdma",
+		installed.Version("mlnx-nfsrdma-dkms", "mlnx-nfsrdma-modules", "kmod-mlnx-nfsrdma", "mlnx-nfsrdma"))
 	add("vastnfs", cmp.Or(root.Text("sys/module/sunrpc/parameters/nfs_bundle_version"),
 		installed.Version("vastnfs", "vastnfs-dkms", "vastnfs-modules")))
 	add("NFS-Ganesha", installed.Version("nfs-ganesha"))

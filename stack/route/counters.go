@@ -48,7 +48,9 @@ type reading struct {
 }
 
 // read picks counters from both ends. pick returns 0 to leave one out.
-func (s symptom) read(l *link, sign string, pick func(port *facts.HopPort, name string) uint64) (r reading, found bool) {
+func (s symptom) read(
+	l *link, sign string, pick func(port *facts.HopPort, name string) uint64,
+) (r reading, found bool) {
 	r.values = facts.Counters{}
 	var parts []string
 	for _, e := range l.ends {

@@ -105,7 +105,8 @@ func (j *judge) rate(l *link) {
 		trouble += ", and is counting errors: " + errors.text
 	}
 	j.report(l, l.handiestEnd(), diagnosis.Sighting{
-		Condition: condition.HopDegraded, Severity: severity, Title: fmt.Sprintf("%v %s", l, trouble), Evidence: l.sources(),
+		Condition: condition.HopDegraded, Severity: severity, Title: fmt.Sprintf("%v %s", l,
+			trouble), Evidence: l.sources(),
 	})
 }
 

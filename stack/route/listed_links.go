@@ -33,11 +33,14 @@ var listedLinks = diagnosis.Check{
 			if len(onTheWay) > 0 && severity != diagnosis.Info {
 				severity, trouble = diagnosis.Info, trouble+"; it is not on the traced way"
 			}
-			at := slices.IndexFunc(found, func(s *diagnosis.Sighting) bool { return s.Condition == c && s.Severity == severity })
+			at := slices.IndexFunc(found, func(s *diagnosis.Sighting) bool {
+				return s.Condition == c && s.Severity == severity
+			})
 			if at < 0 {
 				at = len(found)
 				found = append(found, &diagnosis.Sighting{
-					Condition: c, Severity: severity, Confidence: diagnosis.Likely, Title: describeListed(l) + " " + trouble,
+					Condition: c, Severity: severity, Confidence: diagnosis.Likely, Title: describeListed(l) + " " +
+						trouble,
 					Names: diagnosis.Names{"fabric": topology.InfiniBand},
 				})
 			}
@@ -60,11 +63,13 @@ func (all *listing) trouble(l *facts.FabricLink) (*diagnosis.Condition, diagnosi
 	case l.State == facts.PortInit || l.State == facts.PortArmed:
 		return condition.NoSubnetManager, diagnosis.Warning, unmanaged
 	case l.Unexpected != "":
-		return condition.PortDegraded, diagnosis.Warning, "runs at the " + l.Unexpected + ", below what both ends support"
+		return condition.PortDegraded, diagnosis.Warning, "runs at the " + l.Unexpected +
+			", below what both ends support"
 	case l.State != facts.PortActive:
 		return nil, "", ""
 	case l.CouldBe != "" && !couldBe().MatchString(l.CouldBe): // FDR10, which has QDR's rate
-		return condition.PortDegraded, diagnosis.Warning, fmt.Sprintf("runs at %v and could be %s", activeRate(l), l.CouldBe)
+		return condition.PortDegraded, diagnosis.Warning, fmt.Sprintf("runs at %v and could be %s",
+			activeRate(l), l.CouldBe)
 	}
 	r := all.ratesOf(l)
 	severity, trouble := r.shortfall()

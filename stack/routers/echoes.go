@@ -89,7 +89,8 @@ func (w *way) judgeDelay() {
 	added := units.Duration(min(w.probes(s.after).RoundTrip, whole) - w.probes(s.before).RoundTrip)
 	f := diagnosis.Sighting{
 		Condition: condition.HopDelay, Severity: diagnosis.Info,
-		Title: fmt.Sprintf("The round trip takes %s, and %s of that is added %s", units.Duration(whole), added, w.between(s)),
+		Title: fmt.Sprintf("The round trip takes %s, and %s of that is added %s",
+			units.Duration(whole), added, w.between(s)),
 		Evidence: w.evidence(s, func(p facts.HopProbes) string {
 			return "answers in " + units.Duration(p.RoundTrip) + " at best"
 		}),

@@ -45,7 +45,9 @@ func (w *way) judgeEnd() {
 		f.Confidence, trouble = diagnosis.Likely, "nothing answers behind it"
 		f.Title = fmt.Sprintf("The way to %s ends behind %s: nothing further answers probes or TCP", server, last)
 	}
-	f.Evidence = []facts.Source{{Name: "probes", Text: fmt.Sprintf("the last hop is %s: %s", w.name(w.last()), w.walk.Out.End)}}
+	f.Evidence = []facts.Source{{
+		Name: "probes", Text: fmt.Sprintf("the last hop is %s: %s", w.name(w.last()), w.walk.Out.End),
+	}}
 	w.blame(end, trouble, f)
 }
 

@@ -43,7 +43,8 @@ func (w *way) judgeSizes() {
 	case w.arrived() && server.Large.Answered > 0:
 		w.sound = append(w.sound, "packets of "+size+" arrive")
 	case w.arrived() && w.walk.Finished && !w.provenByNFS():
-		w.Unfinished(fmt.Sprintf("%s answered too few probes to show whether packets of %s reach it", w.walk.Address, size),
+		w.Unfinished(fmt.Sprintf("%s answered too few probes to show whether packets of %s reach it",
+			w.walk.Address, size),
 			"Run it again in a few seconds, as root")
 	}
 }
@@ -87,7 +88,8 @@ func (w *way) reportTooBig() {
 		f.Detail = fmt.Sprintf("It leads to %s.", w.name(s.after))
 	}
 	f.Evidence = []facts.Source{{
-		Name: "probes", Text: fmt.Sprintf("%s answers a full packet with \"too big, MTU %d\"", w.TooBig.From, w.TooBig.MTU),
+		Name: "probes", Text: fmt.Sprintf("%s answers a full packet with \"too big, MTU %d\"",
+			w.TooBig.From, w.TooBig.MTU),
 	}}
 	w.blame(s, fmt.Sprint("MTU ", w.TooBig.MTU), f)
 }

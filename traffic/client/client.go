@@ -186,7 +186,9 @@ func expect(answer wire.Message, kinds ...wire.Kind) error {
 
 // together does this end's share while the server does its own, and returns both results.
 // Whichever fails first interrupts the other, and then neither has a connection.
-func (c *client) together(ctx context.Context, share func(context.Context) wire.Outcome) (own wire.Outcome, done wire.Message, err error) {
+func (c *client) together(
+	ctx context.Context, share func(context.Context) wire.Outcome,
+) (own wire.Outcome, done wire.Message, err error) {
 	work, cancel := context.WithDeadline(ctx, c.lastWork)
 	defer cancel()
 	failed := func(m wire.Message) bool { return m.Kind != wire.KindDone || m.Outcome.Broken() }

@@ -46,7 +46,9 @@ func (c *client) connect(ctx context.Context) (facts.TrafficConnect, error) {
 	if c.timeLeft() <= 0 {
 		return facts.TrafficConnect{}, errOutOfTime
 	}
-	request := wire.Connect{NoCM: c.test.NoCM, Token: rand.Text(), AckTimeout: c.ackExponent, Timeout: c.connectTimeout + serverGrace}
+	request := wire.Connect{
+		NoCM: c.test.NoCM, Token: rand.Text(), AckTimeout: c.ackExponent, Timeout: c.connectTimeout + serverGrace,
+	}
 	done, err := c.ask(ctx, wire.Message{Kind: wire.KindConnect, Connect: request}, wire.KindReady, wire.KindDone)
 	var own wire.Outcome
 	if ready := done; err == nil && ready.Kind == wire.KindReady {
@@ -59,7 +61,9 @@ func (c *client) connect(ctx context.Context) (facts.TrafficConnect, error) {
 	if err != nil {
 		return facts.TrafficConnect{}, err
 	}
-	attempt := facts.TrafficConnect{Elapsed: own.Elapsed, Arrived: done.Outcome.Arrived, EndFailures: failures(own, done.Outcome)}
+	attempt := facts.TrafficConnect{
+		Elapsed: own.Elapsed, Arrived: done.Outcome.Arrived, EndFailures: failures(own, done.Outcome),
+	}
 	if !attempt.Failed() && (!c.end.Connected() || done.Target.MaxSize < 1) {
 		return attempt, wire.ErrMalformed
 	}

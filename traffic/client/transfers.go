@@ -88,7 +88,9 @@ func (c *client) retry(ctx context.Context, step wire.Step) (facts.Transfer, err
 // measure takes the latency and the bandwidth, more briefly than asked if time is short.
 func (c *client) measure(ctx context.Context) error {
 	size := min(c.Size, c.largest())
-	latency := wire.Step{Purpose: facts.ForLatency, Operation: facts.VerbSend, ToServer: true, Size: min(latencySize, size)}
+	latency := wire.Step{
+		Purpose: facts.ForLatency, Operation: facts.VerbSend, ToServer: true, Size: min(latencySize, size),
+	}
 	steps := []wire.Step{latency}
 	if size > latency.Size {
 		latency.Size = size
@@ -121,7 +123,9 @@ func (c *client) transfer(ctx context.Context, step wire.Step) (facts.Transfer, 
 	step.Seed, step.Timeout = rand.Uint64(), 2*step.Duration+c.stepTimeout
 	part := c.end.Prepare(step, false)
 	step.Timeout += serverGrace
-	if _, err := c.ask(ctx, wire.Message{Kind: wire.KindStep, Step: step, Target: c.end.Target()}, wire.KindReady); err != nil {
+	if _, err := c.ask(ctx, wire.Message{
+		Kind: wire.KindStep, Step: step, Target: c.end.Target(),
+	}, wire.KindReady); err != nil {
 		return transfer, err
 	}
 	own, done, err := c.together(ctx, func(ctx context.Context) wire.Outcome { return part.Play(ctx, c.target) })

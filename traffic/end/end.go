@@ -118,7 +118,8 @@ func (e *End) register() (err error) {
 			return nil
 		}
 		var failed *verbs.Error
-		if !errors.As(err, &failed) || failed.Stage != facts.StageRegister || !errors.Is(err, syscall.ENOMEM) || size <= smallest {
+		if !errors.As(err, &failed) || failed.Stage != facts.StageRegister ||
+			!errors.Is(err, syscall.ENOMEM) || size <= smallest {
 			return err
 		}
 		if e.view.Shrunk == nil {

@@ -15,7 +15,9 @@ import (
 // maxRoundTrips bounds a latency test's samples.
 const maxRoundTrips = 200_000
 
-var operations = map[facts.Verb]verbs.Operation{facts.VerbSend: verbs.Send, facts.VerbWrite: verbs.Write, facts.VerbRead: verbs.Read}
+var operations = map[facts.Verb]verbs.Operation{
+	facts.VerbSend: verbs.Send, facts.VerbWrite: verbs.Write, facts.VerbRead: verbs.Read,
+}
 
 // Part is one end's part in a step.
 type Part struct {

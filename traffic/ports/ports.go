@@ -126,9 +126,11 @@ func (t Tree) Choose(wanted, route facts.PortChoice, local netip.Addr) (verbs.Po
 	case len(active) == 0:
 		return verbs.Port{}, fmt.Errorf("not active: %s", list(fitting))
 	case len(active) > 1:
-		return verbs.Port{}, choiceError("the address does not select one of %s: name it with --device and --port", list(active))
+		return verbs.Port{}, choiceError("the address does not select one of %s: name it with --device and --port",
+			list(active))
 	case strings.HasSuffix(t.text(path.Join(active[0].device, "node_type")), "RNIC"):
-		return verbs.Port{}, choiceError("%s is an iWARP device, which connects only through the connection manager", active[0].device)
+		return verbs.Port{}, choiceError("%s is an iWARP device, which connects only through the connection manager",
+			active[0].device)
 	}
 	index, err := t.chooseGID(active[0], wanted.GIDIndex, local.WithZone(""))
 	return verbs.Port{Device: active[0].device, Number: active[0].number, GIDIndex: index}, err
@@ -196,7 +198,8 @@ func (t Tree) PKeyIndex(device string, number int, key uint16) (index int) {
 // Limits returns a port's rate in Gb/s and its adapter's PCIe link. Soft-RoCE and Soft-iWARP have
 // neither: their rate is made up.
 func (t Tree) Limits(device string, number int) (float64, facts.PCIeLink) {
-	if description := t.text(path.Join(device, "node_desc")); description == "rxe" || strings.Contains(description, "Software iWARP") {
+	if description := t.text(path.Join(device, "node_desc")); description == "rxe" ||
+		strings.Contains(description, "Software iWARP") {
 		return 0, facts.PCIeLink{}
 	}
 	return t.number(port{device, number}.file("rate")), facts.PCIeLink{

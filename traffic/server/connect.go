@@ -38,7 +38,9 @@ func (s *session) connect(ctx context.Context, c wire.Connect) error {
 		s.selected = selected
 		s.log("connected %s on %s", words.Way(c.NoCM), selected)
 	}
-	return s.channel.Send(wire.Message{Kind: wire.KindDone, Outcome: outcome, End: s.end.View(), Target: s.end.Target()})
+	return s.channel.Send(wire.Message{
+		Kind: wire.KindDone, Outcome: outcome, End: s.end.View(), Target: s.end.Target(),
+	})
 }
 
 // accept and pair return an error only for the side channel. RDMA failures are in the outcome.

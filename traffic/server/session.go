@@ -30,7 +30,9 @@ type session struct {
 	selected string
 }
 
-func (s *Server) greet(ctx context.Context, channel *wire.Channel, local netip.Addr, log func(string, ...any)) (*session, error) {
+func (s *Server) greet(
+	ctx context.Context, channel *wire.Channel, local netip.Addr, log func(string, ...any),
+) (*session, error) {
 	hello, err := channel.Receive(ctx, helloTimeout)
 	if err != nil {
 		return nil, err

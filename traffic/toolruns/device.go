@@ -48,7 +48,8 @@ func queryFailed(t *trial) *sighting {
 	case t.endedOn(facts.ToolQueryPort) && port != "1":
 		return seen(condition.ToolWrongDevice, "%s finds no port %s%s", t.name(), port, t.onDevice())
 	case t.Family == facts.FabricQuery:
-		return seen(condition.DeviceNotListed, "ibstat gave up at %s, which lacks a file that it expects", t.cause.Subject)
+		return seen(condition.DeviceNotListed,
+			"ibstat gave up at %s, which lacks a file that it expects", t.cause.Subject)
 	}
 	return seen(condition.OpenFailed, "%s cannot read the attributes of %s", t.name(), t.device())
 }

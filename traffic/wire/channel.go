@@ -135,7 +135,8 @@ func (c *Channel) Watch(ctx context.Context, interrupts func(Message) bool, work
 
 // HungUp reports whether err says that the peer closed the connection, or that its process died.
 func HungUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) || errors.Is(err, syscall.ECONNRESET) ||
+		errors.Is(err, syscall.EPIPE)
 }
 
 // HostOf returns the IP address of one end of a TCP connection.

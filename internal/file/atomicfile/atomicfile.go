@@ -21,7 +21,8 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	// The default, $TMPDIR, would be tried with a rename into the directory first.
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(mode))
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
+		renameio.WithStaticPermissions(mode))
 	if err != nil {
 		return cause(err)
 	}

@@ -23,7 +23,8 @@ func Stray(risen facts.Counters) bool {
 func Notable(all facts.Counters) facts.Counters {
 	// Every link collects a few errors while it trains, and goes down when its other end reboots.
 	const manyErrors, manyFlaps = 100, 20
-	// packetsPerDiscard is the fewest packets that a sound port sends for each that it discards, as when a peer reboots.
+	// packetsPerDiscard is the fewest packets that a sound port sends for each that it discards, as when a peer
+	// reboots.
 	const packetsPerDiscard = 1_000_000
 	notable := maps.Clone(all)
 	maps.DeleteFunc(notable, func(name string, value uint64) bool {

@@ -20,7 +20,8 @@ type ipVersion struct {
 	tableList     string
 
 	addressLength int
-	// These are offsets in an entry. The flags that invert follow the flags, and the entry's length its target's offset.
+	// These are offsets in an entry. The flags that invert follow the flags, and the entry's length its target's
+	// offset.
 	flagsAt, targetOffsetAt, matchesAt int
 	gotoFlag, fragmentFlag             byte
 	// sourceAt is the offset in a packet of its source address, which the destination follows.
@@ -88,7 +89,8 @@ func splitExtensions(data []byte) (all []extension, err error) {
 		if length < header || length > len(data) {
 			return nil, errMalformed
 		}
-		all = append(all, extension{unix.ByteSliceToString(data[2 : header-1]), uint32(data[header-1]), data[header:length]})
+		all = append(all,
+			extension{unix.ByteSliceToString(data[2 : header-1]), uint32(data[header-1]), data[header:length]})
 		data = data[length:]
 	}
 	return all, nil
@@ -107,7 +109,9 @@ func (l *legacyRules) add(v *ipVersion, name string, info tableInfo, data []byte
 	priority := map[string]nftables.ChainPriority{"raw": -300, "mangle": -150, "security": 50}[name]
 	for hook, chainName := range []string{"PREROUTING", "INPUT", "FORWARD", "OUTPUT", "POSTROUTING"} {
 		if info.Hooks&(1<<hook) != 0 {
-			chain := &nftables.Chain{Name: chainName, Table: table, Hooknum: new(nftables.ChainHook(hook)), Priority: &priority}
+			chain := &nftables.Chain{
+				Name: chainName, Table: table, Hooknum: new(nftables.ChainHook(hook)), Priority: &priority,
+			}
 			chainAt[info.First[hook]], policyAt[info.Policy[hook]] = chainName, chain
 			l.chains = append(l.chains, chain)
 		}
@@ -180,7 +184,8 @@ func (v *ipVersion) conditions(e entry) (all []expr.Any) {
 		address, mask := e.header[i*n:][:n], e.header[(2+i)*n:][:n]
 		if slices.Max(mask) != 0 {
 			all = append(all,
-				&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: uint32(v.sourceAt + i*n), Len: uint32(n)},
+				&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: uint32(v.sourceAt +
+					i*n), Len: uint32(n)},
 				&expr.Bitwise{SourceRegister: 1, DestRegister: 1, Mask: mask, Xor: make([]byte, n)},
 				equal(inverter, address))
 		}
@@ -194,7 +199,8 @@ func (v *ipVersion) conditions(e entry) (all []expr.Any) {
 		}
 	}
 	if protocol := binary.NativeEndian.Uint16(names[4*unix.IFNAMSIZ:]); protocol != 0 {
-		all = append(all, &expr.Meta{Key: expr.MetaKeyL4PROTO, Register: 1}, equal(invertProtocol, []byte{byte(protocol)}))
+		all = append(all, &expr.Meta{Key: expr.MetaKeyL4PROTO, Register: 1},
+			equal(invertProtocol, []byte{byte(protocol)}))
 	}
 	if e.header[v.flagsAt]&v.fragmentFlag != 0 {
 		all = append(all, &expr.Match{Name: "fragment"})

@@ -194,5 +194,6 @@ func (w *walk) lookUp(key []byte, name string) (nftables.SetElement, answer) {
 			nearest = e
 		}
 	}
-	return nearest, answerOf(nearest.Key != nil && !nearest.IntervalEnd && (set.Interval || bytes.Equal(nearest.Key, key)))
+	return nearest, answerOf(nearest.Key != nil && !nearest.IntervalEnd &&
+		(set.Interval || bytes.Equal(nearest.Key, key)))
 }

@@ -149,7 +149,8 @@ func SetOptions(m *facts.Mount, options map[string]string) {
 	m.Port, m.RSize, m.WSize = number(options["port"]), number(options["rsize"]), number(options["wsize"])
 	// The kernel prints an NFSv4 mount's port, just before timeo, unless it is 2049.
 	_, named := options["port"]
-	if m.OverRDMA() && strings.HasPrefix(m.Version, "4") && !named && options["namlen"] != "" && options["timeo"] != "" {
+	if m.OverRDMA() && strings.HasPrefix(m.Version, "4") && !named && options["namlen"] != "" &&
+		options["timeo"] != "" {
 		m.Port = tcpPort
 	}
 	if address, err := netip.ParseAddr(options["addr"]); err == nil {

@@ -21,7 +21,9 @@ var transportFields = map[string][]string{
 		"port", "bind_count", "connect_count", "connect_time", "idle_time", "sends", "recvs", "bad_xids", "req_u", "bklog_u",
 		"max_slots", "sending_u", "pending_u",
 	},
-	"udp": {"port", "bind_count", "sends", "recvs", "bad_xids", "req_u", "bklog_u", "max_slots", "sending_u", "pending_u"},
+	"udp": {
+		"port", "bind_count", "sends", "recvs", "bad_xids", "req_u", "bklog_u", "max_slots", "sending_u", "pending_u",
+	},
 }
 
 // The places of the short reads and writes in the "events:" line, and of the totals in "bytes:".

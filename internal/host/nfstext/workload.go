@@ -19,7 +19,9 @@ func Calls(counters facts.Counters, span time.Duration) []facts.CallLoad {
 			continue
 		}
 		mean := func(counter string) float64 { return float64(counters[operation+"."+counter]) / float64(count) }
-		meanTime := func(counter string) time.Duration { return time.Duration(mean(counter) * float64(time.Millisecond)) }
+		meanTime := func(counter string) time.Duration {
+			return time.Duration(mean(counter) * float64(time.Millisecond))
+		}
 		call := facts.CallLoad{
 			Operation: operation, Count: count, Bytes: mean("bytes_sent") + mean("bytes_received"),
 			Queue: meanTime("queue_ms"), RoundTrip: meanTime("rtt_ms"), Execute: meanTime("execute_ms"),

@@ -127,7 +127,8 @@ func (s *Set) confirm(found []Match, text []byte, at int, gram uint32) []Match {
 	for i := s.first[secondHash(gram)]; i != 0; i = s.candidates[i].next {
 		c := &s.candidates[i]
 		start := at - int(c.offset)
-		if c.gram == gram && start >= 0 && start+len(c.word) <= len(text) && string(text[start:start+len(c.word)]) == c.word {
+		if c.gram == gram && start >= 0 && start+len(c.word) <= len(text) &&
+			string(text[start:start+len(c.word)]) == c.word {
 			found = append(found, Match{int32(start), c.index})
 		}
 	}

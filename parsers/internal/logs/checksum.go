@@ -42,7 +42,9 @@ var (
 func (p *checksumParser) Feed(l *parse.Line) bool {
 	if l.Prompt {
 		p.noteCommand(l.Command, l.Wrapped)
-		return slices.ContainsFunc(checksumPrograms, func(program string) bool { return strings.Contains(l.Wrapped, program) })
+		return slices.ContainsFunc(checksumPrograms, func(program string) bool {
+			return strings.Contains(l.Wrapped, program)
+		})
 	}
 	if match := checksumLine().FindStringSubmatch(l.Text); match != nil {
 		p.compare(checksum{strings.Clone(match[1]), strings.Clone(match[2]), l.Source(), l.Command})
@@ -62,7 +64,8 @@ func (p *checksumParser) noteCommand(c *parse.Command, text string) {
 	changed := text
 	if match := copyCommand().FindStringSubmatch(text); match != nil {
 		from, to := match[1]+match[3], path.Base(match[2]+match[4])
-		partial := strings.Contains(text, "count=") || strings.Contains(text, "skip=") || strings.Contains(text, "seek=")
+		partial := strings.Contains(text, "count=") || strings.Contains(text, "skip=") ||
+			strings.Contains(text, "seek=")
 		if changed = to; !partial && (path.Dir(from) != "/dev") {
 			if p.hasRoom() {
 				p.original[strings.Clone(to)] = strings.Clone(path.Base(from))
@@ -96,7 +99,8 @@ func (p *checksumParser) compare(sum checksum) {
 	earlier, known := p.sums[file]
 	// One command that lists a/Makefile, b/Makefile and more is summing a tree, not comparing.
 	const pair = 2
-	unrelated := known && !copied && earlier.command == sum.command && earlier.path != sum.path && len(sum.command.Args) != pair
+	unrelated := known && !copied && earlier.command == sum.command && earlier.path != sum.path &&
+		len(sum.command.Args) != pair
 	switch {
 	case !known || unrelated || len(earlier.value) != len(sum.value):
 		if known || p.hasRoom() {

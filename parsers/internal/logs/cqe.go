@@ -71,5 +71,6 @@ func (p *messageParser) endDump(lastRow facts.Source) {
 		return
 	}
 	status, device := statusOfSyndrome[d.entry[cqeSyndrome]], deviceName().FindString(d.header)
-	p.addText(fmt.Sprintf("%s error CQE: (%d/%#x)", device, status, d.entry[cqeVendorSyndrome]), d.at, d.source, lastRow)
+	p.addText(fmt.Sprintf("%s error CQE: (%d/%#x)", device, status, d.entry[cqeVendorSyndrome]),
+		d.at, d.source, lastRow)
 }

@@ -45,7 +45,8 @@ func (p hardwareParser) add(found facts.LoggedFunction) {
 	const bridge, systemPeripheral, signalProcessing, instrumentation, unassigned = 0x06, 0x08, 0x11, 0x13, 0xff
 	i := slices.IndexFunc(p.log.Functions, func(f facts.LoggedFunction) bool { return f.Address == found.Address })
 	switch {
-	case slices.Contains([]int{bridge, systemPeripheral, signalProcessing, instrumentation, unassigned}, found.Class>>8):
+	case slices.Contains([]int{bridge, systemPeripheral, signalProcessing, instrumentation, unassigned},
+		found.Class>>8):
 	case i >= 0:
 		p.log.Functions[i] = found
 	case len(p.log.Functions) < most:

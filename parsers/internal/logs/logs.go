@@ -29,8 +29,9 @@ func Formats(catalogue *signature.Catalogue) []parse.Format {
 	sums, cache := &checksums{}, matchCache{}
 	return []parse.Format{
 		{
-			Name:     "log messages",
-			Keywords: slices.Concat(matcher.Keywords, mountAttempts, cqeKeywords, bootKeywords, []string{repeated, portClosed}),
+			Name: "log messages",
+			Keywords: slices.Concat(matcher.Keywords, mountAttempts, cqeKeywords, bootKeywords,
+				[]string{repeated, portClosed}),
 			Commands: []string{"dmesg", "journalctl", "mount", "mount.nfs", "modprobe", "echo", "rpc.nfsd"},
 			New: func(h *facts.Host) parse.Parser {
 				return logOf(h).timed(&messageParser{log: logOf(h), cache: cache})

@@ -105,7 +105,8 @@ func (p *traceParser) feedEnding(l *parse.Line, starts string) bool {
 	// After a crash the kernel prints the registers again, or panics.
 	repeatsTop := starts == untitled && showsCPU(l.Text) && len(p.frames) > 0 &&
 		strings.Contains(l.Wrapped, ":"+p.frames[0].function+"+")
-	if p.kind == untitled && (repeatsTop || crashEndings.in(l.Text) != "" || strings.Contains(l.Text, "Fatal exception")) {
+	if p.kind == untitled &&
+		(repeatsTop || crashEndings.in(l.Text) != "" || strings.Contains(l.Text, "Fatal exception")) {
 		p.kind = crash
 	}
 	if starts != "" {
@@ -139,7 +140,8 @@ func (p *traceParser) continuesWith(kind, text string) bool {
 	if p.kind == leak && kind == warning {
 		return !p.inBody // A slab cache that is not empty ends in a warning.
 	}
-	return !p.inBody && kind == crash && (p.kind == crash && !strings.Contains(text, "BUG: ") || strings.Contains(text, "panic"))
+	return !p.inBody && kind == crash &&
+		(p.kind == crash && !strings.Contains(text, "BUG: ") || strings.Contains(text, "panic"))
 }
 
 func (p *traceParser) addFrame(l *parse.Line) bool {

@@ -49,7 +49,8 @@ func (p *serverParser) Feed(l *parse.Line) bool {
 }
 
 func reads(c *parse.Command, file string) bool {
-	return (c.Program == "cat" || c.Program == "more" || c.Program == "less") && len(c.Args) == 1 && strings.HasSuffix(c.Args[0], file)
+	return (c.Program == "cat" || c.Program == "more" || c.Program == "less") && len(c.Args) == 1 &&
+		strings.HasSuffix(c.Args[0], file)
 }
 
 func listsExports(c *parse.Command) bool {
@@ -141,7 +142,8 @@ func (p *serverParser) exports(l *parse.Line) bool {
 		return true
 	}
 	spaced := nfstext.SpacedExports(whole(text))
-	isSpaced := len(spaced) > 0 && (expected || len(fields) == 3 && slices.ContainsFunc(spaced[0].Options, onlyExportsHave))
+	isSpaced := len(spaced) > 0 &&
+		(expected || len(fields) == 3 && slices.ContainsFunc(spaced[0].Options, onlyExportsHave))
 	if !isSpaced && !looksExported(fields[1:]) && (!expected || len(fields) != 2) {
 		return false
 	}
@@ -175,7 +177,9 @@ func onlyExportsHave(option string) bool {
 // looksExported tells "client(rw,sync)" from the "on / type ext4 (rw)" of mount.
 func looksExported(clients []string) bool {
 	return !slices.Contains(clients, "type") &&
-		slices.ContainsFunc(clients, func(c string) bool { return strings.Index(c, "(") > 0 && strings.HasSuffix(c, ")") })
+		slices.ContainsFunc(clients, func(c string) bool {
+			return strings.Index(c, "(") > 0 && strings.HasSuffix(c, ")")
+		})
 }
 
 func (p *serverParser) config(l *parse.Line) bool {
@@ -187,7 +191,8 @@ func (p *serverParser) config(l *parse.Line) bool {
 		return true
 	}
 	key, value, ok := nfstext.ConfSetting(l.Text)
-	grepped := strings.HasPrefix(key, "rdma") && strings.HasSuffix(l.Command.Program, "grep") && strings.Contains(l.Command.Text, "nfs.conf")
+	grepped := strings.HasPrefix(key, "rdma") && strings.HasSuffix(l.Command.Program, "grep") &&
+		strings.Contains(l.Command.Text, "nfs.conf")
 	if p.inNfsd = p.inNfsd && ok; !p.inNfsd && !grepped {
 		return false
 	}

@@ -42,7 +42,8 @@ func toolLine(m *facts.Mount, l *parse.Line) bool {
 	n, err := strconv.ParseUint(number, 10, 64)
 	if name := toolCounters[label]; err == nil && name != "" {
 		t := &m.Transports[0]
-		if t.Counters[name] = n; name == "connect_count" || n > 0 && (name == "failed_marshal_count" || name == "bad_reply_count") {
+		if t.Counters[name] = n; name == "connect_count" ||
+			n > 0 && (name == "failed_marshal_count" || name == "bad_reply_count") {
 			t.Source = parse.Quote(t.Source.Name, t.Source.Line, t.Source.Text+"; "+l.Text)
 		}
 	}

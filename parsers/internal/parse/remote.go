@@ -28,7 +28,8 @@ func (c *Command) Remote() (host, command string) {
 		words = words[1:]
 		if word[0] != '-' {
 			host = word[strings.LastIndexByte(word, '@')+1:]
-		} else if len(words) > 0 && word[1:] != "" && word[1] != '-' && strings.IndexAny(word, withValue) == len(word)-1 {
+		} else if len(words) > 0 && word[1:] != "" && word[1] != '-' &&
+			strings.IndexAny(word, withValue) == len(word)-1 {
 			words = words[1:]
 		}
 	}

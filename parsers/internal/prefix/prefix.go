@@ -42,7 +42,9 @@ func (p *Parts) Split(line string) {
 	}
 }
 
-var markup = []string{"{code}", "{noformat}", "[code]", "[/code]", "[CODE]", "[/CODE]", "<pre>", "</pre>", "<code>", "</code>"}
+var markup = []string{
+	"{code}", "{noformat}", "[code]", "[/code]", "[CODE]", "[/CODE]", "<pre>", "</pre>", "<code>", "</code>",
+}
 
 // stripMarkup removes the marks that Markdown, forums and trackers put around output.
 func stripMarkup(text string) string {
@@ -55,7 +57,8 @@ func stripMarkup(text string) string {
 	if text[0] == '`' || strings.HasSuffix(text, "```") {
 		return strings.Trim(text, "` ")
 	}
-	if last := text[len(text)-1]; len(text) > 1 && (last == '>' || last == ']' || last == '}' || text[0] == '<' || text[0] == '{' || text[0] == '[' && text[1]|0x20 == 'c') {
+	if last := text[len(text)-1]; len(text) > 1 && (last == '>' || last == ']' || last == '}' || text[0] == '<' ||
+		text[0] == '{' || text[0] == '[' && text[1]|0x20 == 'c') {
 		for _, mark := range markup {
 			text = strings.TrimSuffix(strings.TrimPrefix(text, mark), mark)
 		}

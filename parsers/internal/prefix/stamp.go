@@ -52,7 +52,8 @@ func parseWall(text string) time.Time {
 			return t
 		}
 	}
-	if micros, err := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64); err == nil && 0 <= micros && micros < farFuture {
+	if micros, err := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64); err == nil &&
+		0 <= micros && micros < farFuture {
 		return time.UnixMicro(micros).UTC()
 	}
 	return time.Time{}

@@ -31,7 +31,8 @@ func tieInterfacesToPorts(host *facts.Host) {
 	owners := map[string]string{}
 	for _, iface := range host.Network.Interfaces {
 		for _, prefix := range iface.Addresses {
-			if a := prefix.Addr(); a.Is6() && a.IsLinkLocalUnicast() && iface.Parent == "" && iface.Bond == nil && !strings.Contains(iface.Name, ".") {
+			if a := prefix.Addr(); a.Is6() && a.IsLinkLocalUnicast() && iface.Parent == "" && iface.Bond == nil &&
+				!strings.Contains(iface.Name, ".") {
 				owners[fmt.Sprintf("%x", a.AsSlice()[16-compared/2:])] = iface.Name
 			}
 		}
@@ -49,7 +50,8 @@ func joinStatistics(host *facts.Host) {
 	owners := map[string]*facts.Port{}
 	for _, device := range host.Devices {
 		for i := range device.Ports {
-			if port := &device.Ports[i]; port.Interface != "" && device.Name != adapters.InterfacePrefix+port.Interface {
+			if port := &device.Ports[i]; port.Interface != "" &&
+				device.Name != adapters.InterfacePrefix+port.Interface {
 				owners[adapters.InterfacePrefix+port.Interface] = port
 			}
 		}
@@ -83,7 +85,8 @@ func otherMachines(host *facts.Host) []*facts.Host {
 	devices, owner := host.Devices, host
 	host.Devices = nil
 	for _, device := range devices {
-		if device.Name != "" && slices.ContainsFunc(owner.Devices, func(d facts.Device) bool { return d.Name == device.Name }) {
+		if device.Name != "" &&
+			slices.ContainsFunc(owner.Devices, func(d facts.Device) bool { return d.Name == device.Name }) {
 			owner = &facts.Host{Name: fmt.Sprintf("host at %s:%d", device.Source.Name, device.Source.Line)}
 			others = append(others, owner)
 		}

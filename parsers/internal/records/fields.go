@@ -124,7 +124,8 @@ func parseTime(text string) time.Time {
 func parseEpoch(text string) (time.Time, bool) {
 	const secondDigits, nanoDigits = 10, 9
 	whole, fraction, _ := strings.Cut(text, ".")
-	if len(whole) < secondDigits || (len(whole)-secondDigits)%3 != 0 || strings.Trim(whole+fraction, "0123456789") != "" {
+	if len(whole) < secondDigits || (len(whole)-secondDigits)%3 != 0 ||
+		strings.Trim(whole+fraction, "0123456789") != "" {
 		return time.Time{}, false
 	}
 	digits := whole + fraction + strings.Repeat("0", nanoDigits)

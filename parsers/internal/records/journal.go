@@ -33,7 +33,8 @@ func readJournal(r *lineReader, use func(Record)) error {
 		isField := journalField().Match(next)
 		// The further lines of a value are indented. The journal's own remarks start with two dashes.
 		continues := bytes.HasPrefix(next, []byte("     "))
-		if !starts && !isField && !continues && len(bytes.TrimSpace(next)) > 0 && !bytes.HasPrefix(next, []byte("-- ")) {
+		if !starts && !isField && !continues && len(bytes.TrimSpace(next)) > 0 &&
+			!bytes.HasPrefix(next, []byte("-- ")) {
 			return nil
 		}
 		if starts {

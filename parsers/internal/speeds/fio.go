@@ -99,7 +99,8 @@ func (p *fioParser) result(match []string, l *parse.Line) {
 
 func (p *fioParser) Finish() {
 	for _, write := range []bool{false, true} {
-		if t := p.results[write]; t != nil && t.BytesPerSecond > 0 && !p.throttled && !strings.HasPrefix(t.Path, "/dev/") {
+		if t := p.results[write]; t != nil && t.BytesPerSecond > 0 && !p.throttled &&
+			!strings.HasPrefix(t.Path, "/dev/") {
 			keep(p.host, *t)
 		}
 	}

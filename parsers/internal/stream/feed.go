@@ -191,6 +191,7 @@ func (s *Stream) cutPrompt(text string) (host, command string, ok bool) {
 	if program == "rdma" && strings.Trim(arguments, "0123456789") == "" && arguments != "" {
 		return "", "", false // a line of nfsd's portlist
 	}
-	return "", command, arguments == "" || len(command) < len(text) || strings.IndexByte("-|/0123456789", arguments[0]) >= 0 ||
+	return "", command, arguments == "" || len(command) < len(text) ||
+		strings.IndexByte("-|/0123456789", arguments[0]) >= 0 ||
 		program == "echo" && strings.Contains(arguments, ">")
 }

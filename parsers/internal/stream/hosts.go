@@ -129,7 +129,8 @@ func roleOfName(name string) facts.Role {
 func (t *hostTable) enter(name string) *host {
 	t.leaveSection()
 	// Two machines that are both called localhost differ only by their headings.
-	if name != "" && (name != "localhost" || t.current.facts.Name != string(t.current.facts.Role) || t.current.facts.Name == "") {
+	if name != "" &&
+		(name != "localhost" || t.current.facts.Name != string(t.current.facts.Role) || t.current.facts.Name == "") {
 		t.current = t.of(name)
 		if t.current.facts.Role == "" {
 			t.current.facts.Role = t.announced
@@ -161,7 +162,8 @@ func headingRole(text string) facts.Role {
 		!strings.Contains(text, "ERVER") && !strings.Contains(text, "LIENT") {
 		return ""
 	}
-	if match := heading().FindStringSubmatch(text); match != nil && !strings.HasSuffix(text, "r#") && !strings.HasSuffix(text, "t#") {
+	if match := heading().FindStringSubmatch(text); match != nil && !strings.HasSuffix(text, "r#") &&
+		!strings.HasSuffix(text, "t#") {
 		return facts.Role(strings.ToLower(match[1] + match[2]))
 	}
 	return ""

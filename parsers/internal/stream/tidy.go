@@ -40,7 +40,8 @@ func tidy(text []byte) []byte {
 
 // tidyPaste also undoes what only befalls text that a person copied, which is never long.
 func tidyPaste(text []byte) string {
-	if bytes.IndexByte(text, '\x1b') >= 0 || bytes.Contains(text, []byte("^[")) || bytes.Contains(text, []byte("#033")) {
+	if bytes.IndexByte(text, '\x1b') >= 0 || bytes.Contains(text, []byte("^[")) ||
+		bytes.Contains(text, []byte("#033")) {
 		text = escapes().ReplaceAll(text, nil)
 	}
 	if bytes.IndexByte(text, '&') >= 0 {

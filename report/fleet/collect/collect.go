@@ -41,7 +41,9 @@ func Read(ctx context.Context, options Options) fleet.Roll {
 
 func readEntries(ctx context.Context, options Options) []entry {
 	c := &collector{Options: options, buffer: make([]byte, 64<<10)}
-	walker := input.Walker{Stdin: options.Stdin, Whole: bundle.Starts, FollowLinks: true, Visit: c.visit, Skipped: c.unreadable}
+	walker := input.Walker{
+		Stdin: options.Stdin, Whole: bundle.Starts, FollowLinks: true, Visit: c.visit, Skipped: c.unreadable,
+	}
 	for _, name := range options.Inputs {
 		if err := walker.Walk(ctx, name); ctx.Err() != nil {
 			break

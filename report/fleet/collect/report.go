@@ -49,7 +49,8 @@ func decodeReport(object []byte, whole bool) (*diagnosis.Report, error) {
 			err = fmt.Errorf("%s cannot be a %s", strings.TrimPrefix(wrong.Field, "Report."), wrong.Value)
 		}
 		return nil, fmt.Errorf("%w: %.200s", errAltered, err.Error())
-	case decoded.Schema < 1 || status.ExitCode() == diagnosis.StatusUnknown.ExitCode() && status != diagnosis.StatusUnknown:
+	case decoded.Schema < 1 ||
+		status.ExitCode() == diagnosis.StatusUnknown.ExitCode() && status != diagnosis.StatusUnknown:
 		return nil, errNoReport
 	}
 	if whole && json.Unmarshal(object, &decoded.Report) != nil {

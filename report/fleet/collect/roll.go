@@ -39,7 +39,9 @@ func (e *entry) stem() string {
 	if _, member, inArchive := strings.Cut(name, ":"); inArchive && !strings.Contains(member, ":") {
 		name = member
 	}
-	for slices.Contains([]string{".json", ".txt", ".log", ".out", ".err", ".tar", ".tgz", ".gz", ".xz", ".zst", ".bz2"}, filepath.Ext(name)) {
+	for slices.Contains([]string{
+		".json", ".txt", ".log", ".out", ".err", ".tar", ".tgz", ".gz", ".xz", ".zst", ".bz2",
+	}, filepath.Ext(name)) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	return cmp.Or(name, e.source)
@@ -73,7 +75,8 @@ func callRoll(entries []entry, expected []string) fleet.Roll {
 
 	names, note := uniqueNames(heard)
 	for i, e := range heard {
-		roll.Members = append(roll.Members, fleet.Member{Name: names[i], Source: e.source, Report: e.report, Problem: e.problem})
+		roll.Members = append(roll.Members,
+			fleet.Member{Name: names[i], Source: e.source, Report: e.report, Problem: e.problem})
 	}
 	if note != "" {
 		roll.Notes = append(roll.Notes, note)
@@ -119,7 +122,9 @@ func explainSilence(silent []entry) []entry {
 				words[j] = strings.Replace(word, e.name(), "HOST", 1)
 			}
 		}
-		parts := slices.DeleteFunc([]string{strings.Join(words, " "), e.ending}, func(part string) bool { return part == "" })
+		parts := slices.DeleteFunc([]string{strings.Join(words, " "), e.ending}, func(part string) bool {
+			return part == ""
+		})
 		merged[i].problem = cmp.Or(strings.Join(parts, "; "), "its output is empty")
 	}
 	return merged

@@ -20,7 +20,8 @@ const mostRepeated = 1 << 30
 // textSample is how much of an input shows an encoding that cannot be read.
 const textSample = 512
 
-var errTooMuch = fmt.Errorf("it stands for more than %d hosts, or for more than a gigabyte of their output", hostlist.Most)
+var errTooMuch = fmt.Errorf("it stands for more than %d hosts, or for more than a gigabyte of their output",
+	hostlist.Most)
 
 // stream sorts the lines of one input by the host that printed them.
 type stream struct {
@@ -125,7 +126,8 @@ func (s *stream) tell(speakers []*speaker, line []byte) {
 }
 
 func (s *stream) afford(repeated int) bool {
-	if s.repeated += repeated; s.repeated > mostRepeated || len(s.named) > hostlist.Most || len(s.entries) > hostlist.Most {
+	if s.repeated += repeated; s.repeated > mostRepeated || len(s.named) > hostlist.Most ||
+		len(s.entries) > hostlist.Most {
 		s.failure = errTooMuch
 	}
 	return s.failure == nil
@@ -193,7 +195,8 @@ func (s *stream) newSpeaker(name string) *speaker {
 			report, broken = decodeReport(object, s.whole)
 		}
 		if broken != nil {
-			s.entries = append(s.entries, entry{label: name, claimed: hostIn(object), source: s.source, problem: broken.Error()})
+			s.entries = append(s.entries,
+				entry{label: name, claimed: hostIn(object), source: s.source, problem: broken.Error()})
 			return
 		}
 		s.entries = append(s.entries, entry{label: name, claimed: report.Host, source: s.source, report: report})
@@ -223,7 +226,8 @@ func (s *stream) finish() {
 	}
 	for _, one := range s.named {
 		if s.fanOut && one.objects == 0 {
-			s.entries = append(s.entries, entry{label: one.name, source: s.source, said: one.said, ending: one.ending, silent: true})
+			s.entries = append(s.entries,
+				entry{label: one.name, source: s.source, said: one.said, ending: one.ending, silent: true})
 		}
 		if !s.fanOut && s.unnamed.said == "" {
 			s.unnamed.said = one.name + ": " + one.said

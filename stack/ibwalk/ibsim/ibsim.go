@@ -111,7 +111,8 @@ func (s *Subnet) Console(format string, args ...any) {
 func (s *Subnet) StartManager() {
 	s.t.Helper()
 	// It is to leave the links' rates as they are, and to sweep only when a link changes.
-	s.write("opensm.conf", "force_link_speed 0\nforce_link_speed_ext 0\nforce_link_width 0\nsweep_interval 0\nforce_log_flush TRUE\n")
+	s.write("opensm.conf",
+		"force_link_speed 0\nforce_link_speed_ext 0\nforce_link_width 0\nsweep_interval 0\nforce_log_flush TRUE\n")
 	cache, _ := os.UserCacheDir()
 	program := find(s.t, filepath.Join(cache, "nfsrdma-doctor/opensm/usr/sbin/opensm"), "/usr/sbin/opensm")
 	s.manager = s.Command(Manager, program, "-F", "opensm.conf", "-f", "stdout")

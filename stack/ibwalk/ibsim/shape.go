@@ -80,7 +80,8 @@ func (s Shape) topology() string {
 			fmt.Fprintf(&text, "switchguid=%#x\nSwitch %d %q\n", nodeGUID(i+1), len(cables[node]), node)
 		}
 		for _, c := range cables[node] {
-			settings := cmp.Or(s.Cables[fmt.Sprint(c.node, " port ", c.port)], s.Cables[fmt.Sprint(c.peer, " port ", c.peerPort)])
+			settings := cmp.Or(s.Cables[fmt.Sprint(c.node, " port ", c.port)],
+				s.Cables[fmt.Sprint(c.peer, " port ", c.peerPort)])
 			fmt.Fprintf(&text, "[%d] %q[%d] %s\n", c.port, c.peer, c.peerPort, cmp.Or(settings, "w=3 s=7 e=3"))
 		}
 		text.WriteByte('\n')

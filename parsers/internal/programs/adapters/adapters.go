@@ -26,11 +26,15 @@ func Formats() []parse.Format {
 
 // deviceOf returns the last device of that name: earlier ones belong to other machines.
 func deviceOf(host *facts.Host, name string, source facts.Source) *facts.Device {
-	return rules.Entry(&host.Devices, maxDevices, facts.Device{Name: name, Source: source}, func(d *facts.Device) bool { return d.Name == name })
+	return rules.Entry(&host.Devices, maxDevices, facts.Device{Name: name, Source: source}, func(d *facts.Device) bool {
+		return d.Name == name
+	})
 }
 
 func portOf(d *facts.Device, number int, source facts.Source) *facts.Port {
-	return rules.Entry(&d.Ports, maxPorts, facts.Port{Number: number, Source: source}, func(p *facts.Port) bool { return p.Number == number })
+	return rules.Entry(&d.Ports, maxPorts, facts.Port{Number: number, Source: source}, func(p *facts.Port) bool {
+		return p.Number == number
+	})
 }
 
 // namedPort returns the port that the first two groups of a match name.
@@ -80,7 +84,8 @@ func listsAllDevices(c *parse.Command) bool {
 	case "ibstat", "ibstatus":
 		return len(operands) == 0
 	case "rdma":
-		return slices.Contains([]string{"link", "link show", "link list", "dev", "dev show"}, strings.Join(operands, " "))
+		return slices.Contains([]string{"link", "link show", "link list", "dev", "dev show"},
+			strings.Join(operands, " "))
 	case "ls":
 		return len(operands) == 1 && strings.TrimSuffix(operands[0], "/") == "/sys/class/infiniband"
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/parsers/internal/programs/rules"
 )
 
-// sysfsNames translates the error counters of infiniband-diags, after sysfsName has cut what its versions spell differently.
+// sysfsNames translates the error counters of infiniband-diags, after sysfsName has cut what its versions spell
+// differently.
 var sysfsNames = map[string]string{
 	"SymbolError": "symbol_error", "SymbolErrors": "symbol_error", "LinkErrorRecovery": "link_error_recovery", "LinkRecovers": "link_error_recovery",
 	"LinkDowned": "link_downed", "RcvErrors": "port_rcv_errors",
@@ -55,15 +56,22 @@ func countersFormat() parse.Format {
 		Name:     "port counters",
 		Commands: []string{"perfquery", "ibqueryerrors", "show_counters"},
 		Owns: func(c *parse.Command) bool {
-			return c.Program == "perfquery" || c.Program == "rdma" && len(c.Args) > 0 && strings.HasPrefix(c.Args[0], "stat")
+			return c.Program == "perfquery" ||
+				c.Program == "rdma" && len(c.Args) > 0 && strings.HasPrefix(c.Args[0], "stat")
 		},
 		Start: func(h *facts.Host, _ *parse.Command) *tally { return &tally{host: h} },
 		Rules: []rules.Rule[*tally]{
-			{Pattern: `Port (?:extended )?counters: (?:Lid (\w+)|DR path .{1,80}?) port (\d+)`, Keys: []string{" counters: Lid", " counters: DR"}, Do: (*tally).queried},
-			{Pattern: `\b(\w+):\.+(\d+)\b`, Keys: []string{":."}, Wakes: []string{"Counter:.", "Pkts:.", "Errors:.", "Discards:.", "LinkDowned:."},
+			{Pattern: `Port (?:extended )?counters: (?:Lid (\w+)|DR path .{1,80}?) port (\d+)`, Keys: []string{
+				" counters: Lid", " counters: DR",
+			}, Do: (*tally).queried},
+			{Pattern: `\b(\w+):\.+(\d+)\b`, Keys: []string{":."}, Wakes: []string{
+				"Counter:.", "Pkts:.", "Errors:.", "Discards:.", "LinkDowned:.",
+			},
 				Do: func(t *tally, m rules.Match) { t.count(sysfsName(m.Group(1)), m.Count(2), m) }},
 
-			{Pattern: `Errors for (?:0x[0-9a-f]+ )?"([^"]*)"`, Keys: []string{"Errors for 0x", `Errors for "`}, Do: func(t *tally, m rules.Match) {
+			{Pattern: `Errors for (?:0x[0-9a-f]+ )?"([^"]*)"`, Keys: []string{
+				"Errors for 0x", `Errors for "`,
+			}, Do: func(t *tally, m rules.Match) {
 				t.node = nodeName(m.Group(1))
 			}},
 			{Pattern: `GUID (0x[0-9a-f]+) port (\d+|ALL):`, Keys: []string{"GUID 0x"}, Do: func(t *tally, m rules.Match) {

@@ -35,7 +35,8 @@ func linksFormat() parse.Format {
 			`\( ?(?:Could be (?P<could>[^)]*?))? ?\))?`
 		// A port's number may be followed by that on a chassis, and by its GUID.
 		afterPort  = `(?:\[ext \d+\])?(?:\([0-9a-f]+\))?`
-		discovered = `\[(?P<port>\d+)\]` + afterPort + ` ?"[SHR]-(?P<peer_guid>[0-9a-f]{16})"\[(?P<peer_port>\d+)\]` + afterPort +
+		discovered = `\[(?P<port>\d+)\]` + afterPort +
+			` ?"[SHR]-(?P<peer_guid>[0-9a-f]{16})"\[(?P<peer_port>\d+)\]` + afterPort +
 			` # (?:lid (?P<lid>\d+) lmc \d+ )?"(?P<peer>[^"]*)" lid (?P<peer_lid>\d+) (?P<width>\d+)x(?P<speed>[A-Z]+)`
 		row = `\b(?:SW|CA|RT) (?P<lid>\d+) (?P<port>\d+) (?P<guid>0x[0-9a-f]{16}) (?P<width>\d+)x (?P<speed>[A-Z]+)\d* - (?:SW|CA|RT) ` +
 			`(?P<peer_lid>\d+) (?P<peer_port>\d+) (?P<peer_guid>0x[0-9a-f]{16}) \( '(?P<node>.*?)' - '(?P<peer>.*?)' \)`

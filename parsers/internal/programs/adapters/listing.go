@@ -32,7 +32,8 @@ func listingFormat() parse.Format {
 		Name:     "RDMA devices",
 		Commands: programs,
 		Owns: func(c *parse.Command) bool {
-			return slices.Contains(programs, c.Program) || c.Program == "cat" && strings.Contains(c.Text, "/infiniband/")
+			return slices.Contains(programs, c.Program) ||
+				c.Program == "cat" && strings.Contains(c.Text, "/infiniband/")
 		},
 		Start:  func(h *facts.Host, c *parse.Command) *listing { return &listing{host: h, command: c} },
 		Rules:  slices.Concat(ibstatRules(), ibstatusRules(), portInfoRules(), vendorRules(), devinfoRules()),
@@ -51,7 +52,8 @@ func (l *listing) startPort(number int, m rules.Match) *facts.Port {
 		l.commit() // the next device, whose heading grep has taken out
 	}
 	l.laneRate = 0
-	return rules.Entry(&l.device.Ports, maxPorts, facts.Port{Number: number, Source: m.Source()}, func(*facts.Port) bool { return false })
+	return rules.Entry(&l.device.Ports, maxPorts, facts.Port{Number: number, Source: m.Source()},
+		func(*facts.Port) bool { return false })
 }
 
 // port returns the port that a line describes. Its heading may have been left out.

@@ -11,7 +11,9 @@ import (
 // ibstatRules follows ibstat.c in infiniband-diags.
 func ibstatRules() []listingRule {
 	return []listingRule{
-		{Pattern: `\b(?:CA|iWARP RNIC):? ['‘]([\w.-]+)['’]`, Keys: []string{"CA", "RNIC"}, Wakes: []string{"CA '", "CA: '", "CA ‘", "RNIC '"}, Do: func(l *listing, m rules.Match) {
+		{Pattern: `\b(?:CA|iWARP RNIC):? ['‘]([\w.-]+)['’]`, Keys: []string{"CA", "RNIC"}, Wakes: []string{
+			"CA '", "CA: '", "CA ‘", "RNIC '",
+		}, Do: func(l *listing, m rules.Match) {
 			l.startDevice(m.Group(1), m)
 			l.device.IWARP, l.sure = strings.HasPrefix(m.Group(0), "iWARP"), false // certificates have a CA too
 		}},
@@ -25,7 +27,9 @@ func ibstatRules() []listingRule {
 			l.startPort(m.Int(1), m)
 		}},
 		{
-			Pattern: `\bState: (Active|Down|Initializing|Armed)\b`, Keys: []string{"State: Active", "State: Down", "State: Initializing", "State: Armed"},
+			Pattern: `\bState: (Active|Down|Initializing|Armed)\b`, Keys: []string{
+				"State: Active", "State: Down", "State: Initializing", "State: Armed",
+			},
 			Do: func(l *listing, m rules.Match) { l.setState(m.Group(1), m) },
 		},
 		{Pattern: `Physical state: (\w+)`, Do: setPhysical},
@@ -56,7 +60,9 @@ func ibstatusRules() []listingRule {
 		{Pattern: `default gid: (?:[0-9a-f]{4}:){4}([0-9a-f:]{19})`, Do: onPort(func(p *facts.Port, m rules.Match) { p.GUID = guid(m.Group(1)) })},
 		{Pattern: `base lid: (0x[0-9a-f]+)`, Inside: true, Do: setLID},
 		{Pattern: `sm lid: (0x[0-9a-f]+)`, Inside: true, Do: setSMLID},
-		{Pattern: `\b[1-5]: (DOWN|INIT|ARMED|ACTIVE)\b`, Keys: []string{"1: DOWN", "2: INIT", "3: ARMED", "4: ACTIVE"}, Do: func(l *listing, m rules.Match) {
+		{Pattern: `\b[1-5]: (DOWN|INIT|ARMED|ACTIVE)\b`, Keys: []string{
+			"1: DOWN", "2: INIT", "3: ARMED", "4: ACTIVE",
+		}, Do: func(l *listing, m rules.Match) {
 			l.setState(m.Group(1), m)
 			l.sure = l.sure || l.command.Program == "ibstatus" || strings.Contains(l.command.Text, "/infiniband/")
 		}},
@@ -64,8 +70,12 @@ func ibstatusRules() []listingRule {
 		{Pattern: `([\d.]+) Gb/sec \((\d+)X(?: (\w+))?\)`, Keys: []string{"Gb/sec ("}, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) {
 			p.Rate, p.Width, p.Speed, p.RateSource = m.Float(1), m.Int(2), cmp.Or(m.Group(3), "SDR"), m.Source()
 		})},
-		{Pattern: `Fatal error: (?:device '\*': sys files not found|No devices)`, Keys: []string{"sys files not found", "No devices"},
-			Wakes: []string{"sys files not found", "error:  No devices"}, Do: func(l *listing, m rules.Match) { l.host.DeviceList = new(m.Source()) }},
+		{Pattern: `Fatal error: (?:device '\*': sys files not found|No devices)`, Keys: []string{
+			"sys files not found", "No devices",
+		},
+			Wakes: []string{
+				"sys files not found", "error:  No devices",
+			}, Do: func(l *listing, m rules.Match) { l.host.DeviceList = new(m.Source()) }},
 	}
 }
 
@@ -86,7 +96,9 @@ func devinfoRules() []listingRule {
 			}
 		}},
 		{Pattern: `\bport: (\d{1,2})\b`, Inside: true, Do: func(l *listing, m rules.Match) { l.startPort(m.Int(1), m) }},
-		{Pattern: `\bPORT_(DOWN|INIT|ARMED|ACTIVE) \(\d\)`, Keys: []string{"PORT_DOWN (", "PORT_INIT (", "PORT_ARMED (", "PORT_ACTIVE ("}, Do: setState},
+		{Pattern: `\bPORT_(DOWN|INIT|ARMED|ACTIVE) \(\d\)`, Keys: []string{
+			"PORT_DOWN (", "PORT_INIT (", "PORT_ARMED (", "PORT_ACTIVE (",
+		}, Do: setState},
 		{Pattern: `max_mtu: (\d+)`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) { p.MaxMTU = m.Int(1) })},
 		{Pattern: `active_mtu: (\d+)`, Inside: true, Do: onPort(func(p *facts.Port, m rules.Match) { p.ActiveMTU, p.MTUSource = m.Int(1), m.Source() })},
 		{Pattern: `\bsm_lid: (\d+)`, Inside: true, Do: setSMLID},
@@ -123,7 +135,9 @@ func portInfoRules() []listingRule {
 // vendorRules reads the state of a port from Omni-Path's opainfo, and from Mellanox's hca_self_test.ofed.
 func vendorRules() []listingRule {
 	return []listingRule{
-		{Pattern: `\b(hfi1_\d+):(\d) PortGU?ID:`, Keys: []string{" PortGID:", " PortGUID:"}, Do: func(l *listing, m rules.Match) {
+		{Pattern: `\b(hfi1_\d+):(\d) PortGU?ID:`, Keys: []string{
+			" PortGID:", " PortGUID:",
+		}, Do: func(l *listing, m rules.Match) {
 			l.startDevice(m.Group(1), m)
 			l.startPort(m.Int(2), m)
 		}},
@@ -150,7 +164,8 @@ func (l *listing) selfTestPort(m rules.Match) {
 	}
 }
 
-// setPhysicalOrLogical reads the one word in which a program gives the physical state until the link is up, and then the logical one.
+// setPhysicalOrLogical reads the one word in which a program gives the physical state until the link is up, and then
+// the logical one.
 func (l *listing) setPhysicalOrLogical(m rules.Match) {
 	l.setState(string(cmp.Or(logicalState(m.Group(1)), facts.PortDown)), m).PhysicalState = physicalState(m.Group(1))
 }

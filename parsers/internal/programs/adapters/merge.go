@@ -21,7 +21,9 @@ func (l *listing) commit() {
 	if seen.Name == "" && len(seen.Ports) > 0 {
 		seen.Source = seen.Ports[0].Source
 	}
-	known := rules.Entry(&l.host.Devices, maxDevices, facts.Device{Name: seen.Name, Source: seen.Source}, func(d *facts.Device) bool {
+	known := rules.Entry(&l.host.Devices, maxDevices, facts.Device{
+		Name: seen.Name, Source: seen.Source,
+	}, func(d *facts.Device) bool {
 		return seen.Name != "" && d.Name == seen.Name && !differ(d, &seen)
 	})
 	known.IWARP = known.IWARP || seen.IWARP
@@ -38,7 +40,8 @@ func (l *listing) commit() {
 	}
 }
 
-// settleLinkLayer allows for versions from before RoCE, which print no link layer, and drops the LIDs of 0 that Ethernet shows.
+// settleLinkLayer allows for versions from before RoCE, which print no link layer, and drops the LIDs of 0 that
+// Ethernet shows.
 func settleLinkLayer(p *facts.Port) {
 	switch {
 	case p.LinkLayer == facts.LinkEthernet:

@@ -68,11 +68,14 @@ func isHop(device *facts.Device, hop *facts.Hop) bool {
 		return byNumber && hop.LID != 0 && rules.Number(lid) == hop.LID
 	}
 	const sameCard = len("0x") + 15
-	return device.NodeGUID == hop.GUID || hop.Kind == facts.HopHost && strings.HasPrefix(device.NodeGUID, hop.GUID[:sameCard]) &&
-		(hop.Name == "" || strings.HasPrefix(device.Name, nodeName(hop.Name)))
+	return device.NodeGUID == hop.GUID ||
+		hop.Kind == facts.HopHost && strings.HasPrefix(device.NodeGUID, hop.GUID[:sameCard]) &&
+			(hop.Name == "" || strings.HasPrefix(device.Name, nodeName(hop.Name)))
 }
 
 func lastCounterLine(port *facts.Port) facts.Source {
 	lines := append(slices.Collect(maps.Values(port.CounterSources)), port.Source)
-	return slices.MaxFunc(lines, func(a, b facts.Source) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Text, b.Text)) })
+	return slices.MaxFunc(lines, func(a, b facts.Source) int {
+		return cmp.Or(a.Line-b.Line, strings.Compare(a.Text, b.Text))
+	})
 }

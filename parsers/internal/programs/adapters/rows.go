@@ -37,12 +37,15 @@ func rowsFormat() parse.Format {
 				d.IWARP, d.Firmware, d.NodeGUID = m.Group(2) == "rnic", m.Group(3), guid(m.Group(4))
 			}},
 			{
-				Pattern: name + ` (?:\(MT\d+ - .{0,200}? fw \S+ )?port (\d+) (?:\((\w+) ?\) )?==> ([\w.-]+) \((Up|Down)\)`,
-				Keys:    []string{" ==> "}, Do: (*rows).netdev,
+				Pattern: name +
+					` (?:\(MT\d+ - .{0,200}? fw \S+ )?port (\d+) (?:\((\w+) ?\) )?==> ([\w.-]+) \((Up|Down)\)`,
+				Keys: []string{" ==> "}, Do: (*rows).netdev,
 			},
 			{
 				Pattern: name + ` (\d+) (\d+) ((?:[0-9a-f]{4}:){7}[0-9a-f]{4})(?: \d+\.\d+\.\d+\.\d+)? v([12])\b`,
-				Keys:    []string{" v1", " v2"}, Wakes: []string{"fe80:0000:0000:0000:", "0000:0000:ffff:"}, Do: (*rows).gid,
+				Keys:    []string{" v1", " v2"}, Wakes: []string{
+					"fe80:0000:0000:0000:", "0000:0000:ffff:",
+				}, Do: (*rows).gid,
 			},
 			{Pattern: `cannot access '?/sys/class/infiniband/?'?: No such file`, Keys: []string{"/sys/class/infiniband"}, Inside: true,
 				Do: func(r *rows, m rules.Match) { r.host.DeviceList = new(m.Source()) }},
@@ -86,7 +89,8 @@ func (r *rows) gid(m rules.Match) {
 	gid := facts.GID{Index: m.Int(3), Value: m.Group(4), Type: gidTypes[m.Group(5)], Source: m.Source()}
 	port := namedPort(r.host, m)
 	// The interface is the last column, and empty on InfiniBand, where the next row may follow in its place.
-	if words := strings.Fields(rules.Keep(m.Rest())); len(words) > 0 && (len(words) == 1 || rules.Number(words[1]) == 0) && !strings.Contains(words[0], "=") {
+	if words := strings.Fields(rules.Keep(m.Rest())); len(words) > 0 &&
+		(len(words) == 1 || rules.Number(words[1]) == 0) && !strings.Contains(words[0], "=") {
 		gid.Interface, port.LinkLayer = words[0], facts.LinkEthernet
 	}
 	addGID(port, gid)

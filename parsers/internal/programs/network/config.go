@@ -35,16 +35,25 @@ func configFormat() parse.Format {
 		Owns:  func(c *parse.Command) bool { return strings.Contains(c.Text, "ifcfg-") },
 		Start: func(h *facts.Host, _ *parse.Command) *config { return &config{host: h} },
 		Rules: []rules.Rule[*config]{
-			{Pattern: `\biface ` + ifname + ` inet6? (?:static|manual|dhcp)`, Wakes: []string{" inet static", " inet manual", " inet6 static"}, Do: (*config).start},
-			{Pattern: `\bDEVICE=` + quote + ifname, Wakes: []string{"DEVICE=ib", "DEVICE=e", "DEVICE=bond", `DEVICE="`}, Do: (*config).start},
-			setting(`\b(?:address |IPADDR0?=)`+quote+`([0-9a-f.:]+(?:/\d+)?)`, func(s *stanza) *string { return &s.address }, "address ", "IPADDR"),
-			setting(`\b(?:netmask |NETMASK0?=|PREFIX0?=)`+quote+`([\d.]+)`, func(s *stanza) *string { return &s.mask }, "netmask ", "NETMASK", "PREFIX"),
-			setting(`\b(?:bond[-_]master |MASTER=)`+quote+ifname, func(s *stanza) *string { return &s.master }, "master ", "MASTER="),
+			{Pattern: `\biface ` + ifname + ` inet6? (?:static|manual|dhcp)`, Wakes: []string{
+				" inet static", " inet manual", " inet6 static",
+			}, Do: (*config).start},
+			{Pattern: `\bDEVICE=` + quote +
+				ifname, Wakes: []string{"DEVICE=ib", "DEVICE=e", "DEVICE=bond", `DEVICE="`}, Do: (*config).start},
+			setting(`\b(?:address |IPADDR0?=)`+quote+`([0-9a-f.:]+(?:/\d+)?)`,
+				func(s *stanza) *string { return &s.address }, "address ", "IPADDR"),
+			setting(`\b(?:netmask |NETMASK0?=|PREFIX0?=)`+quote+`([\d.]+)`, func(s *stanza) *string { return &s.mask },
+				"netmask ", "NETMASK", "PREFIX"),
+			setting(`\b(?:bond[-_]master |MASTER=)`+quote+ifname, func(s *stanza) *string { return &s.master },
+				"master ", "MASTER="),
 			setting(`\b(?:bond[-_]mode |mode=)([\w.-]+)`, func(s *stanza) *string { return &s.mode }, "mode ", "mode="),
 			setting(`\b(?:bond[-_]primary |primary=)`+ifname, func(s *stanza) *string { return &s.primary }, "primary"),
-			setting(`\b(?:echo |CONNECTED_MODE=)`+quote+`(connected|datagram|yes|no)\b`, func(s *stanza) *string { return &s.ipoibMode }, "echo ", "CONNECTED_MODE"),
+			setting(`\b(?:echo |CONNECTED_MODE=)`+quote+`(connected|datagram|yes|no)\b`,
+				func(s *stanza) *string { return &s.ipoibMode }, "echo ", "CONNECTED_MODE"),
 			{Pattern: `^(?:bond[-_])?slaves ((?:[a-z]+\d\w* ?)+)`, Keys: []string{"slaves "}, Inside: true, Do: func(c *config, m rules.Match) { c.slaves = strings.Fields(m.Group(1)) }},
-			{Pattern: `(?:^mtu |\bMTU=)` + quote + `(\d+)`, Keys: []string{"mtu ", "MTU="}, Inside: true, Do: func(c *config, m rules.Match) { c.mtu = m.Int(1) }},
+			{Pattern: `(?:^mtu |\bMTU=)` + quote + `(\d+)`, Keys: []string{
+				"mtu ", "MTU=",
+			}, Inside: true, Do: func(c *config, m rules.Match) { c.mtu = m.Int(1) }},
 		},
 		End: (*config).commit,
 	}.Format()
@@ -75,7 +84,8 @@ func (c *config) commit() {
 	}
 	if s.mode != "" {
 		bond := makeBond(iface)
-		bond.Mode, bond.Primary, iface.Source = cmp.Or(bond.Mode, bondMode(s.mode)), cmp.Or(bond.Primary, s.primary), s.first.Source()
+		bond.Mode, bond.Primary, iface.Source = cmp.Or(bond.Mode, bondMode(s.mode)), cmp.Or(bond.Primary,
+			s.primary), s.first.Source()
 	}
 	for _, slave := range s.slaves {
 		enslave(c.host, slave, s.name, s.first)

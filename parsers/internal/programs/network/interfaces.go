@@ -50,8 +50,9 @@ func setAddress(iface *facts.Interface, m rules.Match) {
 func ipRules() []interfaceRule {
 	return []interfaceRule{
 		{
-			Pattern: `\b` + ifname + `(?:@([\w.-]+))?: <([A-Z_,-]*)> mtu (\d+)(?: \w*xdp\S*)?(?: qdisc \w+)?(?: master ([\w.-]+))?`,
-			Keys:    []string{"> mtu "}, Do: (*interfaces).ipHeading,
+			Pattern: `\b` + ifname +
+				`(?:@([\w.-]+))?: <([A-Z_,-]*)> mtu (\d+)(?: \w*xdp\S*)?(?: qdisc \w+)?(?: master ([\w.-]+))?`,
+			Keys: []string{"> mtu "}, Do: (*interfaces).ipHeading,
 		},
 		detail(`link/(ether|infiniband) `+hardwareAddress, func(iface *facts.Interface, m rules.Match) {
 			if iface.HardwareAddress = m.Group(2); m.Group(1) == "infiniband" {
@@ -63,7 +64,9 @@ func ipRules() []interfaceRule {
 			addAddress(rules.Interface(r.host, m.Group(1), m), m.Group(2), m.Int(3)) // ip -o
 		}},
 		detail(`\binet6? (?:addr: )?`+anyAddress+`/(\d+)`, setAddress, "inet"),
-		detail(`\bvlan protocol \S+ id (\d+)`, func(iface *facts.Interface, m rules.Match) { iface.Kind, iface.VLAN = "vlan", m.Int(1) }),
+		detail(`\bvlan protocol \S+ id (\d+)`, func(iface *facts.Interface, m rules.Match) {
+			iface.Kind, iface.VLAN = "vlan", m.Int(1)
+		}),
 		detail(`\bipoib pkey (?:0x)?([0-9a-f]+) mode (\w+)`, func(iface *facts.Interface, m rules.Match) {
 			*makeIPoIB(iface) = facts.IPoIB{PKey: uint16(rules.Number("0x" + m.Group(1))), Mode: m.Group(2)}
 		}),
@@ -71,10 +74,15 @@ func ipRules() []interfaceRule {
 			bond := makeBond(iface)
 			bond.Mode, bond.ActiveSlave = m.Group(1), m.Group(2)
 		}),
-		detail(`\bparentbus pci parentdev (\S+)`, func(iface *facts.Interface, m rules.Match) { iface.PCIAddress = m.Group(1) }),
+		detail(`\bparentbus pci parentdev (\S+)`, func(iface *facts.Interface, m rules.Match) {
+			iface.PCIAddress = m.Group(1)
+		}),
 		{
-			Pattern: `^` + ifname + `(?:@([\w.-]+))? (UP|DOWN|UNKNOWN|LOWERLAYERDOWN)\b(?: ` + hardwareAddress + ` <([A-Z_,-]*)>)?((?: [0-9a-f.:]+/\d+)*)`,
-			Keys:    []string{" UP", "DOWN", " UNKNOWN"}, Wakes: []string{"UNKNOWN        127.0.0.1/8", "UNKNOWN        00:00:"}, Do: (*interfaces).brief,
+			Pattern: `^` + ifname + `(?:@([\w.-]+))? (UP|DOWN|UNKNOWN|LOWERLAYERDOWN)\b(?: ` + hardwareAddress +
+				` <([A-Z_,-]*)>)?((?: [0-9a-f.:]+/\d+)*)`,
+			Keys: []string{" UP", "DOWN", " UNKNOWN"}, Wakes: []string{
+				"UNKNOWN        127.0.0.1/8", "UNKNOWN        00:00:",
+			}, Do: (*interfaces).brief,
 		},
 	}
 }
@@ -135,7 +143,9 @@ func ifconfigRules() []interfaceRule {
 		}},
 		detail(`\binet `+ipv4+` netmask `+ipv4, setAddress),
 		detail(`\binet6 `+anyAddress+` prefixlen (\d+)`, setAddress),
-		detail(`\bether `+hardwareAddress, func(iface *facts.Interface, m rules.Match) { iface.HardwareAddress = m.Group(1) }),
+		detail(`\bether `+hardwareAddress, func(iface *facts.Interface, m rules.Match) {
+			iface.HardwareAddress = m.Group(1)
+		}),
 		detail(`\(InfiniBand\)`, func(iface *facts.Interface, _ rules.Match) { makeIPoIB(iface) }, "(InfiniBand)"),
 
 		{Pattern: `\b` + ifname + alias + ` Link encap:(\w+)(?: HWaddr ` + hardwareAddress + `)?`, Keys: []string{"Link encap:"}, Do: func(r *interfaces, m rules.Match) {
@@ -152,8 +162,11 @@ func ifconfigRules() []interfaceRule {
 			iface.MTU = m.Int(2)
 		}, "MTU:"),
 
-		{Pattern: `Settings for ` + ifname + `:`, Do: func(r *interfaces, m rules.Match) { r.name = rules.Interface(r.host, m.Group(1), m).Name }},
-		{Pattern: `\d+base|link modes:|Auto-negotiation:`, Keys: []string{"base", "link modes:", "Auto-negotiation:"}, Inside: true},
+		{Pattern: `Settings for ` + ifname +
+			`:`, Do: func(r *interfaces, m rules.Match) { r.name = rules.Interface(r.host, m.Group(1), m).Name }},
+		{Pattern: `\d+base|link modes:|Auto-negotiation:`, Keys: []string{
+			"base", "link modes:", "Auto-negotiation:",
+		}, Inside: true},
 		{Pattern: `Link detected: no \(([^)]+)\)`, Keys: []string{"Link detected: no ("}, Do: (*interfaces).linkReason},
 		detail(`Link detected: (yes|no)`, func(iface *facts.Interface, m rules.Match) {
 			iface.Carrier, iface.Source = new(m.Group(1) == "yes"), m.Source()

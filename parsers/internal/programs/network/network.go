@@ -65,7 +65,9 @@ func makeBond(iface *facts.Interface) *facts.Bond {
 }
 
 // bondModes is in the order of the modes' numbers.
-var bondModes = []string{"balance-rr", "active-backup", "balance-xor", "broadcast", "802.3ad", "balance-tlb", "balance-alb"}
+var bondModes = []string{
+	"balance-rr", "active-backup", "balance-xor", "broadcast", "802.3ad", "balance-tlb", "balance-alb",
+}
 
 func bondMode(text string) string {
 	if len(text) == 1 && rules.Number(text) < len(bondModes) {

@@ -30,7 +30,9 @@ func pingFormat() parse.Format {
 			{Pattern: `\d+ bytes from \S+ (?:\(\S+\): )?(?:icmp_)?[sr]eq=`, Keys: []string{" bytes from "}, Inside: true, Do: func(p *pings, _ rules.Match) { p.ping.Received++ }},
 			{
 				Pattern: `Destination (?:Host|Net) (?:Unreachable|Prohibited)|Frag needed|[mM]essage too long|Network is unreachable`,
-				Keys:    []string{"Destination ", "Frag needed", "too long", "is unreachable"}, Inside: true, Do: (*pings).complaint,
+				Keys: []string{
+					"Destination ", "Frag needed", "too long", "is unreachable",
+				}, Inside: true, Do: (*pings).complaint,
 			},
 			{Pattern: `--- (\S+) ping statistics`, Keys: []string{" ping statistics"}, Do: func(p *pings, m rules.Match) {
 				if p.ping.Target == "" {

@@ -21,26 +21,31 @@ func tablesFormat() parse.Format {
 		Start:    func(h *facts.Host, _ *parse.Command) *facts.Network { return &h.Network },
 		Rules: []rules.Rule[*facts.Network]{
 			{
-				Pattern: anyAddress + ` dev ` + ifname + ` (?:lladdr ` + hardwareAddress + ` )?(?:router )?` + neighbourState,
-				Keys:    []string{" dev "}, Wakes: []string{" lladdr "},
+				Pattern: anyAddress + ` dev ` + ifname + ` (?:lladdr ` + hardwareAddress +
+					` )?(?:router )?` + neighbourState,
+				Keys: []string{" dev "}, Wakes: []string{" lladdr "},
 				Do: func(n *facts.Network, m rules.Match) { addNeighbour(n, m, m.Group(2), m.Group(3), m.Group(4)) },
 			},
 			{
-				Pattern: `\(` + ipv4 + `\) at ` + hardwareAddress + ` \[\w+\] on ` + ifname, Keys: []string{"[ether] on", "[infiniband] on"},
+				Pattern: `\(` + ipv4 + `\) at ` + hardwareAddress + ` \[\w+\] on ` +
+					ifname, Keys: []string{"[ether] on", "[infiniband] on"},
 				Do: func(n *facts.Network, m rules.Match) { addNeighbour(n, m, m.Group(3), m.Group(2), "") },
 			},
 			{
-				Pattern: ipv4 + ` (?:ether|infiniband) ` + hardwareAddress + ` CM? ` + ifname, Keys: []string{" ether ", " infiniband "}, Inside: true,
+				Pattern: ipv4 + ` (?:ether|infiniband) ` + hardwareAddress + ` CM? ` +
+					ifname, Keys: []string{" ether ", " infiniband "}, Inside: true,
 				Do: func(n *facts.Network, m rules.Match) { addNeighbour(n, m, m.Group(3), m.Group(2), "") },
 			},
 			{
-				Pattern: `(?:default|` + anyAddress + `(?:/(\d+))?)(?: from \S+)?(?: via ` + anyAddress + `)? dev ` + ifname +
+				Pattern: `(?:default|` + anyAddress + `(?:/(\d+))?)(?: from \S+)?(?: via ` +
+					anyAddress + `)? dev ` + ifname +
 					`(?: (?:proto|scope|src|table) \S+)*(?: metric (\d+))?`,
 				Keys: []string{" dev "}, Wakes: []string{"proto kernel", "default via "}, Do: ipRoute,
 			},
 			{Pattern: `Kernel IP routing table`},
 			{
-				Pattern: `(?:default|` + ipv4 + `) (\S+) ` + ipv4 + ` U[GH]* \d+ \d+ \d+ ` + ifname, Keys: []string{" U"}, Inside: true,
+				Pattern: `(?:default|` + ipv4 + `) (\S+) ` + ipv4 + ` U[GH]* \d+ \d+ \d+ ` +
+					ifname, Keys: []string{" U"}, Inside: true,
 				Do: func(n *facts.Network, m rules.Match) { addRoute(n, m, maskLength(m.Group(3)), m.Group(2), 0) },
 			},
 			{Pattern: `net[./]ipv4[./]conf[./]([\w./-]+)[./](arp_ignore|arp_announce|arp_filter) ?[=:] ?(\d)`, Keys: []string{"arp_ignore", "arp_announce", "arp_filter"}, Do: arpSetting},
@@ -54,7 +59,8 @@ func addNeighbour(n *facts.Network, m rules.Match, iface, hardware, state string
 		return
 	}
 	seen := facts.Neighbour{Address: address, Interface: iface, HardwareAddress: strings.ToLower(hardware), State: state, Source: m.Source()}
-	*rules.Entry(&n.Neighbours, parse.MaxRows, seen, func(o *facts.Neighbour) bool { return o.Address == address && o.Interface == iface }) = seen
+	*rules.Entry(&n.Neighbours, parse.MaxRows, seen,
+		func(o *facts.Neighbour) bool { return o.Address == address && o.Interface == iface }) = seen
 }
 
 func ipRoute(n *facts.Network, m rules.Match) {
@@ -65,7 +71,8 @@ func ipRoute(n *facts.Network, m rules.Match) {
 	addRoute(n, m, length, m.Group(3), m.Int(5))
 }
 
-// addRoute takes the destination, which is empty for the default, from the first group and the interface from the fourth.
+// addRoute takes the destination, which is empty for the default, from the first group and the interface from the
+// fourth.
 func addRoute(n *facts.Network, m rules.Match, length int, gateway string, metric int) {
 	route := facts.Route{Interface: m.Group(4), Metric: metric, Source: m.Source()}
 	if address, err := netip.ParseAddr(gateway); err == nil && !address.IsUnspecified() {

@@ -33,7 +33,8 @@ type Rule[S any] struct {
 	Pattern string
 	// Keys are literals of which each match holds one. They default to the start of the pattern.
 	Keys []string
-	// Wakes replaces Keys as the words to search a large log for, where those are common in logs. Its blanks are not collapsed.
+	// Wakes replaces Keys as the words to search a large log for, where those are common in logs. Its blanks are not
+	// collapsed.
 	Wakes []string
 	// Inside marks a pattern that means something only shortly after the prompt or another match.
 	Inside bool

@@ -14,7 +14,9 @@ var families = map[facts.ToolFamily][]string{
 		"ib_send_bw", "ib_send_lat", "ib_write_bw", "ib_write_lat", "ib_read_bw", "ib_read_lat", "ib_atomic_bw", "ib_atomic_lat",
 		"ib_write_bw_postlist", "ib_rdma_bw", "ib_rdma_lat", "rdma_bw", "rdma_lat",
 	},
-	facts.Pingpong:   {"ibv_rc_pingpong", "ibv_uc_pingpong", "ibv_ud_pingpong", "ibv_srq_pingpong", "ibv_xsrq_pingpong", "rc_pingpong"},
+	facts.Pingpong: {
+		"ibv_rc_pingpong", "ibv_uc_pingpong", "ibv_ud_pingpong", "ibv_srq_pingpong", "ibv_xsrq_pingpong", "rc_pingpong",
+	},
 	facts.Rping:      {"rping"},
 	facts.CMExample:  {"ucmatose", "udaddy", "rdma_client", "rdma_server", "rdma_xclient", "rdma_xserver"},
 	facts.Qperf:      {"qperf"},
@@ -138,7 +140,8 @@ func (s syntax) read(args []string) (options map[facts.ToolOption]string, operan
 			return options, operands // a comment, or output that was flattened onto the command
 		case strings.HasPrefix(word, "--"):
 			name, value, joined := strings.Cut(word[2:], "=")
-			if option, known := s.options[name]; !joined && (known && !isFlag(option) || slices.Contains(s.valuedLong, name)) {
+			if option, known := s.options[name]; !joined &&
+				(known && !isFlag(option) || slices.Contains(s.valuedLong, name)) {
 				value = next()
 			}
 			note(name, value)
@@ -164,7 +167,9 @@ func runOfCommand(c *parse.Command) facts.ToolRun {
 	if family == "" {
 		return facts.ToolRun{}
 	}
-	run := facts.ToolRun{Family: family, Program: rules.Keep(c.Program), Source: c.Source, Typed: !strings.HasSuffix(c.Text, `\`)}
+	run := facts.ToolRun{
+		Family: family, Program: rules.Keep(c.Program), Source: c.Source, Typed: !strings.HasSuffix(c.Text, `\`),
+	}
 	options, operands := syntaxOf(family, c.Program).read(c.Args)
 	take := func(option facts.ToolOption) bool {
 		_, given := options[option]

@@ -44,7 +44,8 @@ func (r *reader) complain(family facts.ToolFamily, c complaint, m rules.Match) {
 		return // a daemon's or the kernel's message, which names the same calls
 	}
 	e := facts.ToolError{
-		Kind: c.kind, Vague: c.vague, Subject: cmp.Or(m.Named("subject"), c.subject), Event: cmp.Or(eventOf(m.Named("event")), c.event),
+		Kind: c.kind, Vague: c.vague, Subject: cmp.Or(m.Named("subject"),
+			c.subject), Event: cmp.Or(eventOf(m.Named("event")), c.event),
 		Status: rules.Number(m.Named("status")), Errno: cmp.Or(rules.Number(m.Named("errno")), errnoOf(m.Rest())),
 	}
 	if vendor, err := strconv.ParseUint(m.Named("vendor"), 0, 32); err == nil {
@@ -67,7 +68,9 @@ func (r *reader) complain(family facts.ToolFamily, c complaint, m rules.Match) {
 
 // fromKernel knows the kernel's users of RDMA, in a log that has no timestamps to give it away.
 func fromKernel(text string) bool {
-	return slices.ContainsFunc([]string{"RPC:", "svcrdma", "xprtrdma", "rpcrdma", "nvme", "iser", "ib_srp", "LNet", "Lustre", "RDS", "CIFS"},
+	return slices.ContainsFunc([]string{
+		"RPC:", "svcrdma", "xprtrdma", "rpcrdma", "nvme", "iser", "ib_srp", "LNet", "Lustre", "RDS", "CIFS",
+	},
 		func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 

@@ -27,7 +27,9 @@ const bitsPerMiB = 8 << 20
 func perftestRules() []rule {
 	const figure = `(\d+\.\d+|-?inf|-?nan)`
 	setting := func(pattern string, option facts.ToolOption, inside bool) rule {
-		return rule{Pattern: pattern, Inside: inside, Do: func(r *reader, m rules.Match) { r.set(m, option, m.Group(1)) }}
+		return rule{
+			Pattern: pattern, Inside: inside, Do: func(r *reader, m rules.Match) { r.set(m, option, m.Group(1)) },
+		}
 	}
 	return []rule{
 		{Pattern: `Waiting for client to connect`, Do: func(r *reader, m rules.Match) {
@@ -61,12 +63,15 @@ func perftestRules() []rule {
 		}},
 		{Pattern: `TX depth ?: \d`, Inside: true, Do: func(r *reader, m rules.Match) {
 			// A latency test's server sends too, and so does that of a bidirectional one.
-			if run := r.current(facts.Perftest, m); strings.HasSuffix(run.Program, "_bw") && run.Settings[facts.OptionBidirectional] == "OFF" {
+			if run := r.current(facts.Perftest, m); strings.HasSuffix(run.Program, "_bw") &&
+				run.Settings[facts.OptionBidirectional] == "OFF" {
 				plays(run, facts.RoleClient)
 			}
 		}},
 		{Pattern: `CQ Moderation ?: \d`},
-		{Pattern: `(?:initializing CUDA|cuMemAlloc\(\)|allocated GPU buffer)`, Keys: []string{"initializing CUDA", "cuMemAlloc", "allocated GPU buffer"},
+		{Pattern: `(?:initializing CUDA|cuMemAlloc\(\)|allocated GPU buffer)`, Keys: []string{
+			"initializing CUDA", "cuMemAlloc", "allocated GPU buffer",
+		},
 			Do: func(r *reader, m rules.Match) { r.set(m, facts.OptionGPUMemory, "ON") }},
 		{Pattern: `^Version: (\d+\.\d+)`, Inside: true, Do: func(r *reader, m rules.Match) {
 			if r.run.Family == facts.Perftest {
@@ -83,10 +88,14 @@ func perftestRules() []rule {
 			}
 		}},
 		{Pattern: `Bandwidth average: ([\d.]+) MB/sec`, Do: func(r *reader, m rules.Match) {
-			r.current(facts.Perftest, m).Result = &facts.ToolResult{BitsPerSecond: m.Float(1) * bitsPerMiB, Source: m.Source()}
+			r.current(facts.Perftest, m).Result = &facts.ToolResult{
+				BitsPerSecond: m.Float(1) * bitsPerMiB, Source: m.Source(),
+			}
 		}},
 		{Pattern: `Latency typical: ([\d.]+) usec`, Do: func(r *reader, m rules.Match) {
-			r.current(facts.Perftest, m).Result = &facts.ToolResult{Latency: microseconds(m.Float(1)), Source: m.Source()}
+			r.current(facts.Perftest, m).Result = &facts.ToolResult{
+				Latency: microseconds(m.Float(1)), Source: m.Source(),
+			}
 		}},
 		{Pattern: `ERRNO: `, Inside: true, Do: (*reader).errnoLine},
 	}
@@ -98,7 +107,8 @@ func (r *reader) title(m rules.Match) {
 	}
 	run := r.opening(facts.Perftest, m)
 	if run.Program == "" {
-		run.Program = fmt.Sprintf("ib_%s_%s", strings.ToLower(m.Group(1)), map[string]string{"BW": "bw", "Latency": "lat"}[m.Group(2)])
+		run.Program = fmt.Sprintf("ib_%s_%s", strings.ToLower(m.Group(1)),
+			map[string]string{"BW": "bw", "Latency": "lat"}[m.Group(2)])
 	}
 	both := "OFF"
 	if strings.Contains(m.Group(0), "Bidirectional") {
@@ -107,7 +117,8 @@ func (r *reader) title(m rules.Match) {
 	r.set(m, facts.OptionBidirectional, both)
 }
 
-// bytewiseGID reads the line under an address. perftest prints the bytes in decimal; its first versions did so in hexadecimal.
+// bytewiseGID reads the line under an address. perftest prints the bytes in decimal; its first versions did so in
+// hexadecimal.
 func (r *reader) bytewiseGID(m rules.Match) {
 	var gid [16]byte
 	if text := m.Group(1); strings.ContainsAny(text, "abcdef") {
@@ -135,7 +146,9 @@ func (r *reader) heading(m rules.Match) {
 		r.close()
 	}
 	run := r.current(facts.Perftest, m)
-	r.table = table{headed: true, bitsPerUnit: map[string]float64{"MB": bitsPerMiB, "MiB": bitsPerMiB, "Gb": 1e9}[m.Group(1)]}
+	r.table = table{
+		headed: true, bitsPerUnit: map[string]float64{"MB": bitsPerMiB, "MiB": bitsPerMiB, "Gb": 1e9}[m.Group(1)],
+	}
 	run.Measuring = new(m.Source())
 }
 
@@ -158,7 +171,8 @@ func (r *reader) row(m rules.Match) {
 		result.Latency = microseconds(m.Float(3))
 	}
 	// Without -F, old versions took the CPU's frequency for 0 and printed figures of 0 or inf.
-	if m.Float(3) == 0 && m.Float(4) == 0 && slices.ContainsFunc(r.run.Errors, func(e facts.ToolError) bool { return e.Kind == facts.ToolCPUFrequency }) {
+	if m.Float(3) == 0 && m.Float(4) == 0 &&
+		slices.ContainsFunc(r.run.Errors, func(e facts.ToolError) bool { return e.Kind == facts.ToolCPUFrequency }) {
 		addError(&r.run, facts.ToolError{Kind: facts.ToolNoReport}, m)
 		return
 	}
@@ -168,7 +182,8 @@ func (r *reader) row(m rules.Match) {
 // errnoLine completes the message above it. After an event or a summary, errno is left over from something else.
 func (r *reader) errnoLine(m rules.Match) {
 	if n := len(r.run.Errors); n > 0 {
-		if last := &r.run.Errors[n-1]; last.Errno == 0 && !last.Vague && last.Kind != facts.ToolCMEvent && last.Kind != facts.ToolPeerLeft {
+		if last := &r.run.Errors[n-1]; last.Errno == 0 && !last.Vague && last.Kind != facts.ToolCMEvent &&
+			last.Kind != facts.ToolPeerLeft {
 			last.Errno = errnoOf(m.Rest())
 		}
 	}

@@ -8,7 +8,8 @@ import (
 
 // perftestComplaints follows perftest's sources from 2005 on, their misspellings included.
 func perftestComplaints() []rule {
-	return complaints(facts.Perftest, slices.Concat(perftestUsage, perftestSetUp, perftestMeeting, perftestTransfers)...)
+	return complaints(facts.Perftest,
+		slices.Concat(perftestUsage, perftestSetUp, perftestMeeting, perftestTransfers)...)
 }
 
 // sentence takes the rest of a message, which becomes the subject.
@@ -31,7 +32,8 @@ var perftestUsage = []complaint{
 	},
 	{kind: facts.ToolUnsupported, pattern: `\w+ does not support RDMA_CM`, keys: []string{"not support RDMA_CM"}, subject: whole},
 	{kind: facts.ToolUnsupported, pattern: `UC is not supported in librdmacm`, subject: whole},
-	{kind: facts.ToolUnsupported, pattern: `Perftest (?:still )?doesn't support ` + sentence, keys: []string{"doesn't support"}, subject: whole, inside: true},
+	{kind: facts.ToolUnsupported, pattern: `Perftest (?:still )?doesn't support ` +
+		sentence, keys: []string{"doesn't support"}, subject: whole, inside: true},
 	{kind: facts.ToolUnsupported, pattern: `Unsupported memory type`, subject: "it was built without support for this memory type, such as CUDA", inside: true},
 	{kind: facts.ToolUnsupported, pattern: `The post send properties are not supported on \w+`, subject: whole},
 	{kind: facts.ToolUnsupported, pattern: `ODP is not available on \w+ transport`, subject: whole},
@@ -42,7 +44,8 @@ var perftestUsage = []complaint{
 	{kind: facts.ToolUnsupported, pattern: `The device does not support On-Demand Paging`, subject: whole},
 	{kind: facts.ToolUnsupported, pattern: `ODP \w+ (?:is|are) not supported for \w+ transport`, subject: whole, inside: true},
 	{kind: facts.ToolUnsupported, pattern: `\w+ verb is not supported with this EFA device`, keys: []string{"with this EFA"}, subject: whole},
-	{kind: facts.ToolUnsupported, pattern: `DMA-?BUF (?:requested but|is) not supported` + sentence, keys: []string{"DMABUF requested", "DMA-BUF is not"}, subject: whole},
+	{kind: facts.ToolUnsupported, pattern: `DMA-?BUF (?:requested but|is) not supported` +
+		sentence, keys: []string{"DMABUF requested", "DMA-BUF is not"}, subject: whole},
 }
 
 var perftestSetUp = []complaint{
@@ -64,7 +67,9 @@ var perftestSetUp = []complaint{
 	{kind: facts.ToolRegisterMemory, pattern: `Couldn't allocate MR(?: with error=(?P<errno>\d+))?`},
 	{kind: facts.ToolRegisterMemory, pattern: `[fF]ailed to create (?:mr|MR)\b`, keys: []string{"ailed to create"}, inside: true},
 	{kind: facts.ToolUnsupported, pattern: `Failed to allocate hugepages`, subject: "no huge pages are configured", inside: true},
-	{kind: facts.ToolCreateQueue, pattern: `Unable to create (?:\w+ )?(?P<subject>QP)\.`, keys: []string{"Unable to create QP", "Unable to create exp QP", "Unable to create XRC QP", "Unable to create DC QP"}},
+	{kind: facts.ToolCreateQueue, pattern: `Unable to create (?:\w+ )?(?P<subject>QP)\.`, keys: []string{
+		"Unable to create QP", "Unable to create exp QP", "Unable to create XRC QP", "Unable to create DC QP",
+	}},
 	{kind: facts.ToolCreateQueue, pattern: `Couldn't create rdma (?:new |old )?(?P<subject>QP)`},
 	{kind: facts.ToolCreateQueue, pattern: `Failed to create (?P<subject>QP|CQ)s?\b`, inside: true},
 	{kind: facts.ToolCreateQueue, pattern: `Requested (?:QP|SQ) size might be too big`, keys: []string{"size might be too big"}, subject: "QP"},
@@ -98,14 +103,18 @@ var perftestMeeting = []complaint{
 	{kind: facts.ToolCMChannel, pattern: `Unable to create RDMA_CM resources`, vague: true},
 	{kind: facts.ToolCMAddress, pattern: `Failed to resolve RDMA CM address(?: for cm node \d+)?`, subject: "rdma_resolve_addr"},
 	{kind: facts.ToolCMAddress, pattern: `Failed to bind RDMA CM address`, subject: "rdma_bind_addr"},
-	{kind: facts.ToolCMCall, pattern: `Failed to (?:connect through|accept|listen on|resolve) RDMA CM`, keys: []string{"through RDMA CM", "accept RDMA CM", "on RDMA CM", "RDMA CM route"}},
+	{kind: facts.ToolCMCall, pattern: `Failed to (?:connect through|accept|listen on|resolve) RDMA CM`, keys: []string{
+		"through RDMA CM", "accept RDMA CM", "on RDMA CM", "RDMA CM route",
+	}},
 	{kind: facts.ToolCMCall, pattern: `Failed to (?:handle RDMA CM event|connect RDMA CM events|create RDMA CM connection)`, keys: []string{"RDMA CM event", "RDMA CM conn"}, vague: true},
 	{kind: facts.ToolCMCall, pattern: `Bad event waiting for established connection`, vague: true},
 	{kind: facts.ToolCMCall, pattern: `Unable to connect \(retries = \d+\)`, keys: []string{"connect (retries ="}, vague: true},
 }
 
 var perftestTransfers = []complaint{
-	{kind: facts.ToolCompletion, pattern: `Completion wi?th error at (?:client|server)`, keys: []string{"th error at client", "th error at server"}, vague: true},
+	{kind: facts.ToolCompletion, pattern: `Completion wi?th error at (?:client|server)`, keys: []string{
+		"th error at client", "th error at server",
+	}, vague: true},
 	{kind: facts.ToolCompletion, pattern: `Failed status(?: |-[\w ]+ \()(?P<status>\d+)\)?: (?:qp_num \d+ )?wr_id -?\d+(?: syndrom (?P<vendor>0x[0-9a-f]+))?`},
 	{kind: facts.ToolCompletion, pattern: `Poll send CQ error status=(?P<status>\d+)`},
 	{kind: facts.ToolCompletion, pattern: `[bB]ad wc status (?:when trying to create AH )?(?:-- )?(?P<status>\d+)`, keys: []string{"ad wc status"}},
@@ -120,5 +129,7 @@ var perftestTransfers = []complaint{
 	{kind: facts.ToolCPUFrequency, pattern: `Warning: measured (?:timestamp|CPU) frequency`},
 	{kind: facts.ToolCPUFrequency, pattern: `Correlation coefficient r\^2`},
 	{kind: facts.ToolNoReport, pattern: `Can't produce a report`},
-	{kind: facts.ToolTeardown, pattern: `Failed to (?:disconnect|destroy) RDMA CM`, keys: []string{"disconnect RDMA CM", "destroy RDMA CM"}},
+	{kind: facts.ToolTeardown, pattern: `Failed to (?:disconnect|destroy) RDMA CM`, keys: []string{
+		"disconnect RDMA CM", "destroy RDMA CM",
+	}},
 }

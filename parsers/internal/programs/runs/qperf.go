@@ -24,9 +24,12 @@ func qperfRules() []rule {
 			r.headed = true
 		}},
 		{Pattern: `(?:bw|latency) = ([\d.]+) ([KMG][Bb]/sec|[num]s)`, Keys: []string{" = "}, Inside: true, Do: (*reader).qperfFigure},
-		{Pattern: test + ` failed: ([A-Z][\w ]+ (?:error|failure|request|exceeded)|Retries exceeded)`, Keys: []string{"_bw failed: ", "_lat failed: "},
+		{Pattern: test + ` failed: ([A-Z][\w ]+ (?:error|failure|request|exceeded)|Retries exceeded)`, Keys: []string{
+			"_bw failed: ", "_lat failed: ",
+		},
 			Do: func(r *reader, m rules.Match) {
-				addError(r.current(facts.Qperf, m), facts.ToolError{Kind: facts.ToolCompletion, Status: qperfStatuses[m.Group(1)]}, m)
+				addError(r.current(facts.Qperf, m),
+					facts.ToolError{Kind: facts.ToolCompletion, Status: qperfStatuses[m.Group(1)]}, m)
 			}},
 	}
 	progress = append(progress, complaints(facts.Qperf,
@@ -38,7 +41,9 @@ func qperfRules() []rule {
 	)...)
 	return append(progress, complaints("",
 		complaint{kind: facts.ToolRegisterMemory, pattern: `failed to allocate memory region`, inside: true},
-		complaint{kind: facts.ToolCreateQueue, pattern: `failed to create (?P<subject>QP|SRQ|completion queue)`, inside: true},
+		complaint{
+			kind: facts.ToolCreateQueue, pattern: `failed to create (?P<subject>QP|SRQ|completion queue)`, inside: true,
+		},
 		complaint{kind: facts.ToolSetPath, pattern: `failed to (?:modify QP to RTR|create (?P<subject>address handle))`, inside: true},
 		complaint{kind: facts.ToolSocketConnect, pattern: `^(?P<subject>[\w.-]+): failed to connect$`, keys: []string{": failed to connect"}, inside: true},
 		complaint{kind: facts.ToolPeerLeft, pattern: `failed to (?:receive|send) [\w ]+: (?:timed out|\w+ not responding)`, inside: true},

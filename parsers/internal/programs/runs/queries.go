@@ -39,7 +39,9 @@ func queryRules() []rule {
 				r.complain(cmp.Or(r.run.Family, facts.VerbsQuery), complaint{kind: facts.ToolOpenDevice}, m)
 			}
 		}},
-		{Pattern: `\b0 HCAs found|NET/IB : No device found`, Keys: []string{"HCAs found", "NET/IB : No device"}, Do: func(r *reader, m rules.Match) {
+		{Pattern: `\b0 HCAs found|NET/IB : No device found`, Keys: []string{
+			"HCAs found", "NET/IB : No device",
+		}, Do: func(r *reader, m rules.Match) {
 			r.complain(facts.VerbsQuery, complaint{kind: facts.ToolNoDevices}, m)
 		}},
 	}
@@ -47,12 +49,16 @@ func queryRules() []rule {
 		complaints(facts.VerbsQuery,
 			complaint{kind: facts.ToolNoSuchDevice, pattern: `IB device '(?P<subject>[^']+)' wasn't found`},
 			complaint{kind: facts.ToolQueryPort, pattern: `Invalid port requested for device`},
-			complaint{kind: facts.ToolQueryDevice, pattern: `Failed to query (?:device|port \d+) props`, keys: []string{"Failed to query device props", "Failed to query port"}},
+			complaint{kind: facts.ToolQueryDevice, pattern: `Failed to query (?:device|port \d+) props`, keys: []string{
+				"Failed to query device props", "Failed to query port",
+			}},
 		),
 		complaints(facts.FabricQuery,
 			complaint{kind: facts.ToolNoUMAD, pattern: `is ib_umad module loaded`},
 			complaint{kind: facts.ToolNoUMAD, pattern: `can't init UMAD library`},
-			complaint{kind: facts.ToolOpenUMAD, pattern: `[cC]an't open (?:\w+ )?UMAD port`, keys: []string{"UMAD port"}},
+			complaint{
+				kind: facts.ToolOpenUMAD, pattern: `[cC]an't open (?:\w+ )?UMAD port`, keys: []string{"UMAD port"},
+			},
 			complaint{kind: facts.ToolOpenUMAD, pattern: `client_register for mgmt \d+ failed`},
 			complaint{kind: facts.ToolOpenUMAD, pattern: `failed: Failed to open '[^']*' port`, vague: true},
 			complaint{kind: facts.ToolNoSuchDevice, pattern: `'(?P<subject>[^']+)' IB device can't be found`, keys: []string{"IB device can't be found"}},
@@ -60,7 +66,9 @@ func queryRules() []rule {
 				kind: facts.ToolQueryDevice, keys: []string{"stat of IB device"},
 				pattern: `stat of IB device '(?P<subject>[\w.-]+)' failed: \(?No such file`,
 			},
-			complaint{kind: facts.ToolQueryUnanswered, pattern: `_do_madrpc failed; dport \((?P<subject>Lid [1-9]\d*)?`},
+			complaint{
+				kind: facts.ToolQueryUnanswered, pattern: `_do_madrpc failed; dport \((?P<subject>Lid [1-9]\d*)?`,
+			},
 			complaint{kind: facts.ToolQueryUnanswered, pattern: `umad \(DR path [^)]*\) bad status 110`, keys: []string{"umad (DR path"}},
 			complaint{
 				kind: facts.ToolQueryUnanswered, pattern: `failed: (?:query|discover failed|can't resolve (?:sm|destination|self) port|smp query)`,

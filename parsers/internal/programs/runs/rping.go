@@ -37,17 +37,23 @@ func rpingRules() []rule {
 		{Pattern: `cq_thread started`},
 	}
 	return append(progress, complaints(facts.Rping,
-		complaint{kind: facts.ToolCMEvent, pattern: `cma event (?P<event>RDMA_CM_EVENT_\w+|\d+), error (?P<status>-?\d+)`},
+		complaint{
+			kind: facts.ToolCMEvent, pattern: `cma event (?P<event>RDMA_CM_EVENT_\w+|\d+), error (?P<status>-?\d+)`,
+		},
 		complaint{kind: facts.ToolCMEvent, pattern: `cma detected device removal`, event: 11},
 		complaint{kind: facts.ToolCompletion, pattern: `cq completion failed status (?P<status>\d+)`},
 		complaint{kind: facts.ToolCMCall, pattern: `wait for CONNECT(?:ED|_REQUEST) state \d+`, vague: true},
 		complaint{kind: facts.ToolCMAddress, pattern: `waiting for addr/route resolution state`, subject: "resolving it", role: facts.RoleClient, vague: true},
-		complaint{kind: facts.ToolPeerLeft, pattern: `wait for RDMA_(?:READ|WRITE)_(?:ADV|COMPLETE) state \d+`, vague: true},
+		complaint{
+			kind: facts.ToolPeerLeft, pattern: `wait for RDMA_(?:READ|WRITE)_(?:ADV|COMPLETE) state \d+`, vague: true,
+		},
 		complaint{kind: facts.ToolRegisterMemory, pattern: `(?:recv|send|rdma|start)_buf reg_mr failed`, keys: []string{"_buf reg_mr failed"}},
 		complaint{kind: facts.ToolRegisterMemory, pattern: `rping_setup_buffers failed`, vague: true},
 		complaint{kind: facts.ToolCreateQueue, pattern: `setup_qp failed: -?\d`, vague: true},
 		complaint{kind: facts.ToolWrongData, pattern: `data mismatch!`, inside: true},
-		complaint{kind: facts.ToolEndsDiffer, pattern: `Received bogus data, size \d+`, subject: "the client is not rping"},
+		complaint{
+			kind: facts.ToolEndsDiffer, pattern: `Received bogus data, size \d+`, subject: "the client is not rping",
+		},
 		complaint{kind: facts.ToolResolveName, pattern: `getaddrinfo failed[^-]{0,60}- invalid hostname or IP address`, keys: []string{"invalid hostname or IP address"}},
 		complaint{kind: facts.ToolUsage, pattern: `Invalid size \d+ \(valid range is \d+ to \d+\)`, keys: []string{"(valid range is"}, subject: whole, inside: true},
 	)...)

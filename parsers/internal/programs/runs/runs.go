@@ -57,8 +57,11 @@ func (r *reader) current(family facts.ToolFamily, m rules.Match) *facts.ToolRun 
 
 // opening is current for a line that comes before any result, so that it starts a run after one.
 func (r *reader) opening(family facts.ToolFamily, m rules.Match) *facts.ToolRun {
-	failed := slices.ContainsFunc(r.run.Errors, func(e facts.ToolError) bool { return e.Kind != facts.ToolCPUFrequency })
-	if failed || r.run.Result != nil || r.run.Disconnected != nil || r.run.Measuring != nil || r.run.Remote != nil && !r.run.Typed {
+	failed := slices.ContainsFunc(r.run.Errors, func(e facts.ToolError) bool {
+		return e.Kind != facts.ToolCPUFrequency
+	})
+	if failed || r.run.Result != nil || r.run.Disconnected != nil || r.run.Measuring != nil ||
+		r.run.Remote != nil && !r.run.Typed {
 		r.close()
 	}
 	return r.current(family, m)

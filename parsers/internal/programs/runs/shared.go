@@ -16,8 +16,9 @@ func sharedRules() []rule {
 		queue  = `(?:recv |send |receive |receiver |a receiver |RC |UC |UD )?`
 	)
 	addresses := []rule{{
-		Pattern: `([lL]ocal|[rR]emote) address: \??LID ` + number + `(,?) QPN ` + number + `,? PSN ` + number + `(?:[,:] GID ([0-9a-f:.]+))?`,
-		Keys:    []string{"ocal address:", "emote address:"}, Do: (*reader).address,
+		Pattern: `([lL]ocal|[rR]emote) address: \??LID ` + number + `(,?) QPN ` + number + `,? PSN ` + number +
+			`(?:[,:] GID ([0-9a-f:.]+))?`,
+		Keys: []string{"ocal address:", "emote address:"}, Do: (*reader).address,
 	}}
 	return append(addresses, complaints("",
 		complaint{kind: facts.ToolListDevices, pattern: `Failed to get IB devices list`},
@@ -30,25 +31,33 @@ func sharedRules() []rule {
 		},
 		complaint{kind: facts.ToolLibrary, pattern: "version [`'](?P<subject>(?:IBVERBS|RDMACM|MLX5)_[\\w.]+)' not found", keys: []string{"IBVERBS_", "RDMACM_", "`MLX5_"}},
 		complaint{kind: facts.ToolUsage, pattern: `(?:invalid|unrecognized) option (?:-- )?'[\w=-]+'`, keys: []string{" option "}, subject: whole, inside: true},
-		complaint{kind: facts.ToolCreateQueue, pattern: `Couldn't (?:create|allocate) ` + queue + `(?P<subject>QP|CQ|SRQ|PD|completion channel)\b`,
+		complaint{kind: facts.ToolCreateQueue, pattern: `Couldn't (?:create|allocate) ` + queue +
+			`(?P<subject>QP|CQ|SRQ|PD|completion channel)\b`,
 			keys: []string{"Couldn't create", "Couldn't allocate PD"}},
 		complaint{kind: facts.ToolCreateQueue, pattern: `\b(?:rdma_create_qp|ibv_create_qp)(?:: | failed)`, keys: []string{"_create_qp"}, subject: "QP"},
 		complaint{kind: facts.ToolCreateQueue, pattern: `ibv_(?:alloc_pd|create_cq|create_comp_channel) failed`, keys: []string{"ibv_alloc_pd", "ibv_create_c"}},
 		complaint{kind: facts.ToolSetPath, pattern: `Failed to modify ` + queue + `QP(?:\[\d+\]| \w+)? to RTR`},
 		complaint{kind: facts.ToolSetPath, pattern: `Failed to create AH\b`, subject: "address handle"},
 		complaint{kind: facts.ToolNoLID, pattern: `GRH is mandatory For (?P<subject>RoCE)`},
-		complaint{kind: facts.ToolModifyQueue, pattern: `Failed to modify ` + queue + `QP(?:\[\d+\]| \w+)? to (?P<subject>INIT|RTS)`},
+		complaint{kind: facts.ToolModifyQueue, pattern: `Failed to modify ` + queue +
+			`QP(?:\[\d+\]| \w+)? to (?P<subject>INIT|RTS)`},
 
 		complaint{kind: facts.ToolResolveName, pattern: `(?:Name or service not known|Temporary failure in name resolution|Address family for hostname not supported) for `,
 			keys: []string{" for "}, inside: true},
 		complaint{kind: facts.ToolSocketListen, pattern: `Couldn't listen to port \d+`, role: facts.RoleServer},
 		complaint{kind: facts.ToolSocketConnect, pattern: `Couldn't connect to (?P<subject>\S+:185\d\d)\b`, role: facts.RoleClient},
 		complaint{kind: facts.ToolSocketConnect, pattern: `Couldn't connect to (?P<subject>\S+:\d+)`, role: facts.RoleClient, inside: true},
-		complaint{kind: facts.ToolPeerLeft, pattern: `Couldn't (?:read|read/write) remote address`, keys: []string{"read remote address", "write remote address"}},
-		complaint{kind: facts.ToolPeerLeft, pattern: `Couldn't send(?:/recv)? local address`, keys: []string{"send local address", "recv local address"}},
+		complaint{kind: facts.ToolPeerLeft, pattern: `Couldn't (?:read|read/write) remote address`, keys: []string{
+			"read remote address", "write remote address",
+		}},
+		complaint{kind: facts.ToolPeerLeft, pattern: `Couldn't send(?:/recv)? local address`, keys: []string{
+			"send local address", "recv local address",
+		}},
 
 		complaint{kind: facts.ToolCMChannel, pattern: `rdma_create_event_channel(?: failed|:)`},
-		complaint{kind: facts.ToolCMChannel, pattern: `failed to create (?:RDMA CM )?event channel`, keys: []string{"create RDMA CM event channel", "failed to create event channel"}},
+		complaint{kind: facts.ToolCMChannel, pattern: `failed to create (?:RDMA CM )?event channel`, keys: []string{
+			"create RDMA CM event channel", "failed to create event channel",
+		}},
 		complaint{kind: facts.ToolCMAddress, pattern: `\b(?P<subject>rdma_(?:bind|resolve)_addr|rdma_create_ep)(?: failed|:| error -?\d+)`,
 			keys: []string{"rdma_bind_addr", "rdma_resolve_addr", "rdma_create_ep"}},
 		complaint{kind: facts.ToolCMCall, pattern: `\b(?P<subject>rdma_(?:connect|accept|listen|resolve_route|create_id|get_request))(?: failed| failure|:| error -?\d+)`,

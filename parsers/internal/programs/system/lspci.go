@@ -38,14 +38,19 @@ func lspciFormat() parse.Format {
 		Rules: []rules.Rule[*pciList]{
 			{
 				Pattern: `(?:^| )` + pciAddress + ` ([A-Z][\w /+-]{2,40}?)(?: \[[0-9a-f]{4}\])?: ([^(]{1,120}?)(?: \(rev (\w\w)\)| \(prog-if| Subsystem:|$)`,
-				Keys:    []string{": "}, Wakes: []string{" controller: ", " controller [0", "InfiniBand: ", " bridge: "}, Do: (*pciList).heading,
+				Keys:    []string{": "}, Wakes: []string{
+					" controller: ", " controller [0", "InfiniBand: ", " bridge: ",
+				}, Do: (*pciList).heading,
 			},
 			{Pattern: `(?:` + pciAddress + `:? )?LnkCap:` + link, Keys: []string{"LnkCap:"}, Do: func(l *pciList, m rules.Match) {
-				l.current(m, l.function.MaxLink).MaxLink = facts.PCIeLink{Speed: m.Float(2), Width: m.Int(4), Source: m.Source()}
+				l.current(m, l.function.MaxLink).MaxLink = facts.PCIeLink{
+					Speed: m.Float(2), Width: m.Int(4), Source: m.Source(),
+				}
 			}},
 			{Pattern: `(?:` + pciAddress + `:? )?LnkSta:` + link, Keys: []string{"LnkSta:"}, Do: func(l *pciList, m rules.Match) {
 				l.current(m, l.function.Link).Link = facts.PCIeLink{
-					Speed: m.Float(2), Width: m.Int(4), Downgraded: m.Group(3) == "downgraded" || m.Group(5) == "downgraded", Source: m.Source(),
+					Speed: m.Float(2), Width: m.Int(4), Downgraded: m.Group(3) == "downgraded" ||
+						m.Group(5) == "downgraded", Source: m.Source(),
 				}
 			}},
 			{Pattern: `Kernel driver in use: ([\w-]+)`, Inside: true, Do: func(l *pciList, m rules.Match) {
@@ -53,12 +58,15 @@ func lspciFormat() parse.Format {
 			}},
 			{Pattern: `Kernel modules: `, Inside: true, Do: func(l *pciList, _ rules.Match) {
 				// grep may have taken out the line that names the driver.
-				if text := l.command.Text; l.unbound && (!l.command.Piped || strings.Contains(text, "-A") || strings.Contains(text, "less")) {
+				if text := l.command.Text; l.unbound &&
+					(!l.command.Piped || strings.Contains(text, "-A") || strings.Contains(text, "less")) {
 					l.function.Driver = new("")
 				}
 			}},
 			{Pattern: `Unknown header type 7f`, Inside: true, Do: func(l *pciList, m rules.Match) { l.function.Unreadable = new(m.Source()) }},
-			{Pattern: `\b(?:Capabilities: \[|[A-Z]\w+(?:Cap|Ctl|Sta|Msk)\d?: |Region \d: |\[\w\w\] )`, Keys: []string{": ", "] "}, Inside: true},
+			{Pattern: `\b(?:Capabilities: \[|[A-Z]\w+(?:Cap|Ctl|Sta|Msk)\d?: |Region \d: |\[\w\w\] )`, Keys: []string{
+				": ", "] ",
+			}, Inside: true},
 		},
 		End: (*pciList).end,
 	}.Format()
@@ -68,7 +76,8 @@ func (l *pciList) heading(m rules.Match) {
 	l.commit()
 	class, description := m.Group(2), m.Group(3)
 	l.function = facts.PCIDevice{
-		Address: withDomain(m.Group(1)), Description: description, VirtualFunction: strings.Contains(description, "Virtual Function"), Source: m.Source(),
+		Address: withDomain(m.Group(1)), Description: description, VirtualFunction: strings.Contains(description,
+			"Virtual Function"), Source: m.Source(),
 	}
 	if m.Group(4) == "ff" {
 		l.function.Unreadable = new(m.Source())
@@ -106,8 +115,11 @@ const mostBare = 8
 
 func (l *pciList) end() {
 	l.commit()
-	selected := slices.ContainsFunc(l.command.Args, func(arg string) bool { return arg[0] == '-' && strings.ContainsAny(arg, "sd") })
-	if len(l.bare) <= mostBare && (l.command.Program != "lspci" || selected || rdmaAdapter().MatchString(l.command.Text)) {
+	selected := slices.ContainsFunc(l.command.Args, func(arg string) bool {
+		return arg[0] == '-' && strings.ContainsAny(arg, "sd")
+	})
+	if len(l.bare) <= mostBare &&
+		(l.command.Program != "lspci" || selected || rdmaAdapter().MatchString(l.command.Text)) {
 		for _, function := range l.bare {
 			l.keep(function)
 		}
@@ -116,7 +128,9 @@ func (l *pciList) end() {
 
 func (l *pciList) keep(seen facts.PCIDevice) {
 	const most = 256
-	known := rules.Entry(&l.host.PCI, most, seen, func(f *facts.PCIDevice) bool { return seen.Address != "" && f.Address == seen.Address })
+	known := rules.Entry(&l.host.PCI, most, seen, func(f *facts.PCIDevice) bool {
+		return seen.Address != "" && f.Address == seen.Address
+	})
 	rules.Update(&known.Description, seen.Description)
 	rules.Update(&known.Driver, seen.Driver)
 	rules.Update(&known.Link, seen.Link)

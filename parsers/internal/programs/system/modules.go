@@ -11,7 +11,9 @@ import (
 
 // matters reports whether a module is part of the RDMA stack, or of what is built on it.
 func matters(module string) bool {
-	return slices.ContainsFunc([]string{"ib_", "iw_", "mlx", "bnxt_", "qed", "hfi1", "siw", "efa", "nvidia_peermem", "nv_peer_mem"},
+	return slices.ContainsFunc([]string{
+		"ib_", "iw_", "mlx", "bnxt_", "qed", "hfi1", "siw", "efa", "nvidia_peermem", "nv_peer_mem",
+	},
 		func(prefix string) bool { return strings.HasPrefix(module, prefix) }) || strings.Contains(module, "rdma")
 }
 
@@ -32,8 +34,10 @@ func lsmodFormat() parse.Format {
 	return rules.Grammar[*facts.Host]{
 		Name:     "lsmod",
 		Commands: []string{"lsmod"},
-		Owns:     func(c *parse.Command) bool { return c.Program == "lsmod" || slices.Contains(c.Args, "/proc/modules") },
-		Start:    wholeHost,
+		Owns: func(c *parse.Command) bool {
+			return c.Program == "lsmod" || slices.Contains(c.Args, "/proc/modules")
+		},
+		Start: wholeHost,
 		Rules: []rules.Rule[*facts.Host]{
 			{Pattern: `Module Size Used by`, Wakes: []string{"Used by"}},
 			{
@@ -95,7 +99,8 @@ func (i *modinfo) file(m rules.Match) {
 	}
 	updateModule(i.host, i.name, func(module *facts.Module) {
 		module.File = m.Group(1)
-		module.OutOfTree = slices.ContainsFunc([]string{"/extra/", "/updates/", "/weak-updates/"}, func(dir string) bool { return strings.Contains(module.File, dir) })
+		module.OutOfTree = slices.ContainsFunc([]string{"/extra/", "/updates/", "/weak-updates/"},
+			func(dir string) bool { return strings.Contains(module.File, dir) })
 		if module.State == "" {
 			module.State, module.Source = facts.ModuleLoadable, m.Source()
 		}

@@ -24,7 +24,9 @@ func settingsFormat() parse.Format {
 		Commands: []string{"ulimit"},
 		Start:    wholeHost,
 		Rules: []rules.Rule[*facts.Host]{
-			{Pattern: `^((?:MLNX_OFED_LINUX|OFED-internal)-\d[\w.-]*)(?: \(OFED-[\w.-]+\))?:`, Keys: []string{"MLNX_OFED_LINUX-", "OFED-internal-"},
+			{Pattern: `^((?:MLNX_OFED_LINUX|OFED-internal)-\d[\w.-]*)(?: \(OFED-[\w.-]+\))?:`, Keys: []string{
+				"MLNX_OFED_LINUX-", "OFED-internal-",
+			},
 				Do: func(h *facts.Host, m rules.Match) { h.System.OFED = m.Group(1) }},
 			{Pattern: `max locked memory \(kbytes, -l\) (\d+|unlimited)`, Do: func(h *facts.Host, m rules.Match) { setMemlock(h, m, kilobytes) }},
 			{Pattern: `Max locked memory (\d+|unlimited) \w+ bytes`, Do: func(h *facts.Host, m rules.Match) { setMemlock(h, m, 1) }},
