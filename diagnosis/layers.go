@@ -32,7 +32,7 @@ func summariseLayer(layer Layer, findings []Finding, t *tally, hosts []*facts.Ho
 
 func whyNothingIsKnown(hosts []*facts.Host) string {
 	if slices.ContainsFunc(hosts, func(h *facts.Host) bool { return h.Run != nil }) {
-		return "this run had nothing to test here"
+		return "not part of this run"
 	}
 	return "no evidence in the input"
 }

@@ -51,11 +51,11 @@ func untested(about *diagnosis.Condition) diagnosis.Check {
 			case host.Run.Watched && p.Target != nil && p.Target.Probe != nil && p.Target.Probe.NotRun != "":
 				p.Skip("%s", p.Target.Probe.NotRun)
 			case host.Run.Watched:
-				p.Skip("watch only samples; diagnose tests it")
+				p.Skip("'watch' does not test this; 'diagnose' does")
 			case len(host.Targets) == 0 && host.Server == nil:
 				p.Skip("this host has no NFS/RDMA mount; to test a server, give SERVER:/EXPORT")
 			case len(host.Targets) == 0 && (layer == diagnosis.Traffic || layer == diagnosis.Data):
-				p.Skip("this is the server; run 'diagnose' on a client")
+				p.Skip("a server cannot test this; 'diagnose' on a client does")
 			case p.Target == nil:
 			case host.Run.Passive:
 				p.Skip("--passive sends and writes nothing")

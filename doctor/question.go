@@ -94,8 +94,8 @@ func keepToScope(p *diagnosis.Pass) {
 	}
 	switch host.Run.Scope {
 	case facts.ScopeServer:
-		p.LeaveOut("ping does not look at this host; diagnose does", local...)
-		p.LeaveOut("ping reads no file; verify does", diagnosis.Data)
+		p.LeaveOut("'ping' does not look at this host; 'diagnose' does", local...)
+		p.LeaveOut("'ping' reads no file; 'verify' does", diagnosis.Data)
 		if probe := host.Targets[0].Probe; probe != nil && probe.NotRun != "" {
 			p.CannotTell("This program cannot use RDMA here, and 'diagnose SERVER:/EXPORT' says why: "+probe.NotRun, "")
 		}

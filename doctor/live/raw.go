@@ -33,6 +33,7 @@ func RawSources(ctx context.Context, host *facts.Host) (files []bundle.File) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, rawLimit)
 	defer cancel()
+	host = host.Setup()
 	rawJob.Run(ctx, &facts.Host{Devices: host.Devices, Network: host.Network}, worker.Options[bundle.File]{
 		Label: rawLabel, Grace: rawGrace, OnState: func(f bundle.File) { files = append(files, f) },
 	})

@@ -29,6 +29,8 @@ func TestTrafficCommands(t *testing.T) {
 
 	o := runTraffic(t, l.Client.Unprivileged(), lab.ServerIPv6, "--device=rxe0", "--max-size=1M").Want(t, diagnosis.StatusOK, "")
 	wantText(t, o.Stdout, "verified up to 1 MiB")
+	runTraffic(t, l.Client, "server", "--save="+savedOnGuest)
+	wantText(t, l.Client.Must(t, "tar -tf "+savedOnGuest), "raw/sysfs-rxe0.txt", "raw/net-eth0.txt")
 	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--device=rxe1"), "tool.wrong-device", "rxe1 was asked for", "selects rxe0 port 1")
 	wantTrafficVerdict(t, runTraffic(t, l.Client, "server", "--no-cm", "--device=mlx5_0"), "tool.wrong-device", "has rxe0 port 1, rxe1 port 1")
 

@@ -46,7 +46,8 @@ func htmlReport(w io.Writer, r *diagnosis.Report, options Options) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle), Stack: slices.Clone(r.Layers),
 		Paths: drawPaths(r), Ways: drawRoutes(r, " → "), Ladders: drawLadders(r), Timelines: drawTimelines(r),
-		Story: tellStory(r, options), Incident: drawIncident(r), History: drawHistory(r), Probes: drawProbes(r),
+		Probes: drawProbes(r), Incident: drawIncident(r), History: drawHistory(r),
+		Story: tellStory(r, options, timelineOnPage),
 	}
 	if r.Verdict.Status != diagnosis.StatusFault || options.Verbose {
 		page.Speeds = drawBreakdowns(r, mostPictures)

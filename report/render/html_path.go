@@ -95,7 +95,7 @@ func hopsOf(t *diagnosis.Target, path []string) []hop {
 		case i == len(path)-1:
 			server.Name = text
 		case strings.HasPrefix(text, "router "):
-			fabric.Detail = text
+			fabric.Detail = "via " + text
 		case strings.Contains(text, " port "):
 			port.Name, port.Detail, _ = strings.Cut(strings.TrimSuffix(text, ")"), " (")
 		default:

@@ -29,7 +29,7 @@ func Markdown(w io.Writer, r *diagnosis.Report, options Options) error {
 		m.finding(r, root)
 	}
 	m.titles(r, "It explains:", consequences)
-	story := tellStory(r, options)
+	story := tellStory(r, options, timelineOnPage)
 	m.story(story)
 	if root != nil && len(r.Unseen) > 0 {
 		m.paragraph("### " + unseenHeading)
@@ -155,7 +155,7 @@ func (m *markdown) story(s *story) {
 	for _, line := range s.Timeline {
 		rows = append(rows, []string{line.When, line.Text})
 	}
-	m.table([]string{"Time", "Seen"}, rows)
+	m.wholeTable([]string{"Time", "Seen"}, rows)
 	var items []string
 	for _, line := range s.Others {
 		items = append(items, fmt.Sprintf("- %s, %s: %s %s", line.When, line.Status, prose(line.Text), codeSpan(line.Code)))

@@ -27,3 +27,15 @@ func TestEachFormatShowsStepsAndOtherHosts(t *testing.T) {
 		}
 	}
 }
+
+func TestALayerNamesItsHostAmongSeveral(t *testing.T) {
+	r := sampleReport("eth0")
+	layer := diagnosis.LayerResult{Layer: diagnosis.Network, Status: diagnosis.StatusFault, Summary: r.Findings[0].Title}
+	if got := describeLayer(r, layer); got != layer.Summary {
+		t.Errorf("of one host: %s", got)
+	}
+	r.Host = ""
+	if got := describeLayer(r, layer); got != "client: "+layer.Summary {
+		t.Errorf("of several: %s", got)
+	}
+}

@@ -32,8 +32,14 @@ type storyLine struct {
 	Code   string
 }
 
+// How many lines of a timeline are shown without -v. A ticket's reader cannot ask for more.
+const (
+	timelineOnScreen = 8
+	timelineOnPage   = 40
+)
+
 // tellStory returns nil for a report in which nothing has a time.
-func tellStory(r *diagnosis.Report, options Options) *story {
+func tellStory(r *diagnosis.Report, options Options, timelineRoom int) *story {
 	if len(r.Incidents) == 0 {
 		return nil
 	}
@@ -45,7 +51,7 @@ func tellStory(r *diagnosis.Report, options Options) *story {
 		if main.Recurs != "" {
 			s.Summary += " It recurs: " + main.Recurs + "."
 		}
-		s.Timeline = timelineLines(r, main, options)
+		s.Timeline = timelineLines(r, main, options, timelineRoom)
 		s.OthersHeading = "Earlier incidents"
 		if slices.ContainsFunc(others, func(in diagnosis.Incident) bool { return !endedBefore(&in, main) }) {
 			s.OthersHeading = "Other incidents"
@@ -111,8 +117,7 @@ func foldHosts(hosts []string, options Options) string {
 }
 
 // timelineLines gives one line to hosts that show the same thing in the same second.
-func timelineLines(r *diagnosis.Report, in *diagnosis.Incident, options Options) (lines []storyLine) {
-	const head, tail = 5, 3
+func timelineLines(r *diagnosis.Report, in *diagnosis.Incident, options Options, room int) (lines []storyLine) {
 	for rest := in.Timeline; len(rest) > 0; {
 		first, more := rest[0], 0
 		when := timeAfter(first.At, in.Start)
@@ -133,7 +138,8 @@ func timelineLines(r *diagnosis.Report, in *diagnosis.Incident, options Options)
 	if len(lines) < 2 {
 		return nil // the summary has said it all
 	}
-	if hidden := len(lines) - head - tail; hidden > 1 && !options.Verbose {
+	if hidden := len(lines) - room; hidden > 1 && !options.Verbose {
+		head := room * 2 / 3
 		gap := storyLine{When: "...", Text: fmt.Sprintf("%d more lines (-v shows all)", hidden)}
 		lines = slices.Replace(lines, head, head+hidden, gap)
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -72,7 +73,7 @@ func TestTheStoryOfManyHostsAndNightsStaysShort(t *testing.T) {
 }
 
 func TestAFewIncidentsAreEachListed(t *testing.T) {
-	s := tellStory(withNights(sampleReport("eth0"), "nfs1", 3, 2), Options{})
+	s := tellStory(withNights(sampleReport("eth0"), "nfs1", 3, 2), Options{}, timelineOnScreen)
 	if len(s.Others) != 2 || s.Others[0].When != "2026-03-18 02:10:00" || s.Others[1].When != "2026-03-19 02:10:00" {
 		t.Errorf("got %+v", s.Others)
 	}
@@ -113,5 +114,21 @@ func TestLinesThatDifferOnlyInTheirTimeFold(t *testing.T) {
 		if len(got) != 2 || !strings.HasPrefix(got[0].Text, times[0]+"down (and 1 ") {
 			t.Errorf("%q became %+v", times, got)
 		}
+	}
+}
+
+func TestATicketHasTheTimelineThatAScreenCuts(t *testing.T) {
+	r := withNights(sampleReport("eth0"), "nfs1", 3, 2)
+	in := verdictIncident(r)
+	in.Timeline = nil
+	for i := range 20 {
+		in.Timeline = append(in.Timeline, diagnosis.TimelineEntry{At: in.Start, Text: fmt.Sprintf("event %d happened", i)})
+	}
+	var screen, ticket strings.Builder
+	if err := errors.Join(Text(&screen, r, Options{}), Markdown(&ticket, r, Options{})); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Count(screen.String(), " happened\n") > timelineOnScreen+1 || strings.Count(ticket.String(), " happened |") != 20 {
+		t.Errorf("got\n%s\n%s", &screen, &ticket)
 	}
 }

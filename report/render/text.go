@@ -29,7 +29,7 @@ func Text(w io.Writer, r *diagnosis.Report, options Options) error {
 	t.tables()
 	t.traces()
 	root, consequences, others := rootCause(r)
-	story := tellStory(r, options)
+	story := tellStory(r, options, timelineOnScreen)
 	if !options.Verbose {
 		others = story.withoutTold(r, others)
 	}

@@ -13,7 +13,9 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/report/render"
 )
 
-func (s *Sample) title() string { return render.Safe(s.Host) + gap + s.Time.Format(time.DateTime) }
+func (s *Sample) title() string {
+	return render.Safe(s.Host) + gap + s.Time.Format(time.DateTime+" MST")
+}
 
 func (s *Sample) verdict() line {
 	v := s.Verdict
@@ -121,7 +123,7 @@ func (s *Sample) WriteText(w io.Writer) error {
 	write("", mountsTable(s.Mounts, -1))
 	for i := range s.Mounts {
 		if m := &s.Mounts[i]; len(s.Mounts) == 1 || m.PerSecond > 0 || m.StalledSeconds > 0 {
-			text.WriteString(render.Safe(m.MountPoint) + ": " + cmp.Or(m.speed().text, "no call ended") + "\n")
+			text.WriteString(render.Safe(m.MountPoint) + ": " + cmp.Or(m.speed().text, "no call was completed") + "\n")
 			write(gap, operationsTable(m), connectionsTable(m))
 		}
 	}

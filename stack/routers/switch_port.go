@@ -33,7 +33,8 @@ func (w *way) judgeSwitchPort() {
 	announced := w.announced()
 	if announced == nil {
 		if w.Unheard != "" {
-			w.note("No switch is named: %s. One speaks every 30 s, which 'path --wait-for-lldp' waits for.", w.Unheard)
+			w.note("No switch is named: %s. Switches announce themselves every 30 s; 'path --wait-for-lldp' waits "+
+				"that long.", w.Unheard)
 		}
 		return
 	}
