@@ -79,7 +79,8 @@ func (f *Finding) placeOnRail(rail *railView) {
 		f.Title += fmt.Sprintf(" (tried from %v)", rail.Local)
 	}
 	if rail.answering > 0 && f.Severity != Info {
-		f.Explanation = fmt.Sprintf("This is about the path to %v. The mount has others, and the server answers on %d. %s",
+		f.Explanation = fmt.Sprintf(
+			"This is about the path to %v. The mount has others, and the server answers on %d. %s",
 			rail, rail.answering, f.Explanation)
 	}
 	if rail.Assumed {

@@ -70,7 +70,7 @@ var backgroundJob = worker.Define("background", func(ctx context.Context, run fa
 
 // background returns this host's set-up, with the peer as its target, or nil if no time is left for that.
 func background(ctx context.Context, run facts.Traffic) *facts.Host {
-	const limit = 3 * time.Second
+	const limit = 10 * time.Second
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -82,7 +82,8 @@ func bearsTheVerdict(r *diagnosis.Report, t *diagnosis.Target, path int) bool {
 		return false
 	}
 	suffers := func(f diagnosis.Finding) bool { return f.IsOn(t, path) }
-	return suffers(*root) || root.Host != t.Host && root.Side != diagnosis.Client && slices.ContainsFunc(consequences, suffers)
+	return suffers(*root) ||
+		root.Host != t.Host && root.Side != diagnosis.Client && slices.ContainsFunc(consequences, suffers)
 }
 
 func hopsOf(t *diagnosis.Target, path []string) []hop {

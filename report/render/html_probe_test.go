@@ -17,7 +17,8 @@ func TestCallsThatOverlapAreDrawnSo(t *testing.T) {
 	}
 
 	lanes := draw()
-	if rdma, tcp := lanes[0].Marks[0], lanes[1].Marks[0]; rdma.At != 0 || rdma.Width != 100 || tcp.At != 25 || tcp.Width != 25 {
+	rdma, tcp := lanes[0].Marks[0], lanes[1].Marks[0]
+	if rdma.At != 0 || rdma.Width != 100 || tcp.At != 25 || tcp.Width != 25 {
 		t.Errorf("got %+v", lanes)
 	}
 	if lanes[0].Tone != diagnosis.StatusFault || lanes[1].Tone != "" {

@@ -122,13 +122,15 @@ func TestATicketHasTheTimelineThatAScreenCuts(t *testing.T) {
 	in := verdictIncident(r)
 	in.Timeline = nil
 	for i := range 20 {
-		in.Timeline = append(in.Timeline, diagnosis.TimelineEntry{At: in.Start, Text: fmt.Sprintf("event %d happened", i)})
+		text := fmt.Sprintf("event %d happened", i)
+		in.Timeline = append(in.Timeline, diagnosis.TimelineEntry{At: in.Start, Text: text})
 	}
 	var screen, ticket strings.Builder
 	if err := errors.Join(Text(&screen, r, Options{}), Markdown(&ticket, r, Options{})); err != nil {
 		t.Fatal(err)
 	}
-	if strings.Count(screen.String(), " happened\n") > timelineOnScreen+1 || strings.Count(ticket.String(), " happened |") != 20 {
+	if strings.Count(screen.String(), " happened\n") > timelineOnScreen+1 ||
+		strings.Count(ticket.String(), " happened |") != 20 {
 		t.Errorf("got\n%s\n%s", &screen, &ticket)
 	}
 }
