@@ -189,6 +189,12 @@ func TestATrafficRunIsHeldToItsPort(t *testing.T) {
 			t.Errorf("%s: got %+v", c.text, got)
 		}
 	}
+
+	late := run(1e5)
+	late.Background = nil
+	if got := judge(t, "ports: [{rate: 200}]", late); len(got.Unseen) != 1 || got.Verdict.Status != diagnosis.StatusUnknown {
+		t.Errorf("with the ports unread: got %+v", got.Verdict)
+	}
 }
 
 func TestAMountIsNotMissedInARedactedBundle(t *testing.T) {

@@ -13,6 +13,12 @@ import (
 const leastMessage = 16 << 10
 
 func (e *Expectations) slowerTraffic(p *diagnosis.Pass) {
+	setup := p.Host.Setup()
+	if len(e.declared.Ports) > 0 && p.Host.Run != nil && len(p.Host.Traffic) > 0 &&
+		setup.DeviceList == nil && len(setup.Devices) == 0 {
+		p.CannotTell("This host's ports were not read after the test, so they were not compared with the --expect file",
+			"Run it again with a longer --timeout")
+	}
 	for _, run := range p.Host.Traffic {
 		for _, test := range run.Tests {
 			end := test.Client.Endpoint

@@ -107,8 +107,10 @@ func drawCalls(target string, all []callSeries, tone diagnosis.Status) *lanePict
 	for _, series := range all {
 		l, failed := lane{Label: series.label}, 0
 		for _, call := range series.attempts {
-			mark := laneMark{percent(float64(start(call)), whole), percent(float64(call.Took),
-				whole), "bar ok", units.Duration(call.Took)}
+			mark := laneMark{
+				At: percent(float64(start(call)), whole), Width: percent(float64(call.Took), whole),
+				Class: "bar ok", Title: units.Duration(call.Took),
+			}
 			if call.Size > 0 {
 				mark.Title = units.Exact(call.Size) + ", " + mark.Title
 			}
