@@ -215,7 +215,10 @@ func (e *evidence) pack(report *diagnosis.Report, raw []bundle.File) ([]byte, er
 		{Name: bundle.ReportName, Content: data.Bytes()},
 		{Name: "report.md", Content: ticket.Bytes()},
 	}
-	b := bundle.Bundle{Version: version(), Command: e.cmd.CommandPath(), Saved: time.Now(), Redaction: e.redaction, Hosts: report.Facts}
+	b := bundle.Bundle{
+		Version: version(), Command: e.cmd.CommandPath(), Saved: time.Now(), Redaction: e.redaction,
+		Hosts: report.Facts,
+	}
 	if e.redactor != nil {
 		b.Redaction = e.redactor.KeyID() + e.redaction
 	}

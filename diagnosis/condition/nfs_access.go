@@ -139,8 +139,9 @@ var DeniedByClient = PermissionDenied.Variant("in-client", spec{
 	Summary: "The mount denies what the server allows",
 	Explanation: "The client remembers an earlier refusal until the file changes or the user logs in again. " +
 		"SELinux and AppArmor can refuse too.",
-	Fix: steps{onClient("Log in again. If it stays, look for a security module's refusal",
-		"ausearch -m avc -ts recent")},
+	Fix: steps{
+		onClient("Log in again. If it stays, look for a security module's refusal", "ausearch -m avc -ts recent"),
+	},
 })
 
 var ExportReadOnly = ReadOnly.Variant("as-exported", spec{

@@ -159,8 +159,9 @@ const onlyIfRootMust = "Only if root on this client must have every file of the 
 
 var trustRoot = diagnosis.ServerSteps{
 	anyServer: {there(onlyIfRootMust + "exempt this client from root squashing")},
-	ganesha: {there(onlyIfRootMust+"give it a CLIENT block with Squash = No_Root_Squash, and load that",
-		reloadGanesha)},
+	ganesha: {
+		there(onlyIfRootMust+"give it a CLIENT block with Squash = No_Root_Squash, and load that", reloadGanesha),
+	},
 	ontap:      {there(onlyIfRootMust+"give it an export rule of its own with -superuser sys", ontapRules)},
 	powerScale: {there(onlyIfRootMust+"add it to the export's root clients", oneFSExports)},
 }
@@ -201,8 +202,9 @@ var seeTransferSize = diagnosis.ServerSteps{
 
 var readServerLog = diagnosis.ServerSteps{
 	anyServer: {there("Read its log and its alerts for that time")},
-	ganesha: {there("Read Ganesha's log", "journalctl -u nfs-ganesha -b | tail",
-		"tail -50 /var/log/ganesha/ganesha.log")},
+	ganesha: {
+		there("Read Ganesha's log", "journalctl -u nfs-ganesha -b | tail", "tail -50 /var/log/ganesha/ganesha.log"),
+	},
 	ontap:      {there("Read ONTAP's events for that time", "event log show")},
 	powerScale: {there("Read the cluster's state and its events", "isi status", "isi event groups list")},
 	vast:       {there("Read the alarms and events for that time in VAST's management system")},

@@ -59,12 +59,14 @@ func Ping(ctx context.Context, options PingOptions) (*facts.Host, error) {
 		return nil, err
 	}
 	started := time.Now()
-	host := &facts.Host{Role: facts.RoleClient, Run: &facts.Run{
-		Started: facts.Moment{Wall: started}, Root: os.Geteuid() == 0, Scope: facts.ScopeServer,
-	}}
+	host := &facts.Host{
+		Role: facts.RoleClient,
+		Run:  &facts.Run{Started: facts.Moment{Wall: started}, Root: os.Geteuid() == 0, Scope: facts.ScopeServer},
+	}
 	host.Name, _ = os.Hostname()
-	host.Targets = []facts.Target{remoteTarget(ctx,
-		&Options{Target: options.Target, Port: options.Port}, server, export)}
+	host.Targets = []facts.Target{
+		remoteTarget(ctx, &Options{Target: options.Target, Port: options.Port}, server, export),
+	}
 	target := &host.Targets[0]
 	if target.Version = options.Version; !target.Address.IsValid() {
 		return host, nil

@@ -46,16 +46,20 @@ func signsOf(report *diagnosis.Report) (signs []sign) {
 		for i := range device.Ports {
 			name := portName(device.Name, &device.Ports[i])
 			if risen := counters.Errors(device.Ports[i].CounterChanges); len(risen) > 0 {
-				signs = append(signs, sign{key: name, name: "errors on " + name, text: name + ": " +
-					counters.DescribeChanges(risen), risen: risen})
+				signs = append(signs, sign{
+					key: name, name: "errors on " + name, text: name + ": " + counters.DescribeChanges(risen),
+					risen: risen,
+				})
 			}
 		}
 	}
 	for i := range host.Targets {
 		if probe := host.Targets[i].Probe; probe != nil && probe.Pings != nil && probe.Pings.Max >= slowCall {
 			name := serverName(&host.Targets[i])
-			signs = append(signs, sign{key: name, name: "slow answers of " + name, text: name + ": a call took " +
-				units.Duration(probe.Pings.Max)})
+			signs = append(signs, sign{
+				key: name, name: "slow answers of " + name,
+				text: name + ": a call took " + units.Duration(probe.Pings.Max),
+			})
 		}
 	}
 	return signs

@@ -54,9 +54,7 @@ func (d Defaults) Apply(r *facts.MountRequest) {
 	r.Options = maps.Clone(r.Options)
 	var firstVersion facts.Setting
 	for _, s := range []section{
-		{"mountpoint", strings.ToLower(r.MountPoint)}, {"server", strings.ToLower(r.Server)}, {
-			"nfsmount_global_options", "",
-		},
+		{"mountpoint", strings.ToLower(r.MountPoint)}, {"server", strings.ToLower(r.Server)}, {"nfsmount_global_options", ""},
 	} {
 		for _, key := range slices.Sorted(maps.Keys(d[s])) {
 			setting := d[s][key]

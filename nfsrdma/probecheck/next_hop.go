@@ -104,8 +104,9 @@ var duplicateAddress = diagnosis.Check{
 				Condition: condition.OwnAddressTaken, Names: p.nextHopNames(),
 				Title: fmt.Sprintf("This host's address %v is a duplicate: %s answers %s for it too", own,
 					rivals, p.resolution()),
-				Evidence: []facts.Source{line("%s for %v on %s: answered with %s", p.resolution(), own,
-					hop.Interface, rivals)},
+				Evidence: []facts.Source{
+					line("%s for %v on %s: answered with %s", p.resolution(), own, hop.Interface, rivals),
+				},
 			}
 			if p.serverAnswersRDMA() {
 				f.Severity = diagnosis.Warning

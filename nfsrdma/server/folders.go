@@ -198,7 +198,8 @@ var folderFindings = []struct {
 	title     string
 	severity  diagnosis.Severity
 }{
-	{facts.FolderUnmounted, condition.ExportFolderUnmounted, "{export} is exported, but {stored_mount} is not mounted", ""},
+	{facts.FolderUnmounted, condition.ExportFolderUnmounted,
+		"{export} is exported, but {stored_mount} is not mounted", ""},
 	{facts.FolderMissing, condition.ExportFolderMissing, "The exported folder {export} does not exist", ""},
 	{facts.FolderFull, condition.DataFull, "The file system of the export {export} is full", ""},
 	{facts.FolderNoInodes, condition.OutOfInodes, "The file system of the export {export} is out of inodes", ""},

@@ -101,8 +101,9 @@ func (a *assessment) judgeCredits(host *facts.Host, m *facts.Mount) {
 	}
 	s.Title = fmt.Sprintf("%s may have only %s under way on a connection: %s",
 		mountName(m), units.Plural(most.Credits, "call"), limit)
-	s.Evidence = []facts.Source{quote("/sys/kernel/sunrpc", "the connection has %s",
-		units.Plural(most.Credits, "credit"))}
+	s.Evidence = []facts.Source{
+		quote("/sys/kernel/sunrpc", "the connection has %s", units.Plural(most.Credits, "credit")),
+	}
 	a.stages[0].say("only %s", units.Plural(most.Credits, "credit"))
 	a.blame(a.stages[0], "more credits", s)
 }

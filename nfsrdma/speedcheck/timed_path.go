@@ -162,9 +162,10 @@ func (t *timed) judgeBandwidth() {
 	for _, call := range []struct {
 		what string
 		facts.Bulk
-	}{{"a read of %s from the server's memory", t.timing.FromServer}, {
-		"a call of %s that stores nothing", t.timing.ToServer,
-	}} {
+	}{
+		{"a read of %s from the server's memory", t.timing.FromServer},
+		{"a call of %s that stores nothing", t.timing.ToServer},
+	} {
 		if call.Size > 0 {
 			s.Evidence = append(s.Evidence,
 				describeTimes(fmt.Sprintf(call.what, units.Exact(call.Size)), bulkTimes(call.Bulk)))

@@ -45,8 +45,10 @@ func (e *engine) readThrough() (err error) {
 // sweep reads the file from its start with several reads in flight, and steps over bad ranges.
 // It reports whether sums has taken every byte.
 func (e *engine) sweep(sums digest.Sums) (whole bool, err error) {
-	s := sweep{engine: e, flight: newFlight[chunk](e, e.readLimit()), end: min(e.result.Size,
-		e.length()), until: e.clock.lastStart}
+	s := sweep{
+		engine: e, flight: newFlight[chunk](e, e.readLimit()), end: min(e.result.Size, e.length()),
+		until: e.clock.lastStart,
+	}
 	if e.result.Origin == facts.FileFound {
 		s.end = min(s.end, max(e.usualAmount(), e.Size))
 	}

@@ -13,8 +13,9 @@ func statfs(path string) (space, error) {
 	var s unix.Statfs_t
 	err := unix.Statfs(path, &s)
 	unit := uint64(s.Frsize)
-	return space{total: int64(s.Blocks * unit), available: int64(s.Bavail * unit), noInodes: s.Files > 0 &&
-		s.Ffree == 0}, err
+	return space{
+		total: int64(s.Blocks * unit), available: int64(s.Bavail * unit), noInodes: s.Files > 0 && s.Ffree == 0,
+	}, err
 }
 
 // statPath follows a symbolic link, and statEntry does not.

@@ -28,9 +28,7 @@ type space struct {
 var (
 	// The last byte stays. It tells nobody whose network this is, and keeps .1 and .255 what they are.
 	ipv4 = &space{"IPv4", 24, []span{
-		{0, 8}, {10 << 56, 8}, {0x6440 << 48, 10}, {127 << 56, 8}, {0xa9fe << 48, 16}, {0xac10 << 48, 12}, {
-			0xc0a8 << 48, 16,
-		}, {224 << 56, 3},
+		{0, 8}, {10 << 56, 8}, {0x6440 << 48, 10}, {127 << 56, 8}, {0xa9fe << 48, 16}, {0xac10 << 48, 12}, {0xc0a8 << 48, 16}, {224 << 56, 3},
 	}}
 	ipv6Network = &space{
 		"IPv6", 64, []span{{0, 64}, {0x20 << 56, 3}, {0xfd << 56, 8}, {0xfe80 << 48, 64}, {0xff << 56, 8}},

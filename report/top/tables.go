@@ -132,9 +132,7 @@ func serverTables(s *Server) []table {
 		{"NFSD THREADS", figure}, {"RUNNING", figure}, {"BLOCKED", figure}, {"CALLS/s", figure}, {"CLIENTS", figure},
 	}
 	clients := []column{
-		{"CLIENT", pathName}, {"NFS", word}, {"STATUS", word}, {"OVER RDMA", figure}, {"OVER TCP", figure}, {
-			"PACKETS/s", figure,
-		},
+		{"CLIENT", pathName}, {"NFS", word}, {"STATUS", word}, {"OVER RDMA", figure}, {"OVER TCP", figure}, {"PACKETS/s", figure},
 	}
 	exports := []column{{"EXPORT", pathName}, {"TO", prose}, {"BYTES/s", figure}}
 	return []table{

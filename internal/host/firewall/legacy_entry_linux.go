@@ -184,8 +184,10 @@ func (v *ipVersion) conditions(e entry) (all []expr.Any) {
 		address, mask := e.header[i*n:][:n], e.header[(2+i)*n:][:n]
 		if slices.Max(mask) != 0 {
 			all = append(all,
-				&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: uint32(v.sourceAt +
-					i*n), Len: uint32(n)},
+				&expr.Payload{
+					DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: uint32(v.sourceAt + i*n),
+					Len: uint32(n),
+				},
 				&expr.Bitwise{SourceRegister: 1, DestRegister: 1, Mask: mask, Xor: make([]byte, n)},
 				equal(inverter, address))
 		}

@@ -48,9 +48,8 @@ func (m marks) among(frames []frame) string {
 
 // headers has the phrases that start a trace.
 var headers = marks{
-	{leak, []string{
-		"unreferenced object 0x", "hex dump (first ", "Objects remaining ", "Slab cache still has objects",
-	}},
+	{leak,
+		[]string{"unreferenced object 0x", "hex dump (first ", "Objects remaining ", "Slab cache still has objects"}},
 	{crash, []string{
 		"BUG: unable to handle", "BUG: kernel NULL", "Unable to handle kernel", "general protection fault",
 		"kernel BUG at", "Kernel BUG at", "Oops: ", "invalid opcode: ", "divide error: ", "Kernel panic - ", "BUG: KASAN",
@@ -78,9 +77,8 @@ var crashEndings = marks{
 
 // reporters has the functions that print each kind of trace. Newer kernels list them with a "?".
 var reporters = marks{
-	{crash, []string{
-		"__die", "__die_body", "die", "die_addr", "oops_end", "page_fault_oops", "no_context", "crash_kexec",
-	}},
+	{crash,
+		[]string{"__die", "__die_body", "die", "die_addr", "oops_end", "page_fault_oops", "no_context", "crash_kexec"}},
 	{warning, []string{"__warn", "warn_slowpath_common", "warn_slowpath_fmt", "warn_slowpath_null"}},
 	{lockup, []string{"watchdog_timer_fn", "watchdog_overflow_callback", "rcu_dump_cpu_stacks"}},
 }

@@ -61,25 +61,23 @@ func countersFormat() parse.Format {
 		},
 		Start: func(h *facts.Host, _ *parse.Command) *tally { return &tally{host: h} },
 		Rules: []rules.Rule[*tally]{
-			{Pattern: `Port (?:extended )?counters: (?:Lid (\w+)|DR path .{1,80}?) port (\d+)`, Keys: []string{
-				" counters: Lid", " counters: DR",
-			}, Do: (*tally).queried},
-			{Pattern: `\b(\w+):\.+(\d+)\b`, Keys: []string{":."}, Wakes: []string{
-				"Counter:.", "Pkts:.", "Errors:.", "Discards:.", "LinkDowned:.",
-			},
-				Do: func(t *tally, m rules.Match) { t.count(sysfsName(m.Group(1)), m.Count(2), m) }},
+			{Pattern: `Port (?:extended )?counters: (?:Lid (\w+)|DR path .{1,80}?) port (\d+)`,
+				Keys: []string{" counters: Lid", " counters: DR"}, Do: (*tally).queried},
+			{Pattern: `\b(\w+):\.+(\d+)\b`, Keys: []string{":."},
+				Wakes: []string{"Counter:.", "Pkts:.", "Errors:.", "Discards:.", "LinkDowned:."},
+				Do:    func(t *tally, m rules.Match) { t.count(sysfsName(m.Group(1)), m.Count(2), m) }},
 
-			{Pattern: `Errors for (?:0x[0-9a-f]+ )?"([^"]*)"`, Keys: []string{
-				"Errors for 0x", `Errors for "`,
-			}, Do: func(t *tally, m rules.Match) {
-				t.node = nodeName(m.Group(1))
-			}},
-			{Pattern: `GUID (0x[0-9a-f]+) port (\d+|ALL):`, Keys: []string{"GUID 0x"}, Do: func(t *tally, m rules.Match) {
-				if t.port = m.Int(2); m.Group(2) == "ALL" {
-					t.port = allPorts
-				}
-				t.nameNode(fullGUID(m.Group(1)))
-			}},
+			{Pattern: `Errors for (?:0x[0-9a-f]+ )?"([^"]*)"`, Keys: []string{"Errors for 0x", `Errors for "`},
+				Do: func(t *tally, m rules.Match) {
+					t.node = nodeName(m.Group(1))
+				}},
+			{Pattern: `GUID (0x[0-9a-f]+) port (\d+|ALL):`, Keys: []string{"GUID 0x"},
+				Do: func(t *tally, m rules.Match) {
+					if t.port = m.Int(2); m.Group(2) == "ALL" {
+						t.port = allPorts
+					}
+					t.nameNode(fullGUID(m.Group(1)))
+				}},
 			{Pattern: `\[(\w+) == (\d+)`, Keys: []string{" == "}, Inside: true, Do: func(t *tally, m rules.Match) {
 				// Most ports of a busy fabric have waited, and would crowd out those with errors.
 				if name := sysfsName(m.Group(1)); name != "port_xmit_wait" && t.port != allPorts {
@@ -87,12 +85,14 @@ func countersFormat() parse.Format {
 				}
 			}},
 
-			{Pattern: `infiniband/([\w.-]+)/ports/(\d+)/(?:hw_)?counters/(\w+): ?(\d+)`, Keys: []string{"counters/"}, Do: func(t *tally, m rules.Match) {
-				t.device, t.port = m.Group(1), m.Int(2)
-				t.count(m.Group(3), m.Count(4), m)
-			}},
+			{Pattern: `infiniband/([\w.-]+)/ports/(\d+)/(?:hw_)?counters/(\w+): ?(\d+)`, Keys: []string{"counters/"},
+				Do: func(t *tally, m rules.Match) {
+					t.device, t.port = m.Group(1), m.Int(2)
+					t.count(m.Group(3), m.Count(4), m)
+				}},
 			{Pattern: `Port (\d+) hw counters:`, Keys: []string{" hw counters:"}, Do: (*tally).showCounters},
-			{Pattern: `\b([A-Za-z][\w.]*): (\d+)\b`, Keys: []string{": "}, Wakes: statisticWords, Do: (*tally).statistic},
+			{Pattern: `\b([A-Za-z][\w.]*): (\d+)\b`, Keys: []string{": "}, Wakes: statisticWords,
+				Do: (*tally).statistic},
 			{ // ibcheckerrors
 				Pattern: `counter (\w+) = (\d+)\s+\(threshold \d+\) lid (\d+) port (\d+)`, Keys: []string{"(threshold "},
 				Do: func(t *tally, m rules.Match) {
@@ -105,12 +105,14 @@ func countersFormat() parse.Format {
 				Pattern: `\blid=(0x[0-9a-f]+) (?:guid=\S+ )?dev=\d+ (?:Port=|\S*/P)(\d+)`, Keys: []string{" lid=0x"},
 				Do: func(t *tally, m rules.Match) { t.device, t.port = byLID(m.Group(1)), m.Int(2) },
 			},
-			{Pattern: `\b([a-z]+_[a-z_]+?)(?:_counter)? : (\w+)`, Keys: []string{" : "}, Inside: true, Do: func(t *tally, m rules.Match) {
-				if t.device != "" {
-					t.count(m.Group(1), uint64(m.Int(2)), m)
-				}
-			}},
-			{Pattern: `\blink ([\w.-]+)/(\d+)\b`, Inside: true, Do: func(t *tally, m rules.Match) { t.device, t.port = m.Group(1), m.Int(2) }},
+			{Pattern: `\b([a-z]+_[a-z_]+?)(?:_counter)? : (\w+)`, Keys: []string{" : "}, Inside: true,
+				Do: func(t *tally, m rules.Match) {
+					if t.device != "" {
+						t.count(m.Group(1), uint64(m.Int(2)), m)
+					}
+				}},
+			{Pattern: `\blink ([\w.-]+)/(\d+)\b`, Inside: true,
+				Do: func(t *tally, m rules.Match) { t.device, t.port = m.Group(1), m.Int(2) }},
 			{Pattern: `\b([a-z]+_\w+) (\d+)\b`, Keys: []string{"_"}, Inside: true, Do: func(t *tally, m rules.Match) {
 				if m.Line.Command.Program == "rdma" && t.device != "" {
 					t.count(m.Group(1), m.Count(2), m)

@@ -54,12 +54,14 @@ func linksFormat() parse.Format {
 			{Pattern: `^(0x[0-9a-f]{16}) "([^"]*)"`, Keys: []string{"] ==("}, Do: heading},
 			{Pattern: link + peer, Keys: []string{"] ==("}, Do: (*fabric).link},
 
-			{Pattern: `\b(?:Switch|Ca|Rt) \d+ "[SHR]-([0-9a-f]{16})" # "([^"]*)"(?: \w+ port 0 lid (\d+))?`, Keys: []string{`" # "`},
+			{Pattern: `\b(?:Switch|Ca|Rt) \d+ "[SHR]-([0-9a-f]{16})" # "([^"]*)"(?: \w+ port 0 lid (\d+))?`,
+				Keys:  []string{`" # "`},
 				Wakes: []string{"switchguid=0x", "caguid=0x", " port 0 lid "}, Do: heading},
 			{Pattern: discovered, Keys: []string{`" lid `}, Do: (*fabric).link},
 			{Pattern: row, Keys: []string{"DR - SW ", "DR - CA ", "DR10 - SW ", "DR10 - CA "}, Do: (*fabric).link},
 
-			{Pattern: `Link: (\S+)/P(\d+) ?<--> ?(\S+) - Unexpected actual link (speed|width) (\S+)`, Keys: []string{"Unexpected actual link"},
+			{Pattern: `Link: (\S+)/P(\d+) ?<--> ?(\S+) - Unexpected actual link (speed|width) (\S+)`,
+				Keys: []string{"Unexpected actual link"},
 				Do: func(f *fabric, m rules.Match) {
 					rules.Append(&f.host.Tools.Links, parse.MaxLinks, facts.FabricLink{
 						Node: m.Group(1), Port: m.Int(2), State: facts.PortActive, Peer: m.Group(3),

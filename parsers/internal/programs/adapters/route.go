@@ -41,14 +41,14 @@ func routeFormat() parse.Format {
 		End:      (*tracer).finish,
 		Rules: []rules.Rule[*tracer]{
 			{Pattern: `\bFrom ` + end, Keys: []string{"From ca {", "From switch {", "From {0x"}, Do: (*tracer).from},
-			{Pattern: `\[(\d+)\] -> (?:(\w+) port )?` + guid + `\[(\d+)\]` +
-				name, Keys: []string{"] -> "}, Inside: true, Do: (*tracer).hop},
+			{Pattern: `\[(\d+)\] -> (?:(\w+) port )?` + guid + `\[(\d+)\]` + name, Keys: []string{"] -> "},
+				Inside: true, Do: (*tracer).hop},
 			{Pattern: `\bTo ` + end, Keys: []string{"{0x"}, Inside: true, Do: (*tracer).to},
-			{Pattern: `Bad out port state found: node "[^"]*" outport (\d+) state (\d)`, Inside: true, Do: ends(facts.WayLinkDown)},
+			{Pattern: `Bad out port state found: node "[^"]*" outport (\d+) state (\d)`, Inside: true,
+				Do: ends(facts.WayLinkDown)},
 			{Pattern: `Bad forwarding table entry found`, Inside: true, Do: ends(facts.WayNoRoute)},
-			{Pattern: `no route found after \d+ hops|Direct path too long`, Keys: []string{
-				"no route found", "too long",
-			}, Inside: true,
+			{Pattern: `no route found after \d+ hops|Direct path too long`,
+				Keys: []string{"no route found", "too long"}, Inside: true,
 				Do: ends(facts.WayLoop)},
 			{Pattern: `can't reach port at`, Inside: true, Do: ends(facts.WaySilent)},
 		},

@@ -32,10 +32,11 @@ func rowsFormat() parse.Format {
 				Pattern: name + `/(\d+):? (?:subnet_prefix \S+ )?(?:lid (\d+) sm_lid (\d+) lmc \d+ )?state (\w+) physical_state (\w+)(?: netdev ([\w.-]+))?`,
 				Keys:    []string{"physical_state"}, Do: (*rows).link,
 			},
-			{Pattern: `\d+: ` + name + `: node_type (\w+)(?: protocol \w+)?(?: fw (\S+))? node_guid (\S+)`, Keys: []string{"node_type "}, Do: func(r *rows, m rules.Match) {
-				d := deviceOf(r.host, m.Group(1), m.Source())
-				d.IWARP, d.Firmware, d.NodeGUID = m.Group(2) == "rnic", m.Group(3), guid(m.Group(4))
-			}},
+			{Pattern: `\d+: ` + name + `: node_type (\w+)(?: protocol \w+)?(?: fw (\S+))? node_guid (\S+)`,
+				Keys: []string{"node_type "}, Do: func(r *rows, m rules.Match) {
+					d := deviceOf(r.host, m.Group(1), m.Source())
+					d.IWARP, d.Firmware, d.NodeGUID = m.Group(2) == "rnic", m.Group(3), guid(m.Group(4))
+				}},
 			{
 				Pattern: name +
 					` (?:\(MT\d+ - .{0,200}? fw \S+ )?port (\d+) (?:\((\w+) ?\) )?==> ([\w.-]+) \((Up|Down)\)`,
@@ -47,14 +48,18 @@ func rowsFormat() parse.Format {
 					"fe80:0000:0000:0000:", "0000:0000:ffff:",
 				}, Do: (*rows).gid,
 			},
-			{Pattern: `cannot access '?/sys/class/infiniband/?'?: No such file`, Keys: []string{"/sys/class/infiniband"}, Inside: true,
+			{Pattern: `cannot access '?/sys/class/infiniband/?'?: No such file`,
+				Keys: []string{"/sys/class/infiniband"}, Inside: true,
 				Do: func(r *rows, m rules.Match) { r.host.DeviceList = new(m.Source()) }},
 		},
 	}.Format()
 }
 
 func (r *rows) link(m rules.Match) {
-	seen := facts.Port{State: logicalState(m.Group(5)), PhysicalState: physicalState(m.Group(6)), Interface: m.Group(7), Source: m.Source()}
+	seen := facts.Port{
+		State: logicalState(m.Group(5)), PhysicalState: physicalState(m.Group(6)), Interface: m.Group(7),
+		Source: m.Source(),
+	}
 	// The kernel reports LIDs for InfiniBand alone. A line that was cut has neither them nor an interface.
 	if m.Group(3) != "" {
 		seen.LinkLayer, seen.LID, seen.SMLID = facts.LinkInfiniBand, new(m.Int(3)), new(m.Int(4))

@@ -38,10 +38,10 @@ func bondingFormat() parse.Format {
 				b.subject = b.bond
 				makeBond(rules.Interface(b.host, b.bond, m)).Mode = modesInProc[m.Group(1)]
 			}},
-			{Pattern: `Primary Slave: ` +
-				ifname, Inside: true, Do: onBond(func(bond *facts.Bond, name string) { bond.Primary = name })},
-			{Pattern: `Currently Active Slave: ` +
-				ifname, Do: onBond(func(bond *facts.Bond, name string) { bond.ActiveSlave = name })},
+			{Pattern: `Primary Slave: ` + ifname, Inside: true,
+				Do: onBond(func(bond *facts.Bond, name string) { bond.Primary = name })},
+			{Pattern: `Currently Active Slave: ` + ifname,
+				Do: onBond(func(bond *facts.Bond, name string) { bond.ActiveSlave = name })},
 			{Pattern: `Slave Interface: ` + ifname, Do: func(b *bonding, m rules.Match) {
 				b.subject = m.Group(1)
 				enslave(b.host, b.subject, b.bond, m)

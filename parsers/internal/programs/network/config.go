@@ -28,18 +28,20 @@ type stanza struct {
 func configFormat() parse.Format {
 	const quote = `["']?`
 	setting := func(pattern string, field func(*stanza) *string, keys ...string) rules.Rule[*config] {
-		return rules.Rule[*config]{Pattern: pattern, Keys: keys, Inside: true, Do: func(c *config, m rules.Match) { *field(&c.stanza) = m.Group(1) }}
+		return rules.Rule[*config]{
+			Pattern: pattern, Keys: keys, Inside: true,
+			Do: func(c *config, m rules.Match) { *field(&c.stanza) = m.Group(1) },
+		}
 	}
 	return rules.Grammar[*config]{
 		Name:  "network configuration",
 		Owns:  func(c *parse.Command) bool { return strings.Contains(c.Text, "ifcfg-") },
 		Start: func(h *facts.Host, _ *parse.Command) *config { return &config{host: h} },
 		Rules: []rules.Rule[*config]{
-			{Pattern: `\biface ` + ifname + ` inet6? (?:static|manual|dhcp)`, Wakes: []string{
-				" inet static", " inet manual", " inet6 static",
-			}, Do: (*config).start},
-			{Pattern: `\bDEVICE=` + quote +
-				ifname, Wakes: []string{"DEVICE=ib", "DEVICE=e", "DEVICE=bond", `DEVICE="`}, Do: (*config).start},
+			{Pattern: `\biface ` + ifname + ` inet6? (?:static|manual|dhcp)`,
+				Wakes: []string{" inet static", " inet manual", " inet6 static"}, Do: (*config).start},
+			{Pattern: `\bDEVICE=` + quote + ifname,
+				Wakes: []string{"DEVICE=ib", "DEVICE=e", "DEVICE=bond", `DEVICE="`}, Do: (*config).start},
 			setting(`\b(?:address |IPADDR0?=)`+quote+`([0-9a-f.:]+(?:/\d+)?)`,
 				func(s *stanza) *string { return &s.address }, "address ", "IPADDR"),
 			setting(`\b(?:netmask |NETMASK0?=|PREFIX0?=)`+quote+`([\d.]+)`, func(s *stanza) *string { return &s.mask },
@@ -50,10 +52,10 @@ func configFormat() parse.Format {
 			setting(`\b(?:bond[-_]primary |primary=)`+ifname, func(s *stanza) *string { return &s.primary }, "primary"),
 			setting(`\b(?:echo |CONNECTED_MODE=)`+quote+`(connected|datagram|yes|no)\b`,
 				func(s *stanza) *string { return &s.ipoibMode }, "echo ", "CONNECTED_MODE"),
-			{Pattern: `^(?:bond[-_])?slaves ((?:[a-z]+\d\w* ?)+)`, Keys: []string{"slaves "}, Inside: true, Do: func(c *config, m rules.Match) { c.slaves = strings.Fields(m.Group(1)) }},
-			{Pattern: `(?:^mtu |\bMTU=)` + quote + `(\d+)`, Keys: []string{
-				"mtu ", "MTU=",
-			}, Inside: true, Do: func(c *config, m rules.Match) { c.mtu = m.Int(1) }},
+			{Pattern: `^(?:bond[-_])?slaves ((?:[a-z]+\d\w* ?)+)`, Keys: []string{"slaves "}, Inside: true,
+				Do: func(c *config, m rules.Match) { c.slaves = strings.Fields(m.Group(1)) }},
+			{Pattern: `(?:^mtu |\bMTU=)` + quote + `(\d+)`, Keys: []string{"mtu ", "MTU="}, Inside: true,
+				Do: func(c *config, m rules.Match) { c.mtu = m.Int(1) }},
 		},
 		End: (*config).commit,
 	}.Format()

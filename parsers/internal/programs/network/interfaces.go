@@ -60,9 +60,10 @@ func ipRules() []interfaceRule {
 			}
 		}),
 		{Pattern: `\bvf \d+ (?:link/\w+|MAC) \S+`, Inside: true},
-		{Pattern: `\b\d+: ` + ifname + ` inet6? ` + anyAddress + `/(\d+)`, Keys: []string{" inet"}, Inside: true, Do: func(r *interfaces, m rules.Match) {
-			addAddress(rules.Interface(r.host, m.Group(1), m), m.Group(2), m.Int(3)) // ip -o
-		}},
+		{Pattern: `\b\d+: ` + ifname + ` inet6? ` + anyAddress + `/(\d+)`, Keys: []string{" inet"}, Inside: true,
+			Do: func(r *interfaces, m rules.Match) {
+				addAddress(rules.Interface(r.host, m.Group(1), m), m.Group(2), m.Int(3)) // ip -o
+			}},
 		detail(`\binet6? (?:addr: )?`+anyAddress+`/(\d+)`, setAddress, "inet"),
 		detail(`\bvlan protocol \S+ id (\d+)`, func(iface *facts.Interface, m rules.Match) {
 			iface.Kind, iface.VLAN = "vlan", m.Int(1)
@@ -136,11 +137,12 @@ func setFlags(iface *facts.Interface, flags []string, carrier bool) {
 func ifconfigRules() []interfaceRule {
 	const alias = `(?::\d+)?`
 	return []interfaceRule{
-		{Pattern: `\b` + ifname + alias + `: flags=\d+<([A-Z_,]*)> mtu (\d+)`, Keys: []string{": flags="}, Do: func(r *interfaces, m rules.Match) {
-			iface, flags := r.start(m.Group(1), m), strings.Split(m.Group(2), ",")
-			setFlags(iface, flags, slices.Contains(flags, "RUNNING"))
-			iface.MTU = m.Int(3)
-		}},
+		{Pattern: `\b` + ifname + alias + `: flags=\d+<([A-Z_,]*)> mtu (\d+)`, Keys: []string{": flags="},
+			Do: func(r *interfaces, m rules.Match) {
+				iface, flags := r.start(m.Group(1), m), strings.Split(m.Group(2), ",")
+				setFlags(iface, flags, slices.Contains(flags, "RUNNING"))
+				iface.MTU = m.Int(3)
+			}},
 		detail(`\binet `+ipv4+` netmask `+ipv4, setAddress),
 		detail(`\binet6 `+anyAddress+` prefixlen (\d+)`, setAddress),
 		detail(`\bether `+hardwareAddress, func(iface *facts.Interface, m rules.Match) {
@@ -148,13 +150,14 @@ func ifconfigRules() []interfaceRule {
 		}),
 		detail(`\(InfiniBand\)`, func(iface *facts.Interface, _ rules.Match) { makeIPoIB(iface) }, "(InfiniBand)"),
 
-		{Pattern: `\b` + ifname + alias + ` Link encap:(\w+)(?: HWaddr ` + hardwareAddress + `)?`, Keys: []string{"Link encap:"}, Do: func(r *interfaces, m rules.Match) {
-			if iface := r.start(m.Group(1), m); m.Group(2) == "Ethernet" {
-				iface.HardwareAddress = strings.ToLower(m.Group(3))
-			} else if m.Group(2) == "InfiniBand" || strings.HasPrefix(iface.Name, "ib") {
-				makeIPoIB(iface)
-			}
-		}},
+		{Pattern: `\b` + ifname + alias + ` Link encap:(\w+)(?: HWaddr ` + hardwareAddress + `)?`,
+			Keys: []string{"Link encap:"}, Do: func(r *interfaces, m rules.Match) {
+				if iface := r.start(m.Group(1), m); m.Group(2) == "Ethernet" {
+					iface.HardwareAddress = strings.ToLower(m.Group(3))
+				} else if m.Group(2) == "InfiniBand" || strings.HasPrefix(iface.Name, "ib") {
+					makeIPoIB(iface)
+				}
+			}},
 		detail(`\binet addr:`+ipv4+` (?:(?:Bcast|P-t-P):\S+ )?Mask:`+ipv4, setAddress),
 		detail(`\b((?:(?:UP|BROADCAST|LOOPBACK|POINTOPOINT|RUNNING|NOARP|PROMISC|ALLMULTI|SLAVE|MASTER|MULTICAST) )+)MTU:(\d+)`, func(iface *facts.Interface, m rules.Match) {
 			flags := strings.Fields(m.Group(1))
@@ -162,11 +165,10 @@ func ifconfigRules() []interfaceRule {
 			iface.MTU = m.Int(2)
 		}, "MTU:"),
 
-		{Pattern: `Settings for ` + ifname +
-			`:`, Do: func(r *interfaces, m rules.Match) { r.name = rules.Interface(r.host, m.Group(1), m).Name }},
-		{Pattern: `\d+base|link modes:|Auto-negotiation:`, Keys: []string{
-			"base", "link modes:", "Auto-negotiation:",
-		}, Inside: true},
+		{Pattern: `Settings for ` + ifname + `:`,
+			Do: func(r *interfaces, m rules.Match) { r.name = rules.Interface(r.host, m.Group(1), m).Name }},
+		{Pattern: `\d+base|link modes:|Auto-negotiation:`,
+			Keys: []string{"base", "link modes:", "Auto-negotiation:"}, Inside: true},
 		{Pattern: `Link detected: no \(([^)]+)\)`, Keys: []string{"Link detected: no ("}, Do: (*interfaces).linkReason},
 		detail(`Link detected: (yes|no)`, func(iface *facts.Interface, m rules.Match) {
 			iface.Carrier, iface.Source = new(m.Group(1) == "yes"), m.Source()

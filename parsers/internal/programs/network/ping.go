@@ -27,22 +27,25 @@ func pingFormat() parse.Format {
 					p.ping = facts.Ping{Target: m.Group(1), Bytes: m.Int(2), Source: m.Source()}
 				},
 			},
-			{Pattern: `\d+ bytes from \S+ (?:\(\S+\): )?(?:icmp_)?[sr]eq=`, Keys: []string{" bytes from "}, Inside: true, Do: func(p *pings, _ rules.Match) { p.ping.Received++ }},
+			{Pattern: `\d+ bytes from \S+ (?:\(\S+\): )?(?:icmp_)?[sr]eq=`, Keys: []string{" bytes from "},
+				Inside: true, Do: func(p *pings, _ rules.Match) { p.ping.Received++ }},
 			{
 				Pattern: `Destination (?:Host|Net) (?:Unreachable|Prohibited)|Frag needed|[mM]essage too long|Network is unreachable`,
 				Keys: []string{
 					"Destination ", "Frag needed", "too long", "is unreachable",
 				}, Inside: true, Do: (*pings).complaint,
 			},
-			{Pattern: `--- (\S+) ping statistics`, Keys: []string{" ping statistics"}, Do: func(p *pings, m rules.Match) {
-				if p.ping.Target == "" {
-					p.ping.Target = m.Group(1)
-				}
-			}},
-			{Pattern: `(\d+) packets transmitted, (\d+) (?:packets )?received`, Keys: []string{"packets transmitted"}, Inside: true, Do: func(p *pings, m rules.Match) {
-				p.ping.Sent, p.ping.Received, p.ping.Source = m.Int(1), m.Int(2), m.Source()
-				p.commit()
-			}},
+			{Pattern: `--- (\S+) ping statistics`, Keys: []string{" ping statistics"},
+				Do: func(p *pings, m rules.Match) {
+					if p.ping.Target == "" {
+						p.ping.Target = m.Group(1)
+					}
+				}},
+			{Pattern: `(\d+) packets transmitted, (\d+) (?:packets )?received`, Keys: []string{"packets transmitted"},
+				Inside: true, Do: func(p *pings, m rules.Match) {
+					p.ping.Sent, p.ping.Received, p.ping.Source = m.Int(1), m.Int(2), m.Source()
+					p.commit()
+				}},
 		},
 		End: (*pings).commit,
 	}.Format()

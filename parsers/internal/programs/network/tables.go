@@ -48,7 +48,8 @@ func tablesFormat() parse.Format {
 					ifname, Keys: []string{" U"}, Inside: true,
 				Do: func(n *facts.Network, m rules.Match) { addRoute(n, m, maskLength(m.Group(3)), m.Group(2), 0) },
 			},
-			{Pattern: `net[./]ipv4[./]conf[./]([\w./-]+)[./](arp_ignore|arp_announce|arp_filter) ?[=:] ?(\d)`, Keys: []string{"arp_ignore", "arp_announce", "arp_filter"}, Do: arpSetting},
+			{Pattern: `net[./]ipv4[./]conf[./]([\w./-]+)[./](arp_ignore|arp_announce|arp_filter) ?[=:] ?(\d)`,
+				Keys: []string{"arp_ignore", "arp_announce", "arp_filter"}, Do: arpSetting},
 		},
 	}.Format()
 }
@@ -58,7 +59,10 @@ func addNeighbour(n *facts.Network, m rules.Match, iface, hardware, state string
 	if err != nil {
 		return
 	}
-	seen := facts.Neighbour{Address: address, Interface: iface, HardwareAddress: strings.ToLower(hardware), State: state, Source: m.Source()}
+	seen := facts.Neighbour{
+		Address: address, Interface: iface, HardwareAddress: strings.ToLower(hardware), State: state,
+		Source: m.Source(),
+	}
 	*rules.Entry(&n.Neighbours, parse.MaxRows, seen,
 		func(o *facts.Neighbour) bool { return o.Address == address && o.Interface == iface }) = seen
 }

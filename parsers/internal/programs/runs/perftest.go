@@ -35,25 +35,28 @@ func perftestRules() []rule {
 		{Pattern: `Waiting for client to connect`, Do: func(r *reader, m rules.Match) {
 			plays(r.opening(facts.Perftest, m), facts.RoleServer)
 		}},
-		{Pattern: `Waiting for client rdma_cm QP`, Do: func(r *reader, m rules.Match) { plays(r.current(facts.Perftest, m), facts.RoleServer) }},
+		{Pattern: `Waiting for client rdma_cm QP`,
+			Do: func(r *reader, m rules.Match) { plays(r.current(facts.Perftest, m), facts.RoleServer) }},
 		{
 			Pattern: `(?:RDMA[_ ])?(Send|Write|Read|Atomic)(?:_imm| FETCH_AND_ADD| CMP_AND_SWAP)? (?:Bidirectional |Post List |Multicast )*(BW|Latency) (?:Multicast )?Test`,
 			Keys:    []string{"BW Test", "Latency Test", "Multicast Test"}, Do: (*reader).title,
 		},
-		{Pattern: `\| port=\d+ \| ib_port=(\d+) \|[^:]*cma=(\d)`, Keys: []string{"| ib_port="}, Do: func(r *reader, m rules.Match) {
-			r.opening(facts.Perftest, m)
-			r.set(m, facts.OptionDevicePort, m.Group(1))
-			r.set(m, facts.OptionRDMACM, map[string]string{"0": "OFF", "1": "ON"}[m.Group(2)])
-		}},
+		{Pattern: `\| port=\d+ \| ib_port=(\d+) \|[^:]*cma=(\d)`, Keys: []string{"| ib_port="},
+			Do: func(r *reader, m rules.Match) {
+				r.opening(facts.Perftest, m)
+				r.set(m, facts.OptionDevicePort, m.Group(1))
+				r.set(m, facts.OptionRDMACM, map[string]string{"0": "OFF", "1": "ON"}[m.Group(2)])
+			}},
 		setting(`Dual-port ?: \w+ Device ?: (\S+)`, facts.OptionDevice, false),
 		setting(`Number of qps ?: (\d+)`, facts.OptionQueuePairs, false),
 		setting(`Transport type ?: (IW)\b`, facts.OptionTransport, true),
 		setting(`Connection type ?: (RC|UC|UD|XRC|DC|SRD|RawEth)\b`, facts.OptionConnection, true),
 		setting(`\bMtu ?: (\d+)`, facts.OptionMTU, true),
 		setting(`rdma_cm QPs ?: (ON|OFF)`, facts.OptionRDMACM, false),
-		{Pattern: `G(?:ID|id) index ?: (\d+)`, Keys: []string{" index"}, Inside: true, Do: func(r *reader, m rules.Match) {
-			r.set(m, facts.OptionGIDIndex, m.Group(1))
-		}},
+		{Pattern: `G(?:ID|id) index ?: (\d+)`, Keys: []string{" index"}, Inside: true,
+			Do: func(r *reader, m rules.Match) {
+				r.set(m, facts.OptionGIDIndex, m.Group(1))
+			}},
 		{Pattern: `Link type ?(?::|is) (IB|Ethernet|RoCE)`, Inside: true, Do: func(r *reader, m rules.Match) {
 			layer := facts.LinkEthernet
 			if m.Group(1) == "IB" {
@@ -69,10 +72,9 @@ func perftestRules() []rule {
 			}
 		}},
 		{Pattern: `CQ Moderation ?: \d`},
-		{Pattern: `(?:initializing CUDA|cuMemAlloc\(\)|allocated GPU buffer)`, Keys: []string{
-			"initializing CUDA", "cuMemAlloc", "allocated GPU buffer",
-		},
-			Do: func(r *reader, m rules.Match) { r.set(m, facts.OptionGPUMemory, "ON") }},
+		{Pattern: `(?:initializing CUDA|cuMemAlloc\(\)|allocated GPU buffer)`,
+			Keys: []string{"initializing CUDA", "cuMemAlloc", "allocated GPU buffer"},
+			Do:   func(r *reader, m rules.Match) { r.set(m, facts.OptionGPUMemory, "ON") }},
 		{Pattern: `^Version: (\d+\.\d+)`, Inside: true, Do: func(r *reader, m rules.Match) {
 			if r.run.Family == facts.Perftest {
 				r.run.Version = m.Group(1)

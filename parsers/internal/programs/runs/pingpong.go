@@ -22,13 +22,11 @@ func pingpongRules() []rule {
 		complaint{kind: facts.ToolNoGID, pattern: `can't read sgid of index \d+`},
 		complaint{kind: facts.ToolNoGID, pattern: `Could not get local gid for gid index`},
 		complaint{kind: facts.ToolRegisterMemory, pattern: `Couldn't register MR`},
-		complaint{
-			kind: facts.ToolSetPath, pattern: `Couldn't connect to remote QP`, role: facts.RoleServer, vague: true,
-		},
+		complaint{kind: facts.ToolSetPath, pattern: `Couldn't connect to remote QP`,
+			role: facts.RoleServer, vague: true},
 		complaint{kind: facts.ToolUsage, pattern: `Requested size larger than port MTU \(\d+\)`, subject: whole},
-		complaint{
-			kind: facts.ToolUsage, pattern: `rx_depth \d+ is too small for \d+ QPs`, subject: whole, inside: true,
-		},
+		complaint{kind: facts.ToolUsage, pattern: `rx_depth \d+ is too small for \d+ QPs`,
+			subject: whole, inside: true},
 		complaint{
 			kind: facts.ToolUnsupported, pattern: `The device isn't (?:ODP|completion timestamp) capable`, subject: whole,
 		},

@@ -18,15 +18,16 @@ func qperfRules() []rule {
 	const test = `\b(?:rc|uc|ud|xrc)_(?:bi_|rdma_read_|rdma_write_(?:poll_)?)?(?:bw|lat)`
 	tests := []string{"_bw:", "_lat:"}
 	progress := []rule{
-		{Pattern: `(?:tcp|udp|sctp|sdp|rds)_(?:bw|lat):`, Keys: tests, Inside: true, Do: func(r *reader, _ rules.Match) { r.headed = false }},
+		{Pattern: `(?:tcp|udp|sctp|sdp|rds)_(?:bw|lat):`, Keys: tests, Inside: true,
+			Do: func(r *reader, _ rules.Match) { r.headed = false }},
 		{Pattern: test + `:`, Keys: tests, Do: func(r *reader, m rules.Match) {
 			plays(r.current(facts.Qperf, m), facts.RoleClient)
 			r.headed = true
 		}},
-		{Pattern: `(?:bw|latency) = ([\d.]+) ([KMG][Bb]/sec|[num]s)`, Keys: []string{" = "}, Inside: true, Do: (*reader).qperfFigure},
-		{Pattern: test + ` failed: ([A-Z][\w ]+ (?:error|failure|request|exceeded)|Retries exceeded)`, Keys: []string{
-			"_bw failed: ", "_lat failed: ",
-		},
+		{Pattern: `(?:bw|latency) = ([\d.]+) ([KMG][Bb]/sec|[num]s)`, Keys: []string{" = "}, Inside: true,
+			Do: (*reader).qperfFigure},
+		{Pattern: test + ` failed: ([A-Z][\w ]+ (?:error|failure|request|exceeded)|Retries exceeded)`,
+			Keys: []string{"_bw failed: ", "_lat failed: "},
 			Do: func(r *reader, m rules.Match) {
 				addError(r.current(facts.Qperf, m),
 					facts.ToolError{Kind: facts.ToolCompletion, Status: qperfStatuses[m.Group(1)]}, m)
@@ -35,18 +36,21 @@ func qperfRules() []rule {
 	progress = append(progress, complaints(facts.Qperf,
 		complaint{kind: facts.ToolNoDevices, pattern: `failed to find any InfiniBand devices`},
 		complaint{kind: facts.ToolNoSuchDevice, pattern: `failed to find InfiniBand device`},
-		complaint{kind: facts.ToolCMEvent, pattern: `unexpected event from RDMA CM: (?:Rejected|(?:RDMA_CM_EVENT_)?REJECTED)`, event: 8},
+		complaint{kind: facts.ToolCMEvent,
+			pattern: `unexpected event from RDMA CM: (?:Rejected|(?:RDMA_CM_EVENT_)?REJECTED)`, event: 8},
 		complaint{kind: facts.ToolCMEvent, pattern: `unexpected event from RDMA CM: Address error`, event: 1},
 		complaint{kind: facts.ToolCMCall, pattern: `unexpected event from RDMA CM`, vague: true},
 	)...)
 	return append(progress, complaints("",
 		complaint{kind: facts.ToolRegisterMemory, pattern: `failed to allocate memory region`, inside: true},
-		complaint{
-			kind: facts.ToolCreateQueue, pattern: `failed to create (?P<subject>QP|SRQ|completion queue)`, inside: true,
-		},
-		complaint{kind: facts.ToolSetPath, pattern: `failed to (?:modify QP to RTR|create (?P<subject>address handle))`, inside: true},
-		complaint{kind: facts.ToolSocketConnect, pattern: `^(?P<subject>[\w.-]+): failed to connect$`, keys: []string{": failed to connect"}, inside: true},
-		complaint{kind: facts.ToolPeerLeft, pattern: `failed to (?:receive|send) [\w ]+: (?:timed out|\w+ not responding)`, inside: true},
+		complaint{kind: facts.ToolCreateQueue,
+			pattern: `failed to create (?P<subject>QP|SRQ|completion queue)`, inside: true},
+		complaint{kind: facts.ToolSetPath,
+			pattern: `failed to (?:modify QP to RTR|create (?P<subject>address handle))`, inside: true},
+		complaint{kind: facts.ToolSocketConnect, pattern: `^(?P<subject>[\w.-]+): failed to connect$`,
+			keys: []string{": failed to connect"}, inside: true},
+		complaint{kind: facts.ToolPeerLeft,
+			pattern: `failed to (?:receive|send) [\w ]+: (?:timed out|\w+ not responding)`, inside: true},
 	)...)
 }
 

@@ -21,9 +21,8 @@ func devicePluginFormat() parse.Format {
 		Rules: []rules.Rule[*pluginLog]{
 			{Pattern: `discovering host network devices`, Do: func(l *pluginLog, _ rules.Match) { l.searched = true }},
 			{Pattern: `missing RDMA device spec for device \S+ RDMA device \\*"(\w+)`, Do: (*pluginLog).missing},
-			{Pattern: `exposing \\?"(\d+)\\?" devices`, Wakes: []string{
-				`exposing "`, `exposing \"`,
-			}, Do: (*pluginLog).offered},
+			{Pattern: `exposing \\?"(\d+)\\?" devices`, Wakes: []string{`exposing "`, `exposing \"`},
+				Do: (*pluginLog).offered},
 			{Pattern: `no devices in device pool, creating empty resource server`, Do: (*pluginLog).offered},
 		},
 	}.Format()

@@ -42,17 +42,19 @@ func lspciFormat() parse.Format {
 					" controller: ", " controller [0", "InfiniBand: ", " bridge: ",
 				}, Do: (*pciList).heading,
 			},
-			{Pattern: `(?:` + pciAddress + `:? )?LnkCap:` + link, Keys: []string{"LnkCap:"}, Do: func(l *pciList, m rules.Match) {
-				l.current(m, l.function.MaxLink).MaxLink = facts.PCIeLink{
-					Speed: m.Float(2), Width: m.Int(4), Source: m.Source(),
-				}
-			}},
-			{Pattern: `(?:` + pciAddress + `:? )?LnkSta:` + link, Keys: []string{"LnkSta:"}, Do: func(l *pciList, m rules.Match) {
-				l.current(m, l.function.Link).Link = facts.PCIeLink{
-					Speed: m.Float(2), Width: m.Int(4), Downgraded: m.Group(3) == "downgraded" ||
-						m.Group(5) == "downgraded", Source: m.Source(),
-				}
-			}},
+			{Pattern: `(?:` + pciAddress + `:? )?LnkCap:` + link, Keys: []string{"LnkCap:"},
+				Do: func(l *pciList, m rules.Match) {
+					l.current(m, l.function.MaxLink).MaxLink = facts.PCIeLink{
+						Speed: m.Float(2), Width: m.Int(4), Source: m.Source(),
+					}
+				}},
+			{Pattern: `(?:` + pciAddress + `:? )?LnkSta:` + link, Keys: []string{"LnkSta:"},
+				Do: func(l *pciList, m rules.Match) {
+					l.current(m, l.function.Link).Link = facts.PCIeLink{
+						Speed: m.Float(2), Width: m.Int(4), Downgraded: m.Group(3) == "downgraded" ||
+							m.Group(5) == "downgraded", Source: m.Source(),
+					}
+				}},
 			{Pattern: `Kernel driver in use: ([\w-]+)`, Inside: true, Do: func(l *pciList, m rules.Match) {
 				l.function.Driver, l.unbound = new(m.Group(1)), false
 			}},
@@ -63,10 +65,10 @@ func lspciFormat() parse.Format {
 					l.function.Driver = new("")
 				}
 			}},
-			{Pattern: `Unknown header type 7f`, Inside: true, Do: func(l *pciList, m rules.Match) { l.function.Unreadable = new(m.Source()) }},
-			{Pattern: `\b(?:Capabilities: \[|[A-Z]\w+(?:Cap|Ctl|Sta|Msk)\d?: |Region \d: |\[\w\w\] )`, Keys: []string{
-				": ", "] ",
-			}, Inside: true},
+			{Pattern: `Unknown header type 7f`, Inside: true,
+				Do: func(l *pciList, m rules.Match) { l.function.Unreadable = new(m.Source()) }},
+			{Pattern: `\b(?:Capabilities: \[|[A-Z]\w+(?:Cap|Ctl|Sta|Msk)\d?: |Region \d: |\[\w\w\] )`,
+				Keys: []string{": ", "] "}, Inside: true},
 		},
 		End: (*pciList).end,
 	}.Format()

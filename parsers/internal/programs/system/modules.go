@@ -43,7 +43,10 @@ func lsmodFormat() parse.Format {
 			{
 				Pattern: `\b([a-z]\w*) (\d{4,8}) \d+\b`, Keys: rules.Anywhere, Do: noteLoaded,
 				// Kernel logs are full of these names, but never pad them.
-				Wakes: []string{"rdma    ", "rpcrdma 1", "rdma_ucm  ", "ib_core  ", "ib_uverbs  ", "mlx4_core  ", "mlx5_core  ", "mlx4_ib  ", "mlx5_ib  "},
+				Wakes: []string{
+					"rdma    ", "rpcrdma 1", "rdma_ucm  ", "ib_core  ", "ib_uverbs  ", "mlx4_core  ", "mlx5_core  ",
+					"mlx4_ib  ", "mlx5_ib  ",
+				},
 			},
 		},
 	}.Format()
@@ -82,9 +85,12 @@ func modinfoFormat() parse.Format {
 		Commands: []string{"modinfo"},
 		Start:    func(h *facts.Host, _ *parse.Command) *modinfo { return &modinfo{host: h} },
 		Rules: []rules.Rule[*modinfo]{
-			{Pattern: `(?:filename: |^)(/\S*lib/modules/\S+/([\w-]+)\.ko\S*)`, Keys: []string{"lib/modules/"}, Wakes: []string{"filename:  ", "filename: /lib/mod"}, Do: (*modinfo).file},
-			{Pattern: `\bversion: (\S+)`, Inside: true, Do: field(func(module *facts.Module, text string) { module.Version = text })},
-			{Pattern: `description: (.{1,80}?)(?: \w+: |$)`, Inside: true, Do: field(func(module *facts.Module, text string) { module.Description = text })},
+			{Pattern: `(?:filename: |^)(/\S*lib/modules/\S+/([\w-]+)\.ko\S*)`, Keys: []string{"lib/modules/"},
+				Wakes: []string{"filename:  ", "filename: /lib/mod"}, Do: (*modinfo).file},
+			{Pattern: `\bversion: (\S+)`, Inside: true,
+				Do: field(func(module *facts.Module, text string) { module.Version = text })},
+			{Pattern: `description: (.{1,80}?)(?: \w+: |$)`, Inside: true,
+				Do: field(func(module *facts.Module, text string) { module.Description = text })},
 			{Pattern: `alias: `, Inside: true},
 		},
 	}.Format()

@@ -24,12 +24,13 @@ func settingsFormat() parse.Format {
 		Commands: []string{"ulimit"},
 		Start:    wholeHost,
 		Rules: []rules.Rule[*facts.Host]{
-			{Pattern: `^((?:MLNX_OFED_LINUX|OFED-internal)-\d[\w.-]*)(?: \(OFED-[\w.-]+\))?:`, Keys: []string{
-				"MLNX_OFED_LINUX-", "OFED-internal-",
-			},
-				Do: func(h *facts.Host, m rules.Match) { h.System.OFED = m.Group(1) }},
-			{Pattern: `max locked memory \(kbytes, -l\) (\d+|unlimited)`, Do: func(h *facts.Host, m rules.Match) { setMemlock(h, m, kilobytes) }},
-			{Pattern: `Max locked memory (\d+|unlimited) \w+ bytes`, Do: func(h *facts.Host, m rules.Match) { setMemlock(h, m, 1) }},
+			{Pattern: `^((?:MLNX_OFED_LINUX|OFED-internal)-\d[\w.-]*)(?: \(OFED-[\w.-]+\))?:`,
+				Keys: []string{"MLNX_OFED_LINUX-", "OFED-internal-"},
+				Do:   func(h *facts.Host, m rules.Match) { h.System.OFED = m.Group(1) }},
+			{Pattern: `max locked memory \(kbytes, -l\) (\d+|unlimited)`,
+				Do: func(h *facts.Host, m rules.Match) { setMemlock(h, m, kilobytes) }},
+			{Pattern: `Max locked memory (\d+|unlimited) \w+ bytes`,
+				Do: func(h *facts.Host, m rules.Match) { setMemlock(h, m, 1) }},
 			{Pattern: `^(\d+|unlimited)$`, Keys: rules.Anywhere, Inside: true, Do: func(h *facts.Host, m rules.Match) {
 				if c := m.Line.Command; c.Program == "ulimit" && strings.Join(c.Args, " ") == "-l" {
 					setMemlock(h, m, kilobytes)
