@@ -25,8 +25,8 @@ type faultViews struct {
 // stepsForLookalikes has the commands that a view adds because it cannot rule out what the probe has:
 // a stopped nfsd also rejects, and a mount that is rejected again and again can also time out.
 var stepsForLookalikes = map[string][]string{
-	"rpc.no-listener trace":   {"systemctl start nfs-server"},
-	"rpc.no-listener paste":   {"systemctl start nfs-server"},
+	"rpc.no-listener trace":   {"pgrep -x nfsd || systemctl restart nfs-server"},
+	"rpc.no-listener paste":   {"pgrep -x nfsd || systemctl restart nfs-server"},
 	"traffic.no-answer paste": {"nfsrdma-doctor diagnose 192.0.2.1:/export", "cat /proc/fs/nfsd/portlist"},
 }
 

@@ -57,7 +57,7 @@ var setUpServer = slices.Concat(
 			If(known("new_export")).If(unknown("exports_line")),
 		do("Unless a cluster manager starts the server, have it run now and after each boot",
 			"systemctl enable --now nfs-server").If(unknown("starts_at_boot")),
-		do("Start the server", "systemctl start nfs-server").If(known("starts_at_boot")).If(unknown("nfsd_runs")),
+		do("Start the server", startNFSD).If(known("starts_at_boot")).If(unknown("nfsd_runs")),
 		addListener.If(known("nfsd_runs")),
 		do("If firewalld runs, let NFS in",
 			"firewall-cmd --permanent --add-service=nfs --add-service=mountd --add-service=rpc-bind {soft_port|}",

@@ -305,6 +305,10 @@ var OtherServer = declare(spec{
 		"compared.",
 })
 
+// A connection keeps the packet size that it began with, so one that is open would hang.
+var lowerClientMTU = do("Or unmount what uses {interface|the interface}, lower the client's MTU, and mount again",
+	"ip link set {interface} mtu {fitting_mtu|1500}").If(unknown("already_small"))
+
 var PathMTU = declare(spec{
 	Code: "network.path-mtu", Side: fabric,
 	Summary: "Small messages reach the other host, and full packets do not",
@@ -319,8 +323,7 @@ var PathMTU = declare(spec{
 		onBoth("Compare the MTU of the interfaces, and make them the same", "ip link").On(roce, iwarp),
 		do("Allow at least {mtu|the hosts' MTU} on every switch port, router and tunnel between "+
 			"the hosts").On(roce, iwarp),
-		do("Or lower the client's MTU, and mount again",
-			"ip link set {interface} mtu 1500").On(roce, iwarp).If(unknown("already_small")),
+		lowerClientMTU.On(roce, iwarp),
 		onBoth("Compare active_mtu with the partition's mtu in the subnet manager's partitions.conf",
 			"ibv_devinfo").On(infiniBand),
 		do("Look for links with errors", "ibqueryerrors").On(infiniBand),

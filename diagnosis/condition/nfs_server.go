@@ -103,7 +103,9 @@ var ServerFirewall = NetworkFirewall.Variant("on-server", spec{
 	Explanation: "Soft-RoCE and Soft-iWARP pass through the host's firewall, unlike the traffic of a real adapter. " +
 		"NFS over TCP may work meanwhile.",
 	Fix: steps{
-		onServer("Find the rule", "nft -a list ruleset"),
+		onServer("Find the rule", "nft -a list ruleset").If(unknown("allow_in")).If(unknown("allow_out")),
+		onServer("Let this client's packets in", "{allow_in}").If(known("allow_in")),
+		onServer("Let the packets to this client out", "{allow_out}").If(known("allow_out")),
 		onServer("Allow {firewall_port|the port of RDMA} for the clients' network, in whatever manages the firewall"),
 	},
 })

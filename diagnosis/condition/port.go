@@ -2,6 +2,7 @@ package condition
 
 import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/drivers"
 )
 
 var PortCable = declare(spec{
@@ -69,10 +70,21 @@ var (
 	checkCableAndSwitch = do("Check the cable and its transceivers at both ends, and that the switch port is enabled")
 	swapCable           = do("Reseat or swap the cable, and try another switch port")
 	bringPortUp         = do("Bring the interface up", "ip link set {interface} up")
+
+	remakeSoftRoCE = do("Soft-RoCE often makes no connection after that. Then make the device anew",
+		"rdma link delete {device} && rdma link add {device} type rxe netdev {interface}").If(onSoftRoCE)
 )
 
+func onSoftRoCE(s diagnosis.Scene) bool {
+	if s.Host == nil {
+		return false
+	}
+	device := s.Host.Device(s.Names.Get("device"))
+	return device != nil && drivers.OfDevice(device).Module == drivers.SoftRoCE
+}
+
 var (
-	PortSwitchedOff = portDownBecause("switched-off", bringPortUp)
+	PortSwitchedOff = portDownBecause("switched-off", bringPortUp, remakeSoftRoCE)
 	PortUnplugged   = portDownBecause("no-carrier", checkCableAndSwitch,
 		do("See that both ends agree on speed and FEC", "ethtool {interface}"))
 	PortTraining = portDownBecause("training", swapCable,

@@ -10,16 +10,14 @@ var HopMTU = PathMTU.Variant("hop", spec{
 		do("Raise the MTU to {mtu|the hosts'} on {before|the router}, on {after|the next hop} and on every switch " +
 			"port between them, in both directions"),
 		lookAtSwitchPort,
-		do("Or lower the client's MTU, and mount again",
-			"ip link set {interface} mtu {fitting_mtu|1500}").If(unknown("already_small")),
+		lowerClientMTU,
 	},
 })
 
 var SwitchPortMTU = PathMTU.Variant("announced", spec{
 	Fix: steps{
 		do("Raise the MTU of {switch_port|the switch port} to {mtu|the host's}, and of every port from there to the server"),
-		do("Or lower the client's MTU, and mount again",
-			"ip link set {interface} mtu {fitting_mtu|1500}").If(unknown("already_small")),
+		lowerClientMTU,
 	},
 })
 

@@ -230,14 +230,16 @@ var MemoryRegistration = declare(spec{
 	CausedBy: causes{FirmwareFailure, KnownBug},
 })
 
+// startNFSD allows for a unit that counts as started though its threads were stopped, which "start" leaves alone.
+const startNFSD = "pgrep -x nfsd || systemctl restart nfs-server"
+
 var NFSDDown = declare(spec{
 	Code: "rpc.nfsd-down", Side: server,
 	Summary: "The server is up, but its NFS service is not running",
 	Explanation: "The network works, but the NFS service is stopped, so nothing listens over RDMA or TCP. Hard " +
 		"mounts hang until it is back.",
 	Fix: steps{
-		onServer("See why nfsd stopped, and start it", "journalctl -u nfs-server -b | tail",
-			"systemctl start nfs-server"),
+		onServer("See why nfsd stopped, and start it", "journalctl -u nfs-server -b | tail", startNFSD),
 		onServer("Then check that it listens for RDMA too", "cat /proc/fs/nfsd/portlist"),
 	},
 	CausedBy: causes{ServerStartFailed, ServerMoved},
@@ -255,7 +257,7 @@ var NoListener = declare(spec{
 				"port=20049").If(hasUnusualPort),
 			onServer("Look for a line that starts with rdma, and mount with port= set to its number",
 				"cat /proc/fs/nfsd/portlist"),
-			onServer("If that list is empty, start nfsd", "systemctl start nfs-server").If(unknown("nfsd_runs")),
+			onServer("If that list is empty, start nfsd", startNFSD).If(unknown("nfsd_runs")),
 			addListener,
 		},
 		keepListener,
@@ -277,8 +279,9 @@ var addListener = onServer("Add the missing listener", "modprobe rpcrdma",
 // keepListener gives the form that the server's nfs-utils understands, where its version is known.
 var keepListener = steps{
 	onServer("End the file with a newline", "echo >> {unterminated_file}").If(known("unterminated_file")),
-	onServer("Keep the listener across restarts, under [nfsd] in /etc/nfs.conf",
-		"nfsconf --set nfsd rdma y && nfsconf --set nfsd rdma-port {rdma_port|20049}").If(unknown("old_utils")),
+	onServer("Keep the listener across restarts, under [nfsd] in {conf_file|/etc/nfs.conf}",
+		"{nfsconf|nfsconf} --set nfsd rdma y && {nfsconf|nfsconf} --set nfsd rdma-port {rdma_port|20049}").
+		If(unknown("old_utils")),
 	onServer("Keep the listener across restarts: write rdma={rdma_port} under [nfsd] in /etc/nfs.conf").
 		If(known("old_utils")).If(unknown("no_nfs_conf")),
 	onServer("Keep the listener across restarts: give rpc.nfsd the option --rdma={rdma_port} in the distribution's " +
@@ -552,7 +555,7 @@ var _ = ListenerFailed.Variant("refused", spec{
 	Fix: steps{
 		onServer("See which is missing",
 			"rdma link; lsmod | grep rpcrdma; cat /proc/fs/nfsd/threads /proc/fs/nfsd/portlist"),
-		onServer("If nfsd has no threads, start it", "systemctl start nfs-server"),
+		onServer("If nfsd has no threads, start it", startNFSD),
 		addListener,
 	},
 })

@@ -105,6 +105,8 @@ var NoAnswer = declare(spec{
 	Fix: steps{
 		allowRoCE,
 		allowIWARP,
+		onServer("Have its own firewall, port and route checked", "nfsrdma-doctor diagnose --client {client}").
+			If(known("client")),
 		onServer("Check that the interface with this address has an ACTIVE RDMA port", "rdma link"),
 		checkQP1,
 		compareRoCE,

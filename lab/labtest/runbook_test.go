@@ -27,6 +27,8 @@ type cure struct {
 	byHand map[string]string
 	// leave matches the steps that offer another way, or whose "if" does not hold.
 	leave string
+	// last is a script for the client, where the steps end with "mount again".
+	last string
 	// mend names a fault that stands for something outside the hosts, and is undone in place of a repair.
 	mend string
 }
@@ -36,9 +38,10 @@ const (
 	diagnoseFile   = diagnoseMount + " --file " + lab.BigFile
 	diagnoseExport = "diagnose " + lab.Export
 	diagnoseClient = "diagnose --client " + lab.ClientIP
-	mountAgain     = "umount /mnt/ib; while grep -q ^v /proc/fs/nfsfs/servers; do sleep 0.2; done; " +
+	mountAgain     = "umount /mnt/ib || true; while grep -q ^v /proc/fs/nfsfs/servers; do sleep 0.2; done; " +
 		"mount -t nfs -o vers=4.2,proto=rdma,port=20049 " + lab.Export + " /mnt/ib"
 	forgetRDMA  = "nfsconf --unset nfsd rdma; nfsconf --unset nfsd rdma-port; "
+	setDomain   = "sed -i 's/^#* *Domain.*/Domain = storage.example/' /etc/idmapd.conf"
 	admitClient = "sed -i s/192.0.2.99/192.0.2.2/ /etc/exports"
 )
 
@@ -66,6 +69,7 @@ var cures = []cure{
 	{name: "hangs-server", faults: "server-down", command: diagnoseMount, code: "network.server-unreachable", mend: "server-down"},
 	{
 		name: "hangs-mtu", faults: "mtu-switch-small", command: diagnoseMount, code: "network.path-mtu",
+		byHand: map[string]string{"Or unmount": "umount /mnt/ib"}, last: mountAgain,
 	},
 	{name: "hangs-filter", faults: "firewall-4791-mounted", command: diagnoseMount, code: "traffic.no-answer"},
 	{name: "hangs-nfsd", faults: "systemd-server", server: "rpc.nfsd 0", command: diagnoseMount, code: "rpc.nfsd-down", leave: "If no line"},
@@ -93,7 +97,7 @@ var cures = []cure{
 	},
 	{
 		name: "stale", faults: "stale-handle", command: diagnoseMount, code: "nfs.export-missing",
-		byHand: map[string]string{"directory exists": "mkdir /export/gone"},
+		byHand: map[string]string{"directory exists": "mkdir /export/gone"}, last: mountAgain,
 	},
 	{
 		name: "locks", faults: "systemd-server", server: "systemctl stop rpc-statd",
@@ -103,9 +107,9 @@ var cures = []cure{
 	{
 		name: "nobody", faults: "systemd-server",
 		server: `echo N >/sys/module/nfsd/parameters/nfs4_disable_idmapping
-			printf '[General]\nDomain = storage.example\n' >/etc/idmapd.conf; systemctl restart nfs-idmapd`,
+			` + setDomain + "; systemctl restart nfs-idmapd || journalctl -u nfs-idmapd",
 		client: mountAgain, command: diagnoseMount + "/tester", code: "nfs.id-mapping",
-		byHand: map[string]string{"Set Domain": `printf '[General]\nDomain = storage.example\n' >/etc/idmapd.conf`},
+		byHand: map[string]string{"Set Domain": setDomain},
 	},
 
 	// It is slow
@@ -117,7 +121,7 @@ var cures = []cure{
 	},
 	{
 		name: "slow-credits", server: "sysctl sunrpc.svc_rdma.max_requests=4", client: mountAgain,
-		command: diagnoseFile, code: "rpc.few-credits",
+		command: diagnoseFile, code: "rpc.few-credits", last: mountAgain,
 	},
 
 	// One client complains
@@ -164,6 +168,7 @@ func TestRunbook(t *testing.T) {
 				t.Errorf("want %s, got\n%s", c.code, o)
 			}
 			c.follow(t, l, g, o)
+			l.Client.Must(t, c.last)
 			if c.mend != "" {
 				l.Undo(t, c.mend)
 			}

@@ -3,13 +3,12 @@ package probecheck
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/condition"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/firewall"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/nfsrdma/nfs"
 )
@@ -51,19 +50,13 @@ var ownFirewall = diagnosis.Check{
 }
 
 func (p probed) firewallSighting(test *facts.FirewallTest) diagnosis.Sighting {
-	f := diagnosis.Sighting{
-		Evidence: []facts.Source{test.Source},
-		Names:    diagnosis.Names{"firewall_port": fmt.Sprintf("%d/%s", test.Port, test.Protocol)},
-	}
+	f := diagnosis.Sighting{Evidence: []facts.Source{test.Source}, Names: firewall.FixNames(test)}
 	var ways []string
-	for _, way := range []struct {
-		outgoing   bool
-		word, name string
-	}{{true, "to", "allow_out"}, {false, "from", "allow_in"}} {
-		isThisWay := func(c facts.FirewallChain) bool { return c.Outgoing == way.outgoing }
-		if i := slices.IndexFunc(test.Closed, isThisWay); i >= 0 {
-			ways, f.Names[way.name] = append(ways, way.word), allowCommand(test, test.Closed[i])
-		}
+	if f.Names["allow_out"] != nil {
+		ways = append(ways, "to")
+	}
+	if f.Names["allow_in"] != nil {
+		ways = append(ways, "from")
 	}
 	f.Title = fmt.Sprintf("This host's own firewall drops %s %s %s on %s",
 		portOf(test), strings.Join(ways, " and "), p.server(), test.Interface)
@@ -84,42 +77,6 @@ func (p probed) ownFirewallHides() bool { return rulesForTCP(p.Target).Drops() &
 
 func portOf(test *facts.FirewallTest) string {
 	return fmt.Sprintf("%s port %d", strings.ToUpper(test.Protocol), test.Port)
-}
-
-// allowCommand opens one chain for the server's packets, with the tool that the chain belongs to.
-func allowCommand(test *facts.FirewallTest, chain facts.FirewallChain) []string {
-	server, port := test.Server.WithZone("").String(), strconv.Itoa(test.Port)
-	addressEnd, portEnd := "d", "d"
-	if !chain.Outgoing {
-		addressEnd = "s"
-	}
-	if !chain.Outgoing && test.Protocol == "tcp" {
-		portEnd = "s"
-	}
-	ip := "ip"
-	if test.Server.Is6() {
-		ip = "ip6"
-	}
-	tool := ip + "tables-nft"
-	if chain.Legacy {
-		tool = ip + "tables-legacy"
-	}
-	ofIPTables := chain.Family != "inet" &&
-		slices.Contains([]string{"filter", "raw", "mangle", "security"}, chain.Table) &&
-		slices.Contains([]string{"PREROUTING", "INPUT", "OUTPUT", "POSTROUTING"}, chain.Name)
-	switch {
-	case ofIPTables:
-		return []string{
-			tool, "-t", chain.Table, "-I", chain.Name, "-" + addressEnd, server,
-			"-p", test.Protocol, "--" + portEnd + "port", port, "-j", "ACCEPT",
-		}
-	case chain.Table == "firewalld" && !chain.Outgoing && portEnd == "d": // It may lock others out of its table.
-		return []string{"firewall-cmd", "--add-port=" + port + "/" + test.Protocol}
-	}
-	return []string{
-		"nft", "insert", "rule", chain.Family, chain.Table, chain.Name,
-		ip, addressEnd + "addr", server, test.Protocol, portEnd + "port", port, "accept",
-	}
 }
 
 // firewallEvidence says what this host's own rules may have to do with a connect that got no answer.

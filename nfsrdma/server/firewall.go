@@ -9,6 +9,7 @@ import (
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis/topology"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/firewall"
 )
 
 // FirewallPackets lists the ways in for RDMA clients, or for the one that was asked about. It lists none if
@@ -80,7 +81,7 @@ func checkFirewall(p *diagnosis.Pass, s *facts.Server) {
 		f := diagnosis.Sighting{
 			Title:    fmt.Sprintf("The firewall of %s drops %s on %s", hostName(p.Host), packets, first.Interface),
 			Evidence: []facts.Source{first.Source},
-			Names:    diagnosis.Names{"firewall_port": fmt.Sprintf("%d/%s", first.Port, first.Protocol)},
+			Names:    firewall.FixNames(&first),
 		}
 		if first.Client.IsValid() {
 			f.Title += " for " + first.Client.String()

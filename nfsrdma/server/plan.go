@@ -49,6 +49,12 @@ func listenerNames(s *facts.Server, port int) diagnosis.Names {
 	if running(s) || len(s.Listeners) > 0 {
 		names["nfsd_runs"] = true
 	}
+	// A setting in a drop-in outranks the main file's.
+	for _, key := range []string{"rdma-port", "rdma"} {
+		if file := s.Config[key].Source.Name; strings.HasPrefix(file, "/etc/") && file != "/etc/nfs.conf" {
+			names["conf_file"], names["nfsconf"] = file, []string{"nfsconf", "--file", file}
+		}
+	}
 	if s.DroppedSetting != nil {
 		names["unterminated_file"] = s.DroppedSetting.Source.Name
 	}
