@@ -65,7 +65,11 @@ var cures = []cure{
 
 	// It hangs
 	{name: "hangs-link", faults: "link-down", command: diagnoseMount, code: "port.down"},
-	{name: "hangs-cable", faults: "cable-pulled", command: diagnoseMount, code: "port.down", mend: "cable-pulled"},
+	{
+		// On Linux 6.1 the old connection hangs at its next large read, dd's too. That report says to mount again.
+		name: "hangs-cable", faults: "cable-pulled", command: diagnoseMount, code: "port.down", mend: "cable-pulled",
+		last: mountAgain,
+	},
 	{name: "hangs-server", faults: "server-down", command: diagnoseMount, code: "network.server-unreachable", mend: "server-down"},
 	{
 		name: "hangs-mtu", faults: "mtu-switch-small", command: diagnoseMount, code: "network.path-mtu",
@@ -168,10 +172,10 @@ func TestRunbook(t *testing.T) {
 				t.Errorf("want %s, got\n%s", c.code, o)
 			}
 			c.follow(t, l, g, o)
-			l.Client.Must(t, c.last)
 			if c.mend != "" {
 				l.Undo(t, c.mend)
 			}
+			l.Client.Must(t, c.last)
 			wantCured(t, g, strings.Fields(c.command)...)
 		})
 	}
