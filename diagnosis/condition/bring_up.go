@@ -30,10 +30,11 @@ var ServerNotSetUp = NFSDDown.Variant("not-set-up", spec{
 })
 
 var ListenerNotSetUp = NoListener.Variant("not-set-up", spec{
-	Maker:       linux,
-	Summary:     "The NFS server runs, and is not set up for RDMA",
-	Explanation: "nfsd listens for RDMA only when told to. These steps last across a reboot, and restart nothing.",
-	Fix:         setUpServer,
+	Maker:   linux,
+	Summary: "The NFS server runs, and is not set up for RDMA",
+	Explanation: "nfsd listens for RDMA only when told to. The first step takes effect at once, and the others " +
+		"make it last across a reboot. None restarts the server.",
+	Fix: slices.Concat(steps{addListener}, setUpServer),
 })
 
 const softDeviceUnit = "/etc/systemd/system/nfs-server.service.d/soft-rdma.conf"
@@ -58,7 +59,6 @@ var setUpServer = slices.Concat(
 		do("Unless a cluster manager starts the server, have it run now and after each boot",
 			"systemctl enable --now nfs-server").If(unknown("starts_at_boot")),
 		do("Start the server", startNFSD).If(known("starts_at_boot")).If(unknown("nfsd_runs")),
-		addListener.If(known("nfsd_runs")),
 		do("If firewalld runs, let NFS in",
 			"firewall-cmd --permanent --add-service=nfs --add-service=mountd --add-service=rpc-bind {soft_port|}",
 			"firewall-cmd --reload").If(known("firewalld")),

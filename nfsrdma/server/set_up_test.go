@@ -57,7 +57,7 @@ func TestAServerOfTCPAloneIsSetUpWithoutARestart(t *testing.T) {
 	if r.Verdict.Code != "rpc.no-listener" {
 		t.Fatal(r.Verdict)
 	}
-	all := wantInOrder(t, r.Findings[0].Steps, "nfsconf --set nfsd rdma y", "> /proc/fs/nfsd/portlist",
+	all := wantInOrder(t, r.Findings[0].Steps, "> /proc/fs/nfsd/portlist", "nfsconf --set nfsd rdma y",
 		"'198.51.100.5:/srv/my data'")
 	for _, needless := range []string{"systemctl", "apt-get", "/etc/exports"} {
 		if strings.Contains(all, needless) {
