@@ -71,7 +71,7 @@ func TestPackage(t *testing.T) {
 	t.Run("node check", func(t *testing.T) {
 		wantOutput(t, l.Server.Run(t, recipes+"node-check.sh"), 0, `^ok: .* exited with 2`)
 		l.Inject(t, "link-down")
-		wantOutput(t, l.Client.Run(t, recipes+"node-check.sh"), 1, `^nfsrdma-doctor: (port|network)\.[a-z-]+ on /mnt/ib`)
+		wantOutput(t, l.Client.Run(t, recipes+"node-check.sh"), 1, `^nfsrdma-doctor: (port|network)\.[a-z-]+\n$`)
 	})
 }
 
