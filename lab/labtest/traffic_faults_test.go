@@ -4,6 +4,7 @@ package labtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"syscall"
 	"testing"
@@ -145,7 +146,8 @@ func TestTrafficDamaged(t *testing.T) {
 	filterRoCE(t, a.Server, "udp length > 4000 @th,1024,64 set @th,1024,64 xor 0x410671db01000000")
 	finding := wantTrafficVerdict(t, a.run(t, briefTraffic()), "traffic.wrong-data",
 		"Send of 4,096 bytes, client to server: 5 bytes wrong, the first at offset 108")
-	if len(finding.Evidence) != 3 {
+	// A busy guest can repeat a packet, which adds a line of counters.
+	if strings.Count(fmt.Sprint(finding.Evidence), "client to server: 5 bytes wrong") != 3 {
 		t.Errorf("want each of the three operations towards the server, got %v", finding.Evidence)
 	}
 	a.Server.Must(t, "nft flush ruleset")

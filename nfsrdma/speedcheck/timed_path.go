@@ -34,8 +34,13 @@ func (t *timed) roundTrip() time.Duration {
 	return min(t.wire.least(), t.nulls.least())
 }
 
+// mayBeEmulated is also true for a ping, which does not look at the host's devices.
+func (t *timed) mayBeEmulated() bool {
+	return emulated(t.Host) || t.Host.Run != nil && t.Host.Run.Scope == facts.ScopeServer
+}
+
 func (t *timed) longRoundTrip() time.Duration {
-	if emulated(t.Host) {
+	if t.mayBeEmulated() {
 		// A machine that is slow to make a socket is slow to answer a packet too.
 		pace := t.handshakes.median() - t.wire.median()
 		return longEmulatedRoundTrip + max(pace-time.Millisecond, 0)
@@ -122,7 +127,7 @@ func (t *timed) judgeLatency() {
 		t.threads.details = []string{"an empty call over TCP takes " + units.Duration(t.tcpNulls.median())}
 		t.blame(t.path, "a free queue for RDMA's packets", s)
 	case least < t.longRoundTrip() || len(t.handshakes) < 2:
-	case emulated(t.Host) && !steady && least < 2*t.longRoundTrip(): // The machines are busy.
+	case t.mayBeEmulated() && !steady && least < 2*t.longRoundTrip(): // The machines are busy.
 	case routed && steady && least < topology.FarthestRoundTrip:
 		s.Condition = condition.DistantServer
 		t.note(s)
@@ -171,7 +176,7 @@ func (t *timed) judgeBandwidth() {
 				describeTimes(fmt.Sprintf(call.what, units.Exact(call.Size)), bulkTimes(call.Bulk)))
 		}
 	}
-	if link := t.linkRate(); link > 0 && !emulated(t.Host) {
+	if link := t.linkRate(); link > 0 && !t.mayBeEmulated() {
 		s.Evidence = append(s.Evidence, quote("timing", "this host's link has %s", units.BitRate(8*link)))
 	}
 	lift := "removing the cap, or a faster link"
@@ -194,7 +199,7 @@ func (t *timed) capped(got float64, bulk facts.Bulk, cost float64) bool {
 		perMiB < roundTripsPerMiB*t.roundTrip().Seconds() {
 		return false
 	}
-	if !emulated(t.Host) {
+	if !t.mayBeEmulated() {
 		return link > 0 && bulk.Size > 0
 	}
 	// A cap makes each call take the same time. Where they differ the machines are busy, and it takes more proof.

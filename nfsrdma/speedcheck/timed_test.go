@@ -239,3 +239,13 @@ func TestVerdictOfTwoSamples(t *testing.T) {
 		t.Errorf("an idle mount gives %q, %v", line, slow)
 	}
 }
+
+func TestAPingAllowsForRDMAInSoftware(t *testing.T) {
+	asPing := func(h *facts.Host) { h.Run.Scope, h.Devices, h.Targets[0].Verification = facts.ScopeServer, nil, nil }
+	for roundTrip, slow := range map[time.Duration]bool{3 * ms: false, 20 * ms: true} {
+		r := diagnosis.Judge(Checks(), site{roundTrip: roundTrip, bytesPerSecond: 30e6, change: asPing}.host())
+		if (r.Verdict.Code == "network.latency") != slow || !slow && r.Verdict.Code != "" {
+			t.Errorf("%s: got %+v", roundTrip, r.Verdict)
+		}
+	}
+}
