@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 .NOTPARALLEL:
-.PHONY: generate build run test quick lint lab lab-faults lab-slow lab-iwarp lab-ganesha lab-runbook lab-image clean
+.PHONY: generate build run test quick lint lab lab-faults lab-slow lab-soak lab-iwarp lab-ganesha lab-runbook lab-image clean
 
 PROGRAM := bin/nfsrdma-doctor
 LAB_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*\<lab\>' .)))
@@ -31,6 +31,10 @@ lab-faults: lab-image
 # With TESTFLAGS=-record it renews the recordings that the tests of package doctor replay.
 lab-slow: lab-image
 	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 30m -v ./lab/labtest -run TestSlowdowns $(TESTFLAGS)
+
+# Minutes of traffic, for changes to how the guests are run.
+lab-soak: lab-image
+	LAB_PARALLEL=$(LAB_PARALLEL) go test -tags lab,catalogue -count=1 -timeout 60m -v ./lab/labtest -run TestSoak $(TESTFLAGS)
 
 # The first two build their software the first time, which takes minutes. The last pastes each fix of the runbook.
 lab-iwarp lab-ganesha lab-runbook: lab-image

@@ -139,7 +139,7 @@ func start(spec Spec, restore bool) (*Machine, error) {
 }
 
 const kernelArguments = "console=ttyS0 quiet panic=-1 net.ifnames=0 log_buf_len=4M" +
-	" mitigations=off init_on_alloc=0 cryptomgr.notests" + // all cost much under emulation
+	" mitigations=off init_on_alloc=0 cryptomgr.notests nr_cpus=1" + // each saves much under emulation
 	" tsc=reliable no_timer_check" // a busy host must not make the kernel distrust its timers
 
 func arguments(spec Spec, restore bool) []string {
@@ -175,8 +175,15 @@ func Processor() []string {
 	if os.Getenv("LAB_ACCEL") != "tcg" && hasKVM() {
 		return []string{"-accel", "kvm", "-cpu", "host"}
 	}
-	// Newer models only tempt the guest to use instructions that are slow to emulate.
-	return []string{"-accel", "tcg", "-cpu", "Nehalem"}
+	return []string{
+		"-accel", "tcg",
+		// Newer models only tempt the guest to use instructions that are slow to emulate.
+		// QEMU 7.2's cmpxchg16b corrupts the flags register, which can kill the guest's kernel.
+		"-cpu", "Nehalem,-cx16",
+		// With no room for a second CPU, QEMU leaves out the guest's memory barriers. A virtio queue then
+		// misses a wake-up now and then, and stands still for good.
+		"-smp", "1,maxcpus=2",
+	}
 }
 
 // hasKVM also asks the CPU: some virtual machines have a /dev/kvm that cannot run a stock kernel.
