@@ -93,14 +93,14 @@ var TrafficFlushed = declare(spec{
 var NoAnswer = declare(spec{
 	Code: "traffic.no-answer", Side: eitherSide,
 	Summary: "RDMA connect requests to the server get no answer",
-	Explanation: "A server with a working RDMA device answers, if only to reject. So a firewall or a switch drops " +
-		"the request or its answer (RoCE v2 is UDP port 4791), the ends differ in RoCE version or VLAN, or the " +
-		"server is down or has no working RDMA device behind this address.",
+	Explanation: "A server that is up answers, if only to reject, unless a firewall or a switch drops the request " +
+		"or its answer (RoCE v2 is UDP port 4791), the ends differ in RoCE version or VLAN, or the server has no " +
+		"working RDMA device behind this address.",
 	ExplanationOn: map[string]string{
-		infiniBand: "A server with a working RDMA device answers, if only to reject. So the ports share no " +
-			"partition, the subnet manager's routes are stale, or the server is down or its adapter is stuck.",
-		iwarp: "A server with a working RDMA device answers, if only to reject. iWARP runs over TCP, so a " +
-			"firewall drops its port, or the server is down or has no iWARP device behind this address.",
+		infiniBand: "A server that is up answers, if only to reject, unless the ports share no partition, the " +
+			"subnet manager's routes are stale, or the server's adapter is stuck.",
+		iwarp: "A server that is up answers, if only to reject, unless a firewall drops the port (iWARP runs over " +
+			"TCP), or the server has no iWARP device behind this address.",
 	},
 	Fix: steps{
 		allowRoCE,
