@@ -8,6 +8,7 @@ import (
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/facts"
+	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/host/nfstext"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/hostlist"
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/internal/units"
 )
@@ -36,18 +37,15 @@ func headline(v diagnosis.Verdict) string {
 
 // describeTarget writes "/mnt/ib  192.0.2.1:/export  NFSv4.2 over RDMA".
 func describeTarget(t diagnosis.Target) string {
-	server := t.Server
-	if strings.Contains(server, ":") {
-		server = "[" + server + "]"
-	}
+	source := nfstext.Source(t.Server, t.Export)
 	switch {
-	case t.Protocol == "" && server != "" && strings.HasPrefix(t.Name, "/"):
-		return fmt.Sprintf("%s  %s:%s  not mounted", t.Name, server, t.Export)
+	case t.Protocol == "" && t.Server != "" && strings.HasPrefix(t.Name, "/"):
+		return fmt.Sprintf("%s  %s  not mounted", t.Name, source)
 	case t.Protocol == "":
 		return t.Name
 	}
 	protocol := strings.ToUpper(strings.TrimSuffix(t.Protocol, "6"))
-	text := fmt.Sprintf("%s  %s:%s  NFSv%s over %s", t.Name, server, t.Export, t.Version, protocol)
+	text := fmt.Sprintf("%s  %s  NFSv%s over %s", t.Name, source, t.Version, protocol)
 	if len(t.SameMounts) > 0 {
 		text += fmt.Sprintf("  mounted %d times", len(t.SameMounts)+1)
 	}
