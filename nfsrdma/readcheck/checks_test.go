@@ -183,15 +183,17 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestAPassSaysHowFarItReaches(t *testing.T) {
+	cutShort := func(_ *facts.Target, v *facts.Verification) {
+		v.BytesRead, v.Stopped, v.Checksum = 1<<20, facts.StopOutOfTime, &facts.Checksum{Want: "abc"}
+	}
 	for says, c := range map[string]change{
 		"8.0 MiB of /mnt/ib/big readable; no checksum to compare it with": func(*facts.Target, *facts.Verification) {},
 		"readable over RDMA":                    counted(facts.Counters{"write_chunk_count": 32}),
 		"writing was not tested":                func(_ *facts.Target, v *facts.Verification) { v.NoScratch = "it is read-only" },
 		"large reads were not tested":           func(_ *facts.Target, v *facts.Verification) { v.Size, v.BytesRead = 6, 6 },
 		"transfers above 16 KiB were not tried": func(_ *facts.Target, v *facts.Verification) { v.SizeLimit = 16 << 10 },
-		"verify /mnt/ib/big --checksum abc": func(_ *facts.Target, v *facts.Verification) {
-			v.BytesRead, v.Stopped, v.Checksum = 1<<20, facts.StopOutOfTime, &facts.Checksum{Want: "abc"}
-		},
+		"verify /mnt/ib/big --checksum abc":     cutShort,
+		"readable; its bytes were not compared": cutShort,
 	} {
 		report := judge(c)
 		data := report.Layers[len(report.Layers)-1]

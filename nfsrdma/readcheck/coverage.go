@@ -95,6 +95,8 @@ func (v verified) vouch() {
 		amount += ", " + units.ByteRate(v.ReadRate)
 	}
 	switch {
+	case !v.compared() && (v.Checksum != nil || v.Pattern || v.List != nil):
+		amount += "; its bytes were not compared"
 	case !v.compared():
 		amount += "; no checksum to compare it with"
 	case !v.local():
