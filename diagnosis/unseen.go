@@ -50,7 +50,7 @@ func allUnseen(r *Report, t *tally) []Unseen {
 func (q question) missed(layers []LayerResult, unfinished []Unseen) []Unseen {
 	for _, l := range layers {
 		if l.Layer == q.layer && l.Status == StatusSkipped {
-			return []Unseen{{Reason: q.unchecked + ": " + l.Reason}}
+			return []Unseen{{Reason: q.unchecked + ": " + l.Reason, Next: "Mend that, and run it again"}}
 		}
 	}
 	return unfinished

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
@@ -45,17 +46,21 @@ func undecided(host *facts.Host) (why, next string) {
 		return "The run was interrupted; nothing was wrong in what it had checked", "Run it again, to its end"
 	}
 	if test := trafficAlone(host); test != nil && test.Halt != nil && (len(test.Tests) == 0 || !test.Tests[0].Climbed) {
-		return "RDMA was not tested to the end: " + test.Halt.Message, ""
+		return "RDMA was not tested to the end: " + test.Halt.Message,
+			cmp.Or(test.Halt.Advice, "Run it again. If the time ran out, give it a longer --timeout")
 	}
 	if host.Run.Passive || host.Run.Scope == facts.ScopePath {
 		return "", ""
+	}
+	if len(host.Targets) == 1 && host.Targets[0].Verification != nil {
+		if why, next = host.Targets[0].Verification.Undecided(); why != "" {
+			return why, next
+		}
 	}
 	var untested []string
 	for _, target := range host.Targets {
 		v := target.Verification
 		switch {
-		case v != nil && len(host.Targets) == 1 && v.Undecided() != "":
-			return v.Undecided(), ""
 		case v != nil && (v.Overdue != nil || !v.Finished): // the mount may hang, whatever the built-in client saw
 			untested = append(untested, target.Name)
 		case v != nil && (v.Passed() || v.BytesWritten > 0), target.Probe != nil && target.Probe.Connected():

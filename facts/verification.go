@@ -85,28 +85,32 @@ func (v *Verification) Passed() bool {
 		!v.Checksum.Mismatch()
 }
 
-// Undecided says why a verification that found no fault does not answer what it was asked.
-// It is empty if it does.
-func (v *Verification) Undecided() string {
+// Undecided says why a verification that found no fault does not answer what it was asked, and what to do next.
+// Both are empty if it does.
+func (v *Verification) Undecided() (why, next string) {
 	switch {
 	case v.Stopped == StopInterrupted:
-		return "The verification was interrupted"
+		return "The verification was interrupted", "Run it again, to its end"
 	case !v.Finished:
-		return "The verification did not finish"
+		return "The verification did not finish", "Run it again. If diagnose ran out of time, give it a longer --timeout"
 	case v.Stopped == StopOutOfTime && v.BytesRead == 0:
-		return "The time ran out before anything was read"
+		return "The time ran out before anything was read", "Run it again with a longer --timeout"
 	case v.Overdue != nil:
-		return "The time ran out while a call on the mount was overdue; raise --timeout to see whether it hangs"
+		return "The time ran out while a call on the mount was overdue",
+			"Run it again with a longer --timeout, to see whether it hangs"
 	case v.Origin == FileGiven && v.NotRun != "":
-		return "The file was not read: " + v.NotRun
+		return "The file was not read: " + v.NotRun, "Mend that, and run it again"
 	case v.Checksum != nil && v.Checksum.NotLoaded != "":
-		return "The file of checksums could not be read: " + v.Checksum.NotLoaded
+		return "The file of checksums could not be read: " + v.Checksum.NotLoaded,
+			"Give --checksum a copy on a local disk, or the digest itself"
 	case v.Checksum != nil && v.Changed:
-		return "The file changed while it was read, so its checksum says nothing"
+		return "The file changed while it was read, so its checksum says nothing",
+			"Run it again when nothing writes to the file"
 	case v.Checksum != nil && v.Checksum.Got == "":
-		return "The file was not read to its end, so its checksum was not compared"
+		return "The file was not read to its end, so its checksum was not compared",
+			"Check it with the verify command, which has no deadline"
 	}
-	return ""
+	return "", ""
 }
 
 // Deferred reports whether the call that hung was answered all along, with a request to try again later.

@@ -51,8 +51,9 @@ func TestAListThatTheMountCannotReadIsNoPass(t *testing.T) {
 	r.give(randomBytes())
 	r.options.Checksum = r.put("SUMS", []byte(strings.Repeat("0", 32)))
 	r.mount = once(0, failing(0, 1))
-	if v := r.run(); v.BadInput != "" || !strings.Contains(v.Undecided(), "input/output error") {
-		t.Errorf("bad input %q, undecided %q", v.BadInput, v.Undecided())
+	v := r.run()
+	if why, _ := v.Undecided(); v.BadInput != "" || !strings.Contains(why, "input/output error") {
+		t.Errorf("bad input %q, undecided %q", v.BadInput, why)
 	}
 }
 

@@ -157,8 +157,9 @@ func TestASlowMountEndsInTimeAndIsNoHang(t *testing.T) {
 	r.ctx, r.options.Checksum = ctx, strings.Repeat("0", 32)
 	started := time.Now()
 	v := r.want("", "", "the time ran out")
-	if took := time.Since(started); took > 3*time.Second+cancelGrace || v.Undecided() == "" {
-		t.Errorf("it took %s, and is undecided because %q", took, v.Undecided())
+	why, _ := v.Undecided()
+	if took := time.Since(started); took > 3*time.Second+cancelGrace || why == "" {
+		t.Errorf("it took %s, and is undecided because %q", took, why)
 	}
 }
 
@@ -170,7 +171,8 @@ func TestACallThatIsOverdueAtTheDeadlineIsNoPass(t *testing.T) {
 	block := r.block()
 	r.ctx, r.options.StepTimeout = ctx, time.Minute
 	r.mount = once(1<<20, func([]byte, int64) error { return block() })
-	if v := r.run(); v.Passed() || v.Hang != nil || v.Undecided() == "" {
+	v := r.run()
+	if why, _ := v.Undecided(); v.Passed() || v.Hang != nil || why == "" {
 		t.Errorf("got %+v", *v)
 	}
 }
