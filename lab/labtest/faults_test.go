@@ -33,7 +33,7 @@ var symptoms = map[string]string{
 	"server-down":           `says ACTIVE rdma link; not pings; hangs "${read_direct[@]}"`,
 	"mtu-server-small":      `pings -M do -s 4200; "${read_direct[@]}" bs=1K; hangs "${read_direct[@]}" bs=2K`,
 	"mtu-switch-small":      `not pings -M do -s 4200; "${read_direct[@]}" bs=1K; hangs "${read_direct[@]}" bs=2K`,
-	"mtu-router-small":      `says 192.0.2.254 pings -t 1; not pings -M do -s 4200; hangs "${read_direct[@]}" bs=2K`,
+	"mtu-router-small":      `says 'From 192.0.2.254' pings -t 1; not pings -M do -s 4200; hangs "${read_direct[@]}" bs=2K`,
 	"firewall-4791":         `serves_tcp; hangs rping -c -a 192.0.2.1 -p 20049`,
 	"firewall-4791-mounted": `serves_tcp; hangs "${read_direct[@]}"`,
 	"client-firewall":       `serves_tcp; hangs rping -c -a 192.0.2.1 -p 20049`,

@@ -11,7 +11,7 @@ read_direct=(dd if=/mnt/ib/big of=/dev/null iflag=direct count=1 status=none)
 write_direct=(dd if=/dev/zero of=/mnt/ib/written oflag=direct count=1 status=none)
 mount_rdma=(mount -t nfs -o vers=4.2,proto=rdma,port=20049,retry=0 192.0.2.1:/export /mnt/ib)
 serves_tcp() { rpcinfo -T tcp 192.0.2.1 nfs 3; }
-pings() { ping -q -c 1 -W 2 "$@" 192.0.2.1; }
+pings() { ping -c 1 -W 2 "$@" 192.0.2.1; }
 chunks() { awk '$1 == "xprt:" && $2 == "rdma" { n += $13 + $14 } END { print n + 0 }' /proc/self/mountstats; }
 carries_data() {
 	local before; before=$(chunks)
