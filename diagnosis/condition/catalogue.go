@@ -1,4 +1,4 @@
-// Package condition is the catalogue of all that can be wrong, with a file for each layer. Each condition
+// Package condition is the catalogue of all that can be wrong, in files by layer and topic. Each condition
 // is declared once, with its code, explanation, fix and nearest causes. Causes are references, so Go's
 // order of initialisation refuses a cycle.
 package condition

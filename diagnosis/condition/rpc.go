@@ -1,25 +1,5 @@
 package condition
 
-import (
-	"slices"
-
-	"github.com/nfsrdma-doctor/nfsrdma-doctor/diagnosis"
-)
-
-var AcceptFailed = declare(spec{
-	Code: "rpc.accept-failed", Side: server, Maker: linux,
-	Summary: "The server could not accept an RDMA connection",
-	Explanation: "A connection request arrived, but the server could not set up its queues: it asks the " +
-		"adapter for more than it has, or memory is short. The client sees a reject with reason 28.",
-	Fix: steps{
-		onServer("Look for the adapter's errors", "dmesg -T"),
-		onServer("For ENOMEM (-12) or EINVAL (-22), ask for shorter queues; new connections get them",
-			"sysctl sunrpc.svc_rdma.max_requests=32"),
-		onServer("Update the kernel and the adapter's firmware"),
-	},
-	CausedBy: causes{AdapterUnresponsive, OutOfMemory},
-})
-
 var CallGivenUp = declare(spec{
 	Code: "rpc.call-given-up", Confidence: possible, Side: eitherSide, Symptom: true,
 	Summary: "The client gave up on a call to the server",
@@ -56,72 +36,6 @@ var CallsWaiting = declare(spec{
 		onServer("If that names none, look there", "nfsrdma-doctor diagnose"),
 	},
 	CausedBy: causes{PacketLoss, RPCReconnects, ConnectionStuck, SetupFailed, ServerIOError},
-})
-
-var ClientReadError = declare(spec{
-	Code: "rpc.client-read-error", Side: client,
-	Summary: "Reads fail inside this client's kernel, while the server delivers the same bytes well",
-	Explanation: "The server answered these reads well, so the fabric, the server and its disk are sound. The error " +
-		"arises in the client's NFS or RPC-over-RDMA code.",
-	Fix: updateClient,
-})
-
-var ReadErrorInEitherKernel = ClientReadError.Variant("either-kernel", spec{
-	Side:        eitherSide,
-	Explanation: eitherKernel,
-})
-
-const eitherKernel = "The same range reads well over TCP, so the server's disk is sound. The fault is in the " +
-	"RPC-over-RDMA code of the client or of the server. If another client fails too, it is the server's."
-
-var (
-	updateClient = steps{
-		do("Confirm it from a client with another kernel, where this should pass",
-			"nfsrdma-doctor verify {subject|FILE}"),
-		onClient("Update the kernel ({kernel|see uname -r}), and any vendor RDMA modules"),
-		useTCPMeanwhile,
-	}
-	// Every mount has to go, because a new NFSv4 mount would share the connection of any that is left.
-	useTCPMeanwhile = onClient("Until then unmount every mount of this server, and mount again with proto=tcp in " +
-		"place of proto=rdma and port=, keeping the other options").If(unknown("over_tcp"))
-)
-
-// LargeReadsForgotten is a bug of Linux 3.7 to 3.14.
-var LargeReadsForgotten = ClientReadError.Variant("large-reads-forgotten", spec{
-	Explanation: "The trace is that of a kernel up to 3.15, and from 3.7 to 3.14 the client forgets data that " +
-		"arrives in a Write chunk. Files of a few hundred bytes need no chunk, and so can be read. NFSv3 is no " +
-		"way round it.",
-	Fix: steps{
-		do(`Upgrade the client to Linux 3.15 or later, which has "SUNRPC: Fix large reads on NFS/RDMA". ` +
-			"Until then mount with proto=tcp"),
-		onClient(`To confirm it, read the file again and look for "server cheating in read reply" with "recvd 0"`,
-			"rpcdebug -m nfs -s xdr"),
-	},
-})
-
-var ClientWrongBytes = declare(spec{
-	Code: "rpc.client-wrong-bytes", Side: client,
-	Summary: "This client's kernel returns wrong bytes, while the server delivers the right ones",
-	Explanation: "The file is sound on the server. The bytes go wrong in the client's NFS or RPC-over-RDMA code, or " +
-		"in its memory, and no error tells programs so.",
-	Fix: append(steps{do("Do not trust what this client has read from the mount")}, updateClient...),
-})
-
-var WrongBytesInEitherKernel = ClientWrongBytes.Variant("either-kernel", spec{
-	Side:        eitherSide,
-	Explanation: eitherKernel,
-})
-
-var WrongBytesAtTimes = ClientWrongBytes.Variant("intermittent", spec{
-	Side: eitherSide, Confidence: possible,
-	Explanation: "The file is sound on the server, so the bytes went wrong on their way, and no error told so. A " +
-		"race in either kernel's RDMA code, bad memory or a faulty adapter can do this.",
-	Fix: steps{
-		do("Repeat this on another client; if it happens there too, the fault is the server's",
-			"nfsrdma-doctor verify {subject|FILE}"),
-		onBoth("Look for memory, PCIe and IOMMU errors", "dmesg --level=err,warn"),
-		useTCPMeanwhile,
-	},
 })
 
 var RPCCompletionError = declare(spec{
@@ -164,44 +78,6 @@ var IdleClose = declare(spec{
 		"while there is I/O.",
 })
 
-var RPCKernelCrash = declare(spec{
-	Code:    "rpc.kernel-crash",
-	Summary: "The kernel failed inside the RPC-over-RDMA transport",
-	Explanation: "The stack trace runs through the transport, so this is a kernel bug and no matter of " +
-		"configuration.",
-	Fix:      withWaysRound(steps{findFirstLines, rebootAfterCrash, upgradeKernel}, avoidRDMA, reportToNFS),
-	CausedBy: causes{KnownBug},
-})
-
-var _ = RPCKernelCrash.Variant("warning", kernelWarning(upgradeKernel, reportToNFS))
-
-var KernelLeak = declare(spec{
-	Code: "rpc.kernel-leak", Severity: warning,
-	Summary:     "The kernel's NFS or RPC code leaks memory",
-	Explanation: leakExplanation,
-	Fix:         steps{watchSlabs, upgradeKernel, reportToNFS},
-})
-
-var KnownBug = declare(spec{
-	Code:    "rpc.known-bug",
-	Summary: "This kernel has a known bug with this symptom",
-	Explanation: "The symptom and the kernel's version fit a bug that has been fixed. Vendors backport " +
-		"fixes without changing the version, so look for the commit's title in the kernel package's changelog.",
-	Fix:      withWaysRound(steps{do("Upgrade to a kernel with the fix, or ask its vendor for a backport")}, avoidRDMA),
-	CausedBy: causes{ClientReadError},
-})
-
-var ListenerFailed = declare(spec{
-	Code: "rpc.listener-failed", Side: server, Maker: linux,
-	Summary:     "The server could not set up its RDMA listener",
-	Explanation: "nfsd goes on serving TCP, with at most one line in the journal, and RDMA mounts are refused.",
-	Fix: slices.Concat(
-		keepListener,
-		steps{addListener, onServer("Check for a line that starts with rdma", "cat /proc/fs/nfsd/portlist")},
-	),
-	CausedBy: causes{NoDevice, AdapterUnsupported, RPCRDMAMissing},
-})
-
 var MarshalFailures = declare(spec{
 	Code: "rpc.marshal-failures", Severity: warning, Side: client,
 	Summary: "The client often fails to prepare its RDMA calls",
@@ -229,64 +105,6 @@ var MemoryRegistration = declare(spec{
 	},
 	CausedBy: causes{FirmwareFailure, KnownBug},
 })
-
-// startNFSD allows for a unit that counts as started though its threads were stopped, which "start" leaves alone.
-const startNFSD = "pgrep -x nfsd || systemctl restart nfs-server"
-
-var NFSDDown = declare(spec{
-	Code: "rpc.nfsd-down", Side: server,
-	Summary: "The server is up, but its NFS service is not running",
-	Explanation: "The network works, but the NFS service is stopped, so nothing listens over RDMA or TCP. Hard " +
-		"mounts hang until it is back.",
-	Fix: steps{
-		onServer("See why nfsd stopped, and start it", "journalctl -u nfs-server -b | tail", startNFSD),
-		onServer("Then check that it listens for RDMA too", "cat /proc/fs/nfsd/portlist"),
-	},
-	CausedBy: causes{ServerStartFailed, ServerMoved},
-})
-
-var NoListener = declare(spec{
-	Code: "rpc.no-listener", Side: server,
-	Summary: "The NFS server has no RDMA listener on the mount's port",
-	Explanation: "The fabric works, but nothing listens for RDMA on that port, so mount retries for two minutes and " +
-		"then says \"Connection refused\". Most servers listen for RDMA only when told to, and Linux's must be told at " +
-		"each start.",
-	Fix: slices.Concat(
-		steps{
-			onClient("Port {rdma_port} is unusual for NFS over RDMA. Try the mount option " +
-				"port=20049").If(hasUnusualPort),
-			onServer("Look for a line that starts with rdma, and mount with port= set to its number",
-				"cat /proc/fs/nfsd/portlist"),
-			onServer("If that list is empty, start nfsd", startNFSD).If(unknown("nfsd_runs")),
-			addListener,
-		},
-		keepListener,
-		steps{
-			do("If it does listen, see that the server's adapter is set to iWARP too, and that no firewall rejects " +
-				"TCP port {rdma_port|20049}").If(isIWARP),
-		},
-	),
-	CausedBy: causes{ServerAddressNotRDMA, NFSDDown, ListenerFailed, ServerOtherPort, AcceptFailed},
-})
-
-func hasUnusualPort(s diagnosis.Scene) bool {
-	return s.Has("rdma_port") && s.Names.Get("rdma_port") != "20049"
-}
-
-var addListener = onServer("Add the missing listener", "modprobe rpcrdma",
-	"echo 'rdma {rdma_port|20049}' > /proc/fs/nfsd/portlist")
-
-// keepListener gives the form that the server's nfs-utils understands, where its version is known.
-var keepListener = steps{
-	onServer("End the file with a newline", "echo >> {unterminated_file}").If(known("unterminated_file")),
-	onServer("Keep the listener across restarts, under [nfsd] in {conf_file|/etc/nfs.conf}",
-		"{nfsconf|nfsconf} --set nfsd rdma y && {nfsconf|nfsconf} --set nfsd rdma-port {rdma_port|20049}").
-		If(unknown("old_utils")),
-	onServer("Keep the listener across restarts: write rdma={rdma_port} under [nfsd] in /etc/nfs.conf").
-		If(known("old_utils")).If(unknown("no_nfs_conf")),
-	onServer("Keep the listener across restarts: give rpc.nfsd the option --rdma={rdma_port} in the distribution's " +
-		"NFS settings").If(known("no_nfs_conf")),
-}
 
 var NoReply = declare(spec{
 	Code: "rpc.no-reply", Side: server,
@@ -363,6 +181,11 @@ var ProtocolError = declare(spec{
 	CausedBy: causes{KnownBug},
 })
 
+var _ = ProtocolError.Variant("callback-dropped", spec{
+	Explanation: "The client had no slot for a callback, and drops the connection so that the server sends it " +
+		"again.",
+})
+
 var RPCReconnects = declare(spec{
 	Code: "rpc.reconnects", Side: eitherSide, Symptom: true,
 	Summary: "The mount's RDMA connection keeps being lost and made again",
@@ -408,83 +231,6 @@ var RPCRoutine = declare(spec{
 	Explanation: "This is a note, and no fault.",
 })
 
-var ServerFewThreads = declare(spec{
-	Code: "rpc.server-few-threads", Severity: note, Side: server, Maker: linux,
-	Summary: "The server has too few threads for its clients",
-	Explanation: "Each thread serves one call at a time, and one RDMA client alone may have 64 or more under way. " +
-		"Their number also limits the connections: past that, nfsd closes the oldest.",
-	Fix: steps{
-		onServer("If it is slow or drops connections, raise threads= under [nfsd] in /etc/nfs.conf, and restart " +
-			"nfs-server"),
-	},
-})
-
-var ServerNotPersistent = declare(spec{
-	Code: "rpc.server-not-persistent", Severity: warning, Side: server, Maker: linux,
-	Summary: "The RDMA listener will not survive a restart",
-	Explanation: "A listener that was added by hand, or once at boot, goes when nfsd stops. After the next " +
-		"restart or reboot, every RDMA mount hangs.",
-	Fix: keepListener,
-})
-
-var ServerOtherPort = declare(spec{
-	Code: "rpc.server-other-port", Severity: warning, Confidence: certain, Side: server,
-	Summary: "The server's RDMA listener is not on the port that clients use",
-	Explanation: "A client cannot discover the port of an RDMA listener. It tries 20049, or what port= says. Port " +
-		"2049 is the one for TCP.",
-	Fix: slices.Concat(
-		steps{
-			onServer("See the listener's port", "cat /proc/fs/nfsd/portlist").If(unknown("listener_port")),
-			onClient("Mount with port={listener_port|20049}"),
-			onServer("Or add a listener on the clients' port",
-				"echo 'rdma {rdma_port}' > /proc/fs/nfsd/portlist").If(known("listener_port")),
-		},
-		onlyIfKnown("listener_port", keepListener),
-	),
-})
-
-func onlyIfKnown(name string, all steps) steps {
-	limited := make(steps, len(all))
-	for i, step := range all {
-		limited[i] = step.If(known(name))
-	}
-	return limited
-}
-
-var ServerQueues = declare(spec{
-	Code: "rpc.server-queues", Severity: warning, Side: server, Maker: linux,
-	Summary: "The server's RDMA queues hold its clients back",
-	Explanation: "svc_rdma.max_requests limits the calls that a connection may have under way, and sizes " +
-		"its send queue. rdma_stat_sq_starve counts each time that a thread had to wait for room in that queue.",
-	Fix: steps{do("Raise it; new connections then get more", "sysctl -w sunrpc.svc_rdma.max_requests=128")},
-})
-
-var ServerStartFailed = declare(spec{
-	Code: "rpc.server-start-failed", Side: server, Maker: linux,
-	Summary: "The NFS server did not start",
-	Explanation: "rpc.nfsd could open no socket or start no thread, so the server offers neither TCP nor " +
-		"RDMA.",
-	Fix: steps{
-		do("Read its first error", "journalctl -b -u nfs-server"),
-		do("Check that rpcbind runs (for NFSv3), that /proc/fs/nfsd is mounted, and that no other NFS server " +
-			"holds port 2049"),
-	},
-	CausedBy: causes{ServiceName},
-})
-
-var ServerWrongBytes = declare(spec{
-	Code: "rpc.server-wrong-bytes", Side: server,
-	Summary: "The server delivers a range well over TCP, and wrongly over RDMA",
-	Explanation: "Two NFS clients that share no code, the kernel's and this program's, both go wrong over RDMA only. " +
-		"That leaves the server's RPC-over-RDMA code, or less often an adapter that damages data.",
-	Fix: steps{
-		onServer("Update the kernel, and any vendor RDMA modules"),
-		onServer("To rule the adapters out, start a test", "nfsrdma-doctor traffic serve"),
-		onClient("Run it", "nfsrdma-doctor traffic run {server}"),
-		useTCPMeanwhile,
-	},
-})
-
 var SetupFailed = declare(spec{
 	Code:    "rpc.setup-failed",
 	Summary: "The client could not set up its RDMA connection",
@@ -521,71 +267,4 @@ var _ = TransportError.Variant("ganesha", spec{
 		do("Read Ganesha's log before it, check its limit on locked memory (LimitMEMLOCK), and upgrade Ganesha and " +
 			"libntirpc"),
 	},
-})
-
-var TransportHangs = declare(spec{
-	Code:    "rpc.transport-hangs",
-	Summary: "A kernel thread is stuck inside the RPC-over-RDMA transport",
-	Explanation: "The transport waits for completions that never come: the adapter or the peer stopped answering, or " +
-		"it is a kernel bug. One client that large packets cannot reach can tie up every thread of a server, and " +
-		"then NFS hangs for all clients, over TCP too.",
-	Fix: withWaysRound(steps{
-		do("Look for the adapter's errors before it", "dmesg --level=err,warn | tail -50"),
-		onBoth("Compare the MTU, and that of the switches", "ip link"),
-		onClient("Test the path", "nfsrdma-doctor ping {server}"),
-		do("If all that is sound, upgrade the kernel. Only a reboot frees the thread"),
-	}),
-	CausedBy: causes{IOMMUContention, RetryExceeded, KnownBug},
-})
-
-var _ = TransportHangs.Variant("drain", spec{
-	Explanation: "A connection is being closed, and its queue never reports that it is empty. Several bugs look " +
-		"alike here, and the trace does not tell them apart: a driver that loses its flush completions, a " +
-		"transport that has overrun its send queue, and firmware that has stopped.",
-	Fix: withWaysRound(steps{
-		do("Look for the adapter's errors before it", "dmesg --level=err,warn | tail -50"),
-		updateDriver,
-		do("Only a reboot frees the thread"),
-	}, avoidRDMA, reportToNFS),
-})
-
-var _ = ListenerFailed.Variant("refused", spec{
-	Explanation: "nfsd takes an RDMA listener only while it runs, with rpcrdma loaded, an RDMA device, and no " +
-		"listener on that port yet. Without one, RDMA mounts are refused.",
-	Fix: steps{
-		onServer("See which is missing",
-			"rdma link; lsmod | grep rpcrdma; cat /proc/fs/nfsd/threads /proc/fs/nfsd/portlist"),
-		onServer("If nfsd has no threads, start it", startNFSD),
-		addListener,
-	},
-})
-
-var _ = ListenerFailed.Variant("not-root", spec{
-	Explanation: "With sudo, the shell still opens the file as the user.",
-	Fix:         steps{onServer("Write it with tee", "echo 'rdma 20049' | sudo tee /proc/fs/nfsd/portlist")},
-})
-
-var _ = ListenerFailed.Variant("old-nfs-utils", spec{
-	Fix: steps{onServer("Add it after each start", "echo 'rdma 20049' > /proc/fs/nfsd/portlist")},
-})
-
-var _ = ListenerFailed.Variant("port-taken", spec{
-	Explanation: "Most often nfsd listens there already, and nothing is wrong. Otherwise another program holds the " +
-		"port.",
-	Fix: steps{onServer("Look for 'rdma 20049'", "cat /proc/fs/nfsd/portlist")},
-})
-
-var _ = ListenerFailed.Variant("ganesha", spec{
-	Maker: ganesha,
-	Explanation: "Ganesha needs a build with USE_NFS_RDMA, NFSRDMA among its Protocols, /dev/infiniband, and a " +
-		"free port.",
-	Fix: steps{
-		onServer("Use such a build of Ganesha and libntirpc, or the kernel's NFS server. Check the device",
-			"ibv_devinfo"),
-	},
-})
-
-var _ = ProtocolError.Variant("callback-dropped", spec{
-	Explanation: "The client had no slot for a callback, and drops the connection so that the server sends it " +
-		"again.",
 })
